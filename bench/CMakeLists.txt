@@ -1,0 +1,3 @@
+ocula_executable(ocula-bench
+  SOURCES runner.cc
+  PRIVATE ocula_convert ocula_engine_opencl absl::flags absl::flags_parse absl::str_format)

@@ -1,0 +1,1 @@
+"""Benchmarks of Ocula beside its peers. scripts/bench builds what they need and runs them."""

@@ -1,0 +1,64 @@
+// The C++ client of an Ocula server. It exposes nothing of gRPC or Protocol Buffers.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "absl/time/time.h"
+#include "ocula/error_reason.h"
+#include "ocula/flow_options.h"
+#include "ocula/integral_options.h"
+#include "ocula/match_options.h"
+#include "ocula/morphology_options.h"
+#include "ocula/results.h"
+#include "ocula/tensor.h"
+
+namespace ocula {
+
+class Channel;
+
+struct ClientOptions {
+  // HOST:PORT or unix:PATH. Empty means $OCULA_SERVER, or else 127.0.0.1:50051.
+  std::string address;
+  // For each call.
+  absl::Duration timeout = absl::InfiniteDuration();
+};
+
+// Thread-safe, and cheap to copy: copies share one connection, which is made on first use. Calls
+// block, and keep nothing of their arguments. Errors have the server's code and message.
+class Client {
+ public:
+  explicit Client(const ClientOptions& options = {});
+
+  const std::string& address() const;
+  // The same connection with another timeout.
+  Client WithTimeout(absl::Duration timeout) const;
+
+  absl::StatusOr<FlowResult> Flow(const Tensor& first, const Tensor& second,
+                                  const FlowOptions& options = {},
+                                  const std::optional<Tensor>& initial_flow = {}) const;
+
+  // `train` has the descriptors of each image.
+  absl::StatusOr<MatchResult> Match(const Tensor& query, const std::vector<Tensor>& train,
+                                    const MatchOptions& options = {}) const;
+
+  absl::StatusOr<MorphologyResult> Morphology(const Tensor& image,
+                                              const MorphologyOptions& options) const;
+
+  absl::StatusOr<IntegralResult> Integral(const Tensor& image,
+                                          const IntegralOptions& options = {}) const;
+
+  absl::StatusOr<ServerInfo> Info() const;
+
+  // OK if the server takes requests now, or comes to within `wait`.
+  absl::Status CheckReady(absl::Duration wait = absl::ZeroDuration()) const;
+
+ private:
+  std::shared_ptr<const Channel> channel_;
+  absl::Duration timeout_;
+};
+
+}  // namespace ocula

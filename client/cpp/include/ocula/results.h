@@ -1,0 +1,68 @@
+// What the client's calls return. The files in proto/ocula/v1 describe each field.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "ocula/report.h"
+#include "ocula/tensor.h"
+
+namespace ocula {
+
+struct FlowResult {
+  Report report;
+  Tensor flow;
+};
+
+struct DescriptorMatch {
+  int32_t query = 0;
+  int32_t image = 0;
+  int32_t train = 0;  // The row within that image.
+  float distance = 0;
+  bool operator==(const DescriptorMatch&) const = default;
+};
+
+struct MatchResult {
+  Report report;
+  std::vector<DescriptorMatch> matches;
+};
+
+struct MorphologyResult {
+  Report report;
+  Tensor image;
+};
+
+// A table that was not asked for is empty.
+struct IntegralResult {
+  Report report;
+  Tensor sum;
+  Tensor sqsum;
+};
+
+struct DeviceInfo {
+  int index = 0;
+  std::string name;
+  bool is_gpu = false;
+  std::string platform;
+  std::string driver_version;
+  int64_t memory_bytes = 0;
+  bool supports_float64 = false;
+  bool ready = false;
+  int64_t max_request_bytes = 0;
+};
+
+struct ServerLimits {
+  int64_t max_message_bytes = 0;
+  int64_t max_pixels = 0;
+  int max_batch_size = 0;
+  int max_queue_size = 0;
+};
+
+struct ServerInfo {
+  std::string version;
+  std::vector<DeviceInfo> devices;
+  ServerLimits limits;
+};
+
+}  // namespace ocula

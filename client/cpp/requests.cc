@@ -1,0 +1,66 @@
+#include "client/cpp/requests.h"
+
+#include "common/wire/tensor.h"
+
+namespace ocula {
+namespace {
+
+void WriteSize(Size size, v1::Size& message) {
+  message.set_width(size.width);
+  message.set_height(size.height);
+}
+
+void WriteElement(const StructuringElement& element, v1::StructuringElement& message) {
+  if (const auto* shaped = std::get_if<ShapedElement>(&element.cells)) {
+    message.mutable_shaped()->set_shape(static_cast<v1::ElementShape>(shaped->shape));
+    WriteSize(shaped->size, *message.mutable_shaped()->mutable_size());
+  } else {
+    wire::WriteTensor(std::get<Tensor>(element.cells), *message.mutable_mask());
+  }
+  if (element.anchor) {
+    message.mutable_anchor()->set_x(element.anchor->x);
+    message.mutable_anchor()->set_y(element.anchor->y);
+  }
+}
+
+v1::ElementType TypeOrDefault(std::optional<ElementType> type) {
+  return type ? static_cast<v1::ElementType>(*type) : v1::ELEMENT_TYPE_UNSPECIFIED;
+}
+
+}  // namespace
+
+void WriteOptions(const FlowOptions& options, v1::FlowOptions& message) {
+  message.set_pyr_scale(options.pyr_scale);
+  message.set_levels(options.levels);
+  message.set_win_size(options.win_size);
+  message.set_iterations(options.iterations);
+  message.set_poly_n(options.poly_n);
+  message.set_poly_sigma(options.poly_sigma);
+  message.set_window(static_cast<v1::FlowWindow>(options.window));
+  message.set_fast_pyramids(options.fast_pyramids);
+  message.set_channel_order(static_cast<v1::ChannelOrder>(options.channel_order));
+  message.set_intensity_scale(options.intensity_scale);
+}
+
+void WriteOptions(const MatchOptions& options, v1::MatchOptions& message) {
+  message.set_norm(static_cast<v1::Norm>(options.norm));
+  message.set_k(options.k);
+}
+
+void WriteOptions(const MorphologyOptions& options, v1::MorphologyOptions& message) {
+  message.set_operation(static_cast<v1::MorphologyOperation>(options.operation));
+  WriteElement(options.element, *message.mutable_element());
+  message.set_iterations(options.iterations);
+  message.set_border(static_cast<v1::Border>(options.border));
+  message.set_border_value(options.border_value);
+}
+
+void WriteOptions(const IntegralOptions& options, v1::IntegralOptions& message) {
+  message.set_sum(options.sum);
+  message.set_squared(options.squared);
+  message.set_sum_type(TypeOrDefault(options.sum_type));
+  message.set_squared_type(TypeOrDefault(options.squared_type));
+  message.set_allow_wraparound(options.allow_wraparound);
+}
+
+}  // namespace ocula

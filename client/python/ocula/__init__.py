@@ -1,0 +1,52 @@
+"""Optical flow, descriptor matching, morphology and integral images on an Ocula server.
+
+    with ocula.Client("127.0.0.1:50051") as client:
+        flow = client.flow(first, second)
+
+Arrays go in and come out as NumPy's. Sizes and points are (x, y). `ocula.cv` has the same
+operations under cv2's names.
+"""
+
+from ocula._client import AsyncClient, Client
+from ocula._elements import Element, cross, diamond, ellipse, rectangle
+from ocula._errors import (
+    CancelledError,
+    DeadlineExceededError,
+    Error,
+    FailedPreconditionError,
+    InvalidArgumentError,
+    NotFoundError,
+    RequestWarning,
+    ResourceExhaustedError,
+    UnavailableError,
+    UnimplementedError,
+)
+from ocula._results import MATCH_DTYPE, DeviceInfo, IntegralResult, Limits, Report, ServerInfo
+
+__version__ = "0.1.0"
+
+__all__ = [
+    "MATCH_DTYPE",
+    "AsyncClient",
+    "CancelledError",
+    "Client",
+    "DeadlineExceededError",
+    "DeviceInfo",
+    "Element",
+    "Error",
+    "FailedPreconditionError",
+    "IntegralResult",
+    "InvalidArgumentError",
+    "Limits",
+    "NotFoundError",
+    "Report",
+    "RequestWarning",
+    "ResourceExhaustedError",
+    "ServerInfo",
+    "UnavailableError",
+    "UnimplementedError",
+    "cross",
+    "diamond",
+    "ellipse",
+    "rectangle",
+]

@@ -1,0 +1,142 @@
+"""The blocking and asyncio clients."""
+
+from __future__ import annotations
+
+import asyncio
+import functools
+import inspect
+import time
+from collections.abc import Callable, Coroutine
+from typing import Any, Concatenate, ParamSpec
+
+import grpc
+
+from ocula._call import Call, Result
+from ocula._connection import Connection, ReadinessWait
+from ocula._errors import DeadlineExceededError, UnavailableError
+from ocula._operations import flow, integral, match, morphology, server
+
+Arguments = ParamSpec("Arguments")
+
+
+def _document(method: Any, describe: Callable[..., Any]) -> None:
+    """Makes help() and editors show `describe`'s arguments and text for `method`."""
+    functools.update_wrapper(method, describe)
+    parameters = inspect.signature(describe).parameters.values()
+    method.__signature__ = inspect.Signature(
+        [inspect.Parameter("self", inspect.Parameter.POSITIONAL_ONLY), *parameters]
+    )
+
+
+def _blocking(
+    describe: Callable[Arguments, Call[Result]],
+) -> Callable[Concatenate[Client, Arguments], Result]:
+    def method(self: Client, /, *args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
+        return self._run(describe(*args, **kwargs))
+
+    _document(method, describe)
+    return method
+
+
+def _awaitable(
+    describe: Callable[Arguments, Call[Result]],
+) -> Callable[Concatenate[AsyncClient, Arguments], Coroutine[Any, Any, Result]]:
+    async def method(
+        self: AsyncClient, /, *args: Arguments.args, **kwargs: Arguments.kwargs
+    ) -> Result:
+        return await self._run(describe(*args, **kwargs))
+
+    _document(method, describe)
+    return method
+
+
+class Client(Connection):
+    """A connection to an Ocula server, which any number of threads may share.
+
+    `address` is HOST:PORT or unix:PATH; the default is $OCULA_SERVER, or else 127.0.0.1:50051.
+    `timeout` is in seconds, for each call that does not give its own.
+    """
+
+    def __init__(self, address: str | None = None, *, timeout: float | None = None) -> None:
+        super().__init__(address, timeout)
+        self._channel = grpc.insecure_channel(self.address, self._channel_options())
+
+    flow = _blocking(flow.flow)
+    match = _blocking(match.match)
+    morphology = _blocking(morphology.morphology)
+    integral = _blocking(integral.integral)
+    info = _blocking(server.info)
+
+    def wait_until_ready(self, timeout: float = 120.0) -> None:
+        """Returns once the server takes requests, or raises after `timeout` seconds."""
+        wait = ReadinessWait(self.address, timeout)
+        while True:
+            try:
+                if self._run(server.is_serving(timeout=wait.PROBE_SECONDS)):
+                    return
+            except (UnavailableError, DeadlineExceededError) as error:
+                wait.give_up_if_late(error)
+            else:
+                wait.give_up_if_late(None)
+            time.sleep(wait.PAUSE_SECONDS)
+
+    def close(self) -> None:
+        """Cancels the calls under way, and closes the connection."""
+        self._closed = True
+        self._channel.close()
+
+    def __enter__(self) -> Client:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def _run(self, call: Call[Result]) -> Result:
+        with self._translating_errors():
+            send: Any = self._channel.unary_unary(call.method, None, call.response_type.FromString)
+            response = send(self._serialize(call.request), timeout=self._timeout_of(call))
+        return self._decode(call, response)
+
+
+class AsyncClient(Connection):
+    """`Client` for asyncio: the same calls, awaited. Make it in the loop that will use it."""
+
+    def __init__(self, address: str | None = None, *, timeout: float | None = None) -> None:
+        super().__init__(address, timeout)
+        self._channel = grpc.aio.insecure_channel(self.address, self._channel_options())
+
+    flow = _awaitable(flow.flow)
+    match = _awaitable(match.match)
+    morphology = _awaitable(morphology.morphology)
+    integral = _awaitable(integral.integral)
+    info = _awaitable(server.info)
+
+    async def wait_until_ready(self, timeout: float = 120.0) -> None:
+        """Returns once the server takes requests, or raises after `timeout` seconds."""
+        wait = ReadinessWait(self.address, timeout)
+        while True:
+            try:
+                if await self._run(server.is_serving(timeout=wait.PROBE_SECONDS)):
+                    return
+            except (UnavailableError, DeadlineExceededError) as error:
+                wait.give_up_if_late(error)
+            else:
+                wait.give_up_if_late(None)
+            await asyncio.sleep(wait.PAUSE_SECONDS)
+
+    async def close(self) -> None:
+        """Cancels the calls under way, and closes the connection."""
+        self._closed = True
+        await self._channel.close(None)
+
+    async def __aenter__(self) -> AsyncClient:
+        return self
+
+    async def __aexit__(self, *exception: object) -> None:
+        await self.close()
+
+    async def _run(self, call: Call[Result]) -> Result:
+        with self._translating_errors():
+            send: Any = self._channel.unary_unary(call.method, None, call.response_type.FromString)
+            response = await send(self._serialize(call.request), timeout=self._timeout_of(call))
+        return self._decode(call, response)

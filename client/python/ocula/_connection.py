@@ -1,0 +1,96 @@
+"""What the blocking and asyncio clients share."""
+
+from __future__ import annotations
+
+import os
+import time
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import Any
+
+import grpc
+
+from ocula import _errors, _wire
+from ocula._call import Call, Result
+from ocula._results import Report
+
+_MAX_MESSAGE_BYTES = 2**31 - 1
+
+_last_report: ContextVar[Report | None] = ContextVar("ocula_last_report", default=None)
+
+
+class Connection:
+    """A server's address, and the handling of its replies and errors."""
+
+    def __init__(self, address: str | None, timeout: float | None) -> None:
+        self.address = address or os.environ.get("OCULA_SERVER") or "127.0.0.1:50051"
+        self.timeout = timeout
+        self._closed = False
+
+    @property
+    def last_report(self) -> Report | None:
+        """How the server ran the latest operation that this thread or task made."""
+        return _last_report.get()
+
+    def _channel_options(self) -> list[tuple[str, int]]:
+        is_loopback = self.address.startswith(("127.", "localhost:", "[::1]"))
+        return [
+            ("grpc.max_receive_message_length", -1),
+            # The default backoff grows to two minutes, long after a restarted server is back.
+            ("grpc.initial_reconnect_backoff_ms", 100),
+            ("grpc.max_reconnect_backoff_ms", 1000),
+            # A web proxy in the environment cannot reach this machine's loopback.
+            ("grpc.enable_http_proxy", int(not is_loopback)),
+        ]
+
+    def _timeout_of(self, call: Call[Any]) -> float | None:
+        return self.timeout if call.timeout is None else call.timeout
+
+    @contextmanager
+    def _translating_errors(self) -> Iterator[None]:
+        if self._closed:
+            raise _errors.CancelledError("the client is closed")
+        try:
+            yield
+        except grpc.RpcError as error:
+            status: Any = error  # Both of gRPC's error classes have these, but their base does not.
+            raise _errors.from_status(
+                status.code(), status.details() or "", status.trailing_metadata() or (), self.address
+            ) from None
+
+    @staticmethod
+    def _serialize(request: Any) -> bytes:
+        try:
+            data: bytes = request.SerializeToString()
+        except Exception as error:  # Each protobuf backend has its own for this.
+            raise _errors.ResourceExhaustedError("no message may pass 2 GiB") from error
+        if len(data) > _MAX_MESSAGE_BYTES:
+            raise _errors.ResourceExhaustedError("no message may pass 2 GiB")
+        return data
+
+    @staticmethod
+    def _decode(call: Call[Result], response: Any) -> Result:
+        if hasattr(response, "report"):
+            report = _wire.read_report(response.report)
+            _last_report.set(report)
+            for warning in report.warnings:
+                warnings.warn(warning, _errors.RequestWarning, stacklevel=4)
+        return call.decode(response)
+
+
+class ReadinessWait:
+    """Paces health checks until a deadline."""
+
+    PROBE_SECONDS = 5.0
+    PAUSE_SECONDS = 0.05
+
+    def __init__(self, address: str, timeout: float) -> None:
+        self._deadline = time.monotonic() + timeout
+        self._not_ready = _errors.UnavailableError(f"the server at {address} is not ready", "NOT_READY")
+
+    def give_up_if_late(self, cause: _errors.Error | None) -> None:
+        """Raises the last check's error once the deadline has passed."""
+        if time.monotonic() >= self._deadline:
+            raise cause or self._not_ready

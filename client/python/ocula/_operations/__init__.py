@@ -1,0 +1,1 @@
+"""Each operation's arguments, request and result. These functions become the clients' methods."""

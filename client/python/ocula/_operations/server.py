@@ -1,0 +1,58 @@
+"""Questions about the server itself."""
+
+from __future__ import annotations
+
+from google.protobuf import wrappers_pb2
+
+from ocula._call import SERVICE, Call
+from ocula._results import DeviceInfo, Limits, ServerInfo
+from ocula.v1 import server_info_pb2, service_pb2
+
+_SERVING = 1
+
+
+def _decode_info(response: service_pb2.GetServerInfoResponse) -> ServerInfo:
+    devices = tuple(
+        DeviceInfo(
+            index=device.index,
+            name=device.name,
+            kind="gpu" if device.kind == server_info_pb2.DEVICE_KIND_GPU else "cpu",
+            platform=device.platform,
+            driver_version=device.driver_version,
+            memory_bytes=device.memory_bytes,
+            supports_float64=device.supports_float64,
+            ready=device.ready,
+            max_request_bytes=device.max_request_bytes,
+        )
+        for device in response.devices
+    )
+    limits = Limits(
+        max_message_bytes=response.limits.max_message_bytes,
+        max_pixels=response.limits.max_pixels,
+        max_batch_size=response.limits.max_batch_size,
+        max_queue_size=response.limits.max_queue_size,
+    )
+    return ServerInfo(response.version, devices, limits)
+
+
+def info(*, timeout: float | None = None) -> Call[ServerInfo]:
+    """The server's version, devices and limits."""
+    return Call(
+        SERVICE + "GetServerInfo",
+        service_pb2.GetServerInfoRequest(),
+        service_pb2.GetServerInfoResponse,
+        _decode_info,
+        timeout,
+    )
+
+
+def is_serving(*, timeout: float) -> Call[bool]:
+    """The standard health check."""
+    # Its messages are one string and one enum, both field 1, and so are these wrappers.
+    return Call(
+        "/grpc.health.v1.Health/Check",
+        wrappers_pb2.StringValue(),
+        wrappers_pb2.Int32Value,
+        lambda status: status.value == _SERVING,
+        timeout,
+    )

@@ -1,0 +1,70 @@
+"""What calls return, other than plain arrays. The .proto files describe each field."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+
+MATCH_DTYPE = np.dtype(
+    [("query", "<i4"), ("image", "<i4"), ("train", "<i4"), ("distance", "<f4")]
+)
+
+
+@dataclass(frozen=True)
+class Report:
+    """How the server ran a call. Times are in seconds."""
+
+    device: str
+    batch_size: int
+    queue_time: float
+    upload_time: float
+    compute_time: float
+    download_time: float
+    warnings: tuple[str, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class IntegralResult:
+    """Summed-area tables. One that was not asked for is None."""
+
+    sum: Array | None
+    sqsum: Array | None
+
+
+@dataclass(frozen=True)
+class DeviceInfo:
+    """A device in the server's pool. `kind` is "gpu" or "cpu"."""
+
+    index: int
+    name: str
+    kind: str
+    platform: str
+    driver_version: str
+    memory_bytes: int
+    supports_float64: bool
+    ready: bool
+    max_request_bytes: int
+
+
+@dataclass(frozen=True)
+class Limits:
+    """The server's limits, each set by its flag of the same name."""
+
+    max_message_bytes: int
+    max_pixels: int
+    max_batch_size: int
+    max_queue_size: int
+
+
+@dataclass(frozen=True)
+class ServerInfo:
+    """What the server is and has."""
+
+    version: str
+    devices: tuple[DeviceInfo, ...]
+    limits: Limits

@@ -1,0 +1,15 @@
+"""cv2's own names and signatures, computed by an Ocula server.
+
+    import ocula.cv as cv2
+
+Calls go to $OCULA_SERVER, or else 127.0.0.1:50051, unless `set_client` says otherwise. OpenCV
+itself is not needed.
+"""
+
+from ocula._errors import Error as error
+from ocula.cv._constants import *
+from ocula.cv._flow import calcOpticalFlowFarneback
+from ocula.cv._integral import integral, integral2
+from ocula.cv._matching import BFMatcher, BFMatcher_create, DMatch
+from ocula.cv._morphology import dilate, erode, getStructuringElement, morphologyEx
+from ocula.cv._shared import set_client

@@ -1,0 +1,1 @@
+"""The protocol's messages. scripts/generate makes the other modules here from proto/."""

@@ -1,0 +1,39 @@
+from ocula.v1 import report_pb2 as _report_pb2
+from ocula.v1 import tensor_pb2 as _tensor_pb2
+from google.protobuf import descriptor as _descriptor
+from google.protobuf import message as _message
+from typing import ClassVar as _ClassVar, Mapping as _Mapping, Optional as _Optional, Union as _Union
+
+DESCRIPTOR: _descriptor.FileDescriptor
+
+class IntegralOptions(_message.Message):
+    __slots__ = ["allow_wraparound", "squared", "squared_type", "sum", "sum_type"]
+    ALLOW_WRAPAROUND_FIELD_NUMBER: _ClassVar[int]
+    SQUARED_FIELD_NUMBER: _ClassVar[int]
+    SQUARED_TYPE_FIELD_NUMBER: _ClassVar[int]
+    SUM_FIELD_NUMBER: _ClassVar[int]
+    SUM_TYPE_FIELD_NUMBER: _ClassVar[int]
+    allow_wraparound: bool
+    squared: bool
+    squared_type: _tensor_pb2.ElementType
+    sum: bool
+    sum_type: _tensor_pb2.ElementType
+    def __init__(self, sum: bool = ..., squared: bool = ..., sum_type: _Optional[_Union[_tensor_pb2.ElementType, str]] = ..., squared_type: _Optional[_Union[_tensor_pb2.ElementType, str]] = ..., allow_wraparound: bool = ...) -> None: ...
+
+class IntegralRequest(_message.Message):
+    __slots__ = ["image", "options"]
+    IMAGE_FIELD_NUMBER: _ClassVar[int]
+    OPTIONS_FIELD_NUMBER: _ClassVar[int]
+    image: _tensor_pb2.Tensor
+    options: IntegralOptions
+    def __init__(self, image: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., options: _Optional[_Union[IntegralOptions, _Mapping]] = ...) -> None: ...
+
+class IntegralResponse(_message.Message):
+    __slots__ = ["report", "squared_sum", "sum"]
+    REPORT_FIELD_NUMBER: _ClassVar[int]
+    SQUARED_SUM_FIELD_NUMBER: _ClassVar[int]
+    SUM_FIELD_NUMBER: _ClassVar[int]
+    report: _report_pb2.Report
+    squared_sum: _tensor_pb2.Tensor
+    sum: _tensor_pb2.Tensor
+    def __init__(self, report: _Optional[_Union[_report_pb2.Report, _Mapping]] = ..., sum: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., squared_sum: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ...) -> None: ...

@@ -1,0 +1,25 @@
+from ocula.v1 import flow_pb2 as _flow_pb2
+from ocula.v1 import integral_pb2 as _integral_pb2
+from ocula.v1 import match_pb2 as _match_pb2
+from ocula.v1 import morphology_pb2 as _morphology_pb2
+from ocula.v1 import server_info_pb2 as _server_info_pb2
+from google.protobuf.internal import containers as _containers
+from google.protobuf import descriptor as _descriptor
+from google.protobuf import message as _message
+from typing import ClassVar as _ClassVar, Iterable as _Iterable, Mapping as _Mapping, Optional as _Optional, Union as _Union
+
+DESCRIPTOR: _descriptor.FileDescriptor
+
+class GetServerInfoRequest(_message.Message):
+    __slots__ = []
+    def __init__(self) -> None: ...
+
+class GetServerInfoResponse(_message.Message):
+    __slots__ = ["devices", "limits", "version"]
+    DEVICES_FIELD_NUMBER: _ClassVar[int]
+    LIMITS_FIELD_NUMBER: _ClassVar[int]
+    VERSION_FIELD_NUMBER: _ClassVar[int]
+    devices: _containers.RepeatedCompositeFieldContainer[_server_info_pb2.Device]
+    limits: _server_info_pb2.Limits
+    version: str
+    def __init__(self, version: _Optional[str] = ..., devices: _Optional[_Iterable[_Union[_server_info_pb2.Device, _Mapping]]] = ..., limits: _Optional[_Union[_server_info_pb2.Limits, _Mapping]] = ...) -> None: ...

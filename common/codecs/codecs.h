@@ -1,0 +1,35 @@
+// The file formats behind ocula/files.h. Every function is thread-safe.
+#pragma once
+
+#include <string>
+
+#include "absl/status/statusor.h"
+#include "absl/strings/string_view.h"
+#include "ocula/tensor.h"
+
+namespace ocula::codecs {
+
+inline constexpr absl::string_view kPngMagic = "\x89PNG";
+inline constexpr absl::string_view kJpegMagic = "\xFF\xD8\xFF";
+inline constexpr absl::string_view kNpyMagic = "\x93NUMPY";
+inline constexpr absl::string_view kFloMagic = "PIEH";
+
+absl::StatusOr<Tensor> DecodePng(absl::string_view file);
+absl::StatusOr<Tensor> DecodeJpeg(absl::string_view file);
+absl::StatusOr<Tensor> DecodeNpy(absl::string_view file);
+absl::StatusOr<Tensor> DecodeFlo(absl::string_view file);
+
+absl::StatusOr<std::string> EncodePng(const Tensor& image);
+absl::StatusOr<std::string> EncodeNpy(const Tensor& tensor);
+absl::StatusOr<std::string> EncodeFlo(const Tensor& flow);
+
+// Everything in a .npy file before its elements. `type` is a NumPy dtype in Python's notation.
+std::string NpyHeader(absl::string_view type, const Shape& shape);
+
+// The spec of a decoded image, if its header's size is within the limit.
+absl::StatusOr<TensorSpec> ImageSpec(ElementType type, int64_t width, int64_t height, int channels);
+
+// Turns `image` upright by the EXIF data in `exif`: a JPEG file, or a block that starts "Exif".
+absl::StatusOr<Tensor> ApplyOrientation(const Tensor& image, absl::string_view exif);
+
+}  // namespace ocula::codecs

@@ -1,0 +1,60 @@
+#include "ocula/files.h"
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
+#include "common/codecs/codecs.h"
+#include "common/file_io.h"
+#include "common/status.h"
+
+namespace ocula {
+namespace {
+
+using Encoder = absl::StatusOr<std::string> (*)(const Tensor&);
+
+absl::StatusOr<Encoder> EncoderFor(const std::filesystem::path& path) {
+  const std::string extension = absl::AsciiStrToLower(path.extension().string());
+  if (extension == ".png") return codecs::EncodePng;
+  if (extension == ".npy") return codecs::EncodeNpy;
+  if (extension == ".flo") return codecs::EncodeFlo;
+  return Invalid("cannot write ", path.string(), ": the name must end in .png, .npy or .flo");
+}
+
+}  // namespace
+
+absl::StatusOr<TensorSpec> codecs::ImageSpec(ElementType type, int64_t width, int64_t height,
+                                             int channels) {
+  if (width * height > kMaxDecodedPixels) {
+    return Exhausted("the image is ", width, "x", height, "; at most ", kMaxDecodedPixels,
+                     " pixels are decoded");
+  }
+  TensorSpec spec{type, {height, width}};
+  if (channels > 1) spec.shape.push_back(channels);
+  return spec;
+}
+
+absl::StatusOr<Tensor> DecodeTensor(absl::string_view contents) {
+  if (absl::StartsWith(contents, codecs::kPngMagic)) return codecs::DecodePng(contents);
+  if (absl::StartsWith(contents, codecs::kJpegMagic)) return codecs::DecodeJpeg(contents);
+  if (absl::StartsWith(contents, codecs::kNpyMagic)) return codecs::DecodeNpy(contents);
+  if (absl::StartsWith(contents, codecs::kFloMagic)) return codecs::DecodeFlo(contents);
+  return Invalid(contents.empty() ? "the file is empty" : "not a PNG, JPEG, .npy or .flo file");
+}
+
+absl::StatusOr<Tensor> ReadTensorFile(const std::filesystem::path& path) {
+  OCULA_ASSIGN_OR_RETURN(const std::string contents, ReadFile(path));
+  return Prefixed(absl::StrCat("cannot read ", path.string(), ": "), DecodeTensor(contents));
+}
+
+absl::Status CheckTensorFileName(const std::filesystem::path& path) {
+  return EncoderFor(path).status();
+}
+
+absl::Status WriteTensorFile(const std::filesystem::path& path, const Tensor& tensor) {
+  OCULA_ASSIGN_OR_RETURN(const Encoder encode, EncoderFor(path));
+  OCULA_ASSIGN_OR_RETURN(
+      const std::string contents,
+      Prefixed(absl::StrCat("cannot write ", path.string(), ": "), encode(tensor)));
+  return WriteFile(path, contents);
+}
+
+}  // namespace ocula

@@ -1,0 +1,37 @@
+#include "common/wire/report.h"
+
+namespace ocula::wire {
+namespace {
+
+absl::Duration ReadDuration(const google::protobuf::Duration& message) {
+  return absl::Seconds(message.seconds()) + absl::Nanoseconds(message.nanos());
+}
+
+void WriteDuration(absl::Duration duration, google::protobuf::Duration& message) {
+  message.set_seconds(absl::IDivDuration(duration, absl::Seconds(1), &duration));
+  message.set_nanos(static_cast<int32_t>(absl::ToInt64Nanoseconds(duration)));
+}
+
+}  // namespace
+
+Report ReadReport(const v1::Report& message) {
+  return {.device = message.device(),
+          .batch_size = message.batch_size(),
+          .queue_time = ReadDuration(message.queue_time()),
+          .upload_time = ReadDuration(message.upload_time()),
+          .compute_time = ReadDuration(message.compute_time()),
+          .download_time = ReadDuration(message.download_time()),
+          .warnings = {message.warnings().begin(), message.warnings().end()}};
+}
+
+void WriteReport(const Report& report, v1::Report& message) {
+  message.set_device(report.device);
+  message.set_batch_size(report.batch_size);
+  WriteDuration(report.queue_time, *message.mutable_queue_time());
+  WriteDuration(report.upload_time, *message.mutable_upload_time());
+  WriteDuration(report.compute_time, *message.mutable_compute_time());
+  WriteDuration(report.download_time, *message.mutable_download_time());
+  for (const std::string& warning : report.warnings) message.add_warnings(warning);
+}
+
+}  // namespace ocula::wire

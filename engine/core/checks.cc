@@ -1,0 +1,42 @@
+#include "engine/core/checks.h"
+
+#include <algorithm>
+
+#include "absl/strings/str_join.h"
+
+namespace ocula::engine {
+
+absl::Status CheckType(absl::string_view field, ElementType type,
+                       std::initializer_list<ElementType> allowed) {
+  if (std::ranges::find(allowed, type) != allowed.end()) return absl::OkStatus();
+  const auto append_name = [](std::string* text, ElementType each) { text->append(NameOf(each)); };
+  return Invalid(field, " is ", NameOf(type), "; it must be ", allowed.size() > 1 ? "one of " : "",
+                 absl::StrJoin(allowed, ", ", append_name));
+}
+
+absl::Status CheckImage(const PlanBuilder& plan, absl::string_view field, const TensorSpec& image,
+                        std::initializer_list<ElementType> types,
+                        std::initializer_list<int64_t> channels) {
+  OCULA_RETURN_IF_ERROR(CheckType(absl::StrCat(field, ".element_type"), image.type, types));
+  if (image.shape.size() < 2 || image.shape.size() > 3 || image.bytes() == 0) {
+    return Invalid(field, ".shape is [", absl::StrJoin(image.shape, ", "),
+                   "]; it must be [height, width] or [height, width, channels], and not empty");
+  }
+  if (std::ranges::find(channels, image.channels()) == channels.end()) {
+    return Invalid(field, ".shape is [", absl::StrJoin(image.shape, ", "),
+                   "]; the number of channels must be ", absl::StrJoin(channels, " or "));
+  }
+  if (image.rows() * image.columns() > plan.limits().max_pixels) {
+    return Exhausted(field, " has ", image.rows() * image.columns(), " pixels; max_pixels is ",
+                     plan.limits().max_pixels);
+  }
+  return absl::OkStatus();
+}
+
+absl::Status RequireFloat64(const PlanBuilder& plan, absl::string_view need) {
+  if (plan.device().has_float64) return absl::OkStatus();
+  return absl::FailedPreconditionError(
+      absl::StrCat(need, " needs a device that supports float64, and this server has none"));
+}
+
+}  // namespace ocula::engine

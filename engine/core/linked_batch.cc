@@ -1,0 +1,121 @@
+#include "engine/core/linked_batch.h"
+
+#include <cstring>
+#include <utility>
+
+#include "engine/core/arithmetic.h"
+
+namespace ocula::engine {
+namespace {
+
+constexpr uint64_t kResidentBit = uint64_t{1} << 63;
+constexpr int64_t kTaskAlignment = 16;
+
+int64_t EndsBytes(size_t tasks) {
+  return RoundUp(static_cast<int64_t>(tasks * sizeof(uint32_t)), kTaskAlignment);
+}
+
+}  // namespace
+
+int64_t TableBytes(const Plan& plan) {
+  // The table is never empty, so that no buffer is at offset zero, which means none.
+  int64_t bytes = 1;
+  for (const Launch& launch : plan.launches) {
+    bytes += EndsBytes(launch.groups.size()) + RoundUp(std::ssize(launch.tasks), kTaskAlignment);
+  }
+  return RoundUp(bytes, kBufferAlignment);
+}
+
+LinkedBatch::LinkedBatch(std::vector<Member> members) : members_(std::move(members)) {
+  int64_t table_end = 0;
+  const std::vector<Launch>& pattern = members_.front().plan->launches;
+  for (size_t index = 0; index < pattern.size(); ++index) {
+    MergedLaunch merged{.kernel = pattern[index].kernel};
+    int64_t task_bytes = 0;
+    for (const Member& member : members_) {
+      const Launch& launch = member.plan->launches[index];
+      merged.task_count += launch.groups.size();
+      for (const int64_t groups : launch.groups) merged.groups += groups;
+      task_bytes += std::ssize(launch.tasks);
+    }
+    merged.ends_offset = table_end;
+    merged.tasks_offset = table_end + EndsBytes(merged.task_count);
+    table_end = merged.tasks_offset + RoundUp(task_bytes, kTaskAlignment);
+    launches_.push_back(merged);
+  }
+
+  int64_t upload = RoundUp(table_end + 1, kBufferAlignment);
+  upload_bytes_ = upload;
+  for (const Member& member : members_) {
+    upload_bytes_ += member.plan->upload_bytes;
+    download_bytes_ += member.plan->download_bytes;
+  }
+  int64_t download = upload_bytes_;
+  int64_t scratch = download + download_bytes_;
+  for (const auto& [plan, kept] : members_) {
+    std::vector<uint64_t>& starts = buffer_starts_.emplace_back();
+    for (const Buffer& buffer : plan->buffers) {
+      uint64_t base = kResidentBit;
+      if (buffer.region == Region::kUpload) base = upload;
+      if (buffer.region == Region::kDownload) base = download;
+      if (buffer.region == Region::kScratch) base = scratch;
+      starts.push_back(base + buffer.offset);
+    }
+    for (size_t i = 0; i < kept.size(); ++i) {
+      starts[plan->kept[i].address.buffer()] += kept[i].block->offset;
+    }
+    upload += plan->upload_bytes;
+    download += plan->download_bytes;
+    scratch += plan->scratch_bytes;
+  }
+  workspace_bytes_ = scratch;
+}
+
+uint64_t LinkedBatch::Resolve(size_t member, Address address) const {
+  return address ? buffer_starts_[member][address.buffer()] + address.offset() : 0;
+}
+
+void LinkedBatch::WriteLaunch(size_t index, std::byte* table) const {
+  std::byte* ends = table + launches_[index].ends_offset;
+  std::byte* task = table + launches_[index].tasks_offset;
+  uint32_t end = 0;
+  for (size_t member = 0; member < members_.size(); ++member) {
+    const Launch& launch = members_[member].plan->launches[index];
+    std::memcpy(task, launch.tasks.data(), launch.tasks.size());
+    for (const int64_t groups : launch.groups) {
+      end += groups;
+      std::memcpy(ends, &end, sizeof end);
+      for (size_t i = 0; i < launch.addresses_per_task; ++i) {
+        Address address;
+        std::memcpy(&address, task + i * sizeof address, sizeof address);
+        const uint64_t resolved = Resolve(member, address);
+        std::memcpy(task + i * sizeof address, &resolved, sizeof resolved);
+      }
+      ends += sizeof end;
+      task += launch.task_bytes;
+    }
+  }
+}
+
+void LinkedBatch::WriteUpload(std::byte* target) const {
+  for (size_t index = 0; index < launches_.size(); ++index) WriteLaunch(index, target);
+  for (size_t member = 0; member < members_.size(); ++member) {
+    for (const auto& [tensor, address] : members_[member].plan->uploads) {
+      tensor.CopyTo(target + Resolve(member, address), DevicePitch(tensor.spec()));
+    }
+  }
+}
+
+std::vector<Tensor> LinkedBatch::ViewDownloads(size_t member, const std::byte* download,
+                                               const std::shared_ptr<const void>& owner) const {
+  std::vector<Tensor> tensors;
+  for (const auto& [spec, address] : members_[member].plan->downloads) {
+    const int64_t pitch = DevicePitch(spec);
+    const std::span bytes(download + (Resolve(member, address) - upload_bytes_),
+                          spec.rows() * pitch);
+    tensors.push_back(*Tensor::View(spec, bytes, pitch, owner));
+  }
+  return tensors;
+}
+
+}  // namespace ocula::engine

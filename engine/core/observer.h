@@ -1,0 +1,25 @@
+#pragma once
+
+#include "absl/status/status.h"
+#include "absl/strings/string_view.h"
+#include "absl/time/time.h"
+#include "engine/core/device.h"
+
+namespace ocula::engine {
+
+enum class ProgramOrigin { kCompiler, kDiskCache };
+
+// Hears what the engine does, for logs and metrics. It is called from the devices' threads, several
+// at once, and must outlive them.
+class Observer {
+ public:
+  virtual ~Observer() = default;
+
+  // OK when the device has passed its checks; otherwise why it has left the pool.
+  virtual void OnDeviceState(const DeviceDescription& /*device*/, const absl::Status& /*state*/) {}
+  virtual void OnProgramBuilt(const DeviceDescription& /*device*/, const ProgramSpec& /*program*/,
+                              ProgramOrigin /*origin*/, absl::Duration /*time*/) {}
+  virtual void OnWarning(absl::string_view /*warning*/) {}
+};
+
+}  // namespace ocula::engine

@@ -1,0 +1,124 @@
+// A plan is everything that one request needs from a device, as plain data: its buffers, its
+// transfers and its launches. A finished plan is immutable, so any thread may read it.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "engine/core/kernel_spec.h"
+#include "ocula/tensor.h"
+
+namespace ocula::engine {
+
+// Buffers start on this boundary, so that neighbouring work-items' accesses coalesce.
+inline constexpr int64_t kBufferAlignment = 256;
+// The rows of a tensor on the device start on this one, so that kernels can load vectors.
+inline constexpr int64_t kRowAlignment = 16;
+
+// A place in one of a plan's buffers. Linking turns it into the kernels' Address.
+class Address {
+ public:
+  // No buffer.
+  Address() = default;
+  explicit Address(size_t buffer) : bits_((buffer + 1) << kOffsetBits) {}
+
+  explicit operator bool() const { return bits_ != 0; }
+  size_t buffer() const { return (bits_ >> kOffsetBits) - 1; }
+  int64_t offset() const { return static_cast<int64_t>(bits_ % (uint64_t{1} << kOffsetBits)); }
+
+  Address operator+(int64_t bytes) const {
+    Address moved = *this;
+    moved.bits_ += bytes;
+    return moved;
+  }
+
+  // Plans beyond these are refused.
+  static constexpr int kOffsetBits = 40;
+  static constexpr size_t kMaxBuffers = size_t{1} << 20;
+
+ private:
+  uint64_t bits_ = 0;
+};
+
+// The bytes between rows of a tensor on the device. Tensors of one axis are packed.
+int64_t DevicePitch(const TensorSpec& spec);
+
+// A tensor in one of a plan's buffers. The padding after each row holds anything.
+struct DeviceTensor {
+  TensorSpec spec;
+  Address address;
+
+  int width() const { return static_cast<int>(spec.columns()); }
+  int height() const { return static_cast<int>(spec.rows()); }
+  // The distance between rows, counted in units of `unit_bytes`.
+  int pitch_in(int64_t unit_bytes) const { return static_cast<int>(DevicePitch(spec) / unit_bytes); }
+  int pitch() const { return pitch_in(SizeOf(spec.type)); }
+};
+
+class Device;
+
+// A range of one device's resident memory, which is freed with the last reference.
+struct ResidentBlock {
+  const Device* device = nullptr;
+  int64_t offset = 0;
+};
+
+// A tensor that one job left on a device for later ones. It is never written again.
+struct ResidentTensor {
+  TensorSpec spec;
+  std::shared_ptr<const ResidentBlock> block;
+};
+
+enum class Region {
+  kUpload,    // Constants and inputs, which reach the device in one transfer.
+  kDownload,  // Results, which leave it in one.
+  kScratch,   // Shared between buffers whose lifetimes do not overlap.
+  kResident,  // Left by an earlier job.
+  kKept,      // Left for later jobs.
+};
+
+struct Buffer {
+  Region region = Region::kScratch;
+  int64_t bytes = 0;
+  // Within the plan's part of the region, or for kResident within the device's resident memory.
+  int64_t offset = 0;
+};
+
+// One kernel launch: tasks of one struct type, each of which begins with its addresses.
+struct Launch {
+  size_t kernel = 0;  // Index into Plan::kernels.
+  size_t task_bytes = 0;
+  size_t addresses_per_task = 0;
+  std::vector<std::byte> tasks;
+  std::vector<int64_t> groups;  // For each task.
+};
+
+struct Plan {
+  struct Upload {
+    Tensor tensor;
+    Address address;
+  };
+
+  std::vector<Buffer> buffers;
+  std::vector<KernelSpec> kernels;
+  std::vector<Launch> launches;
+  std::vector<Upload> uploads;
+  std::vector<DeviceTensor> downloads;
+  std::vector<DeviceTensor> kept;
+  std::vector<std::shared_ptr<const ResidentBlock>> resident;
+  std::vector<std::string> warnings;
+
+  int64_t upload_bytes = 0;
+  int64_t download_bytes = 0;
+  int64_t scratch_bytes = 0;
+  // The three above, and room for the tasks. A batch needs no more than its plans' sum.
+  int64_t workspace_bytes = 0;
+
+  // Plans with equal signatures run the same kernels in the same order, so can share launches.
+  std::string signature;
+};
+
+}  // namespace ocula::engine

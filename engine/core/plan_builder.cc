@@ -1,0 +1,141 @@
+#include "engine/core/plan_builder.h"
+
+#include <algorithm>
+#include <cstring>
+#include <limits>
+
+#include "common/status.h"
+#include "engine/core/arithmetic.h"
+#include "engine/core/linked_batch.h"
+#include "engine/core/range_allocator.h"
+
+namespace ocula::engine {
+namespace {
+
+// Sums of buffers this large cannot overflow, and no device has one.
+constexpr int64_t kMaxBufferBytes = int64_t{1} << Address::kOffsetBits;
+
+}  // namespace
+
+int64_t DevicePitch(const TensorSpec& spec) {
+  return spec.shape.size() == 1 ? spec.row_bytes() : RoundUp(spec.row_bytes(), kRowAlignment);
+}
+
+DeviceTensor PlanBuilder::Upload(const Tensor& tensor) {
+  DeviceTensor uploaded = NewTensor(tensor.spec());
+  plan_.buffers.back().region = Region::kUpload;
+  plan_.uploads.push_back({tensor, uploaded.address});
+  return uploaded;
+}
+
+Address PlanBuilder::UploadBytes(std::span<const std::byte> bytes,
+                                 std::shared_ptr<const void> owner) {
+  return Upload(*Tensor::View({ElementType::kUint8, {std::ssize(bytes)}}, bytes, 0, std::move(owner)))
+      .address;
+}
+
+DeviceTensor PlanBuilder::Use(const ResidentTensor& tensor) {
+  DeviceTensor used = NewTensor(tensor.spec);
+  plan_.buffers.back().region = Region::kResident;
+  plan_.buffers.back().offset = tensor.block->offset;
+  plan_.resident.push_back(tensor.block);
+  return used;
+}
+
+DeviceTensor PlanBuilder::NewTensor(TensorSpec spec) {
+  const Address address = NewBuffer(spec.rows() * DevicePitch(spec));
+  return {std::move(spec), address};
+}
+
+Address PlanBuilder::NewBuffer(int64_t bytes) {
+  plan_.buffers.push_back(
+      {.bytes = RoundUp(std::clamp<int64_t>(bytes, 1, kMaxBufferBytes), kBufferAlignment)});
+  lifetimes_.emplace_back();
+  return Address(plan_.buffers.size() - 1);
+}
+
+void PlanBuilder::StartLaunch(const KernelSpec& kernel) {
+  const size_t index = std::ranges::find(plan_.kernels, kernel) - plan_.kernels.begin();
+  if (index == plan_.kernels.size()) plan_.kernels.push_back(kernel);
+  plan_.launches.push_back({.kernel = index});
+}
+
+void PlanBuilder::AddTaskBytes(std::span<const std::byte> task, size_t addresses, int64_t groups) {
+  Launch& launch = plan_.launches.back();
+  launch.task_bytes = task.size();
+  launch.addresses_per_task = addresses;
+  launch.tasks.insert(launch.tasks.end(), task.begin(), task.end());
+  launch.groups.push_back(groups);
+  for (size_t i = 0; i < addresses; ++i) {
+    Address address;
+    std::memcpy(&address, task.data() + i * sizeof address, sizeof address);
+    if (!address) continue;
+    Lifetime& lifetime = lifetimes_[address.buffer()];
+    lifetime.last = Narrow(std::ssize(plan_.launches)) - 1;
+    if (lifetime.first < 0) lifetime.first = lifetime.last;
+  }
+}
+
+void PlanBuilder::Download(const DeviceTensor& tensor) {
+  plan_.buffers[tensor.address.buffer()].region = Region::kDownload;
+  plan_.downloads.push_back(tensor);
+}
+
+void PlanBuilder::Keep(const DeviceTensor& tensor) {
+  plan_.buffers[tensor.address.buffer()].region = Region::kKept;
+  plan_.kept.push_back(tensor);
+}
+
+void PlanBuilder::PlaceScratch() {
+  // Even moments start a launch and odd ones end it.
+  std::vector<std::pair<int, size_t>> events;
+  for (size_t i = 0; i < plan_.buffers.size(); ++i) {
+    if (plan_.buffers[i].region != Region::kScratch || lifetimes_[i].first < 0) continue;
+    events.emplace_back(2 * lifetimes_[i].first, i);
+    events.emplace_back(2 * lifetimes_[i].last + 1, i);
+  }
+  std::ranges::sort(events);
+  RangeAllocator ranges(std::numeric_limits<int64_t>::max());
+  for (const auto& [moment, index] : events) {
+    Buffer& buffer = plan_.buffers[index];
+    if (moment % 2 == 0) {
+      buffer.offset = ranges.Allocate(buffer.bytes).value_or(0);
+      plan_.scratch_bytes = std::max(plan_.scratch_bytes, buffer.offset + buffer.bytes);
+    } else {
+      ranges.Free(buffer.offset, buffer.bytes);
+    }
+  }
+}
+
+absl::StatusOr<Plan> PlanBuilder::Finish() && {
+  if (plan_.buffers.size() > Address::kMaxBuffers) {
+    return Exhausted("the request needs ", plan_.buffers.size(), " buffers; the limit is ",
+                     Address::kMaxBuffers);
+  }
+  int64_t reply_bytes = 0;
+  for (const DeviceTensor& tensor : plan_.downloads) reply_bytes += tensor.spec.bytes();
+  if (reply_bytes > limits_.max_message_bytes) {
+    return Exhausted("the reply would take ", reply_bytes, " bytes; max_message_bytes is ",
+                     limits_.max_message_bytes);
+  }
+
+  for (Buffer& buffer : plan_.buffers) {
+    if (buffer.region != Region::kUpload && buffer.region != Region::kDownload) continue;
+    int64_t& end = buffer.region == Region::kUpload ? plan_.upload_bytes : plan_.download_bytes;
+    buffer.offset = std::exchange(end, end + buffer.bytes);
+  }
+  PlaceScratch();
+  plan_.workspace_bytes =
+      TableBytes(plan_) + plan_.upload_bytes + plan_.download_bytes + plan_.scratch_bytes;
+  if (plan_.workspace_bytes > device_.max_workspace_bytes) {
+    return Exhausted("the request needs ", plan_.workspace_bytes,
+                     " bytes of device memory; one request may have ", device_.max_workspace_bytes,
+                     " (see --max_device_bytes)");
+  }
+
+  for (const KernelSpec& kernel : plan_.kernels) absl::StrAppend(&plan_.signature, kernel.Key(), ";");
+  for (const Launch& launch : plan_.launches) absl::StrAppend(&plan_.signature, launch.kernel, " ");
+  return std::move(plan_);
+}
+
+}  // namespace ocula::engine

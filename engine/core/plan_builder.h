@@ -1,0 +1,83 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <string>
+#include <type_traits>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "engine/core/plan.h"
+#include "engine/core/traits.h"
+
+namespace ocula::engine {
+
+// Records what a planner wants done. Nothing is allocated or copied on a device, so planners may
+// ask for a fresh buffer whenever they need one: Finish() overlays those whose launches are over.
+// Not thread-safe.
+class PlanBuilder {
+ public:
+  PlanBuilder(const DeviceTraits& device, const Limits& limits) : device_(device), limits_(limits) {}
+
+  const DeviceTraits& device() const { return device_; }
+  const Limits& limits() const { return limits_; }
+
+  // The plan shares the tensor's elements until it has run.
+  DeviceTensor Upload(const Tensor& tensor);
+  // The plan can then run only on the tensor's device.
+  DeviceTensor Use(const ResidentTensor& tensor);
+
+  template <typename T>
+  Address Constant(std::vector<T> values) {
+    static_assert(std::is_trivially_copyable_v<T>);
+    auto owner = std::make_shared<const std::vector<T>>(std::move(values));
+    return UploadBytes(std::as_bytes(std::span(*owner)), owner);
+  }
+
+  // Their contents are undefined until a launch writes them.
+  DeviceTensor NewTensor(TensorSpec spec);
+  Address NewBuffer(int64_t bytes);
+
+  // Opens a launch, to which AddTask() adds. Its tasks must not depend on each other.
+  void StartLaunch(const KernelSpec& kernel);
+
+  // `task` is the kernel's task struct, which begins with `at`, a struct of its addresses.
+  template <typename Task>
+  void AddTask(const Task& task, int64_t groups) {
+    static_assert(std::is_trivially_copyable_v<Task> && offsetof(Task, at) == 0);
+    AddTaskBytes(std::as_bytes(std::span(&task, 1)), sizeof task.at / sizeof(Address), groups);
+  }
+
+  template <typename Task>
+  void AddLaunch(const KernelSpec& kernel, const Task& task, int64_t groups) {
+    StartLaunch(kernel);
+    AddTask(task, groups);
+  }
+
+  // Make a tensor from NewTensor() the job's next result, on the host or left on the device.
+  void Download(const DeviceTensor& tensor);
+  void Keep(const DeviceTensor& tensor);
+
+  void Warn(std::string warning) { plan_.warnings.push_back(std::move(warning)); }
+
+  // Lays the buffers out. RESOURCE_EXHAUSTED if the plan cannot fit the device or a reply.
+  absl::StatusOr<Plan> Finish() &&;
+
+ private:
+  Address UploadBytes(std::span<const std::byte> bytes, std::shared_ptr<const void> owner);
+  void AddTaskBytes(std::span<const std::byte> task, size_t addresses, int64_t groups);
+  void PlaceScratch();
+
+  // The launches from a buffer's first use to its last.
+  struct Lifetime {
+    int first = -1;
+    int last = -1;
+  };
+
+  const DeviceTraits device_;
+  const Limits limits_;
+  Plan plan_;
+  std::vector<Lifetime> lifetimes_;
+};
+
+}  // namespace ocula::engine

@@ -1,0 +1,27 @@
+// What planners may know of a device, and the limits that they enforce.
+#pragma once
+
+#include <cstdint>
+
+namespace ocula::engine {
+
+enum class DeviceKind { kGpu, kCpu };
+
+struct DeviceTraits {
+  // Which family of kernels to plan with. Either runs on any device.
+  DeviceKind kernels = DeviceKind::kGpu;
+  int compute_units = 1;
+  bool has_float64 = true;
+  // The most memory that one batch can have.
+  int64_t max_workspace_bytes = int64_t{1} << 30;
+};
+
+struct Limits {
+  // Kernels index the elements of an image with 32 bits, so max_pixels cannot go higher.
+  static constexpr int64_t kHighestMaxPixels = int64_t{1} << 28;
+
+  int64_t max_pixels = 128'000'000;
+  int64_t max_message_bytes = int64_t{512} << 20;
+};
+
+}  // namespace ocula::engine

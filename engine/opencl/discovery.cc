@@ -1,0 +1,108 @@
+#include "engine/opencl/discovery.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "absl/strings/numbers.h"
+#include "absl/strings/str_split.h"
+#include "common/status.h"
+#include "engine/opencl/driver.h"
+
+namespace ocula::opencl {
+namespace {
+
+namespace fs = std::filesystem;
+using engine::DeviceDescription;
+using engine::DeviceKind;
+
+constexpr absl::string_view kGpuAdvice =
+    "Install the GPU's OpenCL driver and check that /etc/OpenCL/vendors names it. In a container, "
+    "also pass the GPU through.";
+constexpr absl::string_view kCpuAdvice =
+    "To run on the CPU, install PoCL (apt install pocl-opencl-icd).";
+
+template <typename... Parts>
+absl::Status NoDevice(const Parts&... parts) {
+  return absl::FailedPreconditionError(absl::StrCat(parts...));
+}
+
+std::vector<DeviceDescription> OfKind(std::vector<DeviceDescription> devices, DeviceKind kind) {
+  std::erase_if(devices, [kind](const DeviceDescription& each) { return each.kind != kind; });
+  return devices;
+}
+
+absl::StatusOr<std::vector<DeviceDescription>> ByIndices(const std::vector<DeviceDescription>& all,
+                                                         absl::string_view list) {
+  std::vector<DeviceDescription> chosen;
+  for (const absl::string_view item : absl::StrSplit(list, ',')) {
+    int index = 0;
+    if (!absl::SimpleAtoi(item, &index) || index < 0) {
+      return Invalid("--devices is \"", list,
+                     "\"; it must be auto, gpu, cpu, or indices from --list_devices such as 0,2");
+    }
+    if (index >= std::ssize(all)) {
+      return Invalid("--devices names device ", index, ", but this machine has ", all.size(),
+                     "; see --list_devices");
+    }
+    if (std::ranges::count(chosen, index, &DeviceDescription::index) == 0) {
+      chosen.push_back(all[index]);
+    }
+  }
+  return chosen;
+}
+
+fs::path& TemporaryFolder() {
+  static fs::path folder;
+  return folder;
+}
+
+}  // namespace
+
+void PrepareDrivers(const fs::path& cache_dir) {
+  if (std::getenv("POCL_CACHE_DIR") != nullptr) return;
+  fs::path folder = cache_dir / "pocl";
+  std::error_code error;
+  if (!cache_dir.empty()) fs::create_directories(folder, error);
+  if (cache_dir.empty() || access(folder.c_str(), W_OK) != 0) {
+    std::string pattern = fs::temp_directory_path(error) / "ocula-pocl-XXXXXX";
+    if (mkdtemp(pattern.data()) == nullptr) return;
+    TemporaryFolder() = folder = pattern;
+    std::atexit([] {
+      std::error_code ignored;
+      fs::remove_all(TemporaryFolder(), ignored);
+    });
+  }
+  setenv("POCL_CACHE_DIR", folder.c_str(), 0);
+}
+
+std::vector<DeviceDescription> ListDevices() {
+  std::vector<DeviceDescription> descriptions;
+  for (FoundDevice& found : FindDevices()) descriptions.push_back(std::move(found.description));
+  return descriptions;
+}
+
+absl::StatusOr<std::vector<DeviceDescription>> SelectDevices(
+    const std::vector<DeviceDescription>& all, absl::string_view selection) {
+  std::vector<DeviceDescription> gpus = OfKind(all, DeviceKind::kGpu);
+  std::vector<DeviceDescription> cpus = OfKind(all, DeviceKind::kCpu);
+  // Two platforms may each offer the same processor.
+  if (!cpus.empty()) cpus.resize(1);
+
+  if (selection == "gpu") {
+    if (gpus.empty()) return NoDevice("--devices is gpu, but OpenCL lists no GPU. ", kGpuAdvice);
+    return gpus;
+  }
+  if (selection == "cpu") {
+    if (cpus.empty()) return NoDevice("--devices is cpu, but OpenCL lists no CPU. ", kCpuAdvice);
+    return cpus;
+  }
+  if (selection == "auto") {
+    if (all.empty()) return NoDevice("OpenCL lists no device. ", kGpuAdvice, " ", kCpuAdvice);
+    return gpus.empty() ? cpus : gpus;
+  }
+  return ByIndices(all, selection);
+}
+
+}  // namespace ocula::opencl

@@ -1,0 +1,24 @@
+// Finding and choosing OpenCL devices.
+#pragma once
+
+#include <filesystem>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "absl/strings/string_view.h"
+#include "engine/core/device.h"
+
+namespace ocula::opencl {
+
+// Gives PoCL, which cannot compile without one, a writable folder under `cache_dir` or else a
+// temporary one. Call it before any thread starts and before any other OpenCL call.
+void PrepareDrivers(const std::filesystem::path& cache_dir);
+
+// The devices of every platform.
+std::vector<engine::DeviceDescription> ListDevices();
+
+// Applies a --devices value: "auto", "gpu", "cpu", or indices. Errors say what to do.
+absl::StatusOr<std::vector<engine::DeviceDescription>> SelectDevices(
+    const std::vector<engine::DeviceDescription>& all, absl::string_view selection);
+
+}  // namespace ocula::opencl

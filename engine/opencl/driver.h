@@ -1,0 +1,26 @@
+// The OpenCL bindings. Only .cc files and private headers in this folder may include this.
+#pragma once
+
+#define CL_HPP_TARGET_OPENCL_VERSION 120
+#define CL_HPP_MINIMUM_OPENCL_VERSION 120
+#include <CL/opencl.hpp>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "absl/strings/string_view.h"
+#include "engine/core/device.h"
+
+namespace ocula::opencl {
+
+// OK for CL_SUCCESS. A shortage of memory is overload; anything else means the device is lost.
+absl::Status Check(cl_int code, absl::string_view action);
+
+struct FoundDevice {
+  cl::Device device;
+  engine::DeviceDescription description;
+};
+
+// The usable devices of every platform, in the loader's order.
+std::vector<FoundDevice> FindDevices();
+
+}  // namespace ocula::opencl

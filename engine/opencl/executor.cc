@@ -1,0 +1,203 @@
+#include "engine/opencl/executor.h"
+
+#include <algorithm>
+
+#include "common/status.h"
+
+namespace ocula::opencl {
+namespace {
+
+using engine::Clock;
+using engine::JobResult;
+using engine::LinkedBatch;
+using engine::Plan;
+
+cl_ulong StartOf(const cl::Event& event) {
+  return event.getProfilingInfo<CL_PROFILING_COMMAND_START>();
+}
+
+cl_ulong EndOf(const cl::Event& event) { return event.getProfilingInfo<CL_PROFILING_COMMAND_END>(); }
+
+absl::Duration Between(cl_ulong start, cl_ulong end) {
+  return absl::Nanoseconds(end > start ? end - start : 0);
+}
+
+}  // namespace
+
+// A batch and its leases, which must not end while the device may still be using them.
+struct Executor::Batch {
+  Batch(const cl::CommandQueue& its_queue, LinkedBatch its_plans)
+      : queue(its_queue), linked(std::move(its_plans)) {}
+  ~Batch() {
+    if (!finished) queue.finish();
+  }
+
+  const cl::CommandQueue& queue;
+  const LinkedBatch linked;
+  std::vector<cl::Kernel> kernels;
+  std::shared_ptr<cl::Buffer> workspace;
+  cl::Buffer resident;
+  std::shared_ptr<PinnedBlock> upload;
+  std::shared_ptr<PinnedBlock> download;
+  absl::Duration staging_time;
+  cl::Event uploaded;
+  cl::Event computed;
+  bool finished = false;
+};
+
+Executor::Executor(cl::CommandQueue queue, ProgramCache& programs, DeviceMemory& memory,
+                   int64_t max_launch_items)
+    : queue_(std::move(queue)),
+      programs_(programs),
+      memory_(memory),
+      max_launch_items_(max_launch_items) {}
+
+absl::StatusOr<cl::Kernel> Executor::KernelFor(const engine::KernelSpec& spec) {
+  std::string key = spec.Key();
+  if (const auto found = kernels_.find(key); found != kernels_.end()) return found->second;
+  OCULA_ASSIGN_OR_RETURN(const cl::Program program, programs_.Get(spec.program));
+  cl_int code = CL_SUCCESS;
+  const cl::Kernel kernel(program, spec.name.c_str(), &code);
+  OCULA_RETURN_IF_ERROR(Check(code, absl::StrCat("creating ", spec.name)));
+
+  // Launching a kernel that does not fit would look like a lost device.
+  const cl::Device device = queue_.getInfo<CL_QUEUE_DEVICE>();
+  const size_t group_limit = device.getInfo<CL_DEVICE_MAX_WORK_GROUP_SIZE>();
+  const cl_ulong local_limit = device.getInfo<CL_DEVICE_LOCAL_MEM_SIZE>();
+  const cl_ulong local_bytes = kernel.getWorkGroupInfo<CL_KERNEL_LOCAL_MEM_SIZE>(device);
+  if (std::cmp_greater(spec.program.group_size, group_limit) || local_bytes > local_limit) {
+    return absl::FailedPreconditionError(absl::StrCat(
+        spec.name, " needs groups of ", spec.program.group_size, " with ", local_bytes,
+        " bytes of local memory, but the device allows ", group_limit, " and ", local_limit));
+  }
+  return kernels_[std::move(key)] = kernel;
+}
+
+absl::StatusOr<LinkedBatch> Executor::Link(std::span<const Plan* const> plans) {
+  std::vector<LinkedBatch::Member> members;
+  for (const Plan* plan : plans) {
+    LinkedBatch::Member& member = members.emplace_back(LinkedBatch::Member{plan});
+    for (const auto& [spec, address] : plan->kept) {
+      OCULA_ASSIGN_OR_RETURN(auto block,
+                             memory_.LeaseResident(plan->buffers[address.buffer()].bytes));
+      member.kept.push_back({spec, std::move(block)});
+    }
+  }
+  return LinkedBatch(std::move(members));
+}
+
+absl::StatusOr<std::unique_ptr<Executor::Batch>> Executor::Upload(
+    std::span<const Plan* const> plans) {
+  OCULA_ASSIGN_OR_RETURN(LinkedBatch merged, Link(plans));
+  auto batch = std::make_unique<Batch>(queue_, std::move(merged));
+  const LinkedBatch& linked = batch->linked;
+  OCULA_ASSIGN_OR_RETURN(batch->workspace, memory_.LeaseWorkspace(linked.workspace_bytes()));
+  OCULA_ASSIGN_OR_RETURN(batch->upload, memory_.LeasePinned(linked.upload_bytes()));
+  OCULA_ASSIGN_OR_RETURN(batch->download, memory_.LeasePinned(linked.download_bytes()));
+  const bool uses_resident = std::ranges::any_of(
+      plans, [](const Plan* plan) { return !plan->resident.empty() || !plan->kept.empty(); });
+  batch->resident = uses_resident ? memory_.resident_buffer() : *batch->workspace;
+  for (const engine::KernelSpec& spec : linked.kernels()) {
+    OCULA_ASSIGN_OR_RETURN(cl::Kernel kernel, KernelFor(spec));
+    OCULA_RETURN_IF_ERROR(Check(kernel.setArg(0, *batch->workspace), "binding the workspace"));
+    OCULA_RETURN_IF_ERROR(Check(kernel.setArg(1, batch->resident), "binding resident memory"));
+    batch->kernels.push_back(std::move(kernel));
+  }
+
+  const Clock::time_point start = Clock::now();
+  linked.WriteUpload(batch->upload->data());
+  batch->staging_time = absl::FromChrono(Clock::now() - start);
+  OCULA_RETURN_IF_ERROR(
+      Check(queue_.enqueueWriteBuffer(*batch->workspace, CL_FALSE, 0, linked.upload_bytes(),
+                                      batch->upload->data(), nullptr, &batch->uploaded),
+            "uploading"));
+  batch->computed = batch->uploaded;
+  return batch;
+}
+
+absl::Status Executor::Launch(Batch& batch, size_t index, cl::Event* event) {
+  const LinkedBatch::MergedLaunch& launch = batch.linked.launches()[index];
+  const engine::KernelSpec& spec = batch.linked.kernels()[launch.kernel];
+  cl::Kernel& kernel = batch.kernels[launch.kernel];
+  const size_t group_size = spec.program.group_size;
+  const size_t slice_groups = std::max<size_t>(max_launch_items_ / group_size, 1);
+  for (size_t first = 0; first < launch.groups; first += slice_groups) {
+    const cl_uint4 range = {
+        {launch.ends_offset, launch.tasks_offset, launch.task_count, static_cast<cl_uint>(first)}};
+    const size_t items = std::min(slice_groups, launch.groups - first) * group_size;
+    cl_int code = kernel.setArg(2, range);
+    if (code == CL_SUCCESS) {
+      code = queue_.enqueueNDRangeKernel(kernel, cl::NullRange, items, group_size, nullptr, event);
+    }
+    if (code != CL_SUCCESS) return Check(code, absl::StrCat("launching ", spec.name));
+  }
+  return absl::OkStatus();
+}
+
+absl::Status Executor::LaunchAll(Batch& batch) {
+  const size_t count = batch.linked.launches().size();
+  for (size_t index = 0; index < count; ++index) {
+    OCULA_RETURN_IF_ERROR(Launch(batch, index, index + 1 == count ? &batch.computed : nullptr));
+  }
+  return absl::OkStatus();
+}
+
+absl::StatusOr<std::vector<JobResult>> Executor::Download(Batch& batch) {
+  const LinkedBatch& linked = batch.linked;
+  cl::Event downloaded = batch.computed;
+  if (linked.download_bytes() > 0) {
+    OCULA_RETURN_IF_ERROR(Check(
+        queue_.enqueueReadBuffer(*batch.workspace, CL_FALSE, linked.upload_bytes(),
+                                 linked.download_bytes(), batch.download->data(), nullptr, &downloaded),
+        "downloading"));
+  }
+  // Unlike clFinish, waiting for an event reports a command that failed.
+  OCULA_RETURN_IF_ERROR(Check(downloaded.wait(), "running a batch"));
+  batch.finished = true;
+
+  const Report report{
+      .upload_time = batch.staging_time + Between(StartOf(batch.uploaded), EndOf(batch.uploaded)),
+      .compute_time = Between(EndOf(batch.uploaded), EndOf(batch.computed)),
+      .download_time = Between(EndOf(batch.computed), EndOf(downloaded))};
+  std::vector<JobResult> results;
+  results.reserve(linked.members().size());
+  for (size_t member = 0; member < linked.members().size(); ++member) {
+    results.push_back({linked.ViewDownloads(member, batch.download->data(), batch.download),
+                       linked.members()[member].kept, report});
+  }
+  return results;
+}
+
+absl::StatusOr<std::vector<JobResult>> Executor::Run(std::span<const Plan* const> plans) {
+  OCULA_ASSIGN_OR_RETURN(const std::unique_ptr<Batch> batch, Upload(plans));
+  OCULA_RETURN_IF_ERROR(LaunchAll(*batch));
+  return Download(*batch);
+}
+
+absl::StatusOr<Measurement> Executor::Measure(const Plan& plan, const MeasureOptions& options) {
+  const Plan* const only = &plan;
+  OCULA_ASSIGN_OR_RETURN(const std::unique_ptr<Batch> batch, Upload({&only, 1}));
+  Measurement measurement;
+  constexpr int kWarmUpSamples = 2;
+  for (int sample = -kWarmUpSamples; sample < options.samples; ++sample) {
+    const Clock::time_point start = Clock::now();
+    for (int run = 0; run < options.runs_per_sample; ++run) OCULA_RETURN_IF_ERROR(LaunchAll(*batch));
+    OCULA_RETURN_IF_ERROR(Check(queue_.finish(), "running a batch"));
+    const absl::Duration elapsed = absl::FromChrono(Clock::now() - start);
+    if (sample >= 0) measurement.samples.push_back(elapsed / options.runs_per_sample);
+  }
+
+  std::vector<cl::Event> events(plan.launches.size());
+  for (size_t i = 0; i < events.size(); ++i) OCULA_RETURN_IF_ERROR(Launch(*batch, i, &events[i]));
+  OCULA_ASSIGN_OR_RETURN(std::vector<JobResult> results, Download(*batch));
+  OCULA_RETURN_IF_ERROR(Check(queue_.finish(), "running a batch"));
+  for (size_t i = 0; i < events.size(); ++i) {
+    const LinkedBatch::MergedLaunch& launch = batch->linked.launches()[i];
+    measurement.launches.push_back({plan.kernels[launch.kernel].name, launch.groups,
+                                    Between(StartOf(events[i]), EndOf(events[i]))});
+  }
+  measurement.result = std::move(results.front());
+  return measurement;
+}
+
+}  // namespace ocula::opencl

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "engine/core/device.h"
+#include "engine/core/linked_batch.h"
+#include "engine/opencl/driver.h"
+#include "engine/opencl/measurement.h"
+#include "engine/opencl/memory.h"
+#include "engine/opencl/program_cache.h"
+
+namespace ocula::opencl {
+
+// Runs batches on one command queue, and owns the cl_kernel objects that it uses: their arguments
+// are state, so threads cannot share them. For one thread.
+class Executor final : public engine::Queue {
+ public:
+  // `queue` must have profiling on. `programs` and `memory` must outlive the executor.
+  Executor(cl::CommandQueue queue, ProgramCache& programs, DeviceMemory& memory,
+           int64_t max_launch_items);
+
+  absl::StatusOr<std::vector<engine::JobResult>> Run(
+      std::span<const engine::Plan* const> plans) override;
+
+  absl::StatusOr<Measurement> Measure(const engine::Plan& plan, const MeasureOptions& options);
+
+ private:
+  struct Batch;
+
+  absl::StatusOr<cl::Kernel> KernelFor(const engine::KernelSpec& spec);
+  absl::StatusOr<engine::LinkedBatch> Link(std::span<const engine::Plan* const> plans);
+  absl::StatusOr<std::unique_ptr<Batch>> Upload(std::span<const engine::Plan* const> plans);
+  absl::Status Launch(Batch& batch, size_t index, cl::Event* event);
+  absl::Status LaunchAll(Batch& batch);
+  absl::StatusOr<std::vector<engine::JobResult>> Download(Batch& batch);
+
+  const cl::CommandQueue queue_;
+  ProgramCache& programs_;
+  DeviceMemory& memory_;
+  const int64_t max_launch_items_;
+  absl::flat_hash_map<std::string, cl::Kernel> kernels_;
+};
+
+}  // namespace ocula::opencl

@@ -1,0 +1,94 @@
+#include "engine/opencl/memory.h"
+
+#include "common/status.h"
+
+namespace ocula::opencl {
+namespace {
+
+constexpr int64_t kPinnedBudgetBytes = int64_t{1} << 30;
+
+absl::StatusOr<std::unique_ptr<cl::Buffer>> NewBuffer(const cl::Context& context,
+                                                      cl_mem_flags flags, int64_t bytes) {
+  cl_int code = CL_SUCCESS;
+  auto buffer = std::make_unique<cl::Buffer>(context, CL_MEM_READ_WRITE | flags, bytes, nullptr, &code);
+  OCULA_RETURN_IF_ERROR(Check(code, "allocating a buffer"));
+  return buffer;
+}
+
+absl::StatusOr<std::unique_ptr<PinnedBlock>> NewPinned(const cl::Context& context,
+                                                       const cl::CommandQueue& queue,
+                                                       int64_t bytes) {
+  OCULA_ASSIGN_OR_RETURN(const auto buffer, NewBuffer(context, CL_MEM_ALLOC_HOST_PTR, bytes));
+  cl_int code = CL_SUCCESS;
+  void* mapped = queue.enqueueMapBuffer(*buffer, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, bytes,
+                                        nullptr, nullptr, &code);
+  OCULA_RETURN_IF_ERROR(Check(code, "pinning host memory"));
+  return std::make_unique<PinnedBlock>(queue, *buffer, mapped);
+}
+
+}  // namespace
+
+PinnedBlock::~PinnedBlock() {
+  queue_.enqueueUnmapMemObject(buffer_, mapped_);
+  queue_.finish();
+}
+
+DeviceMemory::DeviceMemory(const cl::Context& context, const cl::CommandQueue& queue,
+                           const MemoryBudget& budget, const engine::Device* owner)
+    : context_(context),
+      budget_(budget),
+      owner_(owner),
+      workspaces_(std::make_shared<engine::BlockPool<cl::Buffer>>(
+          budget.workspace_bytes * budget.queues, budget.workspace_bytes,
+          [context](int64_t bytes) { return NewBuffer(context, 0, bytes); })),
+      pinned_(std::make_shared<engine::BlockPool<PinnedBlock>>(
+          kPinnedBudgetBytes, budget.workspace_bytes,
+          [context, queue](int64_t bytes) { return NewPinned(context, queue, bytes); })),
+      heap_(std::make_shared<ResidentHeap>(budget.resident_bytes)) {}
+
+absl::StatusOr<std::shared_ptr<cl::Buffer>> DeviceMemory::LeaseWorkspace(int64_t bytes) {
+  return workspaces_->Acquire(bytes);
+}
+
+absl::StatusOr<std::shared_ptr<PinnedBlock>> DeviceMemory::LeasePinned(int64_t bytes) {
+  return pinned_->Acquire(bytes);
+}
+
+absl::StatusOr<std::shared_ptr<const engine::ResidentBlock>> DeviceMemory::LeaseResident(
+    int64_t bytes) {
+  const std::lock_guard lock(heap_->mutex);
+  if (heap_->buffer() == nullptr) {
+    OCULA_ASSIGN_OR_RETURN(const auto buffer, NewBuffer(context_, 0, budget_.resident_bytes));
+    heap_->buffer = *buffer;
+  }
+  const std::optional<int64_t> offset = heap_->ranges.Allocate(bytes);
+  if (!offset) {
+    return Unavailable(kOverloaded,
+                       absl::StrCat("no room for ", bytes, " more resident bytes: ",
+                                    heap_->leased_bytes, " of ", budget_.resident_bytes,
+                                    " are in use (see --max_device_bytes)"));
+  }
+  heap_->leased_bytes += bytes;
+  const auto release = [heap = heap_, bytes](const engine::ResidentBlock* leased) {
+    const std::unique_ptr<const engine::ResidentBlock> block(leased);
+    const std::lock_guard releasing(heap->mutex);
+    heap->ranges.Free(block->offset, bytes);
+    heap->leased_bytes -= bytes;
+  };
+  return std::shared_ptr<const engine::ResidentBlock>(new engine::ResidentBlock{owner_, *offset},
+                                                      release);
+}
+
+cl::Buffer DeviceMemory::resident_buffer() const {
+  const std::lock_guard lock(heap_->mutex);
+  return heap_->buffer;
+}
+
+void DeviceMemory::ReleaseIdle() {
+  workspaces_->Clear();
+  pinned_->Clear();
+  const std::lock_guard lock(heap_->mutex);
+  if (heap_->leased_bytes == 0) heap_->buffer = cl::Buffer();
+}
+
+}  // namespace ocula::opencl

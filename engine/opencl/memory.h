@@ -1,0 +1,75 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <mutex>
+
+#include "absl/status/statusor.h"
+#include "engine/core/block_pool.h"
+#include "engine/core/plan.h"
+#include "engine/core/range_allocator.h"
+#include "engine/opencl/driver.h"
+
+namespace ocula::opencl {
+
+// Host memory that the device reads and writes at full speed: a driver's buffer, kept mapped.
+class PinnedBlock {
+ public:
+  PinnedBlock(cl::CommandQueue queue, cl::Buffer buffer, void* mapped)
+      : queue_(std::move(queue)), buffer_(std::move(buffer)), mapped_(mapped) {}
+  PinnedBlock(const PinnedBlock&) = delete;
+  PinnedBlock& operator=(const PinnedBlock&) = delete;
+  ~PinnedBlock();
+
+  std::byte* data() const { return static_cast<std::byte*>(mapped_); }
+
+ private:
+  const cl::CommandQueue queue_;
+  const cl::Buffer buffer_;
+  void* const mapped_;
+};
+
+// How a device's memory is divided.
+struct MemoryBudget {
+  int64_t workspace_bytes = 0;  // For each queue.
+  int queues = 0;
+  int64_t resident_bytes = 0;
+};
+
+// The one owner of a device's memory, and of the pinned memory that feeds it. Everything is leased,
+// and a lease may end on any thread without calling the driver. Thread-safe.
+class DeviceMemory {
+ public:
+  // `queue` is used only to map and unmap. `owner` labels resident blocks.
+  DeviceMemory(const cl::Context& context, const cl::CommandQueue& queue,
+               const MemoryBudget& budget, const engine::Device* owner);
+
+  absl::StatusOr<std::shared_ptr<cl::Buffer>> LeaseWorkspace(int64_t bytes);
+  absl::StatusOr<std::shared_ptr<PinnedBlock>> LeasePinned(int64_t bytes);
+  absl::StatusOr<std::shared_ptr<const engine::ResidentBlock>> LeaseResident(int64_t bytes);
+
+  // The one buffer that holds every resident block, so that any of them can share a launch. It is
+  // null while there is none.
+  cl::Buffer resident_buffer() const;
+
+  void ReleaseIdle();
+
+ private:
+  struct ResidentHeap {
+    explicit ResidentHeap(int64_t bytes) : ranges(bytes) {}
+
+    std::mutex mutex;
+    cl::Buffer buffer;
+    engine::RangeAllocator ranges;
+    int64_t leased_bytes = 0;
+  };
+
+  const cl::Context context_;
+  const MemoryBudget budget_;
+  const engine::Device* const owner_;
+  const std::shared_ptr<engine::BlockPool<cl::Buffer>> workspaces_;
+  const std::shared_ptr<engine::BlockPool<PinnedBlock>> pinned_;
+  const std::shared_ptr<ResidentHeap> heap_;
+};
+
+}  // namespace ocula::opencl

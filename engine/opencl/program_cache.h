@@ -1,0 +1,45 @@
+#pragma once
+
+#include <atomic>
+#include <map>
+#include <mutex>
+#include <string>
+
+#include "absl/status/statusor.h"
+#include "engine/core/kernel_spec.h"
+#include "engine/core/observer.h"
+#include "engine/opencl/binary_cache.h"
+#include "engine/opencl/driver.h"
+
+namespace ocula::opencl {
+
+// One context's programs: from memory, else from disk, else from the compiler. Thread-safe. Each
+// program is built once, and only the threads that want it wait.
+class ProgramCache {
+ public:
+  ProgramCache(cl::Context context, FoundDevice device, std::filesystem::path folder,
+               engine::Observer& observer);
+
+  absl::StatusOr<cl::Program> Get(const engine::ProgramSpec& spec);
+
+ private:
+  struct Entry {
+    std::mutex mutex;
+    cl::Program program;
+  };
+
+  absl::StatusOr<cl::Program> Build(const engine::ProgramSpec& spec);
+  std::optional<cl::Program> Load(const std::string& key, const std::string& options) const;
+  void Store(const std::string& key, const cl::Program& program);
+
+  const cl::Context context_;
+  const FoundDevice device_;
+  const BinaryCache disk_;
+  engine::Observer& observer_;
+  std::atomic<bool> warned_of_disk_ = false;
+
+  std::mutex mutex_;
+  std::map<std::string, Entry> entries_;
+};
+
+}  // namespace ocula::opencl

@@ -1,0 +1,36 @@
+// The sizes and filter weights of Farneback's method, from options that are already valid.
+#pragma once
+
+#include <array>
+#include <vector>
+
+#include "engine/ops/flow/tasks.h"
+#include "ocula/flow_options.h"
+#include "ocula/geometry.h"
+
+namespace ocula::engine {
+
+inline constexpr int kMaxFlowLevels = 64;
+
+struct Layer {
+  Size size;
+  double scale = 1;
+};
+
+// From the frame's own size to the coarsest. It stops one past kMaxFlowLevels, for the caller to
+// refuse.
+std::vector<Layer> PyramidLayers(Size frame, const FlowOptions& options);
+
+// How a bilinear resize samples, with pixel centres aligned.
+Sampling ResizeSampling(int source_size, int target_size);
+
+// The blur that the frame gets before it is resized by `scale`. The size is odd.
+std::vector<float> LayerBlur(double scale);
+
+// One axis of the averaging window. The size is odd.
+std::vector<float> WindowWeights(const FlowOptions& options);
+
+// (smooth, slope, curve, 0) at each distance from 0 to poly_n: see kernels/flow/expand_tiles.cl.
+std::vector<std::array<float, 4>> ExpansionWeights(const FlowOptions& options);
+
+}  // namespace ocula::engine

@@ -1,0 +1,19 @@
+// The half of Farneback's method that looks at each frame alone.
+#pragma once
+
+#include <vector>
+
+#include "engine/core/plan_builder.h"
+#include "ocula/flow_options.h"
+
+namespace ocula::engine {
+
+// A frame's polynomial expansion on each layer, finest first, laid out as kernels/flow/model.cl
+// says.
+using Expansion = std::vector<DeviceTensor>;
+
+// Expands valid frames of one size and type. All frames and layers share launches.
+std::vector<Expansion> PlanExpansions(PlanBuilder& plan, std::vector<DeviceTensor> frames,
+                                      const FlowOptions& options);
+
+}  // namespace ocula::engine

@@ -1,0 +1,19 @@
+// The half of Farneback's method that compares two frames, from the coarsest layer to the finest.
+#pragma once
+
+#include <optional>
+
+#include "engine/core/plan_builder.h"
+#include "engine/ops/flow/pyramid.h"
+#include "ocula/flow_options.h"
+#include "ocula/geometry.h"
+
+namespace ocula::engine {
+
+// Returns float32 [height, width, 2]. Everything must be valid, and the expansions made with the
+// same options from frames of size `frame`.
+DeviceTensor PlanRefinement(PlanBuilder& plan, Size frame, const Expansion& first,
+                            const Expansion& second, const std::optional<DeviceTensor>& initial_flow,
+                            const FlowOptions& options);
+
+}  // namespace ocula::engine

@@ -1,0 +1,96 @@
+#include "engine/ops/known_answers.h"
+
+#include <cmath>
+
+#include "engine/ops/planners.h"
+
+namespace ocula::engine {
+namespace {
+
+// Not multiples of any tile.
+constexpr int kWidth = 301;
+constexpr int kHeight = 70;
+
+template <typename T, typename ValueAt>
+std::vector<T> Grid(int width, int height, const ValueAt& value_at) {
+  std::vector<T> values;
+  for (int y = 0; y < height; ++y) {
+    for (int x = 0; x < width; ++x) values.push_back(static_cast<T>(value_at(x, y)));
+  }
+  return values;
+}
+
+template <typename T, typename ValueAt>
+Tensor Image(int width, int height, const ValueAt& value_at) {
+  return *Tensor::FromVector({height, width}, Grid<T>(width, height, value_at));
+}
+
+// Waves that move by (2, 1), in frames large enough for the kernels of large layers.
+KnownAnswer FlowCheck() {
+  static constexpr Size kSize = {701, 500};
+  const auto frame = [](int shift_x, int shift_y) {
+    return Image<uint8_t>(kSize.width, kSize.height, [=](int x, int y) {
+      return 128 + 60 * std::sin((x - shift_x) / 5.0) + 60 * std::cos((y - shift_y) / 4.0);
+    });
+  };
+  const auto is_right = [](const std::vector<Tensor>& results) {
+    constexpr int kMargin = 40;
+    const std::vector<float> flow = results[0].ToVector<float>();
+    for (int y = kMargin; y < kSize.height - kMargin; ++y) {
+      for (int x = kMargin; x < kSize.width - kMargin; ++x) {
+        const size_t at = 2 * static_cast<size_t>(y * kSize.width + x);
+        if (const bool near = std::hypot(flow[at] - 2, flow[at + 1] - 1) < 0.1; !near) return false;
+      }
+    }
+    return true;
+  };
+  return {"flow", FlowPlanner(frame(0, 0), frame(2, 1), {}, {.levels = 3, .iterations = 3}), is_right};
+}
+
+// Row y is the byte y repeated, and the queries are the first rows, so each is its own nearest.
+template <typename T>
+KnownAnswer MatchCheck(Norm norm) {
+  const auto row_number = [](int /*x*/, int y) { return y; };
+  const auto is_right = [](const std::vector<Tensor>& results) {
+    return results[1].ToVector<int>() == Grid<int>(kHeight, 1, [](int x, int /*y*/) { return x; }) &&
+           results[2].ToVector<float>() == std::vector<float>(kHeight, 0);
+  };
+  return {"match",
+          MatchPlanner(Image<T>(32, kHeight, row_number), {Image<T>(32, 256, row_number)},
+                       {.norm = norm}),
+          is_right};
+}
+
+// One pixel dilates into the element.
+KnownAnswer MorphologyCheck() {
+  const auto diamond = [](int radius) {
+    return [radius](int x, int y) { return std::abs(x - 64) + std::abs(y - 32) <= radius ? 200 : 7; };
+  };
+  return {"morphology",
+          MorphologyPlanner(Image<uint8_t>(kWidth, kHeight, diamond(0)),
+                            {.operation = MorphologyOperation::kDilate, .element = Diamond(9, 9)}),
+          [diamond](const std::vector<Tensor>& results) {
+            return results[0].ToVector<int>() == Grid<int>(kWidth, kHeight, diamond(4));
+          }};
+}
+
+KnownAnswer IntegralCheck() {
+  const auto table = [](int pixel) {
+    return Grid<int>(kWidth + 1, kHeight + 1, [pixel](int x, int y) { return pixel * x * y; });
+  };
+  return {"integral",
+          IntegralPlanner(Image<uint8_t>(kWidth, kHeight, [](int /*x*/, int /*y*/) { return 3; }),
+                          {.squared = true, .squared_type = ElementType::kInt64}),
+          [table](const std::vector<Tensor>& results) {
+            return results[0].ToVector<int>() == table(3) && results[1].ToVector<int>() == table(9);
+          }};
+}
+
+}  // namespace
+
+std::vector<KnownAnswer> KnownAnswers() {
+  return {FlowCheck(), MatchCheck<float>(Norm::kL2), MatchCheck<uint8_t>(Norm::kHamming),
+          MorphologyCheck(), IntegralCheck()};
+}
+
+}  // namespace ocula::engine

@@ -1,0 +1,14 @@
+// Erosion, dilation and the operations made of them.
+#pragma once
+
+#include "absl/status/statusor.h"
+#include "engine/core/plan_builder.h"
+#include "ocula/morphology_options.h"
+
+namespace ocula::engine {
+
+// Validates everything. Returns a new image of the same type and shape.
+absl::StatusOr<DeviceTensor> PlanMorphology(PlanBuilder& plan, const DeviceTensor& image,
+                                            const MorphologyOptions& options);
+
+}  // namespace ocula::engine

@@ -1,0 +1,58 @@
+#include "engine/ops/planners.h"
+
+#include "common/status.h"
+#include "engine/ops/flow/farneback.h"
+#include "engine/ops/integral/integral.h"
+#include "engine/ops/match/match.h"
+#include "engine/ops/morphology/morphology.h"
+
+namespace ocula::engine {
+
+Planner FlowPlanner(Tensor first, Tensor second, std::optional<Tensor> initial_flow,
+                    const FlowOptions& options) {
+  return [first = std::move(first), second = std::move(second), initial = std::move(initial_flow),
+          options](PlanBuilder& plan) {
+    const auto start = initial ? std::optional(plan.Upload(*initial)) : std::nullopt;
+    OCULA_ASSIGN_OR_RETURN(
+        const DeviceTensor flow,
+        PlanFarneback(plan, plan.Upload(first), plan.Upload(second), start, options));
+    WarnOfFaintFrames(plan, {first, second}, options);
+    plan.Download(flow);
+    return absl::OkStatus();
+  };
+}
+
+Planner MatchPlanner(Tensor query, std::vector<Tensor> train, const MatchOptions& options) {
+  return [query = std::move(query), train = std::move(train), options](PlanBuilder& plan) {
+    std::vector<DeviceTensor> images;
+    images.reserve(train.size());
+    for (const Tensor& image : train) images.push_back(plan.Upload(image));
+    OCULA_ASSIGN_OR_RETURN(const NearestRows nearest,
+                           PlanMatch(plan, plan.Upload(query), images, options));
+    plan.Download(nearest.images);
+    plan.Download(nearest.rows);
+    plan.Download(nearest.distances);
+    return absl::OkStatus();
+  };
+}
+
+Planner MorphologyPlanner(Tensor image, MorphologyOptions options) {
+  return [image = std::move(image), options = std::move(options)](PlanBuilder& plan) {
+    OCULA_ASSIGN_OR_RETURN(const DeviceTensor result,
+                           PlanMorphology(plan, plan.Upload(image), options));
+    plan.Download(result);
+    return absl::OkStatus();
+  };
+}
+
+Planner IntegralPlanner(Tensor image, const IntegralOptions& options) {
+  return [image = std::move(image), options](PlanBuilder& plan) {
+    OCULA_ASSIGN_OR_RETURN(const IntegralTables tables,
+                           PlanIntegral(plan, plan.Upload(image), options));
+    if (tables.sum) plan.Download(*tables.sum);
+    if (tables.squared_sum) plan.Download(*tables.squared_sum);
+    return absl::OkStatus();
+  };
+}
+
+}  // namespace ocula::engine

@@ -1,0 +1,29 @@
+// Whole jobs of one step: upload the inputs, run one operation, download its results. Each planner
+// shares its tensors' elements.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "engine/core/job.h"
+#include "ocula/flow_options.h"
+#include "ocula/integral_options.h"
+#include "ocula/match_options.h"
+#include "ocula/morphology_options.h"
+
+namespace ocula::engine {
+
+// Downloads the flow.
+Planner FlowPlanner(Tensor first, Tensor second, std::optional<Tensor> initial_flow,
+                    const FlowOptions& options);
+
+// Downloads NearestRows' images, rows and distances.
+Planner MatchPlanner(Tensor query, std::vector<Tensor> train, const MatchOptions& options);
+
+// Downloads the image.
+Planner MorphologyPlanner(Tensor image, MorphologyOptions options);
+
+// Downloads the sum and then the squared sum, each if asked for.
+Planner IntegralPlanner(Tensor image, const IntegralOptions& options);
+
+}  // namespace ocula::engine

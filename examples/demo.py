@@ -1,0 +1,143 @@
+"""Runs each operation on real photographs, and saves pictures of the results.
+
+python examples/demo.py OUTPUT_FOLDER [METRICS_URL]
+
+The photographs ship with scikit-image. OpenCV only finds keypoints and draws.
+"""
+
+from __future__ import annotations
+
+import sys
+import time
+import urllib.request
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+from skimage import data
+
+import ocula
+
+Image = NDArray[Any]
+Result = TypeVar("Result")
+
+
+def timed(client: ocula.Client, title: str, call: Callable[[], Result]) -> Result:
+    """Makes a call, and prints where its time went."""
+    call()  # The first of a kind may compile a kernel.
+    start = time.perf_counter()
+    result = call()
+    total = time.perf_counter() - start
+    report = client.last_report
+    assert report is not None
+    phases = report.queue_time, report.upload_time, report.compute_time, report.download_time
+    print(f"{title:<34}" + "".join(f"{1e3 * seconds:>10.2f}" for seconds in (*phases, total)))
+    return result
+
+
+def side_by_side(*images: Image) -> Image:
+    """Joins grey or BGR images of one height."""
+    return np.hstack([cv2.cvtColor(i, cv2.COLOR_GRAY2BGR) if i.ndim == 2 else i for i in images])
+
+
+def colour_wheel(flow: Image) -> Image:
+    """Hue shows direction, and saturation shows speed."""
+    speed, degrees = cv2.cartToPolar(flow[..., 0], flow[..., 1], angleInDegrees=True)
+    saturation = np.minimum(speed / np.percentile(speed, 99), 1)
+    hsv = np.dstack([degrees, saturation, np.ones_like(speed)]).astype(np.float32)
+    return (255 * cv2.cvtColor(hsv, cv2.COLOR_HSV2BGR)).astype(np.uint8)
+
+
+def show_flow(client: ocula.Client, left: Image, right: Image) -> Image:
+    """Between two views of a scene, nearer things move further."""
+    flow = timed(client, "flow, 741x500 stereo pair", lambda: client.flow(left, right, win_size=21))
+    return side_by_side(left, colour_wheel(flow))
+
+
+def show_matches(client: ocula.Client, left: Image, right: Image) -> Image:
+    """Finds one view's keypoints in the other, turned and shrunk."""
+    height, width = right.shape[:2]
+    turn = cv2.getRotationMatrix2D((width / 2, height / 2), 20, 0.8)
+    right = cv2.warpAffine(right, turn, (width, height), borderValue=(255, 255, 255))
+    detector: Any = cv2.SIFT.create()
+    (left_points, query), (right_points, train) = (detector.detectAndCompute(v, None) for v in (left, right))
+    title = f"match, {len(query)} x {len(train)} SIFT, k=2"
+    best, second = timed(client, title, lambda: client.match(query, train, k=2)).reshape(-1, 2).T
+    clear = best[best["distance"] < 0.5 * second["distance"]]
+
+    picture = side_by_side(left, right)
+    for match in clear[:: max(len(clear) // 40, 1)]:
+        start = np.rint(left_points[match["query"]].pt).astype(int).tolist()
+        end = np.rint(np.add(right_points[match["train"]].pt, (width, 0))).astype(int).tolist()
+        cv2.line(picture, start, end, (80, 255, 60), 1, cv2.LINE_AA)
+        for point in (start, end):
+            cv2.circle(picture, point, 4, (0, 220, 255), 2, cv2.LINE_AA)
+    return picture
+
+
+def show_morphology(client: ocula.Client, page: Image) -> Image:
+    """A black-hat keeps the ink of a scanned page and drops its shadow."""
+    disk = ocula.ellipse(31, 31)
+    ink = timed(client, "morphology, black-hat, 31x31 disk", lambda: client.morphology(page, "blackhat", disk))
+    return side_by_side(page, (255 - np.minimum(ink * 1.6, 255)).astype(np.uint8))
+
+
+def show_integral(client: ocula.Client, page: Image) -> Image:
+    """Sauvola's threshold, from every window's mean and spread: four look-ups each."""
+    side = 31
+    padded = np.pad(page, side // 2, "reflect")
+    tables = timed(client, "integral, sums and squares", lambda: client.integral(padded, squared=True))
+
+    def window_means(table: Image | None) -> Image:
+        assert table is not None
+        sums = table[side:, side:] - table[:-side, side:] - table[side:, :-side] + table[:-side, :-side]
+        return np.asarray(sums / side**2)
+
+    mean = window_means(tables.sum)
+    spread = np.sqrt(np.maximum(window_means(tables.sqsum) - mean**2, 0))
+    is_paper = page > mean * (1 + 0.2 * (spread / 128 - 1))
+    return side_by_side(page, 255 * is_paper.astype(np.uint8))
+
+
+def print_metrics(url: str) -> None:
+    """Shows a few of the series that Prometheus would scrape."""
+    with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(url) as reply:
+        lines = reply.read().decode().splitlines()
+    print(f"\nFrom {url}:")
+    for line in lines:
+        counts_calls = line.startswith("grpc_server_handled") and "Ocula" in line and not line.endswith(" 0")
+        if counts_calls or (line.startswith("ocula_phase_seconds_sum") and "compute" in line):
+            print(f"  {line}")
+
+
+def main(folder: Path, metrics_url: str | None) -> None:
+    """Talks to $OCULA_SERVER."""
+    left, right = (cv2.cvtColor(view, cv2.COLOR_RGB2BGR) for view in data.stereo_motorcycle()[:2])
+    page = cv2.resize(data.page(), None, fx=2, fy=2, interpolation=cv2.INTER_CUBIC)
+    with ocula.Client() as client:
+        client.wait_until_ready()
+        print(f"\nMilliseconds on {client.info().devices[0].name}")
+        print(" " * 34 + "".join(f"{h:>10}" for h in ("queue", "upload", "compute", "download", "call")))
+        pictures = {
+            "flow": show_flow(client, left, right),
+            "match": show_matches(client, left, right),
+            "morphology": show_morphology(client, page),
+            "integral": show_integral(client, page),
+        }
+    if metrics_url:
+        print_metrics(metrics_url)
+    folder.mkdir(parents=True, exist_ok=True)
+    print("\nPictures:")
+    for name, picture in pictures.items():
+        path = folder / f"{name}.png"
+        path.write_bytes(cv2.imencode(".png", picture)[1].tobytes())
+        print(f"  {path}")
+
+
+if __name__ == "__main__":
+    if len(sys.argv) not in (2, 3):
+        sys.exit(__doc__)
+    main(Path(sys.argv[1]), sys.argv[2] if len(sys.argv) == 3 else None)

@@ -1,0 +1,76 @@
+// Farneback's tasks, compiled both as OpenCL C and as C++. Pitches count elements of the type that
+// the kernel reads or writes.
+
+struct GreyTask {
+  struct {
+    Address frame, grey;
+  } at;
+  int width, height;
+  int frame_pitch, grey_pitch;
+  int channels;
+  int blue;  // The blue channel: 0 or 2.
+};
+
+// Target coordinate i lies at source coordinate i * (step + step_rest) + origin. Two floats hold
+// the step, because one would be off by 1e-4 pixels at the far side of a frame.
+struct Sampling {
+  float step, step_rest, origin;
+  int source_size;
+};
+
+struct ShrinkTask {
+  struct {
+    Address source, target;
+    Address weights;  // 2 * radius + 1 of them, and a zero.
+  } at;
+  int width, height;  // Of the target.
+  int source_pitch, target_pitch;
+  struct Sampling sampling;
+  int radius;
+};
+
+struct ExpandTask {
+  struct {
+    Address image, polynomials;
+    Address weights;  // (smooth, slope, curve, 0) at distances 0 to POLY_N.
+  } at;
+  int width, height;
+  int image_pitch;
+};
+
+// Along one axis: steps count vectors.
+struct AverageFlowTask {
+  struct {
+    Address source, target;
+  } at;
+  int source_size, target_size;
+  int source_step, target_step;
+  int lines, source_line_step, target_line_step;
+  float gain;
+};
+
+struct StartLayerTask {
+  struct {
+    Address coarser_flow;  // None means zero flow.
+    Address first, second;
+    Address terms, flow;  // One of the two.
+  } at;
+  int width, height;
+  int coarser_pitch, flow_pitch;
+  struct Sampling columns, rows;
+  float gain;
+};
+
+struct IterateTask {
+  struct {
+    Address terms, first, second;
+    Address weights;           // 2 * radius + 1 of them, then zeros up to `taps`.
+    Address next_terms, flow;  // One of the two.
+  } at;
+  int width, height;
+  int flow_pitch;
+  int radius;
+  int taps;        // The values read for one run of outputs: a multiple of 4.
+  int tile_width;  // A multiple of RUN.
+  int reversed;    // Whether to take the tiles from last to first.
+};

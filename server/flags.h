@@ -1,0 +1,28 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "engine/opencl/device.h"
+#include "engine/runtime/engine.h"
+
+namespace ocula::server {
+
+struct Config {
+  enum class Action { kServe, kListDevices, kShowHelp, kShowVersion };
+
+  Action action = Action::kServe;
+  std::vector<std::string> listen;
+  std::string metrics_listen;  // Empty turns metrics off.
+  std::string devices;
+  opencl::DeviceOptions device;
+  engine::EngineOptions engine;
+};
+
+// Reads OCULA_<FLAG> variables and then the command line, which wins. Call it once.
+absl::StatusOr<Config> ParseFlags(int argc, char** argv);
+
+std::string HelpText();
+
+}  // namespace ocula::server

@@ -1,0 +1,70 @@
+#include <csignal>
+#include <cstdlib>
+#include <iostream>
+#include <thread>
+
+#include "engine/opencl/discovery.h"
+#include "server/flags.h"
+#include "server/log.h"
+#include "server/server.h"
+
+namespace ocula::server {
+namespace {
+
+constexpr int kBadUsage = 2;
+
+void PrintDevices() {
+  const std::vector<engine::DeviceDescription> devices = opencl::ListDevices();
+  if (devices.empty()) std::cout << "OpenCL lists no device.\n";
+  for (const engine::DeviceDescription& device : devices) std::cout << Describe(device) << "\n";
+}
+
+// Call it before any other thread exists, so that all of them inherit the mask.
+void StopOnSignal(std::shared_ptr<StopRequest> stop) {
+  sigset_t signals;
+  sigemptyset(&signals);
+  sigaddset(&signals, SIGINT);
+  sigaddset(&signals, SIGTERM);
+  pthread_sigmask(SIG_BLOCK, &signals, nullptr);
+  std::signal(SIGPIPE, SIG_IGN);
+  std::thread([signals, stop = std::move(stop)] {
+    int signal = 0;
+    sigwait(&signals, &signal);
+    stop->Raise(absl::OkStatus());
+    sigwait(&signals, &signal);  // A second one will not wait for calls to finish.
+    std::_Exit(128 + signal);
+  }).detach();
+}
+
+int Main(int argc, char** argv) {
+  const absl::StatusOr<Config> config = ParseFlags(argc, argv);
+  if (!config.ok()) {
+    std::cerr << "ocula-server: " << config.status().message() << "\n";
+    return kBadUsage;
+  }
+  switch (config->action) {
+    case Config::Action::kShowHelp:
+      std::cout << HelpText();
+      return EXIT_SUCCESS;
+    case Config::Action::kShowVersion:
+      std::cout << "ocula-server " OCULA_VERSION "\n";
+      return EXIT_SUCCESS;
+    case Config::Action::kListDevices:
+      opencl::PrepareDrivers(config->device.cache_dir);
+      PrintDevices();
+      return EXIT_SUCCESS;
+    case Config::Action::kServe:
+      break;
+  }
+  opencl::PrepareDrivers(config->device.cache_dir);
+  const auto stop = std::make_shared<StopRequest>();
+  StopOnSignal(stop);
+  const absl::Status outcome = Serve(*config, *stop);
+  if (!outcome.ok()) Log(Severity::kError, outcome.message());
+  return outcome.ok() ? EXIT_SUCCESS : EXIT_FAILURE;
+}
+
+}  // namespace
+}  // namespace ocula::server
+
+int main(int argc, char** argv) { return ocula::server::Main(argc, argv); }

@@ -1,0 +1,162 @@
+#include "server/metrics/metrics.h"
+
+#include <prometheus/counter.h>
+#include <prometheus/exposer.h>
+#include <prometheus/gauge.h>
+#include <prometheus/histogram.h>
+#include <prometheus/registry.h>
+
+#include <array>
+#include <exception>
+
+#include "absl/strings/str_cat.h"
+#include "server/rpc/address.h"
+
+namespace ocula::server {
+namespace {
+
+using prometheus::Counter;
+using prometheus::Family;
+using prometheus::Gauge;
+using prometheus::Histogram;
+using prometheus::Labels;
+
+// Spelled as other gRPC servers' metrics spell them, in the order of absl::StatusCode.
+constexpr std::array kCodeNames = {
+    "OK",         "Canceled",      "Unknown",          "InvalidArgument",   "DeadlineExceeded",
+    "NotFound",   "AlreadyExists", "PermissionDenied", "ResourceExhausted", "FailedPrecondition",
+    "Aborted",    "OutOfRange",    "Unimplemented",    "Internal",          "Unavailable",
+    "DataLoss",   "Unauthenticated"};
+
+Histogram::BucketBoundaries SecondsBuckets() {
+  return {25e-6, 50e-6, 1e-4, 2.5e-4, 5e-4, 1e-3, 2.5e-3, 5e-3, 0.01, 0.025,
+          0.05,  0.1,   0.25, 0.5,    1,    2.5,  5,      10,   30,   60};
+}
+
+const char* CallType(const google::protobuf::MethodDescriptor& method) {
+  if (method.client_streaming()) return method.server_streaming() ? "bidi_stream" : "client_stream";
+  return method.server_streaming() ? "server_stream" : "unary";
+}
+
+Labels DeviceLabels(const engine::DeviceDescription& device) {
+  return {{"device", absl::StrCat(device.index)}};
+}
+
+Labels With(Labels labels, const std::string& name, const std::string& value) {
+  labels.emplace(name, value);
+  return labels;
+}
+
+Labels BuildLabels(const engine::DeviceDescription& device, engine::ProgramOrigin origin) {
+  return With(DeviceLabels(device), "origin",
+              origin == engine::ProgramOrigin::kCompiler ? "compiler" : "disk_cache");
+}
+
+}  // namespace
+
+struct Metrics::Families {
+  template <typename Kind>
+  Family<Kind>& Define(prometheus::detail::Builder<Kind> builder, const char* name, const char* help) const {
+    return builder.Name(name).Help(help).Register(*registry);
+  }
+
+  // The exposer holds it only weakly.
+  const std::shared_ptr<prometheus::Registry> registry = std::make_shared<prometheus::Registry>();
+  std::unique_ptr<prometheus::Exposer> exposer;
+
+  Family<Counter>& started = Define(prometheus::BuildCounter(), "grpc_server_started_total", "Calls begun.");
+  Family<Counter>& handled =
+      Define(prometheus::BuildCounter(), "grpc_server_handled_total", "Calls ended, by status.");
+  Family<Histogram>& handling = Define(prometheus::BuildHistogram(), "grpc_server_handling_seconds",
+                                       "Time from a call's start until its status is ready to send.");
+  Family<Histogram>& phases = Define(prometheus::BuildHistogram(), "ocula_phase_seconds",
+                                     "Time that a request spent in each phase.");
+  Family<Histogram>& batch_sizes = Define(prometheus::BuildHistogram(), "ocula_batch_size",
+                                          "The size of the batch that each request ran in.");
+  Family<Gauge>& device_info =
+      Define(prometheus::BuildGauge(), "ocula_device_info", "Always 1. Names each device.");
+  Family<Gauge>& device_ready = Define(prometheus::BuildGauge(), "ocula_device_ready",
+                                       "1 while the device takes requests.");
+  Family<Counter>& builds = Define(prometheus::BuildCounter(), "ocula_kernel_builds_total",
+                                   "Programs compiled, or loaded from the disk cache.");
+  Family<Counter>& build_time = Define(prometheus::BuildCounter(), "ocula_kernel_build_seconds_total",
+                                       "Time spent compiling or loading programs.");
+  Family<Gauge>& build_info =
+      Define(prometheus::BuildGauge(), "ocula_build_info", "Always 1. Gives the server's version.");
+};
+
+Metrics::Metrics() : families_(std::make_unique<Families>()) {
+  families_->build_info.Add({{"version", OCULA_VERSION}}).Set(1);
+}
+
+Metrics::~Metrics() = default;
+
+CallRecorder Metrics::AddMethod(const google::protobuf::MethodDescriptor& method) {
+  const Labels labels = {{"grpc_service", method.service()->full_name()},
+                         {"grpc_method", method.name()},
+                         {"grpc_type", CallType(method)}};
+  std::vector<Counter*> handled;
+  handled.reserve(kCodeNames.size());
+  for (const char* code : kCodeNames) {
+    handled.push_back(&families_->handled.Add(With(labels, "grpc_code", code)));
+  }
+  Counter* started = &families_->started.Add(labels);
+  Histogram* handling = &families_->handling.Add(labels, SecondsBuckets());
+  return {[started] { started->Increment(); },
+          [handled, handling](absl::StatusCode code, absl::Duration time) {
+            handled.at(static_cast<size_t>(code))->Increment();
+            handling->Observe(absl::ToDoubleSeconds(time));
+          }};
+}
+
+std::function<void(const Report&)> Metrics::AddOperation(const std::string& operation) {
+  const Labels labels = {{"operation", operation}};
+  const auto phase = [&](const char* name) {
+    return &families_->phases.Add(With(labels, "phase", name), SecondsBuckets());
+  };
+  Histogram* sizes =
+      &families_->batch_sizes.Add(labels, Histogram::BucketBoundaries{1, 2, 4, 8, 16, 32, 64, 128, 256});
+  return [queue = phase("queue"), upload = phase("upload"), compute = phase("compute"),
+          download = phase("download"), sizes](const Report& report) {
+    queue->Observe(absl::ToDoubleSeconds(report.queue_time));
+    upload->Observe(absl::ToDoubleSeconds(report.upload_time));
+    compute->Observe(absl::ToDoubleSeconds(report.compute_time));
+    download->Observe(absl::ToDoubleSeconds(report.download_time));
+    sizes->Observe(report.batch_size);
+  };
+}
+
+void Metrics::AddDevice(const engine::DeviceDescription& device) {
+  const char* kind = device.kind == engine::DeviceKind::kGpu ? "gpu" : "cpu";
+  families_->device_info.Add(With(With(DeviceLabels(device), "name", device.name), "kind", kind)).Set(1);
+  SetDeviceReady(device, false);
+  for (const auto origin : {engine::ProgramOrigin::kCompiler, engine::ProgramOrigin::kDiskCache}) {
+    families_->builds.Add(BuildLabels(device, origin));
+    families_->build_time.Add(BuildLabels(device, origin));
+  }
+}
+
+void Metrics::SetDeviceReady(const engine::DeviceDescription& device, bool ready) {
+  families_->device_ready.Add(DeviceLabels(device)).Set(ready ? 1 : 0);
+}
+
+void Metrics::RecordBuild(const engine::DeviceDescription& device, engine::ProgramOrigin origin,
+                          absl::Duration time) {
+  families_->builds.Add(BuildLabels(device, origin)).Increment();
+  families_->build_time.Add(BuildLabels(device, origin)).Increment(absl::ToDoubleSeconds(time));
+}
+
+absl::StatusOr<std::string> Metrics::Expose(const std::string& address) {
+  try {
+    families_->exposer = std::make_unique<prometheus::Exposer>(address);
+  } catch (const std::exception&) {
+    return absl::FailedPreconditionError(
+        absl::StrCat("cannot serve metrics on ", address,
+                     ": it is in use, or not open to this user on this machine. Choose another "
+                     "address with --metrics_listen, or give it nothing to turn metrics off."));
+  }
+  families_->exposer->RegisterCollectable(families_->registry);
+  return WithPort(address, families_->exposer->GetListeningPorts().front());
+}
+
+}  // namespace ocula::server

@@ -1,0 +1,68 @@
+// A gRPC call as handlers see it, free of gRPC's headers.
+#pragma once
+
+#include <google/protobuf/descriptor.h>
+#include <google/protobuf/message.h>
+
+#include <chrono>
+#include <functional>
+#include <memory>
+
+#include "absl/status/statusor.h"
+#include "absl/time/time.h"
+
+namespace ocula::server {
+
+using Message = google::protobuf::Message;
+
+// A handler must end every call with exactly one Reply() or Finish(), even a cancelled one. At most
+// one read and one write may be under way, and the call may not end during a write. Within those
+// rules it is thread-safe. Callbacks run on the transport's threads, never inside the method that
+// was given them.
+class Call {
+ public:
+  // Null once the caller has sent its last message or has gone.
+  using Incoming = absl::StatusOr<std::shared_ptr<const Message>>;
+
+  virtual ~Call() = default;
+
+  // Receives a message of the method's input type.
+  virtual void Read(std::function<void(Incoming)> on_read) = 0;
+  // `on_written` is told false if the caller has gone.
+  virtual void Write(const Message& message, std::function<void(bool)> on_written) = 0;
+  // Sends one last message, and OK.
+  virtual void Reply(const Message& message) = 0;
+  virtual void Finish(const absl::Status& status) = 0;
+
+  // Moves work to the transport's threads.
+  virtual void Post(std::function<void()> work) = 0;
+  // Runs `on_closed` when the call has ended or was cancelled. Give at most one.
+  virtual void WhenClosed(std::function<void()> on_closed) = 0;
+
+  virtual bool cancelled() const = 0;
+  virtual std::chrono::steady_clock::time_point deadline() const = 0;
+};
+
+// Reads the one request of a call that takes one, and ends the call itself if that fails.
+inline void ReadRequest(const std::shared_ptr<Call>& call,
+                        std::function<void(std::shared_ptr<const Message>)> on_request) {
+  call->Read([call, on_request = std::move(on_request)](Call::Incoming request) {
+    if (!request.ok()) return call->Finish(request.status());
+    if (*request == nullptr) return call->Finish(absl::InvalidArgumentError("no request was sent"));
+    on_request(*std::move(request));
+  });
+}
+
+// Counts one method's calls.
+struct CallRecorder {
+  std::function<void()> on_started;
+  std::function<void(absl::StatusCode, absl::Duration)> on_finished;
+};
+
+struct Route {
+  const google::protobuf::MethodDescriptor* method = nullptr;
+  std::function<void(const std::shared_ptr<Call>&)> handler;
+  CallRecorder recorder;
+};
+
+}  // namespace ocula::server

@@ -1,0 +1,43 @@
+#include "server/rpc/compute.h"
+
+namespace ocula::server {
+namespace {
+
+struct ComputeHandler {
+  void Run(const std::shared_ptr<Call>& call, const std::shared_ptr<const Message>& request) const {
+    absl::StatusOr<Conversion> conversion = operation.convert(request);
+    if (!conversion.ok()) return call->Finish(conversion.status());
+    const auto on_done = [this, call, respond = std::move(conversion->respond)](
+                             absl::StatusOr<engine::JobResult> result) {
+      if (!result.ok()) return call->Finish(result.status());
+      // Copying a large result would hold the device's thread up.
+      call->Post([this, call, respond, done = *std::move(result)] {
+        record(done.report);
+        if (call->cancelled()) return call->Finish(absl::CancelledError());
+        call->Reply(*respond(done));
+      });
+    };
+    engine.Submit({.planner = std::move(conversion->planner),
+                   .on_done = on_done,
+                   .deadline = call->deadline(),
+                   .is_cancelled = [call] { return call->cancelled(); }});
+  }
+
+  Operation operation;
+  engine::Engine& engine;
+  std::function<void(const Report&)> record;
+};
+
+}  // namespace
+
+Route ComputeRoute(const Operation& operation, engine::Engine& engine,
+                   std::function<void(const Report&)> record) {
+  // The route owns the handler, and the transport keeps routes until every call is gone.
+  const auto handler =
+      std::make_shared<const ComputeHandler>(ComputeHandler{operation, engine, std::move(record)});
+  return {operation.method, [handler](const std::shared_ptr<Call>& call) {
+            ReadRequest(call, [handler, call](const auto& request) { handler->Run(call, request); });
+          }};
+}
+
+}  // namespace ocula::server

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <functional>
+
+#include "engine/runtime/engine.h"
+#include "server/convert/operation.h"
+#include "server/rpc/call.h"
+
+namespace ocula::server {
+
+// The path of every unary operation: read, convert, run, convert back, reply. `record` sees each
+// successful job's report. `engine` must outlive the transport.
+Route ComputeRoute(const Operation& operation, engine::Engine& engine,
+                   std::function<void(const Report&)> record);
+
+}  // namespace ocula::server

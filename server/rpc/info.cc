@@ -1,0 +1,43 @@
+#include "server/rpc/info.h"
+
+#include "ocula/v1/service.pb.h"
+#include "server/convert/operation.h"
+
+namespace ocula::server {
+namespace {
+
+void WriteDevice(const engine::DeviceWorker& worker, v1::Device& message) {
+  const engine::DeviceDescription& device = worker.device().description();
+  message.set_index(device.index);
+  message.set_name(device.name);
+  message.set_kind(device.kind == engine::DeviceKind::kGpu ? v1::DEVICE_KIND_GPU : v1::DEVICE_KIND_CPU);
+  message.set_platform(device.platform);
+  message.set_driver_version(device.driver_version);
+  message.set_memory_bytes(device.memory_bytes);
+  message.set_supports_float64(worker.device().traits().has_float64);
+  message.set_ready(worker.state() == engine::DeviceState::kReady);
+  message.set_max_request_bytes(worker.device().traits().max_workspace_bytes);
+}
+
+v1::GetServerInfoResponse InfoOf(const engine::Engine& engine) {
+  v1::GetServerInfoResponse response;
+  response.set_version(OCULA_VERSION);
+  for (const auto& worker : engine.workers()) WriteDevice(*worker, *response.add_devices());
+  const engine::EngineOptions& options = engine.options();
+  v1::Limits& limits = *response.mutable_limits();
+  limits.set_max_message_bytes(options.limits.max_message_bytes);
+  limits.set_max_pixels(options.limits.max_pixels);
+  limits.set_max_batch_size(options.batching.max_batch_size);
+  limits.set_max_queue_size(options.batching.max_queue_size);
+  return response;
+}
+
+}  // namespace
+
+Route InfoRoute(const engine::Engine& engine) {
+  return {ServiceMethod("GetServerInfo"), [&engine](const std::shared_ptr<Call>& call) {
+            ReadRequest(call, [&engine, call](const auto& /*request*/) { call->Reply(InfoOf(engine)); });
+          }};
+}
+
+}  // namespace ocula::server

@@ -1,0 +1,305 @@
+// Every method, unary or not, is served as a stream of raw messages on a completion queue. A message
+// is then read only when its handler asks, and one class serves every kind of call. The callback API
+// is avoided because its threads sleep when idle, which delays sparse calls by tens of milliseconds.
+#include "server/rpc/transport.h"
+
+#include <grpc/support/log.h>
+#include <grpcpp/alarm.h>
+#include <grpcpp/ext/proto_server_reflection_plugin.h>
+#include <grpcpp/impl/codegen/proto_utils.h>
+#include <grpcpp/server.h>
+#include <grpcpp/server_builder.h>
+#include <grpcpp/support/async_stream.h>
+
+#include <algorithm>
+#include <atomic>
+#include <deque>
+#include <map>
+#include <thread>
+
+#include "absl/synchronization/mutex.h"
+#include "common/status.h"
+#include "server/log.h"
+#include "server/rpc/address.h"
+
+namespace ocula::server {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+using RawStream = grpc::ServerAsyncReaderWriter<grpc::ByteBuffer, grpc::ByteBuffer>;
+using Serializer = grpc::SerializationTraits<Message>;
+
+// Clients drop a status that passes their 8 KiB limit on metadata.
+constexpr size_t kMaxStatusBytes = 2000;
+constexpr int kListenersPerMethod = 4;
+
+// The queue's tags are these, on the heap, each run once and deleted.
+using Completion = std::function<void(bool ok)>;
+Completion* Tag(Completion completion) { return new Completion(std::move(completion)); }
+
+// One protobuf service's routes, registered by name so that reflection lists them.
+class RawService final : public grpc::Service {
+ public:
+  // Returns the method's index.
+  int Add(const google::protobuf::MethodDescriptor& method) {
+    const std::string& path =
+        paths_.emplace_back(absl::StrCat("/", method.service()->full_name(), "/", method.name()));
+    AddMethod(new grpc::internal::RpcServiceMethod(
+        path.c_str(), grpc::internal::RpcMethod::BIDI_STREAMING, nullptr));
+    const int index = static_cast<int>(paths_.size()) - 1;
+    MarkMethodAsync(index);
+    return index;
+  }
+
+  using grpc::Service::RequestAsyncBidiStreaming;
+
+ private:
+  std::deque<std::string> paths_;
+};
+
+struct Endpoint {
+  Route route;
+  RawService* service;
+  int index;
+};
+
+class GrpcCall final : public Call, public std::enable_shared_from_this<GrpcCall> {
+ public:
+  // `lease` is held until everything of gRPC's here is destroyed.
+  GrpcCall(const Endpoint& endpoint, grpc::ServerCompletionQueue& queue, std::shared_ptr<void> lease)
+      : lease_(std::move(lease)), endpoint_(endpoint), queue_(queue) {}
+
+  // Waits for a caller, and on getting one runs `on_accepted` and then the handler.
+  void Listen(std::function<void()> on_accepted) {
+    const auto self = shared_from_this();
+    Completion* closed = Tag([self](bool) { self->OnClosed(); });
+    context_.AsyncNotifyWhenDone(closed);
+    const auto accept = [self, closed, on_accepted = std::move(on_accepted)](bool ok) {
+      if (!ok) {
+        delete closed;  // gRPC returns it only for calls that start.
+        return;
+      }
+      on_accepted();
+      self->start_ = Clock::now();
+      self->endpoint_.route.recorder.on_started();
+      self->endpoint_.route.handler(self);
+    };
+    endpoint_.service->RequestAsyncBidiStreaming(endpoint_.index, &context_, &stream_, &queue_,
+                                                 &queue_, Tag(accept));
+  }
+
+  void Read(std::function<void(Incoming)> on_read) override {
+    stream_.Read(&incoming_, Tag([self = shared_from_this(), on_read = std::move(on_read)](bool ok) {
+      on_read(ok ? self->Parse() : Incoming(nullptr));
+    }));
+  }
+
+  void Write(const Message& message, std::function<void(bool)> on_written) override {
+    stream_.Write(Serialize(message),
+                  Tag([self = shared_from_this(), on_written = std::move(on_written)](bool ok) {
+                    on_written(ok);
+                  }));
+  }
+
+  void Reply(const Message& message) override {
+    const grpc::ByteBuffer bytes = Serialize(message);
+    Record(absl::StatusCode::kOk);
+    stream_.WriteAndFinish(bytes, {}, grpc::Status::OK, KeepAlive());
+  }
+
+  void Finish(const absl::Status& status) override {
+    if (const std::string reason = ReasonOf(status); !reason.empty()) {
+      context_.AddTrailingMetadata(std::string(kReasonKey), reason);
+    }
+    Record(status.code());
+    stream_.Finish({static_cast<grpc::StatusCode>(status.code()),
+                    std::string(status.message().substr(0, kMaxStatusBytes))},
+                   KeepAlive());
+  }
+
+  void Post(std::function<void()> work) override {
+    const auto alarm = std::make_shared<grpc::Alarm>();
+    alarm->Set(&queue_, gpr_inf_past(GPR_CLOCK_MONOTONIC),
+               Tag([self = shared_from_this(), alarm, work = std::move(work)](bool) { work(); }));
+  }
+
+  void WhenClosed(std::function<void()> on_closed) override {
+    const absl::MutexLock lock(&mutex_);
+    if (closed_) return Post(std::move(on_closed));
+    on_closed_ = std::move(on_closed);
+  }
+
+  bool cancelled() const override { return cancelled_; }
+
+  Clock::time_point deadline() const override {
+    const auto deadline = context_.deadline();
+    const auto left = deadline - std::chrono::system_clock::now();
+    return left > std::chrono::years(1) ? Clock::time_point::max() : Clock::now() + left;
+  }
+
+ private:
+  Completion* KeepAlive() {
+    return Tag([self = shared_from_this()](bool) {});
+  }
+
+  Incoming Parse() {
+    const google::protobuf::Descriptor* type = endpoint_.route.method->input_type();
+    std::shared_ptr<Message> message(
+        google::protobuf::MessageFactory::generated_factory()->GetPrototype(type)->New());
+    if (Serializer::Deserialize(&incoming_, message.get()).ok()) return message;
+    return Invalid("the request is not a valid ", type->full_name());
+  }
+
+  static grpc::ByteBuffer Serialize(const Message& message) {
+    grpc::ByteBuffer bytes;
+    bool owned = false;
+    // It fails only at 2 GiB, which the limit on replies rules out.
+    static_cast<void>(Serializer::Serialize(message, &bytes, &owned));
+    return bytes;
+  }
+
+  void Record(absl::StatusCode code) const {
+    if (cancelled_) {
+      code = deadline() <= Clock::now() ? absl::StatusCode::kDeadlineExceeded
+                                        : absl::StatusCode::kCancelled;
+    }
+    endpoint_.route.recorder.on_finished(code, absl::FromChrono(Clock::now() - start_));
+  }
+
+  void OnClosed() {
+    cancelled_ = context_.IsCancelled();
+    absl::ReleasableMutexLock lock(&mutex_);
+    closed_ = true;
+    const std::function<void()> on_closed = std::exchange(on_closed_, nullptr);
+    lock.Release();
+    if (on_closed) on_closed();
+  }
+
+  const std::shared_ptr<void> lease_;
+  const Endpoint& endpoint_;
+  grpc::ServerCompletionQueue& queue_;
+  grpc::ServerContext context_;
+  RawStream stream_{&context_};
+  grpc::ByteBuffer incoming_;
+  Clock::time_point start_;
+  std::atomic<bool> cancelled_ = false;
+
+  absl::Mutex mutex_;
+  bool closed_ ABSL_GUARDED_BY(mutex_) = false;
+  std::function<void()> on_closed_ ABSL_GUARDED_BY(mutex_);
+};
+
+absl::Status CannotListen(absl::string_view address) {
+  return absl::FailedPreconditionError(
+      absl::StrCat("cannot listen on ", address,
+                   ": it is in use, or not open to this user on this machine. Stop the other server, "
+                   "or choose another address with --listen."));
+}
+
+class GrpcTransport final : public Transport {
+ public:
+  ~GrpcTransport() override { GrpcTransport::Stop(absl::ZeroDuration()); }
+
+  absl::Status Open(const std::vector<std::string>& addresses, int64_t max_message_bytes,
+                    std::vector<Route> routes) {
+    grpc::ServerBuilder builder;
+    // Otherwise a second server would silently share the port.
+    builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);
+    builder.SetMaxReceiveMessageSize(static_cast<int>(max_message_bytes));
+    // gRPC puts no cap on what a message may expand to.
+    builder.SetCompressionAlgorithmSupportStatus(GRPC_COMPRESS_DEFLATE, false);
+    builder.SetCompressionAlgorithmSupportStatus(GRPC_COMPRESS_GZIP, false);
+    for (Route& route : routes) {
+      RawService& service = services_[route.method->service()];
+      const int index = service.Add(*route.method);
+      endpoints_.push_back({std::move(route), &service, index});
+    }
+    for (auto& [descriptor, service] : services_) builder.RegisterService(&service);
+
+    std::vector<int> ports(addresses.size());
+    for (size_t i = 0; i < addresses.size(); ++i) {
+      // gRPC would unlink a running server's socket and take its place.
+      if (IsUnixAddress(addresses[i]) && IsUnixSocketLive(addresses[i])) {
+        return CannotListen(addresses[i]);
+      }
+      builder.AddListeningPort(addresses[i], grpc::InsecureServerCredentials(), &ports[i]);
+    }
+    queue_ = builder.AddCompletionQueue();
+    server_ = builder.BuildAndStart();
+    for (size_t i = 0; i < addresses.size(); ++i) {
+      if (ports[i] == 0) return CannotListen(addresses[i]);
+      addresses_.push_back(IsUnixAddress(addresses[i]) ? addresses[i] : WithPort(addresses[i], ports[i]));
+    }
+    if (server_ == nullptr) return absl::InternalError("gRPC did not start");
+
+    for (const Endpoint& endpoint : endpoints_) {
+      for (int i = 0; i < kListenersPerMethod; ++i) Listen(endpoint);
+    }
+    // These threads also parse and serialise, which takes milliseconds for a large image.
+    const unsigned threads = std::clamp(std::thread::hardware_concurrency(), 2U, 16U);
+    for (unsigned i = 0; i < threads; ++i) threads_.emplace_back([this] { Poll(); });
+    return absl::OkStatus();
+  }
+
+  const std::vector<std::string>& addresses() const override { return addresses_; }
+
+  void Stop(absl::Duration grace) override {
+    if (queue_ == nullptr) return;
+    if (server_ != nullptr) server_->Shutdown(absl::ToChronoTime(absl::Now() + grace));
+    // Nothing may be started on the queue once it is shut down.
+    mutex_.LockWhen(absl::Condition(+[](int* calls) { return *calls == 0; }, &calls_));
+    mutex_.Unlock();
+    queue_->Shutdown();
+    Poll();
+    for (std::thread& thread : threads_) thread.join();
+    server_.reset();
+    queue_.reset();
+  }
+
+ private:
+  void Listen(const Endpoint& endpoint) {
+    CountCalls(1);
+    const std::shared_ptr<void> lease(nullptr, [this](void*) { CountCalls(-1); });
+    std::make_shared<GrpcCall>(endpoint, *queue_, lease)->Listen([this, &endpoint] { Listen(endpoint); });
+  }
+
+  void CountCalls(int change) {
+    const absl::MutexLock lock(&mutex_);
+    calls_ += change;
+  }
+
+  void Poll() {
+    void* tag = nullptr;
+    bool ok = false;
+    while (queue_->Next(&tag, &ok)) {
+      const std::unique_ptr<Completion> completion(static_cast<Completion*>(tag));
+      (*completion)(ok);
+    }
+  }
+
+  std::map<const google::protobuf::ServiceDescriptor*, RawService> services_;
+  std::vector<Endpoint> endpoints_;
+  std::vector<std::string> addresses_;
+  std::unique_ptr<grpc::ServerCompletionQueue> queue_;
+  std::unique_ptr<grpc::Server> server_;
+  std::vector<std::thread> threads_;
+
+  absl::Mutex mutex_;
+  int calls_ = 0;  // Under mutex_. Calls that are still waiting for a caller count too.
+};
+
+}  // namespace
+
+absl::StatusOr<std::unique_ptr<Transport>> Transport::Start(const std::vector<std::string>& addresses,
+                                                            int64_t max_message_bytes,
+                                                            std::vector<Route> routes) {
+  gpr_set_log_function(
+      [](gpr_log_func_args* entry) { Log(Severity::kWarning, "gRPC: ", entry->message); });
+  // Naming the plugin also keeps the linker from dropping its library.
+  grpc::reflection::InitProtoReflectionServerBuilderPlugin();
+  auto transport = std::make_unique<GrpcTransport>();
+  OCULA_RETURN_IF_ERROR(transport->Open(addresses, max_message_bytes, std::move(routes)));
+  return transport;
+}
+
+}  // namespace ocula::server

@@ -1,0 +1,133 @@
+#include "server/server.h"
+
+#include "absl/strings/str_format.h"
+#include "common/status.h"
+#include "engine/opencl/discovery.h"
+#include "engine/ops/known_answers.h"
+#include "server/convert/operation.h"
+#include "server/log.h"
+#include "server/metrics/metrics.h"
+#include "server/rpc/compute.h"
+#include "server/rpc/health.h"
+#include "server/rpc/info.h"
+#include "server/rpc/transport.h"
+
+namespace ocula::server {
+namespace {
+
+using engine::DeviceDescription;
+using engine::DeviceState;
+
+constexpr absl::Duration kShutdownGrace = absl::Seconds(10);
+
+// Passes what the engine does on to the log and the metrics.
+class Reporter final : public engine::Observer {
+ public:
+  explicit Reporter(Metrics& metrics) : metrics_(metrics) {}
+
+  // Set it before the engine starts.
+  std::function<void()> on_state_change;
+
+  void OnDeviceState(const DeviceDescription& device, const absl::Status& state) override {
+    metrics_.SetDeviceReady(device, state.ok());
+    if (state.ok()) {
+      Log(Severity::kInfo, "device ", device.index, " passed its checks");
+    } else {
+      Log(Severity::kError, "device ", device.index, " is out of service: ", state.message());
+    }
+    on_state_change();
+  }
+
+  void OnProgramBuilt(const DeviceDescription& device, const engine::ProgramSpec& program,
+                      engine::ProgramOrigin origin, absl::Duration time) override {
+    metrics_.RecordBuild(device, origin, time);
+    if (origin != engine::ProgramOrigin::kCompiler) return;
+    Log(Severity::kInfo, absl::StrFormat("device %d compiled %s in %.1f s", device.index,
+                                         program.files.back(), absl::ToDoubleSeconds(time)));
+  }
+
+  void OnWarning(absl::string_view warning) override { Log(Severity::kWarning, warning); }
+
+ private:
+  Metrics& metrics_;
+};
+
+absl::StatusOr<std::vector<std::unique_ptr<engine::Device>>> OpenDevices(const Config& config,
+                                                                         Metrics& metrics,
+                                                                         Reporter& reporter) {
+  OCULA_ASSIGN_OR_RETURN(const std::vector<DeviceDescription> chosen,
+                         opencl::SelectDevices(opencl::ListDevices(), config.devices));
+  if (config.devices == "auto" && chosen.front().kind == engine::DeviceKind::kCpu) {
+    Log(Severity::kWarning,
+        "no GPU was found, so the CPU will compute, which is much slower; "
+        "use --devices=gpu to make this an error, or --devices=cpu to accept it");
+  }
+  std::vector<std::unique_ptr<engine::Device>> devices;
+  for (const DeviceDescription& device : chosen) {
+    Log(Severity::kInfo, "using device ", Describe(device));
+    metrics.AddDevice(device);
+    OCULA_ASSIGN_OR_RETURN(devices.emplace_back(),
+                           opencl::Device::Open(device.index, config.device, reporter));
+  }
+  return devices;
+}
+
+std::vector<Route> AllRoutes(engine::Engine& engine, Health& health, Metrics& metrics) {
+  std::vector<Route> routes = health.Routes();
+  routes.push_back(InfoRoute(engine));
+  for (const Operation& operation : Operations()) {
+    routes.push_back(ComputeRoute(operation, engine, metrics.AddOperation(operation.name)));
+  }
+  for (Route& route : routes) route.recorder = metrics.AddMethod(*route.method);
+  return routes;
+}
+
+}  // namespace
+
+std::string Describe(const DeviceDescription& device) {
+  return absl::StrFormat("%d: %s (%s, %d MiB, %s, driver %s)", device.index, device.name,
+                         device.kind == engine::DeviceKind::kGpu ? "GPU" : "CPU",
+                         device.memory_bytes >> 20, device.platform, device.driver_version);
+}
+
+absl::Status Serve(const Config& config, StopRequest& stop) {
+  Metrics metrics;
+  Reporter reporter(metrics);
+  Health health;
+  OCULA_ASSIGN_OR_RETURN(auto devices, OpenDevices(config, metrics, reporter));
+  engine::Engine engine(std::move(devices), config.engine, reporter);
+
+  OCULA_ASSIGN_OR_RETURN(const std::unique_ptr<Transport> transport,
+                         Transport::Start(config.listen, config.engine.limits.max_message_bytes,
+                                          AllRoutes(engine, health, metrics)));
+  if (!config.metrics_listen.empty()) {
+    OCULA_ASSIGN_OR_RETURN(const std::string address, metrics.Expose(config.metrics_listen));
+    Log(Severity::kInfo, "metrics at http://", address, "/metrics");
+  }
+  for (const std::string& address : transport->addresses()) {
+    Log(Severity::kInfo, "listening on ", address);
+  }
+
+  std::mutex state_mutex;  // So that an older state cannot overwrite a newer one.
+  reporter.on_state_change = [&] {
+    const std::lock_guard lock(state_mutex);
+    const DeviceState state = engine.state();
+    if (health.SetReady(state == DeviceState::kReady) && state == DeviceState::kReady) {
+      Log(Severity::kInfo, "ready");
+    }
+    if (state != DeviceState::kFailed) return;
+    stop.Raise(absl::UnavailableError(
+        "no device works; check the driver, or choose another device with --devices"));
+  };
+  Log(Severity::kInfo, "warming up");
+  engine.Start(engine::KnownAnswers());
+
+  absl::Status cause = stop.Wait();
+  Log(Severity::kInfo, "stopping");
+  health.Close();
+  transport->Stop(kShutdownGrace);
+  engine.Stop();
+  return cause;
+}
+
+}  // namespace ocula::server

@@ -1,0 +1,23 @@
+find_package(GTest REQUIRED)
+
+ocula_library(ocula_test_support
+  SOURCES support/support.cc
+  PUBLIC ocula_common GTest::gmock GTest::gtest_main)
+
+add_custom_target(ocula_tests)
+
+# One program for each folder, since starting a device or a server is worth sharing.
+function(ocula_test folder)
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cc)
+  ocula_executable(ocula_${folder}_test SOURCES ${sources} PRIVATE ocula_test_support ${ARGN})
+  add_test(NAME ${folder} COMMAND ocula_${folder}_test --gtest_brief=1)
+  add_dependencies(ocula_tests ocula_${folder}_test)
+endfunction()
+
+file(GLOB references CONFIGURE_DEPENDS reference/*.cc)
+ocula_library(ocula_reference SOURCES ${references} PUBLIC ocula_common)
+
+ocula_test(unit ocula_engine_ops ocula_engine_runtime ocula_engine_opencl ocula_files)
+ocula_test(kernels ocula_engine_ops ocula_engine_opencl ocula_reference)
+ocula_test(service ocula_client)
+add_dependencies(ocula_service_test ocula-server)

@@ -1,0 +1,65 @@
+// A result is the same, byte for byte, whatever its batch or slicing.
+#include "tests/kernels/rig.h"
+#include "tests/kernels/scenes.h"
+
+namespace ocula::test {
+namespace {
+
+using enum ElementType;
+
+void ExpectBatchingChangesNothing(const std::function<engine::Planner(Random&)>& make) {
+  static Rig* const sliced = new Rig({.cache_dir = KernelCache(), .max_launch_items = 700});
+  Random random(1);
+  std::vector<engine::Planner> planners(6);
+  for (engine::Planner& planner : planners) planner = make(random);
+  for (const engine::DeviceTraits& traits : Rig::Shared().variants()) {
+    const auto batched = Rig::Shared().RunBatch(planners, traits);
+    const auto batched_in_slices = sliced->RunBatch(planners, traits);
+    for (size_t job = 0; job < planners.size(); ++job) {
+      const std::vector<Tensor> alone = Rig::Shared().Run(planners[job], traits);
+      ASSERT_FALSE(alone.empty());
+      for (size_t i = 0; i < alone.size(); ++i) {
+        EXPECT_TRUE(alone[i].ToBytes() == batched[job].tensors.at(i).ToBytes()) << "job " << job;
+        EXPECT_TRUE(alone[i].ToBytes() == batched_in_slices[job].tensors.at(i).ToBytes()) << "job " << job;
+      }
+    }
+  }
+}
+
+TEST(Batching, FlowsOfDifferentSizesAndWindows) {
+  ExpectBatchingChangesNothing([](Random& random) {
+    const int width = random.Between(128, 200);
+    const int height = random.Between(70, 100);
+    const Tensor first = Waves(kUint8, width, height, 0, random);
+    const Tensor second = Waves(kUint8, width, height, 1, random);
+    return engine::FlowPlanner(first, second, {}, {.levels = 1, .win_size = random.Between(5, 21), .iterations = 2});
+  });
+}
+
+TEST(Batching, MatchesOfDifferentSizesAndK) {
+  ExpectBatchingChangesNothing([](Random& random) {
+    const int length = random.Between(1, 70);
+    const Tensor query = random.Image(kFloat32, {random.Between(1, 100), length});
+    const Tensor train = random.Image(kFloat32, {random.Between(1, 300), length});
+    return engine::MatchPlanner(query, {train, query}, {.k = random.Between(1, 5)});
+  });
+}
+
+TEST(Batching, MorphologyOfDifferentSizesAndElements) {
+  ExpectBatchingChangesNothing([](Random& random) {
+    const Tensor image = random.Image(kUint8, {random.Between(1, 90), random.Between(1, 150), random.Between(1, 4)});
+    return engine::MorphologyPlanner(
+        image, {random.Pick({MorphologyOperation::kOpen, MorphologyOperation::kGradient}),
+                Ellipse(random.Between(3, 40), 7)});
+  });
+}
+
+TEST(Batching, IntegralsOfDifferentSizes) {
+  ExpectBatchingChangesNothing([](Random& random) {
+    return engine::IntegralPlanner(random.Image(kFloat32, {random.Between(1, 90), random.Between(1, 400)}),
+                                   {.squared = true});
+  });
+}
+
+}  // namespace
+}  // namespace ocula::test

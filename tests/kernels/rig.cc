@@ -1,0 +1,70 @@
+#include "tests/kernels/rig.h"
+
+#include <iostream>
+
+#include "engine/core/linked_batch.h"
+#include "engine/opencl/discovery.h"
+
+namespace ocula::test {
+namespace {
+
+int ChosenDevice() {
+  static const int index = [] {
+    opencl::PrepareDrivers(KernelCache());
+    const engine::DeviceDescription device =
+        Must(opencl::SelectDevices(opencl::ListDevices(), TestDevices())).front();
+    std::cout << "Running kernels on " << device.name << "\n";
+    return device.index;
+  }();
+  return index;
+}
+
+}  // namespace
+
+Rig::Rig(const opencl::DeviceOptions& options, engine::Observer* observer)
+    : device_(Must(opencl::Device::Open(ChosenDevice(), options, observer != nullptr ? *observer : nobody_))),
+      queue_(std::move(Must(device_->OpenQueues()).front())) {}
+
+Rig& Rig::Shared() {
+  // Never destroyed, since a driver may be gone by the time that statics are.
+  static Rig* const rig = new Rig({.cache_dir = KernelCache()});
+  return *rig;
+}
+
+// The pool gives the next batch of this size the block that it was last given back.
+void Rig::Poison(int64_t workspace_bytes) {
+  const int64_t bytes = workspace_bytes - engine::kBufferAlignment;
+  engine::PlanBuilder builder(traits(), {});
+  builder.Upload(Must(Tensor::FromVector({bytes}, std::vector<uint8_t>(bytes, 0xFF))));
+  const engine::Plan plan = Must(std::move(builder).Finish());
+  Must(queue_->Run(std::vector{&plan}));
+}
+
+std::vector<engine::JobResult> Rig::RunBatch(const std::vector<engine::Planner>& planners,
+                                             const engine::DeviceTraits& traits) {
+  std::vector<engine::Plan> plans;
+  plans.reserve(planners.size());
+  std::vector<const engine::Plan*> batch;
+  std::vector<engine::LinkedBatch::Member> members;
+  for (const engine::Planner& planner : planners) {
+    batch.push_back(&plans.emplace_back(Must(engine::MakePlan(planner, traits, {}))));
+    members.push_back({batch.back()});
+    if (plans.back().signature != plans.front().signature) throw std::runtime_error("the plans cannot share a batch");
+  }
+  Poison(engine::LinkedBatch(members).workspace_bytes());
+  return Must(queue_->Run(batch));
+}
+
+std::vector<engine::DeviceTraits> Rig::variants() const {
+  std::vector<engine::DeviceTraits> all;
+  for (const auto kernels : {engine::DeviceKind::kGpu, engine::DeviceKind::kCpu}) {
+    for (const int compute_units : {1, 128}) {
+      all.push_back(traits());
+      all.back().kernels = kernels;
+      all.back().compute_units = compute_units;
+    }
+  }
+  return all;
+}
+
+}  // namespace ocula::test

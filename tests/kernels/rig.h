@@ -1,0 +1,42 @@
+// Runs planners on a real OpenCL device.
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "engine/opencl/device.h"
+#include "engine/ops/planners.h"
+#include "tests/support/support.h"
+
+namespace ocula::test {
+
+class Rig {
+ public:
+  explicit Rig(const opencl::DeviceOptions& options, engine::Observer* observer = nullptr);
+
+  // One for all tests, with the shared kernel cache.
+  static Rig& Shared();
+
+  // Runs the planners as one batch, in memory filled with NaN beforehand so that an element that
+  // is never written, or read too soon, shows.
+  std::vector<engine::JobResult> RunBatch(const std::vector<engine::Planner>& planners,
+                                          const engine::DeviceTraits& traits);
+
+  std::vector<Tensor> Run(const engine::Planner& planner, const engine::DeviceTraits& traits) {
+    return RunBatch({planner}, traits)[0].tensors;
+  }
+  std::vector<Tensor> Run(const engine::Planner& planner) { return Run(planner, traits()); }
+
+  const engine::DeviceTraits& traits() const { return device_->traits(); }
+  // Traits that between them lead planners to every kernel, whatever the device is.
+  std::vector<engine::DeviceTraits> variants() const;
+
+ private:
+  void Poison(int64_t workspace_bytes);
+
+  engine::Observer nobody_;
+  std::unique_ptr<opencl::Device> device_;
+  std::unique_ptr<engine::Queue> queue_;
+};
+
+}  // namespace ocula::test

@@ -1,0 +1,60 @@
+import subprocess
+
+import cv2
+import numpy as np
+import pytest
+from skimage import data
+
+import ocula.cv
+from harness import BIN, Server
+
+
+@pytest.fixture(scope="session")
+def server():
+    with Server() as running:
+        yield running
+
+
+@pytest.fixture(scope="session")
+def shared_client(server):
+    with server.ready_client() as connected:
+        yield connected
+
+
+@pytest.fixture
+def client(shared_client):
+    """A client of the shared server. ocula.cv uses it too."""
+    ocula.cv.set_client(shared_client)
+    return shared_client
+
+
+@pytest.fixture
+def random():
+    return np.random.default_rng(20260101)
+
+
+@pytest.fixture(scope="session")
+def stereo():
+    """Two BGR photographs of one scene."""
+    return [np.ascontiguousarray(view[..., ::-1]) for view in data.stereo_motorcycle()[:2]]
+
+
+@pytest.fixture(scope="session")
+def small_pair(stereo):
+    """The same in grey, shrunk so that the motion is a few pixels."""
+    grey = (cv2.cvtColor(view, cv2.COLOR_BGR2GRAY) for view in stereo)
+    return [cv2.resize(view, (185, 125), interpolation=cv2.INTER_AREA) for view in grey]
+
+
+@pytest.fixture
+def command(server, client, tmp_path, monkeypatch):
+    """Runs `ocula` in an empty folder, and checks its exit status."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("OCULA_SERVER", server.address)
+
+    def run(*arguments, status=0):
+        done = subprocess.run([BIN / "ocula", *arguments], capture_output=True, text=True)
+        assert done.returncode == status, done.stderr
+        return done
+
+    return run

@@ -1,0 +1,114 @@
+"""Starting real servers, and finding the programs and data that tests use."""
+
+import os
+import re
+import shutil
+import subprocess
+import tempfile
+import time
+import urllib.request
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import ocula
+
+ROOT = Path(__file__).resolve().parents[2]
+BIN = Path(os.environ.get("OCULA_TEST_BIN", ROOT / "build/bin"))
+CACHE = BIN.parent / "kernel-cache"
+DEFAULT_FLAGS = {
+    "listen": "127.0.0.1:0",
+    "metrics_listen": "127.0.0.1:0",
+    "cache_dir": CACHE,
+    "devices": os.environ.get("OCULA_TEST_DEVICES", "auto"),
+}
+
+
+def server_command(**flags):
+    """A flag that is None is left to its default."""
+    merged = {**DEFAULT_FLAGS, **flags}
+    return [BIN / "ocula-server", *(f"--{k}={v}" for k, v in merged.items() if v is not None)]
+
+
+class Server:
+    """An ocula-server on free ports, which is listening but may not be ready yet."""
+
+    def __init__(self, env=None, **flags):
+        self._folder = tempfile.TemporaryDirectory()
+        self._log = Path(self._folder.name, "log")
+        with self._log.open("w") as log:
+            self.process = subprocess.Popen(
+                server_command(**flags), stderr=log, env={**os.environ, **(env or {})}
+            )
+        self.address = self.wait_for_log(r"listening on (\S+)")[1]
+
+    @property
+    def log(self):
+        return self._log.read_text()
+
+    def wait_for_log(self, pattern):
+        give_up = time.monotonic() + 300
+        while not (found := re.search(pattern, self.log)):
+            if self.process.poll() is not None or time.monotonic() > give_up:
+                self.process.kill()
+                pytest.fail(f"the server never logged {pattern}:\n{self.log}")
+            time.sleep(0.01)
+        return found
+
+    def ready_client(self):
+        self.wait_for_log(r"info ready")
+        return ocula.Client(self.address, timeout=300)
+
+    def scrape(self):
+        url = self.wait_for_log(r"metrics at (\S+)")[1]
+        with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(url) as reply:
+            return reply.read().decode()
+
+    def metric(self, name, **labels):
+        """The sum of the series that have these labels. There must be one."""
+        values = [
+            float(line.rpartition(" ")[2])
+            for line in self.scrape().splitlines()
+            if re.match(rf"{name}[{{ ]", line) and all(f'{k}="{v}"' in line for k, v in labels.items())
+        ]
+        assert values, f"no series of {name} has {labels}"
+        return sum(values)
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *exception):
+        self.process.terminate()
+        try:
+            assert self.process.wait(120) == 0, self.log
+        finally:
+            self.process.kill()
+            self._folder.cleanup()
+
+
+def data_path(name):
+    if "OCULA_TEST_DATA" not in os.environ:
+        pytest.skip("OCULA_TEST_DATA is not set")
+    return Path(os.environ["OCULA_TEST_DATA"], name)
+
+
+def tool(name):
+    """A program that CI must have, and that others may lack."""
+    if (path := shutil.which(name)) is None:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{name} is not installed")
+    return path
+
+
+def assert_same(actual, expected):
+    np.testing.assert_array_equal(actual, expected, strict=True)
+
+
+def endpoint_distance(a, b):
+    return np.linalg.norm(a - b, axis=-1)
+
+
+def random_image(random, shape, dtype):
+    if np.issubdtype(dtype, np.floating):
+        return random.normal(0, 100, shape).astype(dtype)
+    return random.integers(np.iinfo(dtype).min, np.iinfo(dtype).max, shape, dtype, endpoint=True)

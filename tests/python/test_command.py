@@ -1,0 +1,138 @@
+"""The `ocula` command, and the files that it reads and writes."""
+
+import csv
+import io
+
+import cv2
+import numpy as np
+import pytest
+from PIL import Image
+
+import ocula
+from harness import assert_same, data_path
+
+
+@pytest.fixture
+def read(command):
+    """A file as the command sees it."""
+
+    def copy(path):
+        command("morph", "erode", path, "--iterations=0", "-o", "copy.npy")
+        return np.load("copy.npy")
+
+    return copy
+
+
+def test_flow_writes_each_format(command, client, small_pair):
+    for name, frame in zip(("a b.png", "é.png"), small_pair, strict=True):
+        cv2.imwrite(name, frame)
+    outputs = ["-o", "f.flo", "-o", "f.npy", "-o", "f.png"]
+    done = command("flow", *outputs, "a b.png", "é.png", "--win_size=9", "--window", "gaussian")
+    expected = client.flow(*small_pair, win_size=9, window="gaussian")
+    assert_same(cv2.readOpticalFlow("f.flo"), expected)
+    assert_same(np.load("f.npy"), expected)
+    blue, green, red = cv2.imread("f.png").mean(axis=(0, 1))
+    assert min(blue, green) > red + 50, "the scene moves left, which is cyan"
+    assert "compute" in done.stderr
+
+    command("flow", "a b.png", "é.png", "--initial_flow=f.flo", "--levels=0", "--iterations=0", "-o", "g.npy")
+    assert_same(np.load("g.npy"), expected)
+
+
+def test_match_prints_csv_or_writes_an_array(command, client, random):
+    query, *train = (random.normal(size=(rows, 16)) for rows in (5, 40, 30))
+    for name, rows in zip("qab", (query, *train), strict=True):
+        np.save(name, rows)
+    expected = client.match(query, train, k=2)
+    command("match", "q.npy", "a.npy", "b.npy", "-k", "2", "-o", "m.npy")
+    assert_same(np.load("m.npy"), expected)
+    header, *lines = csv.reader(io.StringIO(command("match", "-k2", "q.npy", "a.npy", "b.npy").stdout))
+    assert tuple(header) == expected.dtype.names
+    assert_same(np.array([tuple(line) for line in lines], ocula.MATCH_DTYPE), expected)
+
+
+def test_morph_takes_shapes_and_mask_files(command, stereo):
+    image = stereo[0][:60, :80]
+    mask = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (7, 5))
+    cv2.imwrite("in.png", image)
+    cv2.imwrite("mask.png", cv2.cvtColor(mask * 255, cv2.COLOR_GRAY2BGRA))
+    np.save("mask.npy", mask / 2)
+    expected = cv2.morphologyEx(image, cv2.MORPH_TOPHAT, mask, None, (1, 2), 2, cv2.BORDER_REFLECT)
+    for element in ("ellipse:7x5", "mask.png", "mask.npy"):
+        options = ["-e", element, "--anchor=1,2", "--iterations=2", "--border=reflect"]
+        command("morph", "tophat", "in.png", "-o", "out.png", *options)
+        assert_same(cv2.imread("out.png"), expected)
+
+
+def test_integral_writes_both_tables(command, small_pair):
+    np.save("in", small_pair[0])
+    command("integral", "in.npy", "-o", "sum.npy", "--squared", "squares.npy", "--sum_type=float64")
+    sums, squares = cv2.integral2(small_pair[0], sdepth=cv2.CV_64F)
+    assert_same(np.load("sum.npy"), sums)
+    assert_same(np.load("squares.npy"), squares)
+
+
+def test_info_and_health(command, client):
+    assert client.info().devices[0].name in command("info").stdout
+    assert command("health").stdout == "SERVING\n"
+    assert "is ocula-server running" in command("health", "--server=unix:nobody", status=1).stderr
+
+
+@pytest.mark.parametrize(
+    ("arguments", "status", "text"),
+    [
+        ("morph erode missing.png -o out.png", 1, "missing.png: No such file"),
+        ("morph erode text.png -o out.png", 1, "text.png: not a PNG, JPEG"),
+        ("morph erode cut.jpg -o out.png", 1, "cut.jpg: the JPEG file is damaged"),
+        ("morph erode complex.npy -o out.png", 1, "type is"),
+        ("morph erode in.jpg -o out.gif", 1, ".png, .npy or .flo"),
+        ("morph erode in.jpg -o nowhere/out.png", 1, "nowhere/out.png: No such file"),
+        ("morph erode in.jpg -o out.png -e blob:3", 1, "ellipse:31"),
+        ("morph shrink in.jpg -o out.png", 2, "erode"),
+        ("flow in.jpg in.jpg -o out.flo --poly_n=0", 1, "options.poly_n is 0"),
+        ("integral in.jpg", 1, "--output"),
+    ],
+)
+def test_failures_name_the_cause(command, tmp_path, stereo, arguments, status, text):
+    cv2.imwrite("in.jpg", stereo[0])
+    (tmp_path / "cut.jpg").write_bytes((tmp_path / "in.jpg").read_bytes()[:20_000])
+    (tmp_path / "text.png").write_text("hello")
+    np.save("complex", np.zeros((2, 2), complex))
+    assert text in command(*arguments.split(), status=status).stderr
+    assert not list(tmp_path.glob("out.*"))
+
+
+@pytest.mark.parametrize("dtype", ["?", ">u2", "<i2", ">f4", "<f8"])
+@pytest.mark.parametrize("order", "CF")
+def test_npy_files_of_any_layout(read, random, dtype, order):
+    array = random.integers(0, 300, (5, 7, 3)).astype(dtype, order=order)
+    np.save("in", array)
+    np.testing.assert_array_equal(read("in.npy"), array)
+
+
+@pytest.mark.parametrize(("mode", "progressive"), [("L", False), ("RGB", False), ("RGB", True)])
+def test_jpeg_files_decode_as_in_opencv(read, stereo, mode, progressive):
+    Image.fromarray(stereo[0]).convert(mode).save("in.jpg", progressive=progressive)
+    assert_same(read("in.jpg"), cv2.imread("in.jpg", cv2.IMREAD_UNCHANGED))
+
+
+def test_cmyk_jpeg_files_become_bgr(read, stereo):
+    Image.fromarray(stereo[0]).convert("CMYK").save("in.jpg")
+    assert_same(read("in.jpg"), np.asarray(Image.open("in.jpg").convert("RGB"))[..., ::-1])
+
+
+@pytest.mark.parametrize("orientation", range(1, 9))
+@pytest.mark.parametrize("name", ["in.jpg", "in.png"])
+def test_photographs_are_turned_upright(read, stereo, name, orientation):
+    exif = Image.Exif()
+    exif[0x0112] = orientation
+    Image.fromarray(stereo[0][:48, :64]).save(name, exif=exif)
+    assert_same(read(name), cv2.imread(name))
+
+
+def test_pngsuite_decodes_as_in_opencv(read):
+    paths = sorted(data_path("pngsuite").glob("*.png"))
+    assert len(paths) > 150
+    for path in paths:
+        if not path.name.startswith("exif"):  # OpenCV keeps that one on its side in this mode.
+            assert_same(read(path), cv2.imread(path, cv2.IMREAD_UNCHANGED))

@@ -1,0 +1,184 @@
+"""The server as an operator meets it: starting, flags, health, metrics and stopping."""
+
+import base64
+import json
+import os
+import re
+import subprocess
+from concurrent.futures import ThreadPoolExecutor
+
+import grpc
+import numpy as np
+import pytest
+from google.protobuf.wrappers_pb2 import Int32Value, StringValue
+
+import ocula
+from harness import BIN, ROOT, Server, assert_same, server_command, tool
+
+SERVING, NOT_SERVING = 1, 2
+PIXEL = np.uint8([[7]])
+POCL_ONLY = {"OCL_ICD_VENDORS": "/etc/OpenCL/vendors/pocl.icd"}
+
+
+def refusal(*arguments, env=None, **flags):
+    """What a server that cannot start says."""
+    done = subprocess.run(
+        [*server_command(**flags), *arguments],
+        capture_output=True,
+        text=True,
+        timeout=120,
+        env={**os.environ, **(env or {})},
+    )
+    assert done.returncode in (1, 2), done.stderr
+    return done.stderr
+
+
+def health_channel(server):
+    return grpc.insecure_channel(server.address, [("grpc.enable_http_proxy", 0)])
+
+
+def health(make_call, method, service=""):
+    call = make_call(f"/grpc.health.v1.Health/{method}", StringValue.SerializeToString, Int32Value.FromString)
+    return call(StringValue(value=service), timeout=300)
+
+
+@pytest.mark.parametrize(
+    ("argument", "text"),
+    [
+        ("--lisen=1", "lisen"),
+        ("--listen=50051", "HOST:PORT"),
+        ("--listen=127.0.0.1:99999", "HOST:PORT"),
+        ("--metrics_listen=9464", "HOST:PORT"),
+        ("--devices=fast", "auto, gpu, cpu"),
+        ("--devices=99", "--list_devices"),
+        ("--kernels=tpu", "auto, gpu or cpu"),
+        ("--max_batch_size=0", "from 1 to"),
+        ("--max_pixels=lots", "max_pixels"),
+        ("serve", "--help"),
+    ],
+)
+def test_a_bad_flag_says_what_to_do(argument, text):
+    assert text in refusal(argument)
+
+
+def test_a_bad_variable_is_named():
+    assert "OCULA_MAX_PIXELS" in refusal(env={"OCULA_MAX_PIXELS": "lots"})
+
+
+def test_no_device_says_what_to_install(tmp_path):
+    assert "pocl-opencl-icd" in refusal(devices="auto", env={"OCL_ICD_VENDORS": str(tmp_path)})
+    assert "pass the GPU through" in refusal(devices="gpu", env=POCL_ONLY)
+
+
+def test_a_port_in_use_is_not_shared(server):
+    assert f"cannot listen on {server.address}" in refusal(listen=f"127.0.0.1:0,{server.address}")
+    metrics = server.wait_for_log(r"metrics at http://(\S+)/")[1]
+    assert "--metrics_listen" in refusal(metrics_listen=metrics)
+
+
+def test_a_live_unix_socket_is_not_taken_over(tmp_path):
+    address = f"unix:{tmp_path}/socket"
+    with Server(listen=f"{address},127.0.0.1:0") as server, server.ready_client() as client:
+        assert f"cannot listen on {address}" in refusal(listen=address)
+        assert client.integral(PIXEL).sum[1, 1] == 7
+
+
+def test_limits_come_from_flags_then_variables():
+    variables = {"OCULA_MAX_PIXELS": "100", "OCULA_MAX_BATCH_SIZE": "9"}
+    with Server(variables, max_batch_size=1, max_message_bytes=2000) as server, server.ready_client() as client:
+        assert client.info().limits == ocula.Limits(2000, 100, 1, 1024)
+        with pytest.raises(ocula.ResourceExhaustedError, match="max_pixels is 100"):
+            client.integral(np.zeros((10, 11), np.uint8))
+        with pytest.raises(ocula.ResourceExhaustedError, match="larger than max"):
+            client.integral(np.zeros((10, 10, 4)))
+
+
+def test_health_follows_warm_up_and_shutdown(tmp_path):
+    # Compiling from cold on PoCL leaves many seconds in which to see the warm-up.
+    with Server(POCL_ONLY, cache_dir=tmp_path, devices="auto") as server, health_channel(server) as channel:
+        watch = health(channel.unary_stream, "Watch")
+        assert next(watch).value == NOT_SERVING
+        assert health(channel.unary_unary, "Check", "liveness").value == SERVING
+        with ocula.Client(server.address) as client, pytest.raises(ocula.UnavailableError) as raised:
+            client.integral(PIXEL)
+        assert raised.value.reason == "NOT_READY"
+        assert "no GPU was found" in server.log
+
+        assert next(watch).value == SERVING
+        assert health(channel.unary_unary, "Check", "ocula.v1.OculaService").value == SERVING
+        assert server.metric("ocula_kernel_builds_total", origin="compiler") > 0
+        server.process.terminate()
+        assert next(watch).value == NOT_SERVING
+        assert server.process.wait(60) == 0
+
+    with Server(POCL_ONLY, cache_dir=tmp_path, devices="auto") as server, server.ready_client():
+        assert server.metric("ocula_kernel_builds_total", origin="compiler") == 0
+        assert server.metric("ocula_kernel_builds_total", origin="disk_cache") > 0
+
+
+def test_busy_devices_batch_requests_of_different_sizes(client, random):
+    images = [random.integers(0, 256, (100 + i, 200 - i), np.uint8) for i in range(32)]
+
+    def run(image):
+        result = client.morphology(image, "close", ocula.cross(3), iterations=100)
+        return result, client.last_report.batch_size
+
+    with ThreadPoolExecutor(len(images)) as pool:
+        results, batch_sizes = zip(*pool.map(run, images * 2), strict=True)
+    assert max(batch_sizes) > 1
+    for image, result in zip(images[::8], results[::8], strict=False):
+        assert_same(result, run(image)[0])
+
+
+def test_metrics_count_calls_and_time_their_phases(server, client):
+    def read():
+        method = {"grpc_method": "Integral"}
+        return np.array(
+            [
+                server.metric("grpc_server_started_total", **method),
+                server.metric("grpc_server_handled_total", **method, grpc_code="OK"),
+                server.metric("grpc_server_handled_total", **method, grpc_code="InvalidArgument"),
+                server.metric("grpc_server_handling_seconds_count", **method),
+                server.metric("ocula_batch_size_sum", operation="integral"),
+                server.metric("ocula_phase_seconds_sum", operation="integral", phase="compute"),
+            ]
+        )
+
+    before = read()
+    client.integral(PIXEL)
+    with pytest.raises(ocula.InvalidArgumentError):
+        client.integral(PIXEL, sum=False)
+    assert read() - before == pytest.approx([2, 1, 1, 2, 1, client.last_report.compute_time], abs=1e-8)
+    assert server.metric("ocula_device_ready") == len(client.info().devices)
+
+
+def test_promtool_accepts_a_scrape(server, client):
+    done = subprocess.run(
+        [tool("promtool"), "check", "metrics"], input=server.scrape(), text=True, capture_output=True
+    )
+    assert done.returncode == 0, done.stdout + done.stderr
+
+
+def test_grpcurl_lists_the_service_and_calls_it(server, client):
+    def grpcurl(*arguments, body="{}"):
+        command = [tool("grpcurl"), "-plaintext", "-d", body, server.address, *arguments]
+        return subprocess.run(command, text=True, capture_output=True, check=True).stdout
+
+    assert "ocula.v1.OculaService" in grpcurl("list").split()
+    assert json.loads(grpcurl("grpc.health.v1.Health/Check")) == {"status": "SERVING"}
+    image = {"element_type": "ELEMENT_TYPE_UINT8", "shape": [1, 2], "data": "AwQ="}
+    reply = json.loads(grpcurl("ocula.v1.OculaService/Integral", body=json.dumps({"image": image})))
+    assert np.frombuffer(base64.b64decode(reply["sum"]["data"]), "<i4").tolist() == [0, 0, 0, 0, 3, 7]
+
+
+def test_every_flag_and_metric_is_documented(server):
+    help_text = subprocess.check_output([BIN / "ocula-server", "--help"], text=True)
+    names = re.findall(r"^  (--\w+)", help_text, re.MULTILINE)
+    names += re.findall(r"^# TYPE ((?:ocula|grpc)_\w+)", server.scrape(), re.MULTILINE)
+    manual = (ROOT / "docs/server.md").read_text()
+    assert len(names) > 15
+    assert [name for name in names if f"`{name}`" not in manual] == []
+
+
+def test_versions_agree(client):
+    assert client.info().version == ocula.__version__

@@ -1,0 +1,147 @@
+// Planners need no device.
+#include <cmath>
+
+#include "engine/ops/flow/geometry.h"
+#include "engine/ops/morphology/element.h"
+#include "engine/ops/planners.h"
+#include "tests/support/support.h"
+
+namespace ocula::test {
+namespace {
+
+using enum ElementType;
+using engine::Planner;
+
+constexpr auto kExhausted = absl::StatusCode::kResourceExhausted;
+constexpr engine::DeviceTraits kGpu = {.compute_units = 132, .max_workspace_bytes = int64_t{16} << 30};
+
+absl::Status Check(const Planner& planner, const engine::DeviceTraits& device = kGpu,
+                   const engine::Limits& limits = {}) {
+  return engine::MakePlan(planner, device, limits).status();
+}
+
+engine::Plan PlanOf(const Planner& planner) { return Must(engine::MakePlan(planner, kGpu, {})); }
+
+Planner Flow(const FlowOptions& options, const Shape& shape = {1080, 1920}) {
+  return engine::FlowPlanner(Placeholder(kUint8, shape), Placeholder(kUint8, shape), {}, options);
+}
+
+Planner Morphology(const MorphologyOptions& options, const Shape& shape = {100, 100}) {
+  return engine::MorphologyPlanner(Placeholder(kUint8, shape), options);
+}
+
+TEST(FlowPlanner, NamesTheBadOption) {
+  const std::vector<std::pair<FlowOptions, std::string>> cases = {
+      {{.pyr_scale = 1}, "options.pyr_scale is 1"},
+      {{.pyr_scale = NAN}, "options.pyr_scale is nan"},
+      {{.pyr_scale = 0.6, .fast_pyramids = true}, "fast_pyramids"},
+      {{.levels = -1}, "options.levels is -1"},
+      {{.pyr_scale = 0.999, .levels = 1000}, "options.levels is 1000"},
+      {{.win_size = 0}, "options.win_size is 0; it must be from 1 to 201"},
+      {{.iterations = 101}, "options.iterations"},
+      {{.poly_n = 10}, "options.poly_n"},
+      {{.poly_sigma = NAN}, "options.poly_sigma"},
+      {{.intensity_scale = INFINITY}, "options.intensity_scale"}};
+  for (const auto& [options, text] : cases) EXPECT_TRUE(IsInvalid(Check(Flow(options)), text));
+}
+
+TEST(FlowPlanner, NamesTheBadFrame) {
+  const Tensor frame = Placeholder(kUint8, {4, 6});
+  const auto with_second = [&](const Tensor& second) { return Check(engine::FlowPlanner(frame, second, {}, {})); };
+  EXPECT_TRUE(IsInvalid(with_second(Placeholder(kUint8, {6, 4})), "first is 6x4 and second is 4x6"));
+  EXPECT_TRUE(IsInvalid(with_second(Placeholder(kUint16, {4, 6})), "same type"));
+  EXPECT_TRUE(IsInvalid(with_second(Placeholder(kInt32, {4, 6})), "second.element_type is int32"));
+  EXPECT_TRUE(IsInvalid(with_second(Placeholder(kUint8, {4, 6, 2})), "1 or 3 or 4"));
+  EXPECT_TRUE(IsInvalid(with_second(Placeholder(kUint8, {0, 6})), "second.shape"));
+  EXPECT_TRUE(IsInvalid(Check(Flow({}, {1, 65536})), "65535"));
+  EXPECT_TRUE(IsInvalid(Check(engine::FlowPlanner(frame, frame, frame, {})), "initial_flow is uint8 [4, 6]"));
+}
+
+TEST(FlowPlanner, LayersFollowOpenCvsRule) {
+  const auto layers = engine::PyramidLayers({1920, 1080}, {.levels = 1000});
+  ASSERT_EQ(layers.size(), 6);
+  EXPECT_EQ(layers[4].size, (Size{120, 68}));  // 67.5 rounds to even.
+  EXPECT_EQ(engine::PyramidLayers({64, 64}, {.levels = 1}).size(), 2);
+  EXPECT_EQ(engine::PyramidLayers({64, 63}, {.levels = 1}).size(), 1);
+}
+
+TEST(FlowPlanner, EachIterationIsOneLaunchAndNoMoreMemory) {
+  const engine::Plan ten = PlanOf(Flow({}));
+  const engine::Plan twenty = PlanOf(Flow({.iterations = 20}));
+  EXPECT_EQ(twenty.launches.size() - ten.launches.size(), 6 * 10);
+  EXPECT_EQ(twenty.scratch_bytes, ten.scratch_bytes);
+  EXPECT_LT(ten.workspace_bytes, 256'000'000);
+}
+
+TEST(MatchPlanner, NamesBothSides) {
+  const auto check = [](const Tensor& query, const Tensor& train, const MatchOptions& options = {}) {
+    return Check(engine::MatchPlanner(query, {Tensor(), train}, options));
+  };
+  const Tensor floats = Placeholder(kFloat32, {5, 128});
+  EXPECT_TRUE(IsInvalid(check(floats, Placeholder(kUint8, {7, 32})),
+                        "query is float32 [5, 128] and train[1] is uint8 [7, 32]"));
+  EXPECT_TRUE(IsInvalid(check(floats, floats, {.norm = Norm::kHamming}), "needs uint8"));
+  EXPECT_TRUE(IsInvalid(check(floats, floats, {.k = 0}), "options.k"));
+  EXPECT_TRUE(IsInvalid(check(floats, Placeholder(kFloat32, {5, 128, 2})), "train[1]"));
+  EXPECT_TRUE(IsInvalid(check(Placeholder(kUint8, {1, 4097}), floats), "4096"));
+}
+
+TEST(MatchPlanner, NeverHoldsAllDistances) {
+  const Tensor rows = Placeholder(kUint8, {100'000, 32});
+  EXPECT_LT(PlanOf(engine::MatchPlanner(rows, {rows}, {.k = 2})).workspace_bytes, 20'000'000);
+}
+
+TEST(MorphologyPlanner, NamesTheBadOption) {
+  const std::vector<std::pair<MorphologyOptions, std::string>> cases = {
+      {{.element = Ellipse(0, 3)}, "options.element.shaped.size.width is 0"},
+      {{.element = {ShapedElement{}, Point{1, 3}}}, "options.element.anchor.y is 3"},
+      {{.element = {MakeTensor(kUint8, {1, 1}, {0})}}, "all zero"},
+      {{.element = {MakeTensor(kFloat32, {1, 1}, {1})}}, "options.element.mask is float32"},
+      {{.iterations = -1}, "options.iterations"},
+      {{.border = Border::kConstant, .border_value = NAN}, "options.border_value"},
+      {{.border_value = 5}, "unless options.border is constant"}};
+  for (const auto& [options, text] : cases) EXPECT_TRUE(IsInvalid(Check(Morphology(options)), text));
+}
+
+TEST(MorphologyPlanner, ElementsBecomeRunsAroundTheAnchor) {
+  const engine::Element element =
+      Must(engine::ResolveElement({MakeTensor(kUint8, {2, 4}, {1, 9, 0, 1, 0, 1, 1, 0})}));
+  EXPECT_EQ(element.runs, (std::vector<engine::Run>{{-1, -2, 0}, {-1, 1, 2}, {0, -1, 1}}));
+  EXPECT_FALSE(element.is_rectangle);
+}
+
+TEST(MorphologyPlanner, NewElementsAndSizesShareKernelsAndBatches) {
+  EXPECT_EQ(PlanOf(Morphology({.element = Ellipse(511, 301)})).signature,
+            PlanOf(Morphology({MorphologyOperation::kDilate, Cross(3, 5)}, {7, 900, 3})).signature);
+}
+
+TEST(IntegralPlanner, TheDefaultTypeNeverOverflows) {
+  const auto type_for = [](int side) {
+    return PlanOf(engine::IntegralPlanner(Placeholder(kUint8, {side, side}), {})).downloads[0].spec.type;
+  };
+  EXPECT_EQ(type_for(2901), kInt32);
+  EXPECT_EQ(type_for(2902), kInt64);
+}
+
+TEST(IntegralPlanner, NamesTheBadOption) {
+  const auto check = [](ElementType type, const IntegralOptions& options) {
+    return Check(engine::IntegralPlanner(Placeholder(type, {182, 182}), options));
+  };
+  EXPECT_TRUE(IsInvalid(check(kUint8, {.sum = false}), "at least one table"));
+  EXPECT_TRUE(IsInvalid(check(kUint8, {.sum_type = kUint16}), "options.sum_type is uint16"));
+  EXPECT_TRUE(IsInvalid(check(kUint8, {.squared = true, .squared_type = kInt32}), "could overflow"));
+  EXPECT_TRUE(IsInvalid(check(kFloat32, {.sum_type = kInt64}), "float32 or float64"));
+}
+
+TEST(Planners, EnforceLimitsAndDeviceTraits) {
+  EXPECT_TRUE(Fails(Check(Morphology({}), kGpu, {.max_pixels = 9999}), kExhausted, "max_pixels is 9999"));
+  EXPECT_TRUE(Fails(Check(Flow({}), kGpu, {.max_message_bytes = 1 << 20}), kExhausted, "the reply"));
+  EXPECT_TRUE(Fails(Check(Flow({}), {.max_workspace_bytes = 1 << 20}), kExhausted, "device memory"));
+  const Tensor doubles = Placeholder(kFloat64, {4, 4});
+  for (const Planner& planner : {engine::MorphologyPlanner(doubles, {}), engine::IntegralPlanner(doubles, {})}) {
+    EXPECT_TRUE(Fails(Check(planner, {.has_float64 = false}), absl::StatusCode::kFailedPrecondition, "float64"));
+  }
+}
+
+}  // namespace
+}  // namespace ocula::test

@@ -18,7 +18,9 @@ from bench.workload import Row, Workload
 
 def _parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="scripts/bench", description=__doc__)
-    parser.add_argument("rows", nargs="*", help="names or patterns; all that have a target by default")
+    parser.add_argument(
+        "rows", nargs="*", help="names or patterns; all that have a target by default"
+    )
     parser.add_argument("--devices", default="auto", help="as for ocula-server")
     parser.add_argument("--profile", action="store_true", help="show each kernel's time")
     parser.add_argument("--no_peers", action="store_true", help="time and check Ocula alone")
@@ -62,7 +64,11 @@ def _print_profile(ocula: engine.Measurement) -> None:
 def main() -> int:
     """Fails if a result is wrong. A missed target is only reported."""
     arguments = _parse_arguments()
-    runner = [arguments.runner, f"--devices={arguments.devices}", f"--cache_dir={arguments.cache_dir}"]
+    runner = [
+        arguments.runner,
+        f"--devices={arguments.devices}",
+        f"--cache_dir={arguments.cache_dir}",
+    ]
     device: engine.Measurement | None = None
     all_right = True
     for row in ROWS:

@@ -75,10 +75,17 @@ def erode(image: Array, masks: list[Array], expected: Array, runs: int) -> Peer:
         passes = []
         for index, mask in enumerate(masks):
             height, width = mask.shape
-            element = torch.from_numpy(mask).cuda(), _Pair(width, height), _Pair(width // 2, height // 2)
-            passes.append((views[index], step, views[index + 1], step, size, *(() if is_3x3 else element)))
+            element = (
+                torch.from_numpy(mask).cuda(),
+                _Pair(width, height),
+                _Pair(width // 2, height // 2),
+            )
+            passes.append(
+                (views[index], step, views[index + 1], step, size, *(() if is_3x3 else element))
+            )
         time = median_ms(lambda: [function(*each) for each in passes], torch.cuda.synchronize, runs)
-        if not np.array_equal(views[-1].cpu().numpy(), expected):
+        # With a mask of one row, NPP leaves the last few rows of the image unwritten.
+        if not np.array_equal(views[-1].cpu().numpy()[:-margin], expected[:-margin]):
             raise RuntimeError("NPP's erosion differs from OpenCV's")
         return time
 
@@ -97,7 +104,13 @@ def integral(image: Array, squared: bool, runs: int) -> Peer:
         sums = torch.empty((height + 1, width + 1), dtype=torch.int32, device="cuda")
         arguments = [torch.from_numpy(image).cuda(), width, sums, 4 * (width + 1)]
         if squared:
-            arguments += [sums.double(), 8 * (width + 1), _Pair(width, height), 0, ctypes.c_double(0)]
+            arguments += [
+                sums.double(),
+                8 * (width + 1),
+                _Pair(width, height),
+                0,
+                ctypes.c_double(0),
+            ]
         else:
             arguments += [_Pair(width, height), 0]
         time = median_ms(lambda: function(*arguments), torch.cuda.synchronize, runs)

@@ -22,11 +22,15 @@ _4K = (3840, 2160)
 _QUEUED_RUNS = 20
 
 
-def _flow(size: tuple[int, int], levels: int, window: int, iterations: int, sigma: float) -> Workload:
+def _flow(
+    size: tuple[int, int], levels: int, window: int, iterations: int, sigma: float
+) -> Workload:
     pair = frames(*size)
 
     def opencv(first: Any, second: Any, into: Any = None) -> Any:
-        return cv2.calcOpticalFlowFarneback(first, second, into, 0.5, levels, window, iterations, 5, sigma, 0)
+        return cv2.calcOpticalFlowFarneback(
+            first, second, into, 0.5, levels, window, iterations, 5, sigma, 0
+        )
 
     def is_right(result: Array) -> bool:
         return bool(np.median(np.linalg.norm(result - opencv(*pair), axis=2)) <= 0.001)
@@ -67,13 +71,17 @@ def _match(kind: str, queries: int, rows: int, k: int) -> Workload:
             reached = np.linalg.norm(query[result["query"]] - train[result["train"]], axis=1)
             return all(np.allclose(d, distances, 1e-5, 0) for d in (result["distance"], reached))
         indices = [found.imgIdx * part + found.trainIdx for found in expected]
-        return np.array_equal(result["train"], indices) and np.array_equal(result["distance"], distances)
+        return np.array_equal(result["train"], indices) and np.array_equal(
+            result["distance"], distances
+        )
 
     def opencv(a: Any, b: Any) -> object:
         return cv2.BFMatcher(norm).knnMatch(a, b, k)
 
     cpu_peers = {"Faiss CPU": peers.faiss_match(query, train, k, hamming=hamming)}
-    gpu_peers = {"PyTorch": peers.torch_match(query, train, k, hamming=hamming, tf32=kind == "sift")}
+    gpu_peers = {
+        "PyTorch": peers.torch_match(query, train, k, hamming=hamming, tf32=kind == "sift")
+    }
     if rows <= part:
         cpu_peers[OPENCV_CPU] = peers.opencv_cpu(opencv, query, train)
     if rows <= part and not hamming:  # OpenCV's OpenCL matcher takes only floats.

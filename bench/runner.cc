@@ -41,13 +41,15 @@ absl::StatusOr<server::Conversion> ReadRequest(const std::string& method, const 
 
 void Print(const engine::DeviceDescription& device, const engine::Plan& plan,
            const opencl::Measurement& measurement) {
-  std::cout << absl::StrFormat("device\t%s\nworkspace_bytes\t%d\n", device.name, plan.workspace_bytes);
+  std::cout << absl::StrFormat("device\t%s\nworkspace_bytes\t%d\n", device.name,
+                               plan.workspace_bytes);
   std::cout << "kind\t" << (device.kind == engine::DeviceKind::kGpu ? "gpu" : "cpu") << "\n";
   for (const absl::Duration sample : measurement.samples) {
     std::cout << absl::StrFormat("sample_ms\t%.6f\n", absl::ToDoubleMilliseconds(sample));
   }
   for (const auto& [kernel, groups, time] : measurement.launches) {
-    std::cout << absl::StrFormat("launch\t%s\t%d\t%.6f\n", kernel, groups, absl::ToDoubleMilliseconds(time));
+    std::cout << absl::StrFormat("launch\t%s\t%d\t%.6f\n", kernel, groups,
+                                 absl::ToDoubleMilliseconds(time));
   }
 }
 
@@ -55,12 +57,14 @@ absl::Status Run(const std::vector<char*>& arguments) {
   if (arguments.size() != 4) return Invalid("usage: ocula-bench METHOD REQUEST_FILE RESPONSE_FILE");
   const opencl::DeviceOptions options{.cache_dir = absl::GetFlag(FLAGS_cache_dir)};
   opencl::PrepareDrivers(options.cache_dir);
-  OCULA_ASSIGN_OR_RETURN(const auto chosen,
-                         opencl::SelectDevices(opencl::ListDevices(), absl::GetFlag(FLAGS_devices)));
+  OCULA_ASSIGN_OR_RETURN(const auto chosen, opencl::SelectDevices(opencl::ListDevices(),
+                                                                  absl::GetFlag(FLAGS_devices)));
   engine::Observer nobody;
-  OCULA_ASSIGN_OR_RETURN(const auto device, opencl::Device::Open(chosen.front().index, options, nobody));
+  OCULA_ASSIGN_OR_RETURN(const auto device,
+                         opencl::Device::Open(chosen.front().index, options, nobody));
 
-  OCULA_ASSIGN_OR_RETURN(const server::Conversion conversion, ReadRequest(arguments[1], arguments[2]));
+  OCULA_ASSIGN_OR_RETURN(const server::Conversion conversion,
+                         ReadRequest(arguments[1], arguments[2]));
   OCULA_ASSIGN_OR_RETURN(const engine::Plan plan,
                          engine::MakePlan(conversion.planner, device->traits(), {}));
   OCULA_ASSIGN_OR_RETURN(

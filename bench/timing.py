@@ -19,7 +19,9 @@ def median_ms(
     synchronise()
     samples: list[float] = []
     give_up = time.perf_counter() + _BUDGET_SECONDS
-    while len(samples) < _LEAST_SAMPLES or (len(samples) < SAMPLES and time.perf_counter() < give_up):
+    while len(samples) < _LEAST_SAMPLES or (
+        len(samples) < SAMPLES and time.perf_counter() < give_up
+    ):
         start = time.perf_counter()
         for _ in range(runs):
             run()

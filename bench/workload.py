@@ -42,7 +42,9 @@ class Row:
 def frames(width: int, height: int) -> tuple[Array, Array]:
     """scikit-image's stereo pair, grey and resized."""
     first, second = (
-        cv2.resize(cv2.cvtColor(view, cv2.COLOR_RGB2GRAY), (width, height), None, 0, 0, cv2.INTER_CUBIC)
+        cv2.resize(
+            cv2.cvtColor(view, cv2.COLOR_RGB2GRAY), (width, height), None, 0, 0, cv2.INTER_CUBIC
+        )
         for view in data.stereo_motorcycle()[:2]
     )
     return first, second

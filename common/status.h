@@ -8,10 +8,9 @@
 #include "absl/strings/str_cat.h"
 #include "ocula/error_reason.h"
 
-#define OCULA_RETURN_IF_ERROR(expression)                            \
-  do {                                                               \
-    if (absl::Status ocula_status = (expression); !ocula_status.ok()) \
-      return ocula_status;                                           \
+#define OCULA_RETURN_IF_ERROR(expression)                                                  \
+  do {                                                                                     \
+    if (absl::Status ocula_status = (expression); !ocula_status.ok()) return ocula_status; \
   } while (false)
 
 #define OCULA_JOIN_TOKENS(a, b) a##b

@@ -5,7 +5,7 @@ ocula_library(ocula_engine_core
 
 ocula_library(ocula_engine_ops
   SOURCES ops/flow/farneback.cc ops/flow/geometry.cc ops/flow/pyramid.cc ops/flow/refine.cc
-          ops/integral/integral.cc ops/known_answers.cc ops/match/match.cc
+          ops/grey/grey.cc ops/integral/integral.cc ops/known_answers.cc ops/match/match.cc
           ops/morphology/element.cc ops/morphology/morphology.cc ops/morphology/pass.cc
           ops/planners.cc
   PUBLIC ocula_engine_core)

@@ -63,7 +63,9 @@ def show_matches(client: ocula.Client, left: Image, right: Image) -> Image:
     turn = cv2.getRotationMatrix2D((width / 2, height / 2), 20, 0.8)
     right = cv2.warpAffine(right, turn, (width, height), borderValue=(255, 255, 255))
     detector: Any = cv2.SIFT.create()
-    (left_points, query), (right_points, train) = (detector.detectAndCompute(v, None) for v in (left, right))
+    (left_points, query), (right_points, train) = (
+        detector.detectAndCompute(v, None) for v in (left, right)
+    )
     title = f"match, {len(query)} x {len(train)} SIFT, k=2"
     best, second = timed(client, title, lambda: client.match(query, train, k=2)).reshape(-1, 2).T
     clear = best[best["distance"] < 0.5 * second["distance"]]
@@ -81,7 +83,11 @@ def show_matches(client: ocula.Client, left: Image, right: Image) -> Image:
 def show_morphology(client: ocula.Client, page: Image) -> Image:
     """A black-hat keeps the ink of a scanned page and drops its shadow."""
     disk = ocula.ellipse(31, 31)
-    ink = timed(client, "morphology, black-hat, 31x31 disk", lambda: client.morphology(page, "blackhat", disk))
+    ink = timed(
+        client,
+        "morphology, black-hat, 31x31 disk",
+        lambda: client.morphology(page, "blackhat", disk),
+    )
     return side_by_side(page, (255 - np.minimum(ink * 1.6, 255)).astype(np.uint8))
 
 
@@ -89,11 +95,18 @@ def show_integral(client: ocula.Client, page: Image) -> Image:
     """Sauvola's threshold, from every window's mean and spread: four look-ups each."""
     side = 31
     padded = np.pad(page, side // 2, "reflect")
-    tables = timed(client, "integral, sums and squares", lambda: client.integral(padded, squared=True))
+    tables = timed(
+        client, "integral, sums and squares", lambda: client.integral(padded, squared=True)
+    )
 
     def window_means(table: Image | None) -> Image:
         assert table is not None
-        sums = table[side:, side:] - table[:-side, side:] - table[side:, :-side] + table[:-side, :-side]
+        sums = (
+            table[side:, side:]
+            - table[:-side, side:]
+            - table[side:, :-side]
+            + table[:-side, :-side]
+        )
         return np.asarray(sums / side**2)
 
     mean = window_means(tables.sum)
@@ -108,7 +121,9 @@ def print_metrics(url: str) -> None:
         lines = reply.read().decode().splitlines()
     print(f"\nFrom {url}:")
     for line in lines:
-        counts_calls = line.startswith("grpc_server_handled") and "Ocula" in line and not line.endswith(" 0")
+        counts_calls = (
+            line.startswith("grpc_server_handled") and "Ocula" in line and not line.endswith(" 0")
+        )
         if counts_calls or (line.startswith("ocula_phase_seconds_sum") and "compute" in line):
             print(f"  {line}")
 
@@ -120,7 +135,10 @@ def main(folder: Path, metrics_url: str | None) -> None:
     with ocula.Client() as client:
         client.wait_until_ready()
         print(f"\nMilliseconds on {client.info().devices[0].name}")
-        print(" " * 34 + "".join(f"{h:>10}" for h in ("queue", "upload", "compute", "download", "call")))
+        print(
+            " " * 34
+            + "".join(f"{h:>10}" for h in ("queue", "upload", "compute", "download", "call"))
+        )
         pictures = {
             "flow": show_flow(client, left, right),
             "match": show_matches(client, left, right),

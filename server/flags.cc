@@ -93,7 +93,8 @@ absl::Status ReadDeviceOptions(opencl::DeviceOptions& device) {
   device.max_device_bytes = absl::GetFlag(FLAGS_max_device_bytes);
   if (device.max_device_bytes == 0) return absl::OkStatus();
   // Less would not hold the known-answer checks.
-  return CheckRange("--max_device_bytes", device.max_device_bytes, int64_t{256} << 20, int64_t{1} << 40);
+  return CheckRange("--max_device_bytes", device.max_device_bytes, int64_t{256} << 20,
+                    int64_t{1} << 40);
 }
 
 absl::Status ReadEngineOptions(engine::EngineOptions& options) {
@@ -103,7 +104,8 @@ absl::Status ReadEngineOptions(engine::EngineOptions& options) {
   batching.max_batch_size = absl::GetFlag(FLAGS_max_batch_size);
   batching.max_queue_size = absl::GetFlag(FLAGS_max_queue_size);
   // Protocol Buffers stop at 2 GiB, and a reply has more than its tensors.
-  OCULA_RETURN_IF_ERROR(CheckRange("--max_message_bytes", limits.max_message_bytes, 1024, 2'000'000'000));
+  OCULA_RETURN_IF_ERROR(
+      CheckRange("--max_message_bytes", limits.max_message_bytes, 1024, 2'000'000'000));
   OCULA_RETURN_IF_ERROR(
       CheckRange("--max_pixels", limits.max_pixels, 1, engine::Limits::kHighestMaxPixels));
   OCULA_RETURN_IF_ERROR(CheckRange("--max_batch_size", batching.max_batch_size, 1, 4096));

@@ -14,7 +14,8 @@ absl::Status RunFlow(const Client& client, const FlowArguments& arguments) {
   if (!arguments.initial_flow.empty()) {
     OCULA_ASSIGN_OR_RETURN(initial, ReadTensorFile(arguments.initial_flow));
   }
-  OCULA_ASSIGN_OR_RETURN(const FlowResult result, client.Flow(first, second, arguments.options, initial));
+  OCULA_ASSIGN_OR_RETURN(const FlowResult result,
+                         client.Flow(first, second, arguments.options, initial));
   PrintReport(result.report);
   for (const Path& output : arguments.outputs) {
     OCULA_RETURN_IF_ERROR(WriteTensorFile(

@@ -20,7 +20,8 @@ absl::StatusOr<Tensor> ReadMask(const Path& path) {
   std::vector<uint8_t> cells;
   for (auto cell = values.begin(); cell != values.end(); cell += channels) {
     const bool transparent = channels == 4 && cell[3] == 0;
-    const bool set = std::any_of(cell, cell + std::min<int64_t>(channels, 3), [](double v) { return v != 0; });
+    const bool set =
+        std::any_of(cell, cell + std::min<int64_t>(channels, 3), [](double v) { return v != 0; });
     cells.push_back(set && !transparent ? 1 : 0);
   }
   return Tensor::FromVector({spec.rows(), spec.columns()}, std::move(cells));
@@ -28,8 +29,10 @@ absl::StatusOr<Tensor> ReadMask(const Path& path) {
 
 absl::StatusOr<std::variant<ShapedElement, Tensor>> ReadCells(const std::string& element) {
   static const std::map<std::string, ElementShape> shapes = {
-      {"rectangle", ElementShape::kRectangle}, {"rect", ElementShape::kRectangle},
-      {"ellipse", ElementShape::kEllipse},     {"cross", ElementShape::kCross},
+      {"rectangle", ElementShape::kRectangle},
+      {"rect", ElementShape::kRectangle},
+      {"ellipse", ElementShape::kEllipse},
+      {"cross", ElementShape::kCross},
       {"diamond", ElementShape::kDiamond}};
   const size_t colon = element.find(':');
   const auto shape = shapes.find(absl::AsciiStrToLower(element.substr(0, colon)));
@@ -39,9 +42,10 @@ absl::StatusOr<std::variant<ShapedElement, Tensor>> ReadCells(const std::string&
     }
   }
   if (std::error_code error; std::filesystem::exists(element, error)) return ReadMask(element);
-  return Invalid("--element is \"", element,
-                 "\"; it must be a mask's file, or rectangle, ellipse, cross or diamond with a size, "
-                 "such as ellipse:31 or rectangle:5x3");
+  return Invalid(
+      "--element is \"", element,
+      "\"; it must be a mask's file, or rectangle, ellipse, cross or diamond with a size, "
+      "such as ellipse:31 or rectangle:5x3");
 }
 
 absl::Status CheckTableName(const Path& path) {
@@ -66,7 +70,8 @@ absl::Status RunIntegral(const Client& client, const IntegralArguments& argument
   options.sum = !arguments.sum.empty();
   options.squared = !arguments.squared_sum.empty();
   if (!options.sum && !options.squared) return Invalid("give --output, --squared, or both");
-  if (arguments.sum == arguments.squared_sum) return Invalid("--output and --squared name one file");
+  if (arguments.sum == arguments.squared_sum)
+    return Invalid("--output and --squared name one file");
   OCULA_RETURN_IF_ERROR(CheckTableName(arguments.sum));
   OCULA_RETURN_IF_ERROR(CheckTableName(arguments.squared_sum));
   OCULA_ASSIGN_OR_RETURN(const Tensor image, ReadTensorFile(arguments.image));

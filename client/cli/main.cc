@@ -53,7 +53,8 @@ void AddFarnebackOptions(CLI::App& command, FlowOptions& options) {
   add("--iterations", options.iterations, "Iterations on each layer");
   add("--poly_n", options.poly_n, "The radius of the polynomial fit");
   add("--poly_sigma", options.poly_sigma, "The spread of the fit's weights");
-  add("--intensity_scale", options.intensity_scale, "Multiplies the frames; 255 for frames in 0 to 1");
+  add("--intensity_scale", options.intensity_scale,
+      "Multiplies the frames; 255 for frames in 0 to 1");
   AddChoice<FlowWindow>(command, "--window", options.window, {"box", "gaussian"},
                         "The window's weights; box by default");
   AddChoice<ChannelOrder>(command, "--channel_order", options.channel_order, {"bgr", "rgb"},
@@ -70,7 +71,8 @@ Action DefineFlow(CLI::App& command) {
                   "A .flo or .npy file, or a .png picture; may be repeated")
       ->required()
       ->allow_extra_args(false);
-  command.add_option("--initial_flow", arguments->initial_flow, "A .flo or .npy flow to start from");
+  command.add_option("--initial_flow", arguments->initial_flow,
+                     "A .flo or .npy flow to start from");
   AddFarnebackOptions(command, arguments->options);
   return [arguments](const Client& client) { return RunFlow(client, *arguments); };
 }
@@ -79,7 +81,8 @@ Action DefineMatch(CLI::App& command) {
   const auto arguments = std::make_shared<MatchArguments>();
   command.add_option("query", arguments->query, "A .npy file of descriptors")->required();
   command.add_option("train", arguments->train, "A .npy file for each train image")->required();
-  command.add_option("-o,--output", arguments->output, "A .csv or .npy file; CSV is printed by default");
+  command.add_option("-o,--output", arguments->output,
+                     "A .csv or .npy file; CSV is printed by default");
   command.add_option("-k", arguments->options.k, "Matches for each query")->capture_default_str();
   AddChoice<Norm>(command, "--norm", arguments->options.norm, {"l2", "l2_squared", "hamming"},
                   "The distance; l2 by default");
@@ -89,18 +92,20 @@ Action DefineMatch(CLI::App& command) {
 Action DefineMorph(CLI::App& command) {
   const auto arguments = std::make_shared<MorphArguments>();
   MorphologyOptions& options = arguments->options;
-  AddChoice<MorphologyOperation>(command, "operation", options.operation,
-                                 {"erode", "dilate", "open", "close", "gradient", "tophat", "blackhat"},
-                                 "What to do")
+  AddChoice<MorphologyOperation>(
+      command, "operation", options.operation,
+      {"erode", "dilate", "open", "close", "gradient", "tophat", "blackhat"}, "What to do")
       ->required();
   command.add_option("image", arguments->image, "The image")->required();
   command.add_option("-o,--output", arguments->output, "A .png or .npy file")->required();
   command
       .add_option("-e,--element", arguments->element,
-                  "rectangle, ellipse, cross or diamond with a size (ellipse:31, cross:5x3), or a mask's file")
+                  "rectangle, ellipse, cross or diamond with a size (ellipse:31, cross:5x3), or a "
+                  "mask's file")
       ->capture_default_str();
-  AddPair(command, "--anchor", [&options](Point anchor) { options.element.anchor = anchor; },
-          "The element's cell that lies on the pixel; its centre by default");
+  AddPair(
+      command, "--anchor", [&options](Point anchor) { options.element.anchor = anchor; },
+      "The element's cell that lies on the pixel; its centre by default");
   command.add_option("--iterations", options.iterations, "How often to erode and dilate")
       ->capture_default_str();
   AddChoice<Border>(command, "--border", options.border,

@@ -23,8 +23,9 @@ std::string ToCsv(const std::vector<DescriptorMatch>& matches) {
 std::string ToNpy(const std::vector<DescriptorMatch>& matches) {
   static_assert(sizeof(DescriptorMatch) == 16);
   return absl::StrCat(
-      codecs::NpyHeader("[('query', '<i4'), ('image', '<i4'), ('train', '<i4'), ('distance', '<f4')]",
-                        {std::ssize(matches)}),
+      codecs::NpyHeader(
+          "[('query', '<i4'), ('image', '<i4'), ('train', '<i4'), ('distance', '<f4')]",
+          {std::ssize(matches)}),
       absl::string_view(reinterpret_cast<const char*>(matches.data()),
                         matches.size() * sizeof(DescriptorMatch)));
 }
@@ -32,7 +33,8 @@ std::string ToNpy(const std::vector<DescriptorMatch>& matches) {
 // NumPy makes float64 unless told otherwise, and matching is done in float32.
 absl::StatusOr<Tensor> ReadDescriptors(const Path& path) {
   OCULA_ASSIGN_OR_RETURN(const Tensor descriptors, ReadTensorFile(path));
-  if (!IsFloat(descriptors.type()) || descriptors.type() == ElementType::kFloat32) return descriptors;
+  if (!IsFloat(descriptors.type()) || descriptors.type() == ElementType::kFloat32)
+    return descriptors;
   return Tensor::FromVector(descriptors.shape(), descriptors.ToVector<float>());
 }
 
@@ -51,7 +53,8 @@ absl::Status RunMatch(const Client& client, const MatchArguments& arguments) {
   OCULA_ASSIGN_OR_RETURN(const MatchResult result, client.Match(query, train, arguments.options));
   PrintReport(result.report);
   if (!output.empty()) {
-    return WriteFile(output, HasExtension(output, ".npy") ? ToNpy(result.matches) : ToCsv(result.matches));
+    return WriteFile(output,
+                     HasExtension(output, ".npy") ? ToNpy(result.matches) : ToCsv(result.matches));
   }
   std::cout << ToCsv(result.matches);
   return absl::OkStatus();

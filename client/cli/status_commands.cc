@@ -7,11 +7,13 @@
 namespace ocula::cli {
 
 void PrintReport(const Report& report) {
-  for (const std::string& warning : report.warnings) std::cerr << "ocula: warning: " << warning << "\n";
+  for (const std::string& warning : report.warnings)
+    std::cerr << "ocula: warning: " << warning << "\n";
   std::cerr << absl::StrFormat(
       "%s: queue %.3f ms, upload %.3f ms, compute %.3f ms, download %.3f ms\n", report.device,
       absl::ToDoubleMilliseconds(report.queue_time), absl::ToDoubleMilliseconds(report.upload_time),
-      absl::ToDoubleMilliseconds(report.compute_time), absl::ToDoubleMilliseconds(report.download_time));
+      absl::ToDoubleMilliseconds(report.compute_time),
+      absl::ToDoubleMilliseconds(report.download_time));
 }
 
 absl::Status RunInfo(const Client& client) {
@@ -20,9 +22,10 @@ absl::Status RunInfo(const Client& client) {
   for (const DeviceInfo& device : info.devices) {
     std::cout << absl::StrFormat(
         "device %d: %s (%s, %s)\n  %s, driver %s, %s float64\n  %d MiB, at most %d MiB a request\n",
-        device.index, device.name, device.is_gpu ? "GPU" : "CPU", device.ready ? "ready" : "not ready",
-        device.platform, device.driver_version, device.supports_float64 ? "with" : "without",
-        device.memory_bytes >> 20, device.max_request_bytes >> 20);
+        device.index, device.name, device.is_gpu ? "GPU" : "CPU",
+        device.ready ? "ready" : "not ready", device.platform, device.driver_version,
+        device.supports_float64 ? "with" : "without", device.memory_bytes >> 20,
+        device.max_request_bytes >> 20);
   }
   const ServerLimits& limits = info.limits;
   std::cout << absl::StrFormat(

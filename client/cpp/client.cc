@@ -17,7 +17,8 @@ namespace {
 std::string AddressOrDefault(const std::string& address) {
   if (!address.empty()) return address;
   const char* from_environment = std::getenv("OCULA_SERVER");
-  return from_environment != nullptr && *from_environment != '\0' ? from_environment : "127.0.0.1:50051";
+  return from_environment != nullptr && *from_environment != '\0' ? from_environment
+                                                                  : "127.0.0.1:50051";
 }
 
 // Results view the reply's bytes, so they share it.
@@ -60,8 +61,8 @@ absl::StatusOr<std::vector<DescriptorMatch>> ReadMatches(const v1::Matches& mess
 absl::Status CheckHealth(const Channel& channel, absl::Duration timeout) {
   constexpr int kServing = 1;
   google::protobuf::Int32Value status;
-  OCULA_RETURN_IF_ERROR(
-      channel.Call("/grpc.health.v1.Health/Check", google::protobuf::StringValue(), status, timeout));
+  OCULA_RETURN_IF_ERROR(channel.Call("/grpc.health.v1.Health/Check",
+                                     google::protobuf::StringValue(), status, timeout));
   if (status.value() == kServing) return absl::OkStatus();
   return Unavailable(kNotReady, absl::StrCat("the server at ", channel.address(), " is not ready"));
 }
@@ -69,7 +70,8 @@ absl::Status CheckHealth(const Channel& channel, absl::Duration timeout) {
 }  // namespace
 
 Client::Client(const ClientOptions& options)
-    : channel_(std::make_shared<Channel>(AddressOrDefault(options.address))), timeout_(options.timeout) {}
+    : channel_(std::make_shared<Channel>(AddressOrDefault(options.address))),
+      timeout_(options.timeout) {}
 
 const std::string& Client::address() const { return channel_->address(); }
 
@@ -87,7 +89,8 @@ absl::StatusOr<FlowResult> Client::Flow(const Tensor& first, const Tensor& secon
   wire::WriteTensor(second, *request.mutable_second());
   if (initial_flow) wire::WriteTensor(*initial_flow, *request.mutable_initial_flow());
   WriteOptions(options, *request.mutable_options());
-  OCULA_ASSIGN_OR_RETURN(const auto reply, Call<v1::FlowResponse>(*channel_, "Flow", request, timeout_));
+  OCULA_ASSIGN_OR_RETURN(const auto reply,
+                         Call<v1::FlowResponse>(*channel_, "Flow", request, timeout_));
   FlowResult result{wire::ReadReport(reply->report())};
   OCULA_ASSIGN_OR_RETURN(result.flow, ViewResult(reply->flow(), reply));
   return result;
@@ -99,7 +102,8 @@ absl::StatusOr<MatchResult> Client::Match(const Tensor& query, const std::vector
   wire::WriteTensor(query, *request.mutable_query());
   for (const Tensor& image : train) wire::WriteTensor(image, *request.add_train());
   WriteOptions(options, *request.mutable_options());
-  OCULA_ASSIGN_OR_RETURN(const auto reply, Call<v1::MatchResponse>(*channel_, "Match", request, timeout_));
+  OCULA_ASSIGN_OR_RETURN(const auto reply,
+                         Call<v1::MatchResponse>(*channel_, "Match", request, timeout_));
   MatchResult result{wire::ReadReport(reply->report())};
   OCULA_ASSIGN_OR_RETURN(result.matches, ReadMatches(reply->matches()));
   return result;
@@ -117,7 +121,8 @@ absl::StatusOr<MorphologyResult> Client::Morphology(const Tensor& image,
   return result;
 }
 
-absl::StatusOr<IntegralResult> Client::Integral(const Tensor& image, const IntegralOptions& options) const {
+absl::StatusOr<IntegralResult> Client::Integral(const Tensor& image,
+                                                const IntegralOptions& options) const {
   v1::IntegralRequest request;
   wire::WriteTensor(image, *request.mutable_image());
   WriteOptions(options, *request.mutable_options());
@@ -134,12 +139,13 @@ absl::StatusOr<IntegralResult> Client::Integral(const Tensor& image, const Integ
 }
 
 absl::StatusOr<ServerInfo> Client::Info() const {
-  OCULA_ASSIGN_OR_RETURN(const auto reply, Call<v1::GetServerInfoResponse>(
-                                               *channel_, "GetServerInfo", v1::GetServerInfoRequest(), timeout_));
+  OCULA_ASSIGN_OR_RETURN(const auto reply,
+                         Call<v1::GetServerInfoResponse>(*channel_, "GetServerInfo",
+                                                         v1::GetServerInfoRequest(), timeout_));
   const v1::Limits& limits = reply->limits();
   ServerInfo info{.version = reply->version(),
-                  .limits = {limits.max_message_bytes(), limits.max_pixels(), limits.max_batch_size(),
-                             limits.max_queue_size()}};
+                  .limits = {limits.max_message_bytes(), limits.max_pixels(),
+                             limits.max_batch_size(), limits.max_queue_size()}};
   for (const v1::Device& device : reply->devices()) {
     info.devices.push_back({.index = device.index(),
                             .name = device.name(),

@@ -49,8 +49,8 @@ absl::StatusOr<Tensor> DecodeJpeg(absl::string_view file) {
   const bool ink = colours == TJCS_CMYK || colours == TJCS_YCCK;
   const int plain_format = colours == TJCS_GRAY ? TJPF_GRAY : TJPF_BGR;
   const int format = ink ? TJPF_CMYK : plain_format;
-  OCULA_ASSIGN_OR_RETURN(const TensorSpec spec, ImageSpec(ElementType::kUint8, width, height,
-                                                          tjPixelSize[plain_format]));
+  OCULA_ASSIGN_OR_RETURN(const TensorSpec spec,
+                         ImageSpec(ElementType::kUint8, width, height, tjPixelSize[plain_format]));
   std::string pixels(int64_t{width} * height * tjPixelSize[format], 0);
   if (tjDecompress2(decoder, bytes, file.size(), reinterpret_cast<unsigned char*>(pixels.data()),
                     width, 0, height, format, TJFLAG_ACCURATEDCT | TJFLAG_LIMITSCANS) != 0 &&

@@ -113,9 +113,10 @@ absl::StatusOr<Tensor> DecodeNpy(absl::string_view file) {
   if (file.size() < length) return Invalid("the .npy header is truncated");
 
   OCULA_ASSIGN_OR_RETURN(const Header header, ParseHeader(file.substr(0, length)));
-  OCULA_ASSIGN_OR_RETURN(const Tensor stored,
-                         Prefixed("the .npy file's ",
-                                  Tensor::FromBytes(header.spec, std::string(file.substr(length)))));
+  OCULA_ASSIGN_OR_RETURN(
+      const Tensor stored,
+      Prefixed("the .npy file's ",
+               Tensor::FromBytes(header.spec, std::string(file.substr(length)))));
   if (!header.big_endian && !header.fortran_order) return stored;
   return Tensor::FromBytes(header.spec, Normalise(header, stored.row(0)));
 }

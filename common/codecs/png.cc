@@ -82,9 +82,9 @@ absl::StatusOr<Tensor> DecodePng(absl::string_view file) {
   png_uint_32 exif_size = 0;
   png_bytep exif = nullptr;
   if (png_get_eXIf_1(png, info, &exif_size, &exif) == 0) return image;
-  return ApplyOrientation(image, absl::StrCat(absl::string_view("Exif\0\0", 6),
-                                              absl::string_view(reinterpret_cast<char*>(exif),
-                                                                exif_size)));
+  return ApplyOrientation(
+      image, absl::StrCat(absl::string_view("Exif\0\0", 6),
+                          absl::string_view(reinterpret_cast<char*>(exif), exif_size)));
 }
 
 absl::StatusOr<std::string> EncodePng(const Tensor& image) {
@@ -95,8 +95,8 @@ absl::StatusOr<std::string> EncodePng(const Tensor& image) {
     return Invalid("PNG holds uint8 or uint16 images of 1, 3 or 4 channels, not ", spec.ToString(),
                    "; use .npy");
   }
-  const int colours = (channels >= 3 ? PNG_COLOR_MASK_COLOR : 0) |
-                      (channels == 4 ? PNG_COLOR_MASK_ALPHA : 0);
+  const int colours =
+      (channels >= 3 ? PNG_COLOR_MASK_COLOR : 0) | (channels == 4 ? PNG_COLOR_MASK_ALPHA : 0);
   std::string error;
   std::string file;
   png_structp png =

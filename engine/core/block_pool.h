@@ -43,10 +43,11 @@ class BlockPool : public std::enable_shared_from_this<BlockPool<Block>> {
       }
       block = *std::move(allocated);
     }
-    return std::shared_ptr<Block>(block.release(), [pool = this->shared_from_this(), size](Block* used) {
-      const std::lock_guard lock(pool->mutex_);
-      pool->idle_.push_front({size, std::unique_ptr<Block>(used)});
-    });
+    return std::shared_ptr<Block>(block.release(),
+                                  [pool = this->shared_from_this(), size](Block* used) {
+                                    const std::lock_guard lock(pool->mutex_);
+                                    pool->idle_.push_front({size, std::unique_ptr<Block>(used)});
+                                  });
   }
 
   // Destroys the idle blocks.

@@ -15,6 +15,8 @@ namespace ocula::engine {
 
 // Buffers start on this boundary, so that neighbouring work-items' accesses coalesce.
 inline constexpr int64_t kBufferAlignment = 256;
+// Kernels may read, and must ignore, this much past a buffer's end, so vectors need no tail code.
+inline constexpr int64_t kBufferSlack = 256;
 // The rows of a tensor on the device start on this one, so that kernels can load vectors.
 inline constexpr int64_t kRowAlignment = 16;
 
@@ -54,7 +56,9 @@ struct DeviceTensor {
   int width() const { return static_cast<int>(spec.columns()); }
   int height() const { return static_cast<int>(spec.rows()); }
   // The distance between rows, counted in units of `unit_bytes`.
-  int pitch_in(int64_t unit_bytes) const { return static_cast<int>(DevicePitch(spec) / unit_bytes); }
+  int pitch_in(int64_t unit_bytes) const {
+    return static_cast<int>(DevicePitch(spec) / unit_bytes);
+  }
   int pitch() const { return pitch_in(SizeOf(spec.type)); }
 };
 

@@ -30,7 +30,8 @@ DeviceTensor PlanBuilder::Upload(const Tensor& tensor) {
 
 Address PlanBuilder::UploadBytes(std::span<const std::byte> bytes,
                                  std::shared_ptr<const void> owner) {
-  return Upload(*Tensor::View({ElementType::kUint8, {std::ssize(bytes)}}, bytes, 0, std::move(owner)))
+  return Upload(
+             *Tensor::View({ElementType::kUint8, {std::ssize(bytes)}}, bytes, 0, std::move(owner)))
       .address;
 }
 
@@ -49,7 +50,7 @@ DeviceTensor PlanBuilder::NewTensor(TensorSpec spec) {
 
 Address PlanBuilder::NewBuffer(int64_t bytes) {
   plan_.buffers.push_back(
-      {.bytes = RoundUp(std::clamp<int64_t>(bytes, 1, kMaxBufferBytes), kBufferAlignment)});
+      {.bytes = RoundUp(std::min(bytes, kMaxBufferBytes) + kBufferSlack, kBufferAlignment)});
   lifetimes_.emplace_back();
   return Address(plan_.buffers.size() - 1);
 }
@@ -133,7 +134,8 @@ absl::StatusOr<Plan> PlanBuilder::Finish() && {
                      " (see --max_device_bytes)");
   }
 
-  for (const KernelSpec& kernel : plan_.kernels) absl::StrAppend(&plan_.signature, kernel.Key(), ";");
+  for (const KernelSpec& kernel : plan_.kernels)
+    absl::StrAppend(&plan_.signature, kernel.Key(), ";");
   for (const Launch& launch : plan_.launches) absl::StrAppend(&plan_.signature, launch.kernel, " ");
   return std::move(plan_);
 }

@@ -17,7 +17,8 @@ namespace ocula::engine {
 // Not thread-safe.
 class PlanBuilder {
  public:
-  PlanBuilder(const DeviceTraits& device, const Limits& limits) : device_(device), limits_(limits) {}
+  PlanBuilder(const DeviceTraits& device, const Limits& limits)
+      : device_(device), limits_(limits) {}
 
   const DeviceTraits& device() const { return device_; }
   const Limits& limits() const { return limits_; }

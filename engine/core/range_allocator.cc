@@ -6,7 +6,8 @@
 namespace ocula::engine {
 
 std::optional<int64_t> RangeAllocator::Allocate(int64_t bytes) {
-  const auto gap = std::ranges::find_if(gaps_, [bytes](const auto& each) { return each.second - each.first >= bytes; });
+  const auto gap = std::ranges::find_if(
+      gaps_, [bytes](const auto& each) { return each.second - each.first >= bytes; });
   if (gap == gaps_.end()) return std::nullopt;
   const auto [start, end] = *gap;
   gaps_.erase(gap);

@@ -16,7 +16,9 @@ cl_ulong StartOf(const cl::Event& event) {
   return event.getProfilingInfo<CL_PROFILING_COMMAND_START>();
 }
 
-cl_ulong EndOf(const cl::Event& event) { return event.getProfilingInfo<CL_PROFILING_COMMAND_END>(); }
+cl_ulong EndOf(const cl::Event& event) {
+  return event.getProfilingInfo<CL_PROFILING_COMMAND_END>();
+}
 
 absl::Duration Between(cl_ulong start, cl_ulong end) {
   return absl::Nanoseconds(end > start ? end - start : 0);
@@ -146,10 +148,11 @@ absl::StatusOr<std::vector<JobResult>> Executor::Download(Batch& batch) {
   const LinkedBatch& linked = batch.linked;
   cl::Event downloaded = batch.computed;
   if (linked.download_bytes() > 0) {
-    OCULA_RETURN_IF_ERROR(Check(
-        queue_.enqueueReadBuffer(*batch.workspace, CL_FALSE, linked.upload_bytes(),
-                                 linked.download_bytes(), batch.download->data(), nullptr, &downloaded),
-        "downloading"));
+    OCULA_RETURN_IF_ERROR(
+        Check(queue_.enqueueReadBuffer(*batch.workspace, CL_FALSE, linked.upload_bytes(),
+                                       linked.download_bytes(), batch.download->data(), nullptr,
+                                       &downloaded),
+              "downloading"));
   }
   // Unlike clFinish, waiting for an event reports a command that failed.
   OCULA_RETURN_IF_ERROR(Check(downloaded.wait(), "running a batch"));
@@ -181,7 +184,8 @@ absl::StatusOr<Measurement> Executor::Measure(const Plan& plan, const MeasureOpt
   constexpr int kWarmUpSamples = 2;
   for (int sample = -kWarmUpSamples; sample < options.samples; ++sample) {
     const Clock::time_point start = Clock::now();
-    for (int run = 0; run < options.runs_per_sample; ++run) OCULA_RETURN_IF_ERROR(LaunchAll(*batch));
+    for (int run = 0; run < options.runs_per_sample; ++run)
+      OCULA_RETURN_IF_ERROR(LaunchAll(*batch));
     OCULA_RETURN_IF_ERROR(Check(queue_.finish(), "running a batch"));
     const absl::Duration elapsed = absl::FromChrono(Clock::now() - start);
     if (sample >= 0) measurement.samples.push_back(elapsed / options.runs_per_sample);

@@ -10,7 +10,8 @@ constexpr int64_t kPinnedBudgetBytes = int64_t{1} << 30;
 absl::StatusOr<std::unique_ptr<cl::Buffer>> NewBuffer(const cl::Context& context,
                                                       cl_mem_flags flags, int64_t bytes) {
   cl_int code = CL_SUCCESS;
-  auto buffer = std::make_unique<cl::Buffer>(context, CL_MEM_READ_WRITE | flags, bytes, nullptr, &code);
+  auto buffer =
+      std::make_unique<cl::Buffer>(context, CL_MEM_READ_WRITE | flags, bytes, nullptr, &code);
   OCULA_RETURN_IF_ERROR(Check(code, "allocating a buffer"));
   return buffer;
 }
@@ -63,10 +64,10 @@ absl::StatusOr<std::shared_ptr<const engine::ResidentBlock>> DeviceMemory::Lease
   }
   const std::optional<int64_t> offset = heap_->ranges.Allocate(bytes);
   if (!offset) {
-    return Unavailable(kOverloaded,
-                       absl::StrCat("no room for ", bytes, " more resident bytes: ",
-                                    heap_->leased_bytes, " of ", budget_.resident_bytes,
-                                    " are in use (see --max_device_bytes)"));
+    return Unavailable(
+        kOverloaded,
+        absl::StrCat("no room for ", bytes, " more resident bytes: ", heap_->leased_bytes, " of ",
+                     budget_.resident_bytes, " are in use (see --max_device_bytes)"));
   }
   heap_->leased_bytes += bytes;
   const auto release = [heap = heap_, bytes](const engine::ResidentBlock* leased) {

@@ -21,7 +21,8 @@ std::string CommonOptions(const cl::Device& device) {
   // Matching's distances equal OpenCV's only with a correctly rounded root.
   const bool can_round =
       (device.getInfo<CL_DEVICE_SINGLE_FP_CONFIG>() & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0;
-  return absl::StrCat("-cl-std=CL1.2 -w ", can_round ? "-cl-fp32-correctly-rounded-divide-sqrt " : "");
+  return absl::StrCat("-cl-std=CL1.2 -w ",
+                      can_round ? "-cl-fp32-correctly-rounded-divide-sqrt " : "");
 }
 
 }  // namespace
@@ -93,9 +94,10 @@ void ProgramCache::Store(const std::string& key, const cl::Program& program) {
   const absl::Status stored =
       disk_.Store(key, {reinterpret_cast<const char*>(binaries[0].data()), binaries[0].size()});
   if (!stored.ok() && !warned_of_disk_.exchange(true)) {
-    observer_.OnWarning(absl::StrCat("compiled kernels are not being kept, so every start will be "
-                                     "slow: ",
-                                     stored.message(), ". Give a writable --cache_dir."));
+    observer_.OnWarning(
+        absl::StrCat("compiled kernels are not being kept, so every start will be "
+                     "slow: ",
+                     stored.message(), ". Give a writable --cache_dir."));
   }
 }
 

@@ -27,7 +27,7 @@ Tensor Image(int width, int height, const ValueAt& value_at) {
 
 // Waves that move by (2, 1), in frames large enough for the kernels of large layers.
 KnownAnswer FlowCheck() {
-  static constexpr Size kSize = {701, 500};
+  static constexpr Size kSize = {801, 600};
   const auto frame = [](int shift_x, int shift_y) {
     return Image<uint8_t>(kSize.width, kSize.height, [=](int x, int y) {
       return 128 + 60 * std::sin((x - shift_x) / 5.0) + 60 * std::cos((y - shift_y) / 4.0);
@@ -44,7 +44,8 @@ KnownAnswer FlowCheck() {
     }
     return true;
   };
-  return {"flow", FlowPlanner(frame(0, 0), frame(2, 1), {}, {.levels = 3, .iterations = 3}), is_right};
+  return {"flow", FlowPlanner(frame(0, 0), frame(2, 1), {}, {.levels = 3, .iterations = 3}),
+          is_right};
 }
 
 // Row y is the byte y repeated, and the queries are the first rows, so each is its own nearest.
@@ -52,7 +53,8 @@ template <typename T>
 KnownAnswer MatchCheck(Norm norm) {
   const auto row_number = [](int /*x*/, int y) { return y; };
   const auto is_right = [](const std::vector<Tensor>& results) {
-    return results[1].ToVector<int>() == Grid<int>(kHeight, 1, [](int x, int /*y*/) { return x; }) &&
+    return results[1].ToVector<int>() ==
+               Grid<int>(kHeight, 1, [](int x, int /*y*/) { return x; }) &&
            results[2].ToVector<float>() == std::vector<float>(kHeight, 0);
   };
   return {"match",
@@ -64,7 +66,8 @@ KnownAnswer MatchCheck(Norm norm) {
 // One pixel dilates into the element.
 KnownAnswer MorphologyCheck() {
   const auto diamond = [](int radius) {
-    return [radius](int x, int y) { return std::abs(x - 64) + std::abs(y - 32) <= radius ? 200 : 7; };
+    return
+        [radius](int x, int y) { return std::abs(x - 64) + std::abs(y - 32) <= radius ? 200 : 7; };
   };
   return {"morphology",
           MorphologyPlanner(Image<uint8_t>(kWidth, kHeight, diamond(0)),

@@ -86,8 +86,8 @@ void DeviceWorker::Serve(Queue& queue) {
     return !batcher_.empty() || state_ >= DeviceState::kFailed;
   };
   while (true) {
-    const bool idle = !mutex_.LockWhenWithTimeout(absl::Condition(&has_news), kIdleBeforeRelease) &&
-                      load_ == 0;
+    const bool idle =
+        !mutex_.LockWhenWithTimeout(absl::Condition(&has_news), kIdleBeforeRelease) && load_ == 0;
     const bool closed = state_ >= DeviceState::kFailed;
     const Clock::time_point now = Clock::now();
     Batcher::Taken taken = batcher_.Take(now);

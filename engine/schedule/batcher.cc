@@ -13,10 +13,9 @@ Batcher::Taken Batcher::Take(Clock::time_point now) {
   Taken taken;
   int64_t batch_bytes = 0;
   const auto joins = [&](const Plan& plan) {
-    return taken.batch.empty() ||
-           (std::ssize(taken.batch) < limits_.max_batch_size &&
-            batch_bytes + plan.workspace_bytes <= limits_.max_batch_bytes &&
-            plan.signature == taken.batch.front().plan.signature);
+    return taken.batch.empty() || (std::ssize(taken.batch) < limits_.max_batch_size &&
+                                   batch_bytes + plan.workspace_bytes <= limits_.max_batch_bytes &&
+                                   plan.signature == taken.batch.front().plan.signature);
   };
   for (auto job = waiting_.begin(); job != waiting_.end();) {
     if (IsAbandoned(job->job, now)) {

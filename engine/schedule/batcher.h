@@ -26,8 +26,8 @@ struct BatchLimits {
 
 // The jobs that wait for one device, and the rule for which run together.
 //
-// It has no threads, timers or clock. A queue that is free calls Take() and gets work at once, so an
-// idle device adds no delay, and batches form only from what arrived while every queue was busy.
+// It has no threads, timers or clock. A queue that is free calls Take() and gets work at once, so
+// an idle device adds no delay, and batches form only from what arrived while every queue was busy.
 // Each batch starts with the oldest job, so none waits for more batches than there were jobs ahead
 // of it. Not thread-safe.
 class Batcher {

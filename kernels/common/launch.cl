@@ -12,7 +12,8 @@
 #endif
 
 // A byte offset into the batch's workspace or, with the top bit set, into the memory that outlives
-// batches. Zero means no buffer. Buffers, and the rows of tensors, start on 16-byte boundaries.
+// batches. Zero means no buffer. Buffers start on 256-byte boundaries and the rows of tensors on
+// 16-byte ones. 256 bytes past a buffer's end may be read.
 typedef ulong Address;
 
 // Declares a kernel. GROUP_SIZE comes from the host's KernelSpec.

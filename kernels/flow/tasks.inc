@@ -1,16 +1,6 @@
 // Farneback's tasks, compiled both as OpenCL C and as C++. Pitches count elements of the type that
 // the kernel reads or writes.
 
-struct GreyTask {
-  struct {
-    Address frame, grey;
-  } at;
-  int width, height;
-  int frame_pitch, grey_pitch;
-  int channels;
-  int blue;  // The blue channel: 0 or 2.
-};
-
 // Target coordinate i lies at source coordinate i * (step + step_rest) + origin. Two floats hold
 // the step, because one would be off by 1e-4 pixels at the far side of a frame.
 struct Sampling {
@@ -21,12 +11,14 @@ struct Sampling {
 struct ShrinkTask {
   struct {
     Address source, target;
-    Address weights;  // 2 * radius + 1 of them, and a zero.
+    Address weights;  // A zero, 2 * radius + 1 of them, then zeros: taps + 1 in all.
   } at;
   int width, height;  // Of the target.
   int source_pitch, target_pitch;
   struct Sampling sampling;
   int radius;
+  int taps;  // 2 * radius + 2, rounded up to a multiple of 4.
+  int rows;  // For each work-item.
 };
 
 struct ExpandTask {
@@ -66,11 +58,13 @@ struct IterateTask {
     Address terms, first, second;
     Address weights;           // 2 * radius + 1 of them, then zeros up to `taps`.
     Address next_terms, flow;  // One of the two.
+    Address confidence;        // Optional, and only with `flow`.
   } at;
   int width, height;
-  int flow_pitch;
+  int flow_pitch, confidence_pitch;
   int radius;
-  int taps;        // The values read for one run of outputs: a multiple of 4.
-  int tile_width;  // A multiple of RUN.
-  int reversed;    // Whether to take the tiles from last to first.
+  float window_scale;  // Turns the window's sum into its mean.
+  int taps;            // The values read for one run of outputs: a multiple of 4.
+  int tile_width;      // A whole number of runs or vectors.
+  int reversed;        // Whether to take the tiles from last to first.
 };

@@ -22,7 +22,7 @@ struct ScanTask {
 
 struct MergeTask {
   struct {
-    Address lists;                   // [list][query][k]
+    Address lists;                    // [list][query][k]
     Address images, rows, distances;  // [query][k]
   } at;
   int queries, lists, k;

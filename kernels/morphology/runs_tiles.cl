@@ -79,12 +79,14 @@ KERNEL morphology_runs_tiles(global uchar* workspace, global uchar* resident, ui
     barrier(CLK_LOCAL_MEM_FENCE);
     for (int level = 0; level < block->levels; ++level) {
       local const KEY* minima = levels[level % 2];
-      for (int probe = block->level_starts[level]; probe < block->level_starts[level + 1]; ++probe) {
+      for (int probe = block->level_starts[level]; probe < block->level_starts[level + 1];
+           ++probe) {
         local const KEY* probed = minima + own.y * PITCH + own.x + probes[probe];
 #pragma unroll
         for (int i = 0; i < OUTPUTS; ++i) least[i] = min(least[i], probed[i * PITCH]);
       }
-      if (level + 1 < block->levels) double_level(levels[1 - level % 2], minima, extent, 1 << level);
+      if (level + 1 < block->levels)
+        double_level(levels[1 - level % 2], minima, extent, 1 << level);
       barrier(CLK_LOCAL_MEM_FENCE);
     }
   }

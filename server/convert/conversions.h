@@ -17,8 +17,10 @@ namespace ocula::server {
 
 absl::StatusOr<Conversion> ConvertFlow(const std::shared_ptr<const v1::FlowRequest>& request);
 absl::StatusOr<Conversion> ConvertMatch(const std::shared_ptr<const v1::MatchRequest>& request);
-absl::StatusOr<Conversion> ConvertMorphology(const std::shared_ptr<const v1::MorphologyRequest>& request);
-absl::StatusOr<Conversion> ConvertIntegral(const std::shared_ptr<const v1::IntegralRequest>& request);
+absl::StatusOr<Conversion> ConvertMorphology(
+    const std::shared_ptr<const v1::MorphologyRequest>& request);
+absl::StatusOr<Conversion> ConvertIntegral(
+    const std::shared_ptr<const v1::IntegralRequest>& request);
 
 // `fill(tensors, response)` writes everything but the report.
 template <typename Response, typename Fill>

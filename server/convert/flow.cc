@@ -26,10 +26,12 @@ absl::StatusOr<FlowOptions> ReadOptions(const v1::FlowOptions& message) {
 
 absl::StatusOr<Conversion> ConvertFlow(const std::shared_ptr<const v1::FlowRequest>& request) {
   OCULA_ASSIGN_OR_RETURN(const Tensor first, wire::ViewTensor(request->first(), "first", request));
-  OCULA_ASSIGN_OR_RETURN(const Tensor second, wire::ViewTensor(request->second(), "second", request));
+  OCULA_ASSIGN_OR_RETURN(const Tensor second,
+                         wire::ViewTensor(request->second(), "second", request));
   std::optional<Tensor> initial;
   if (request->has_initial_flow()) {
-    OCULA_ASSIGN_OR_RETURN(initial, wire::ViewTensor(request->initial_flow(), "initial_flow", request));
+    OCULA_ASSIGN_OR_RETURN(initial,
+                           wire::ViewTensor(request->initial_flow(), "initial_flow", request));
   }
   OCULA_ASSIGN_OR_RETURN(const FlowOptions options, ReadOptions(request->options()));
   return MakeConversion<v1::FlowResponse>(

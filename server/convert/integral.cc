@@ -6,10 +6,12 @@
 
 namespace ocula::server {
 
-absl::StatusOr<Conversion> ConvertIntegral(const std::shared_ptr<const v1::IntegralRequest>& request) {
+absl::StatusOr<Conversion> ConvertIntegral(
+    const std::shared_ptr<const v1::IntegralRequest>& request) {
   OCULA_ASSIGN_OR_RETURN(const Tensor image, wire::ViewTensor(request->image(), "image", request));
   const v1::IntegralOptions& message = request->options();
-  IntegralOptions options{.squared = message.squared(), .allow_wraparound = message.allow_wraparound()};
+  IntegralOptions options{.squared = message.squared(),
+                          .allow_wraparound = message.allow_wraparound()};
   if (message.has_sum()) options.sum = message.sum();
   OCULA_RETURN_IF_ERROR(wire::ReadEnum(message.sum_type(), "options.sum_type", options.sum_type));
   OCULA_RETURN_IF_ERROR(

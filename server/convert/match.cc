@@ -47,7 +47,8 @@ absl::StatusOr<Conversion> ConvertMatch(const std::shared_ptr<const v1::MatchReq
   OCULA_RETURN_IF_ERROR(wire::ReadEnum(request->options().norm(), "options.norm", options.norm));
   return MakeConversion<v1::MatchResponse>(
       engine::MatchPlanner(query, std::move(train), options),
-      [count = query.spec().rows()](const std::vector<Tensor>& results, v1::MatchResponse& response) {
+      [count = query.spec().rows()](const std::vector<Tensor>& results,
+                                    v1::MatchResponse& response) {
         WriteMatches(results, count, *response.mutable_matches());
       });
 }

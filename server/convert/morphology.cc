@@ -37,7 +37,8 @@ absl::StatusOr<MorphologyOptions> ReadOptions(const v1::MorphologyOptions& messa
 
 }  // namespace
 
-absl::StatusOr<Conversion> ConvertMorphology(const std::shared_ptr<const v1::MorphologyRequest>& request) {
+absl::StatusOr<Conversion> ConvertMorphology(
+    const std::shared_ptr<const v1::MorphologyRequest>& request) {
   OCULA_ASSIGN_OR_RETURN(const Tensor image, wire::ViewTensor(request->image(), "image", request));
   OCULA_ASSIGN_OR_RETURN(MorphologyOptions options, ReadOptions(request->options(), request));
   return MakeConversion<v1::MorphologyResponse>(

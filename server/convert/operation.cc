@@ -43,9 +43,9 @@ absl::Status CheckFieldsAreKnown(const Message& message) {
     pending.pop_back();
     const google::protobuf::Reflection& reflection = *part.GetReflection();
     if (const auto& unknown = reflection.GetUnknownFields(part); !unknown.empty()) {
-      return absl::UnimplementedError(
-          absl::StrCat("the request sets field ", unknown.field(0).number(), " of ",
-                       part.GetTypeName(), ", which this server (" OCULA_VERSION ") does not know"));
+      return absl::UnimplementedError(absl::StrCat(
+          "the request sets field ", unknown.field(0).number(), " of ", part.GetTypeName(),
+          ", which this server (" OCULA_VERSION ") does not know"));
     }
     std::vector<const FieldDescriptor*> fields;
     reflection.ListFields(part, &fields);

@@ -23,10 +23,10 @@ using prometheus::Labels;
 
 // Spelled as other gRPC servers' metrics spell them, in the order of absl::StatusCode.
 constexpr std::array kCodeNames = {
-    "OK",         "Canceled",      "Unknown",          "InvalidArgument",   "DeadlineExceeded",
-    "NotFound",   "AlreadyExists", "PermissionDenied", "ResourceExhausted", "FailedPrecondition",
-    "Aborted",    "OutOfRange",    "Unimplemented",    "Internal",          "Unavailable",
-    "DataLoss",   "Unauthenticated"};
+    "OK",       "Canceled",       "Unknown",          "InvalidArgument",   "DeadlineExceeded",
+    "NotFound", "AlreadyExists",  "PermissionDenied", "ResourceExhausted", "FailedPrecondition",
+    "Aborted",  "OutOfRange",     "Unimplemented",    "Internal",          "Unavailable",
+    "DataLoss", "Unauthenticated"};
 
 Histogram::BucketBoundaries SecondsBuckets() {
   return {25e-6, 50e-6, 1e-4, 2.5e-4, 5e-4, 1e-3, 2.5e-3, 5e-3, 0.01, 0.025,
@@ -56,7 +56,8 @@ Labels BuildLabels(const engine::DeviceDescription& device, engine::ProgramOrigi
 
 struct Metrics::Families {
   template <typename Kind>
-  Family<Kind>& Define(prometheus::detail::Builder<Kind> builder, const char* name, const char* help) const {
+  Family<Kind>& Define(prometheus::detail::Builder<Kind> builder, const char* name,
+                       const char* help) const {
     return builder.Name(name).Help(help).Register(*registry);
   }
 
@@ -64,23 +65,26 @@ struct Metrics::Families {
   const std::shared_ptr<prometheus::Registry> registry = std::make_shared<prometheus::Registry>();
   std::unique_ptr<prometheus::Exposer> exposer;
 
-  Family<Counter>& started = Define(prometheus::BuildCounter(), "grpc_server_started_total", "Calls begun.");
+  Family<Counter>& started =
+      Define(prometheus::BuildCounter(), "grpc_server_started_total", "Calls begun.");
   Family<Counter>& handled =
       Define(prometheus::BuildCounter(), "grpc_server_handled_total", "Calls ended, by status.");
-  Family<Histogram>& handling = Define(prometheus::BuildHistogram(), "grpc_server_handling_seconds",
-                                       "Time from a call's start until its status is ready to send.");
+  Family<Histogram>& handling =
+      Define(prometheus::BuildHistogram(), "grpc_server_handling_seconds",
+             "Time from a call's start until its status is ready to send.");
   Family<Histogram>& phases = Define(prometheus::BuildHistogram(), "ocula_phase_seconds",
                                      "Time that a request spent in each phase.");
   Family<Histogram>& batch_sizes = Define(prometheus::BuildHistogram(), "ocula_batch_size",
                                           "The size of the batch that each request ran in.");
   Family<Gauge>& device_info =
       Define(prometheus::BuildGauge(), "ocula_device_info", "Always 1. Names each device.");
-  Family<Gauge>& device_ready = Define(prometheus::BuildGauge(), "ocula_device_ready",
-                                       "1 while the device takes requests.");
+  Family<Gauge>& device_ready =
+      Define(prometheus::BuildGauge(), "ocula_device_ready", "1 while the device takes requests.");
   Family<Counter>& builds = Define(prometheus::BuildCounter(), "ocula_kernel_builds_total",
                                    "Programs compiled, or loaded from the disk cache.");
-  Family<Counter>& build_time = Define(prometheus::BuildCounter(), "ocula_kernel_build_seconds_total",
-                                       "Time spent compiling or loading programs.");
+  Family<Counter>& build_time =
+      Define(prometheus::BuildCounter(), "ocula_kernel_build_seconds_total",
+             "Time spent compiling or loading programs.");
   Family<Gauge>& build_info =
       Define(prometheus::BuildGauge(), "ocula_build_info", "Always 1. Gives the server's version.");
 };
@@ -114,8 +118,8 @@ std::function<void(const Report&)> Metrics::AddOperation(const std::string& oper
   const auto phase = [&](const char* name) {
     return &families_->phases.Add(With(labels, "phase", name), SecondsBuckets());
   };
-  Histogram* sizes =
-      &families_->batch_sizes.Add(labels, Histogram::BucketBoundaries{1, 2, 4, 8, 16, 32, 64, 128, 256});
+  Histogram* sizes = &families_->batch_sizes.Add(
+      labels, Histogram::BucketBoundaries{1, 2, 4, 8, 16, 32, 64, 128, 256});
   return [queue = phase("queue"), upload = phase("upload"), compute = phase("compute"),
           download = phase("download"), sizes](const Report& report) {
     queue->Observe(absl::ToDoubleSeconds(report.queue_time));
@@ -128,7 +132,8 @@ std::function<void(const Report&)> Metrics::AddOperation(const std::string& oper
 
 void Metrics::AddDevice(const engine::DeviceDescription& device) {
   const char* kind = device.kind == engine::DeviceKind::kGpu ? "gpu" : "cpu";
-  families_->device_info.Add(With(With(DeviceLabels(device), "name", device.name), "kind", kind)).Set(1);
+  families_->device_info.Add(With(With(DeviceLabels(device), "name", device.name), "kind", kind))
+      .Set(1);
   SetDeviceReady(device, false);
   for (const auto origin : {engine::ProgramOrigin::kCompiler, engine::ProgramOrigin::kDiskCache}) {
     families_->builds.Add(BuildLabels(device, origin));

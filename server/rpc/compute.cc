@@ -36,7 +36,8 @@ Route ComputeRoute(const Operation& operation, engine::Engine& engine,
   const auto handler =
       std::make_shared<const ComputeHandler>(ComputeHandler{operation, engine, std::move(record)});
   return {operation.method, [handler](const std::shared_ptr<Call>& call) {
-            ReadRequest(call, [handler, call](const auto& request) { handler->Run(call, request); });
+            ReadRequest(call,
+                        [handler, call](const auto& request) { handler->Run(call, request); });
           }};
 }
 

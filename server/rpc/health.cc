@@ -78,8 +78,9 @@ void Health::Update(const std::shared_ptr<Watcher>& watcher) {
       Update(watcher);
     });
   } else if (watcher->gone || closed_) {
-    watcher->call->Finish(watcher->gone ? absl::CancelledError()
-                                        : Unavailable(kShuttingDown, "the server is shutting down"));
+    watcher->call->Finish(watcher->gone
+                              ? absl::CancelledError()
+                              : Unavailable(kShuttingDown, "the server is shutting down"));
     watchers_.erase(watcher);
   }
 }

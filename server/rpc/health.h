@@ -10,8 +10,8 @@
 
 namespace ocula::server {
 
-// grpc.health.v1.Health. Unlike gRPC's own implementation, it is NOT_SERVING from the first instant.
-// Thread-safe; it must outlive the transport.
+// grpc.health.v1.Health. Unlike gRPC's own implementation, it is NOT_SERVING from the first
+// instant. Thread-safe; it must outlive the transport.
 class Health {
  public:
   std::vector<Route> Routes();

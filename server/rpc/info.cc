@@ -10,7 +10,8 @@ void WriteDevice(const engine::DeviceWorker& worker, v1::Device& message) {
   const engine::DeviceDescription& device = worker.device().description();
   message.set_index(device.index);
   message.set_name(device.name);
-  message.set_kind(device.kind == engine::DeviceKind::kGpu ? v1::DEVICE_KIND_GPU : v1::DEVICE_KIND_CPU);
+  message.set_kind(device.kind == engine::DeviceKind::kGpu ? v1::DEVICE_KIND_GPU
+                                                           : v1::DEVICE_KIND_CPU);
   message.set_platform(device.platform);
   message.set_driver_version(device.driver_version);
   message.set_memory_bytes(device.memory_bytes);
@@ -36,7 +37,8 @@ v1::GetServerInfoResponse InfoOf(const engine::Engine& engine) {
 
 Route InfoRoute(const engine::Engine& engine) {
   return {ServiceMethod("GetServerInfo"), [&engine](const std::shared_ptr<Call>& call) {
-            ReadRequest(call, [&engine, call](const auto& /*request*/) { call->Reply(InfoOf(engine)); });
+            ReadRequest(call,
+                        [&engine, call](const auto& /*request*/) { call->Reply(InfoOf(engine)); });
           }};
 }
 

@@ -1,6 +1,7 @@
-// Every method, unary or not, is served as a stream of raw messages on a completion queue. A message
-// is then read only when its handler asks, and one class serves every kind of call. The callback API
-// is avoided because its threads sleep when idle, which delays sparse calls by tens of milliseconds.
+// Every method, unary or not, is served as a stream of raw messages on a completion queue. A
+// message is then read only when its handler asks, and one class serves every kind of call. The
+// callback API is avoided because its threads sleep when idle, which delays sparse calls by tens of
+// milliseconds.
 #include "server/rpc/transport.h"
 
 #include <grpc/support/log.h>
@@ -66,7 +67,8 @@ struct Endpoint {
 class GrpcCall final : public Call, public std::enable_shared_from_this<GrpcCall> {
  public:
   // `lease` is held until everything of gRPC's here is destroyed.
-  GrpcCall(const Endpoint& endpoint, grpc::ServerCompletionQueue& queue, std::shared_ptr<void> lease)
+  GrpcCall(const Endpoint& endpoint, grpc::ServerCompletionQueue& queue,
+           std::shared_ptr<void> lease)
       : lease_(std::move(lease)), endpoint_(endpoint), queue_(queue) {}
 
   // Waits for a caller, and on getting one runs `on_accepted` and then the handler.
@@ -89,9 +91,10 @@ class GrpcCall final : public Call, public std::enable_shared_from_this<GrpcCall
   }
 
   void Read(std::function<void(Incoming)> on_read) override {
-    stream_.Read(&incoming_, Tag([self = shared_from_this(), on_read = std::move(on_read)](bool ok) {
-      on_read(ok ? self->Parse() : Incoming(nullptr));
-    }));
+    stream_.Read(&incoming_,
+                 Tag([self = shared_from_this(), on_read = std::move(on_read)](bool ok) {
+                   on_read(ok ? self->Parse() : Incoming(nullptr));
+                 }));
   }
 
   void Write(const Message& message, std::function<void(bool)> on_written) override {
@@ -190,10 +193,10 @@ class GrpcCall final : public Call, public std::enable_shared_from_this<GrpcCall
 };
 
 absl::Status CannotListen(absl::string_view address) {
-  return absl::FailedPreconditionError(
-      absl::StrCat("cannot listen on ", address,
-                   ": it is in use, or not open to this user on this machine. Stop the other server, "
-                   "or choose another address with --listen."));
+  return absl::FailedPreconditionError(absl::StrCat(
+      "cannot listen on ", address,
+      ": it is in use, or not open to this user on this machine. Stop the other server, "
+      "or choose another address with --listen."));
 }
 
 class GrpcTransport final : public Transport {
@@ -228,7 +231,8 @@ class GrpcTransport final : public Transport {
     server_ = builder.BuildAndStart();
     for (size_t i = 0; i < addresses.size(); ++i) {
       if (ports[i] == 0) return CannotListen(addresses[i]);
-      addresses_.push_back(IsUnixAddress(addresses[i]) ? addresses[i] : WithPort(addresses[i], ports[i]));
+      addresses_.push_back(IsUnixAddress(addresses[i]) ? addresses[i]
+                                                       : WithPort(addresses[i], ports[i]));
     }
     if (server_ == nullptr) return absl::InternalError("gRPC did not start");
 
@@ -260,7 +264,9 @@ class GrpcTransport final : public Transport {
   void Listen(const Endpoint& endpoint) {
     CountCalls(1);
     const std::shared_ptr<void> lease(nullptr, [this](void*) { CountCalls(-1); });
-    std::make_shared<GrpcCall>(endpoint, *queue_, lease)->Listen([this, &endpoint] { Listen(endpoint); });
+    std::make_shared<GrpcCall>(endpoint, *queue_, lease)->Listen([this, &endpoint] {
+      Listen(endpoint);
+    });
   }
 
   void CountCalls(int change) {
@@ -290,9 +296,9 @@ class GrpcTransport final : public Transport {
 
 }  // namespace
 
-absl::StatusOr<std::unique_ptr<Transport>> Transport::Start(const std::vector<std::string>& addresses,
-                                                            int64_t max_message_bytes,
-                                                            std::vector<Route> routes) {
+absl::StatusOr<std::unique_ptr<Transport>> Transport::Start(
+    const std::vector<std::string>& addresses, int64_t max_message_bytes,
+    std::vector<Route> routes) {
   gpr_set_log_function(
       [](gpr_log_func_args* entry) { Log(Severity::kWarning, "gRPC: ", entry->message); });
   // Naming the plugin also keeps the linker from dropping its library.

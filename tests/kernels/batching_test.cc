@@ -20,7 +20,8 @@ void ExpectBatchingChangesNothing(const std::function<engine::Planner(Random&)>&
       ASSERT_FALSE(alone.empty());
       for (size_t i = 0; i < alone.size(); ++i) {
         EXPECT_TRUE(alone[i].ToBytes() == batched[job].tensors.at(i).ToBytes()) << "job " << job;
-        EXPECT_TRUE(alone[i].ToBytes() == batched_in_slices[job].tensors.at(i).ToBytes()) << "job " << job;
+        EXPECT_TRUE(alone[i].ToBytes() == batched_in_slices[job].tensors.at(i).ToBytes())
+            << "job " << job;
       }
     }
   }
@@ -32,7 +33,8 @@ TEST(Batching, FlowsOfDifferentSizesAndWindows) {
     const int height = random.Between(70, 100);
     const Tensor first = Waves(kUint8, width, height, 0, random);
     const Tensor second = Waves(kUint8, width, height, 1, random);
-    return engine::FlowPlanner(first, second, {}, {.levels = 1, .win_size = random.Between(5, 21), .iterations = 2});
+    return engine::FlowPlanner(first, second, {},
+                               {.levels = 1, .win_size = random.Between(5, 21), .iterations = 2});
   });
 }
 
@@ -47,7 +49,8 @@ TEST(Batching, MatchesOfDifferentSizesAndK) {
 
 TEST(Batching, MorphologyOfDifferentSizesAndElements) {
   ExpectBatchingChangesNothing([](Random& random) {
-    const Tensor image = random.Image(kUint8, {random.Between(1, 90), random.Between(1, 150), random.Between(1, 4)});
+    const Tensor image =
+        random.Image(kUint8, {random.Between(1, 90), random.Between(1, 150), random.Between(1, 4)});
     return engine::MorphologyPlanner(
         image, {random.Pick({MorphologyOperation::kOpen, MorphologyOperation::kGradient}),
                 Ellipse(random.Between(3, 40), 7)});
@@ -56,8 +59,8 @@ TEST(Batching, MorphologyOfDifferentSizesAndElements) {
 
 TEST(Batching, IntegralsOfDifferentSizes) {
   ExpectBatchingChangesNothing([](Random& random) {
-    return engine::IntegralPlanner(random.Image(kFloat32, {random.Between(1, 90), random.Between(1, 400)}),
-                                   {.squared = true});
+    return engine::IntegralPlanner(
+        random.Image(kFloat32, {random.Between(1, 90), random.Between(1, 400)}), {.squared = true});
   });
 }
 

@@ -12,7 +12,8 @@ TEST(KnownAnswers, AcceptTheDeviceAndRejectWrongResults) {
   for (const engine::KnownAnswer& check : engine::KnownAnswers()) {
     std::vector<Tensor> results = Rig::Shared().Run(check.planner);
     EXPECT_TRUE(check.is_right(results)) << check.name;
-    for (Tensor& result : results) result = Must(Tensor::FromBytes(result.spec(), std::string(result.spec().bytes(), 0)));
+    for (Tensor& result : results)
+      result = Must(Tensor::FromBytes(result.spec(), std::string(result.spec().bytes(), 0)));
     EXPECT_FALSE(check.is_right(results)) << check.name;
   }
 }
@@ -27,10 +28,12 @@ TEST(ResidentTensors, CarryAResultToLaterJobs) {
   const auto kept = rig.RunBatch({erode_and_keep, erode_and_keep}, rig.traits());
   EXPECT_NE(kept[0].kept[0].block->offset, kept[1].kept[0].block->offset);
   const auto dilate = [&](engine::PlanBuilder& plan) {
-    plan.Download(Must(engine::PlanMorphology(plan, plan.Use(kept[1].kept[0]), {MorphologyOperation::kDilate})));
+    plan.Download(Must(
+        engine::PlanMorphology(plan, plan.Use(kept[1].kept[0]), {MorphologyOperation::kDilate})));
     return absl::OkStatus();
   };
-  EXPECT_TRUE(Same(rig.Run(dilate)[0], rig.Run(engine::MorphologyPlanner(image, {MorphologyOperation::kOpen}))[0]));
+  EXPECT_TRUE(Same(rig.Run(dilate)[0],
+                   rig.Run(engine::MorphologyPlanner(image, {MorphologyOperation::kOpen}))[0]));
 }
 
 class KernelCacheTest : public testing::Test, public engine::Observer {
@@ -41,13 +44,15 @@ class KernelCacheTest : public testing::Test, public engine::Observer {
     Rig rig({.cache_dir = folder}, this);
     const Tensor pixel = MakeTensor(ElementType::kUint8, {1, 1}, {7});
     for (int run = 0; run < 2; ++run) {
-      EXPECT_THAT(rig.Run(engine::IntegralPlanner(pixel, {}))[0].ToVector<int>(), testing::ElementsAre(0, 0, 0, 7));
+      EXPECT_THAT(rig.Run(engine::IntegralPlanner(pixel, {}))[0].ToVector<int>(),
+                  testing::ElementsAre(0, 0, 0, 7));
     }
     return origins_;
   }
 
-  void OnProgramBuilt(const engine::DeviceDescription& /*device*/, const engine::ProgramSpec& /*program*/,
-                      ProgramOrigin origin, absl::Duration /*time*/) override {
+  void OnProgramBuilt(const engine::DeviceDescription& /*device*/,
+                      const engine::ProgramSpec& /*program*/, ProgramOrigin origin,
+                      absl::Duration /*time*/) override {
     origins_.push_back(origin);
   }
   void OnWarning(absl::string_view warning) override { warnings_.emplace_back(warning); }

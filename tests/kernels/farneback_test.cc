@@ -9,12 +9,14 @@ namespace {
 
 struct Case {
   Case(Random& random, int width, int height, bool has_initial_flow) {
-    const auto type = random.Pick({ElementType::kUint8, ElementType::kUint16, ElementType::kFloat32});
+    const auto type =
+        random.Pick({ElementType::kUint8, ElementType::kUint16, ElementType::kFloat32});
     first = Waves(type, width, height, 0, random);
     second = Waves(type, width, height, 1, random);
     if (!has_initial_flow) return;
     // Never whole numbers, which would put lookups exactly on the frame's edge.
-    std::vector<double> vectors = random.Integers(ElementType::kInt32, {height, width, 2}, -24, 24).ToVector<double>();
+    std::vector<double> vectors =
+        random.Integers(ElementType::kInt32, {height, width, 2}, -24, 24).ToVector<double>();
     for (double& value : vectors) value = (value + 0.5) / 8;
     initial = MakeTensor(ElementType::kFloat32, {height, width, 2}, vectors);
   }
@@ -24,7 +26,9 @@ struct Case {
     const std::vector<double> expected = reference::Farneback(first, second, initial, options);
     for (const engine::DeviceTraits& traits : Rig::Shared().variants()) {
       const std::vector<double> flow =
-          Rig::Shared().Run(engine::FlowPlanner(first, second, initial, options), traits)[0].ToVector<double>();
+          Rig::Shared()
+              .Run(engine::FlowPlanner(first, second, initial, options), traits)[0]
+              .ToVector<double>();
       ASSERT_EQ(flow.size(), expected.size());
       std::vector<double> errors;
       for (size_t i = 0; i < flow.size(); i += 2) {
@@ -33,8 +37,9 @@ struct Case {
       }
       std::ranges::sort(errors);
       EXPECT_LE(errors[std::lround(share * static_cast<double>(errors.size() - 1))], tolerance)
-          << first.spec().ToString() << ", window " << options.win_size << ", poly_n " << options.poly_n
-          << ", kernels " << static_cast<int>(traits.kernels) << ", units " << traits.compute_units;
+          << first.spec().ToString() << ", window " << options.win_size << ", poly_n "
+          << options.poly_n << ", kernels " << static_cast<int>(traits.kernels) << ", units "
+          << traits.compute_units;
     }
   }
 
@@ -102,7 +107,8 @@ TEST(FarnebackKernels, EveryLayerIsResampledRightAtEveryPixel) {
 TEST(FarnebackKernels, BlankFramesGiveExactlyZero) {
   const Tensor blank = MakeTensor(ElementType::kUint16, {70, 90}, std::vector<double>(6300, 60000));
   for (const engine::DeviceTraits& traits : Rig::Shared().variants()) {
-    const Tensor flow = Rig::Shared().Run(engine::FlowPlanner(blank, blank, {}, {.levels = 0}), traits)[0];
+    const Tensor flow =
+        Rig::Shared().Run(engine::FlowPlanner(blank, blank, {}, {.levels = 0}), traits)[0];
     EXPECT_THAT(flow.ToVector<float>(), testing::Each(0.0F));
   }
 }

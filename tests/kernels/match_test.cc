@@ -8,8 +8,8 @@ namespace ocula::test {
 namespace {
 
 // With a tolerance, rows may swap only where their distances are that close.
-void ExpectNearest(const Tensor& query, const std::vector<Tensor>& train, const MatchOptions& options,
-                   double tolerance = 0) {
+void ExpectNearest(const Tensor& query, const std::vector<Tensor>& train,
+                   const MatchOptions& options, double tolerance = 0) {
   const auto ranked = reference::RankRows(query, train, options.norm);
   const auto distance_of = [&](const reference::Neighbour& neighbour) {
     const auto sum = static_cast<float>(neighbour.sum);
@@ -35,7 +35,8 @@ void ExpectNearest(const Tensor& query, const std::vector<Tensor>& train, const 
           all, [&](const auto& each) { return each.image == images[i] && each.row == rows[i]; });
       ASSERT_NE(found, all.end()) << query.spec().ToString() << ", place " << i;
       const float expected = distance_of(all[i % places]);
-      ASSERT_TRUE(tolerance > 0 || *found == all[i % places]) << query.spec().ToString() << ", place " << i;
+      ASSERT_TRUE(tolerance > 0 || *found == all[i % places])
+          << query.spec().ToString() << ", place " << i;
       ASSERT_NEAR(distance_of(*found), expected, tolerance * expected);
       ASSERT_NEAR(distances[i], expected, tolerance * expected);
     }
@@ -46,11 +47,13 @@ TEST(MatchKernels, ByteValuedDescriptorsMatchExactlyWithManyTies) {
   Random random(1);
   for (int i = 0; i < 60; ++i) {
     const Norm norm = random.Pick({Norm::kL2, Norm::kL2Squared, Norm::kHamming});
-    const auto type = norm == Norm::kHamming || random.OneIn(2) ? ElementType::kUint8 : ElementType::kFloat32;
+    const auto type =
+        norm == Norm::kHamming || random.OneIn(2) ? ElementType::kUint8 : ElementType::kFloat32;
     const int length = random.Pick({1, 3, 16, 17, 32, 61, 64, 65, 128});
     const int most = random.Pick({1, 255});
     std::vector<Tensor> train(random.Between(1, 3));
-    for (Tensor& image : train) image = random.Integers(type, {random.Pick({0, 1, 63, 64, 65, 331}), length}, 0, most);
+    for (Tensor& image : train)
+      image = random.Integers(type, {random.Pick({0, 1, 63, 64, 65, 331}), length}, 0, most);
     const Tensor query = random.Integers(type, {random.Pick({1, 63, 65, 130}), length}, 0, most);
     ExpectNearest(query, train, {norm, random.Pick({1, 2, 7, 100, 1024})});
   }

@@ -7,10 +7,12 @@ namespace ocula::test {
 namespace {
 
 void ExpectReference(const Tensor& image, const MorphologyOptions& options) {
-  const Tensor expected = MakeTensor(image.type(), image.shape(), reference::Morphology(image, options));
+  const Tensor expected =
+      MakeTensor(image.type(), image.shape(), reference::Morphology(image, options));
   EXPECT_TRUE(Same(Rig::Shared().Run(engine::MorphologyPlanner(image, options))[0], expected))
-      << "operation " << static_cast<int>(options.operation) << ", border " << static_cast<int>(options.border)
-      << ", mask " << std::get<Tensor>(options.element.cells).spec().ToString();
+      << "operation " << static_cast<int>(options.operation) << ", border "
+      << static_cast<int>(options.border) << ", mask "
+      << std::get<Tensor>(options.element.cells).spec().ToString();
 }
 
 MorphologyOptions RandomOptions(Random& random, int width, int height) {
@@ -33,8 +35,8 @@ class MorphologyKernels : public testing::TestWithParam<ElementType> {};
 TEST_P(MorphologyKernels, SmallElementsMatchAroundTileBoundaries) {
   Random random(static_cast<unsigned>(GetParam()));
   for (int i = 0; i < 40; ++i) {
-    const Shape shape = {random.Pick({1, 15, 17, 31, 32, 33, 67}), random.Pick({1, 31, 63, 64, 65, 131}),
-                         random.Between(1, 4)};
+    const Shape shape = {random.Pick({1, 15, 17, 31, 32, 33, 67}),
+                         random.Pick({1, 31, 63, 64, 65, 131}), random.Between(1, 4)};
     const int width = random.Between(1, 8);
     const MorphologyOptions options = RandomOptions(random, width, random.Between(1, 8));
     ExpectReference(random.Image(GetParam(), shape), options);
@@ -52,18 +54,22 @@ TEST_P(MorphologyKernels, LargeElementsMatchEvenWhenTheyPassTheImage) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Types, MorphologyKernels,
-                         testing::Values(ElementType::kUint8, ElementType::kUint16, ElementType::kInt16,
-                                         ElementType::kFloat32, ElementType::kFloat64),
+                         testing::Values(ElementType::kUint8, ElementType::kUint16,
+                                         ElementType::kInt16, ElementType::kFloat32,
+                                         ElementType::kFloat64),
                          [](const auto& type) { return NameOf(type.param); });
 
 TEST(FloatMorphologyKernels, NanAndInfinityFollowTheDefinition) {
   Random random(7);
   for (int i = 0; i < 40; ++i) {
     std::vector<double> pixels(180);
-    for (double& pixel : pixels) pixel = random.Pick<double>({NAN, NAN, -NAN, INFINITY, -INFINITY, -2, 0, 3});
+    for (double& pixel : pixels)
+      pixel = random.Pick<double>({NAN, NAN, -NAN, INFINITY, -INFINITY, -2, 0, 3});
     const int width = random.Between(1, 3);
     const MorphologyOptions options = RandomOptions(random, width, random.Between(1, 3));
-    ExpectReference(MakeTensor(random.Pick({ElementType::kFloat32, ElementType::kFloat64}), {9, 20}, pixels), options);
+    ExpectReference(
+        MakeTensor(random.Pick({ElementType::kFloat32, ElementType::kFloat64}), {9, 20}, pixels),
+        options);
   }
 }
 

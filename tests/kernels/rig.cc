@@ -22,7 +22,8 @@ int ChosenDevice() {
 }  // namespace
 
 Rig::Rig(const opencl::DeviceOptions& options, engine::Observer* observer)
-    : device_(Must(opencl::Device::Open(ChosenDevice(), options, observer != nullptr ? *observer : nobody_))),
+    : device_(Must(opencl::Device::Open(ChosenDevice(), options,
+                                        observer != nullptr ? *observer : nobody_))),
       queue_(std::move(Must(device_->OpenQueues()).front())) {}
 
 Rig& Rig::Shared() {
@@ -33,7 +34,7 @@ Rig& Rig::Shared() {
 
 // The pool gives the next batch of this size the block that it was last given back.
 void Rig::Poison(int64_t workspace_bytes) {
-  const int64_t bytes = workspace_bytes - engine::kBufferAlignment;
+  const int64_t bytes = workspace_bytes - engine::kBufferAlignment - engine::kBufferSlack;
   engine::PlanBuilder builder(traits(), {});
   builder.Upload(Must(Tensor::FromVector({bytes}, std::vector<uint8_t>(bytes, 0xFF))));
   const engine::Plan plan = Must(std::move(builder).Finish());
@@ -49,7 +50,8 @@ std::vector<engine::JobResult> Rig::RunBatch(const std::vector<engine::Planner>&
   for (const engine::Planner& planner : planners) {
     batch.push_back(&plans.emplace_back(Must(engine::MakePlan(planner, traits, {}))));
     members.push_back({batch.back()});
-    if (plans.back().signature != plans.front().signature) throw std::runtime_error("the plans cannot share a batch");
+    if (plans.back().signature != plans.front().signature)
+      throw std::runtime_error("the plans cannot share a batch");
   }
   Poison(engine::LinkedBatch(members).workspace_bytes());
   return Must(queue_->Run(batch));

@@ -31,6 +31,11 @@ def server_command(**flags):
     return [BIN / "ocula-server", *(f"--{k}={v}" for k, v in merged.items() if v is not None)]
 
 
+def environment(changes):
+    """A variable that is None is removed."""
+    return {k: v for k, v in {**os.environ, **(changes or {})}.items() if v is not None}
+
+
 class Server:
     """An ocula-server on free ports, which is listening but may not be ready yet."""
 
@@ -39,7 +44,7 @@ class Server:
         self._log = Path(self._folder.name, "log")
         with self._log.open("w") as log:
             self.process = subprocess.Popen(
-                server_command(**flags), stderr=log, env={**os.environ, **(env or {})}
+                server_command(**flags), stderr=log, env=environment(env)
             )
         self.address = self.wait_for_log(r"listening on (\S+)")[1]
 
@@ -70,7 +75,8 @@ class Server:
         values = [
             float(line.rpartition(" ")[2])
             for line in self.scrape().splitlines()
-            if re.match(rf"{name}[{{ ]", line) and all(f'{k}="{v}"' in line for k, v in labels.items())
+            if re.match(rf"{name}[{{ ]", line)
+            and all(f'{k}="{v}"' in line for k, v in labels.items())
         ]
         assert values, f"no series of {name} has {labels}"
         return sum(values)

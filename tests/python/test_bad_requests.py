@@ -17,9 +17,9 @@ NAN = float("nan")
 @pytest.fixture
 def send(server, client):
     with grpc.insecure_channel(server.address, [("grpc.enable_http_proxy", 0)]) as channel:
-        yield lambda method, data, **options: channel.unary_unary(f"/ocula.v1.OculaService/{method}")(
-            data, timeout=300, **options
-        )
+        yield lambda method, data, **options: channel.unary_unary(
+            f"/ocula.v1.OculaService/{method}"
+        )(data, timeout=300, **options)
     assert client.integral(np.uint8([[7]])).sum[1, 1] == 7, "the server must go on"
 
 
@@ -85,7 +85,9 @@ def test_an_option_from_a_later_protocol_is_not_ignored(send):
 
 
 def test_compression_is_refused(send):
-    data = IntegralRequest(image={**IMAGE, "shape": [100, 100], "data": bytes(10_000)}).SerializeToString()
+    data = IntegralRequest(
+        image={**IMAGE, "shape": [100, 100], "data": bytes(10_000)}
+    ).SerializeToString()
     code, _ = failure(send, "Integral", data, compression=grpc.Compression.Gzip)
     assert code is grpc.StatusCode.UNIMPLEMENTED
 
@@ -100,9 +102,13 @@ def test_padded_rows_are_read_and_the_reply_is_packed(send):
 @pytest.mark.parametrize(
     "request_",
     [
-        FlowRequest(first=IMAGE, second=IMAGE, options={"levels": 2, "win_size": 5, "pyr_scale": 0.5}),
+        FlowRequest(
+            first=IMAGE, second=IMAGE, options={"levels": 2, "win_size": 5, "pyr_scale": 0.5}
+        ),
         MatchRequest(query=IMAGE, train=[IMAGE], options={"k": 2, "norm": 3}),
-        MorphologyRequest(image=IMAGE, options={**ERODE, "element": {"mask": IMAGE, "anchor": {"x": 1}}}),
+        MorphologyRequest(
+            image=IMAGE, options={**ERODE, "element": {"mask": IMAGE, "anchor": {"x": 1}}}
+        ),
         IntegralRequest(image=IMAGE, options={"squared": True, "sum_type": 6}),
     ],
     ids=method_of,

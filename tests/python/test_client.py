@@ -2,6 +2,7 @@
 
 import asyncio
 import inspect
+import socket
 import subprocess
 import sys
 
@@ -34,13 +35,17 @@ def read_only(array):
 def test_any_layout_works(client, random, arrange):
     image = arrange(random.integers(0, 65535, (30, 41), np.uint16))
     result = client.morphology(image, "dilate")
-    assert_same(result, cv2.dilate(np.ascontiguousarray(image, np.uint16), None).reshape(image.shape))
+    assert_same(
+        result, cv2.dilate(np.ascontiguousarray(image, np.uint16), None).reshape(image.shape)
+    )
     assert result.flags.writeable
 
 
 def test_numpy_scalars_are_options(client, small_pair):
     options = {"levels": np.int64(1), "pyr_scale": np.float32(0.5), "fast_pyramids": np.True_}
-    assert_same(client.flow(*small_pair, **options), client.flow(*small_pair, levels=1, fast_pyramids=True))
+    assert_same(
+        client.flow(*small_pair, **options), client.flow(*small_pair, levels=1, fast_pyramids=True)
+    )
 
 
 @pytest.mark.parametrize(
@@ -71,9 +76,15 @@ def test_the_report_describes_the_last_call(client):
     assert min(report.upload_time, report.compute_time, report.download_time) > 0
 
 
-def test_timeouts_and_closed_clients(server, client):
-    with pytest.raises(ocula.DeadlineExceededError):
-        client.info(timeout=0)
+def test_a_silent_server_times_out(tmp_path):
+    with socket.socket(socket.AF_UNIX) as silent, ocula.Client(f"unix:{tmp_path}/s") as client:
+        silent.bind(f"{tmp_path}/s")
+        silent.listen()
+        with pytest.raises(ocula.DeadlineExceededError):
+            client.info(timeout=0.1)
+
+
+def test_a_closed_client_says_so(server, client):
     with ocula.Client(server.address) as other:
         other.wait_until_ready()
     with pytest.raises(ocula.CancelledError, match="closed"):
@@ -92,7 +103,9 @@ def test_asyncio_gives_the_same_results(server, client, small_pair):
             await other.wait_until_ready()
             with pytest.raises(ocula.InvalidArgumentError, match="poly_n"):
                 await other.flow(*small_pair, poly_n=0)
-            return await asyncio.gather(other.flow(*small_pair), other.morphology(small_pair[0], "open"))
+            return await asyncio.gather(
+                other.flow(*small_pair), other.morphology(small_pair[0], "open")
+            )
 
     flow, opened = asyncio.run(run())
     assert_same(flow, client.flow(*small_pair))

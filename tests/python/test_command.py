@@ -31,12 +31,30 @@ def test_flow_writes_each_format(command, client, small_pair):
     expected = client.flow(*small_pair, win_size=9, window="gaussian")
     assert_same(cv2.readOpticalFlow("f.flo"), expected)
     assert_same(np.load("f.npy"), expected)
-    blue, green, red = cv2.imread("f.png").mean(axis=(0, 1))
-    assert min(blue, green) > red + 50, "the scene moves left, which is cyan"
+    assert cv2.imread("f.png").shape == (*expected.shape[:2], 3)
     assert "compute" in done.stderr
 
-    command("flow", "a b.png", "é.png", "--initial_flow=f.flo", "--levels=0", "--iterations=0", "-o", "g.npy")
+    command(
+        "flow",
+        "a b.png",
+        "é.png",
+        "--initial_flow=f.flo",
+        "--levels=0",
+        "--iterations=0",
+        "-o",
+        "g.npy",
+    )
     assert_same(np.load("g.npy"), expected)
+
+
+def test_the_colour_wheel_shows_direction_and_speed(command):
+    np.save("frame", np.zeros((1, 4), np.uint8))
+    np.save("flow", np.float32([[(4, 0), (-4, 0), (0, 0), (2, 0)]]))
+    command(
+        "flow", "frame.npy", "frame.npy", "--initial_flow=flow.npy", "--iterations=0", "-o", "f.png"
+    )
+    red, cyan, white, pink = [0, 0, 255], [255, 255, 0], [255, 255, 255], [128, 128, 255]
+    assert cv2.imread("f.png").tolist() == [[red, cyan, white, pink]]
 
 
 def test_match_prints_csv_or_writes_an_array(command, client, random):
@@ -46,7 +64,9 @@ def test_match_prints_csv_or_writes_an_array(command, client, random):
     expected = client.match(query, train, k=2)
     command("match", "q.npy", "a.npy", "b.npy", "-k", "2", "-o", "m.npy")
     assert_same(np.load("m.npy"), expected)
-    header, *lines = csv.reader(io.StringIO(command("match", "-k2", "q.npy", "a.npy", "b.npy").stdout))
+    header, *lines = csv.reader(
+        io.StringIO(command("match", "-k2", "q.npy", "a.npy", "b.npy").stdout)
+    )
     assert tuple(header) == expected.dtype.names
     assert_same(np.array([tuple(line) for line in lines], ocula.MATCH_DTYPE), expected)
 

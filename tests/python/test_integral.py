@@ -11,11 +11,15 @@ from harness import assert_same, random_image
 
 def test_a_photograph_equals_opencv(client, stereo):
     assert_same(ocula.cv.integral(stereo[0]), cv2.integral(stereo[0]))
-    assert_same(ocula.cv.integral(stereo[0], sdepth=cv2.CV_64F), cv2.integral(stereo[0], sdepth=cv2.CV_64F))
+    assert_same(
+        ocula.cv.integral(stereo[0], sdepth=cv2.CV_64F), cv2.integral(stereo[0], sdepth=cv2.CV_64F)
+    )
 
 
 @pytest.mark.parametrize("dtype", [np.uint8, np.uint16, np.int16])
-@pytest.mark.parametrize("shape", [(1, 1), (1, 700), (300, 1), (17, 255, 2), (8, 256, 1), (9, 257, 4)])
+@pytest.mark.parametrize(
+    "shape", [(1, 1), (1, 700), (300, 1), (17, 255, 2), (8, 256, 1), (9, 257, 4)]
+)
 def test_integer_images_equal_opencv(client, random, dtype, shape):
     image = random_image(random, shape, dtype)
     for ours, theirs in zip(ocula.cv.integral2(image), cv2.integral2(image), strict=True):
@@ -25,7 +29,9 @@ def test_integer_images_equal_opencv(client, random, dtype, shape):
 @pytest.mark.parametrize("dtype", [np.float32, np.float64])
 def test_float_images_equal_opencv_within_rounding(client, random, dtype):
     image = random_image(random, (131, 300, 3), dtype)
-    tables = zip(ocula.cv.integral2(image), cv2.integral2(image), cv2.integral2(abs(image)), strict=True)
+    tables = zip(
+        ocula.cv.integral2(image), cv2.integral2(image), cv2.integral2(abs(image)), strict=True
+    )
     for ours, theirs, magnitude in tables:
         assert ours.dtype == theirs.dtype
         assert (abs(ours - theirs) <= 1e-5 * magnitude).all()

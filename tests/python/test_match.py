@@ -28,7 +28,9 @@ def test_real_descriptors_match_as_in_opencv(client, stereo, detector, norm):
     assert [fields(found) for found in ours.knnMatch(query, train, k=3)] == [
         fields(found) for found in theirs.knnMatch(query, train, k=3)
     ]
-    mutual = (module.BFMatcher(norm, crossCheck=True).match(query, train) for module in (ocula.cv, cv2))
+    mutual = (
+        module.BFMatcher(norm, crossCheck=True).match(query, train) for module in (ocula.cv, cv2)
+    )
     assert fields(next(mutual)) == fields(next(mutual))
 
 

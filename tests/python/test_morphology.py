@@ -21,7 +21,9 @@ BORDERS = [cv2.BORDER_CONSTANT, cv2.BORDER_REPLICATE, cv2.BORDER_REFLECT, cv2.BO
 @pytest.mark.parametrize("operation", range(7))
 def test_a_scanned_page_equals_opencv(client, operation):
     kernel = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (31, 31))
-    ours, theirs = (module.morphologyEx(data.page(), operation, kernel) for module in (ocula.cv, cv2))
+    ours, theirs = (
+        module.morphologyEx(data.page(), operation, kernel) for module in (ocula.cv, cv2)
+    )
     assert_same(ours, theirs)
 
 
@@ -29,7 +31,9 @@ def test_a_scanned_page_equals_opencv(client, operation):
 def test_random_requests_equal_opencv(client, seed):
     random = np.random.default_rng(seed)
     dtype = [np.uint8, np.uint16, np.int16, np.float32, np.float64][seed % 5]
-    image = random_image(random, (*random.choice([1, 2, 17, 33, 65, 71], 2), random.integers(1, 5)), dtype)
+    image = random_image(
+        random, (*random.choice([1, 2, 17, 33, 65, 71], 2), random.integers(1, 5)), dtype
+    )
     width, height = random.choice([1, 2, 3, 6, 17, 35, 70], 2).tolist()
     anchor = int(random.integers(width)), int(random.integers(height))
     kernel = np.uint8(random.random((height, width)) < random.choice([0.02, 0.7, 1]))
@@ -50,7 +54,9 @@ def test_random_requests_equal_opencv(client, seed):
 def test_local_elements_equal_opencvs(shape):
     for size in [*np.ndindex(24, 24), (100, 100), (510, 510), (254, 76)]:
         size = (size[0] + 1, size[1] + 1)
-        assert_same(ocula.cv.getStructuringElement(shape, size), cv2.getStructuringElement(shape, size))
+        assert_same(
+            ocula.cv.getStructuringElement(shape, size), cv2.getStructuringElement(shape, size)
+        )
 
 
 @pytest.mark.parametrize("shape", SHAPES)
@@ -79,7 +85,9 @@ def test_infinities_survive_and_nan_is_skipped(client):
     nan, inf = np.nan, np.inf
     row = np.float32([[inf, inf, nan, 1, nan, nan, nan, -inf]])
     assert_same(client.morphology(row, "erode"), np.float32([[inf, inf, 1, 1, 1, nan, -inf, -inf]]))
-    assert_same(client.morphology(row, "dilate"), np.float32([[inf, inf, inf, 1, 1, nan, -inf, -inf]]))
+    assert_same(
+        client.morphology(row, "dilate"), np.float32([[inf, inf, inf, 1, 1, nan, -inf, -inf]])
+    )
 
 
 @pytest.mark.parametrize("name", ["erode", "dilate"])

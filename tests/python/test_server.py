@@ -2,7 +2,6 @@
 
 import base64
 import json
-import os
 import re
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
@@ -13,11 +12,22 @@ import pytest
 from google.protobuf.wrappers_pb2 import Int32Value, StringValue
 
 import ocula
-from harness import BIN, ROOT, Server, assert_same, server_command, tool
+from harness import BIN, ROOT, Server, assert_same, environment, server_command, tool
 
 SERVING, NOT_SERVING = 1, 2
 PIXEL = np.uint8([[7]])
-POCL_ONLY = {"OCL_ICD_VENDORS": "/etc/OpenCL/vendors/pocl.icd"}
+
+
+@pytest.fixture
+def no_drivers(tmp_path_factory):
+    return {"OCL_ICD_VENDORS": str(tmp_path_factory.mktemp("vendors")), "OCL_ICD_FILENAMES": None}
+
+
+@pytest.fixture
+def pocl_only(tmp_path_factory):
+    vendors = tmp_path_factory.mktemp("vendors")
+    (vendors / "pocl.icd").write_text("libpocl.so.2\n")
+    return {"OCL_ICD_VENDORS": str(vendors), "OCL_ICD_FILENAMES": None}
 
 
 def refusal(*arguments, env=None, **flags):
@@ -26,8 +36,8 @@ def refusal(*arguments, env=None, **flags):
         [*server_command(**flags), *arguments],
         capture_output=True,
         text=True,
-        timeout=120,
-        env={**os.environ, **(env or {})},
+        timeout=30,
+        env=environment(env),
     )
     assert done.returncode in (1, 2), done.stderr
     return done.stderr
@@ -38,7 +48,9 @@ def health_channel(server):
 
 
 def health(make_call, method, service=""):
-    call = make_call(f"/grpc.health.v1.Health/{method}", StringValue.SerializeToString, Int32Value.FromString)
+    call = make_call(
+        f"/grpc.health.v1.Health/{method}", StringValue.SerializeToString, Int32Value.FromString
+    )
     return call(StringValue(value=service), timeout=300)
 
 
@@ -65,9 +77,9 @@ def test_a_bad_variable_is_named():
     assert "OCULA_MAX_PIXELS" in refusal(env={"OCULA_MAX_PIXELS": "lots"})
 
 
-def test_no_device_says_what_to_install(tmp_path):
-    assert "pocl-opencl-icd" in refusal(devices="auto", env={"OCL_ICD_VENDORS": str(tmp_path)})
-    assert "pass the GPU through" in refusal(devices="gpu", env=POCL_ONLY)
+def test_no_device_says_what_to_install(no_drivers, pocl_only):
+    assert "pocl-opencl-icd" in refusal(devices="auto", env=no_drivers)
+    assert "pass the GPU through" in refusal(devices="gpu", env=pocl_only)
 
 
 def test_a_port_in_use_is_not_shared(server):
@@ -85,7 +97,10 @@ def test_a_live_unix_socket_is_not_taken_over(tmp_path):
 
 def test_limits_come_from_flags_then_variables():
     variables = {"OCULA_MAX_PIXELS": "100", "OCULA_MAX_BATCH_SIZE": "9"}
-    with Server(variables, max_batch_size=1, max_message_bytes=2000) as server, server.ready_client() as client:
+    with (
+        Server(variables, max_batch_size=1, max_message_bytes=2000) as server,
+        server.ready_client() as client,
+    ):
         assert client.info().limits == ocula.Limits(2000, 100, 1, 1024)
         with pytest.raises(ocula.ResourceExhaustedError, match="max_pixels is 100"):
             client.integral(np.zeros((10, 11), np.uint8))
@@ -93,13 +108,19 @@ def test_limits_come_from_flags_then_variables():
             client.integral(np.zeros((10, 10, 4)))
 
 
-def test_health_follows_warm_up_and_shutdown(tmp_path):
+def test_health_follows_warm_up_and_shutdown(tmp_path, pocl_only):
     # Compiling from cold on PoCL leaves many seconds in which to see the warm-up.
-    with Server(POCL_ONLY, cache_dir=tmp_path, devices="auto") as server, health_channel(server) as channel:
+    with (
+        Server(pocl_only, cache_dir=tmp_path, devices="auto") as server,
+        health_channel(server) as channel,
+    ):
         watch = health(channel.unary_stream, "Watch")
         assert next(watch).value == NOT_SERVING
         assert health(channel.unary_unary, "Check", "liveness").value == SERVING
-        with ocula.Client(server.address) as client, pytest.raises(ocula.UnavailableError) as raised:
+        with (
+            ocula.Client(server.address) as client,
+            pytest.raises(ocula.UnavailableError) as raised,
+        ):
             client.integral(PIXEL)
         assert raised.value.reason == "NOT_READY"
         assert "no GPU was found" in server.log
@@ -111,7 +132,7 @@ def test_health_follows_warm_up_and_shutdown(tmp_path):
         assert next(watch).value == NOT_SERVING
         assert server.process.wait(60) == 0
 
-    with Server(POCL_ONLY, cache_dir=tmp_path, devices="auto") as server, server.ready_client():
+    with Server(pocl_only, cache_dir=tmp_path, devices="auto") as server, server.ready_client():
         assert server.metric("ocula_kernel_builds_total", origin="compiler") == 0
         assert server.metric("ocula_kernel_builds_total", origin="disk_cache") > 0
 
@@ -148,13 +169,18 @@ def test_metrics_count_calls_and_time_their_phases(server, client):
     client.integral(PIXEL)
     with pytest.raises(ocula.InvalidArgumentError):
         client.integral(PIXEL, sum=False)
-    assert read() - before == pytest.approx([2, 1, 1, 2, 1, client.last_report.compute_time], abs=1e-8)
+    assert read() - before == pytest.approx(
+        [2, 1, 1, 2, 1, client.last_report.compute_time], abs=1e-8
+    )
     assert server.metric("ocula_device_ready") == len(client.info().devices)
 
 
 def test_promtool_accepts_a_scrape(server, client):
     done = subprocess.run(
-        [tool("promtool"), "check", "metrics"], input=server.scrape(), text=True, capture_output=True
+        [tool("promtool"), "check", "metrics"],
+        input=server.scrape(),
+        text=True,
+        capture_output=True,
     )
     assert done.returncode == 0, done.stdout + done.stderr
 
@@ -168,7 +194,14 @@ def test_grpcurl_lists_the_service_and_calls_it(server, client):
     assert json.loads(grpcurl("grpc.health.v1.Health/Check")) == {"status": "SERVING"}
     image = {"element_type": "ELEMENT_TYPE_UINT8", "shape": [1, 2], "data": "AwQ="}
     reply = json.loads(grpcurl("ocula.v1.OculaService/Integral", body=json.dumps({"image": image})))
-    assert np.frombuffer(base64.b64decode(reply["sum"]["data"]), "<i4").tolist() == [0, 0, 0, 0, 3, 7]
+    assert np.frombuffer(base64.b64decode(reply["sum"]["data"]), "<i4").tolist() == [
+        0,
+        0,
+        0,
+        0,
+        3,
+        7,
+    ]
 
 
 def test_every_flag_and_metric_is_documented(server):

@@ -47,7 +47,8 @@ Plane Channel(const Tensor& image, int channel, double gain) {
 
 Weights Gaussian(int radius, double sigma) {
   Weights weights;
-  for (int x = -radius; x <= radius; ++x) weights.push_back(x == 0 ? 1 : std::exp(-0.5 * std::pow(x / sigma, 2)));
+  for (int x = -radius; x <= radius; ++x)
+    weights.push_back(x == 0 ? 1 : std::exp(-0.5 * std::pow(x / sigma, 2)));
   const double sum = std::accumulate(weights.begin(), weights.end(), 0.0);
   for (double& weight : weights) weight /= sum;
   return weights;
@@ -78,7 +79,8 @@ Plane Resize(const Plane& source, int width, int height, double gain) {
     return std::clamp((at + 0.5) * from / to - 0.5, 0.0, from - 1.0);
   };
   return Make(width, height, [&](int x, int y) {
-    return gain * source.Bilinear(position(x, source.width, width), position(y, source.height, height));
+    return gain *
+           source.Bilinear(position(x, source.width, width), position(y, source.height, height));
   });
 }
 
@@ -86,7 +88,9 @@ Plane AverageAreas(const Plane& source, int width, int height) {
   const double cell_width = 1.0 * source.width / width;
   const double cell_height = 1.0 * source.height / height;
   const auto share = [](int pixel, int cell, double size) {
-    return std::max(0.0, std::min(pixel + 1.0, (cell + 1) * size) - std::max(1.0 * pixel, cell * size)) / size;
+    return std::max(0.0,
+                    std::min(pixel + 1.0, (cell + 1) * size) - std::max(1.0 * pixel, cell * size)) /
+           size;
   };
   const Plane narrower = Make(width, source.height, [&](int x, int y) {
     double sum = 0;
@@ -113,8 +117,8 @@ Plane LayerImage(Plane frame, int level, const FlowOptions& options) {
   const auto round = [](double value) { return static_cast<int>(std::nearbyint(value)); };
   const double scale = std::pow(options.pyr_scale, level);
   const double sigma = (1 / scale - 1) / 2;
-  const Weights blur =
-      level == 0 ? Weights{0.25, 0.5, 0.25} : Gaussian(std::max(round(5 * sigma) | 1, 3) / 2, sigma);
+  const Weights blur = level == 0 ? Weights{0.25, 0.5, 0.25}
+                                  : Gaussian(std::max(round(5 * sigma) | 1, 3) / 2, sigma);
   return Resize(Correlate(frame, blur, blur, Edge::kReflect101), round(frame.width * scale),
                 round(frame.height * scale), 1);
 }
@@ -127,15 +131,17 @@ Polynomials Expand(const Plane& image, const FlowOptions& options) {
   std::array<Weights, 5> moments;
   moments[0] = Gaussian(radius, options.poly_sigma > 0 ? options.poly_sigma : 0.3 * radius);
   for (int power = 1; power <= 4; ++power) {
-    for (int x = -radius; x <= radius; ++x) moments[power].push_back(x * moments[power - 1][x + radius]);
+    for (int x = -radius; x <= radius; ++x)
+      moments[power].push_back(x * moments[power - 1][x + radius]);
   }
   const double m2 = std::accumulate(moments[2].begin(), moments[2].end(), 0.0);
   const double m4 = std::accumulate(moments[4].begin(), moments[4].end(), 0.0);
   const Plane mean = Correlate(image, moments[0], moments[0], Edge::kReplicate);
   const auto coefficient = [&](int x_power, int y_power, double mean_weight, double divisor) {
     const Plane sum = Correlate(image, moments[x_power], moments[y_power], Edge::kReplicate);
-    return Make(image.width, image.height,
-                [&](int x, int y) { return (sum.at(x, y) - mean_weight * mean.at(x, y)) / divisor; });
+    return Make(image.width, image.height, [&](int x, int y) {
+      return (sum.at(x, y) - mean_weight * mean.at(x, y)) / divisor;
+    });
   };
   return {coefficient(1, 0, 0, m2), coefficient(0, 1, 0, m2), coefficient(2, 0, m2, m4 - m2 * m2),
           coefficient(0, 2, m2, m4 - m2 * m2), coefficient(1, 1, 0, 2 * m2 * m2)};
@@ -144,7 +150,8 @@ Polynomials Expand(const Plane& image, const FlowOptions& options) {
 using Field = std::array<Plane, 2>;
 
 // Gxx, Gxy, Gyy, vx, vy.
-std::array<double, 5> TermsAt(const Polynomials& first, const Polynomials& second, const Field& flow, int x, int y) {
+std::array<double, 5> TermsAt(const Polynomials& first, const Polynomials& second,
+                              const Field& flow, int x, int y) {
   const int width = first[0].width;
   const int height = first[0].height;
   const double dx = flow[0].at(x, y);
@@ -155,7 +162,8 @@ std::array<double, 5> TermsAt(const Polynomials& first, const Polynomials& secon
     if (distance < 5) weight *= distance < 2 ? 0.14 : 0.4472;
   }
   const auto a = [&](int i) {
-    return weight * (inside ? (first[i].at(x, y) + second[i].Bilinear(x + dx, y + dy)) / 2 : first[i].at(x, y));
+    return weight * (inside ? (first[i].at(x, y) + second[i].Bilinear(x + dx, y + dy)) / 2
+                            : first[i].at(x, y));
   };
   const auto b = [&](int i) {
     return weight * (first[i].at(x, y) - (inside ? second[i].Bilinear(x + dx, y + dy) : 0)) / 2;
@@ -165,10 +173,12 @@ std::array<double, 5> TermsAt(const Polynomials& first, const Polynomials& secon
   const double axy = a(4);
   const double rx = b(0) + axx * dx + axy * dy;
   const double ry = b(1) + axy * dx + ayy * dy;
-  return {axx * axx + axy * axy, axy * (axx + ayy), ayy * ayy + axy * axy, axx * rx + axy * ry, axy * rx + ayy * ry};
+  return {axx * axx + axy * axy, axy * (axx + ayy), ayy * ayy + axy * axy, axx * rx + axy * ry,
+          axy * rx + ayy * ry};
 }
 
-void Iterate(const Polynomials& first, const Polynomials& second, const FlowOptions& options, Field& flow) {
+void Iterate(const Polynomials& first, const Polynomials& second, const FlowOptions& options,
+             Field& flow) {
   const int width = flow[0].width;
   const int height = flow[0].height;
   std::array<Plane, 5> terms;
@@ -178,8 +188,9 @@ void Iterate(const Polynomials& first, const Polynomials& second, const FlowOpti
     for (size_t i = 0; i < terms.size(); ++i) terms[i].values.push_back(values[i]);
   }
   const int radius = options.win_size / 2;
-  const Weights window = options.window == FlowWindow::kGaussian ? Gaussian(radius, 0.3 * radius)
-                                                                 : Weights(2 * radius + 1, 1.0 / options.win_size);
+  const Weights window = options.window == FlowWindow::kGaussian
+                             ? Gaussian(radius, 0.3 * radius)
+                             : Weights(2 * radius + 1, 1.0 / options.win_size);
   for (Plane& plane : terms) plane = Correlate(plane, window, window, Edge::kReplicate);
   for (int pixel = 0; pixel < width * height; ++pixel) {
     const auto term = [&](int i) { return terms[i].values[pixel]; };
@@ -192,15 +203,18 @@ void Iterate(const Polynomials& first, const Polynomials& second, const FlowOpti
 }  // namespace
 
 std::vector<double> Farneback(const Tensor& first, const Tensor& second,
-                              const std::optional<Tensor>& initial_flow, const FlowOptions& options) {
+                              const std::optional<Tensor>& initial_flow,
+                              const FlowOptions& options) {
   const auto side = static_cast<double>(std::min(first.spec().rows(), first.spec().columns()));
   int coarsest = 0;
-  while (coarsest < options.levels && side * std::pow(options.pyr_scale, coarsest + 1) >= 32) ++coarsest;
+  while (coarsest < options.levels && side * std::pow(options.pyr_scale, coarsest + 1) >= 32)
+    ++coarsest;
 
   Field flow;
   for (int level = coarsest; level >= 0; --level) {
     const auto expand = [&](const Tensor& frame) {
-      return Expand(LayerImage(Channel(frame, 0, options.intensity_scale), level, options), options);
+      return Expand(LayerImage(Channel(frame, 0, options.intensity_scale), level, options),
+                    options);
     };
     const Polynomials earlier = expand(first);
     const Polynomials later = expand(second);
@@ -210,7 +224,8 @@ std::vector<double> Farneback(const Tensor& first, const Tensor& second,
       if (level < coarsest) {
         flow[axis] = Resize(flow[axis], width, height, 1 / options.pyr_scale);
       } else if (initial_flow) {
-        flow[axis] = AverageAreas(Channel(*initial_flow, axis, std::pow(options.pyr_scale, level)), width, height);
+        flow[axis] = AverageAreas(Channel(*initial_flow, axis, std::pow(options.pyr_scale, level)),
+                                  width, height);
       } else {
         flow[axis] = Make(width, height, [](int /*x*/, int /*y*/) { return 0.0; });
       }
@@ -218,7 +233,8 @@ std::vector<double> Farneback(const Tensor& first, const Tensor& second,
     for (int i = 0; i < options.iterations; ++i) Iterate(earlier, later, options, flow);
   }
   std::vector<double> vectors;
-  for (size_t i = 0; i < flow[0].values.size(); ++i) vectors.insert(vectors.end(), {flow[0].values[i], flow[1].values[i]});
+  for (size_t i = 0; i < flow[0].values.size(); ++i)
+    vectors.insert(vectors.end(), {flow[0].values[i], flow[1].values[i]});
   return vectors;
 }
 

@@ -13,7 +13,8 @@ std::vector<double> Integral(const Tensor& image, bool squared) {
     for (int64_t i = 0; i < row; ++i) {
       const double pixel = pixels[y * row + i];
       across[i % channels] += squared ? pixel * pixel : pixel;
-      table[(y + 1) * pitch + channels + i] = table[y * pitch + channels + i] + across[i % channels];
+      table[(y + 1) * pitch + channels + i] =
+          table[y * pitch + channels + i] + across[i % channels];
     }
   }
   return table;

@@ -6,7 +6,8 @@
 
 namespace ocula::reference {
 
-std::vector<std::vector<Neighbour>> RankRows(const Tensor& query, const std::vector<Tensor>& train, Norm norm) {
+std::vector<std::vector<Neighbour>> RankRows(const Tensor& query, const std::vector<Tensor>& train,
+                                             Norm norm) {
   const std::vector<double> queries = query.ToVector<double>();
   const int64_t length = query.spec().columns();
   std::vector<std::vector<Neighbour>> ranked(query.spec().rows());
@@ -18,8 +19,9 @@ std::vector<std::vector<Neighbour>> RankRows(const Tensor& query, const std::vec
         for (int64_t i = 0; i < length; ++i) {
           const double a = queries[index * length + i];
           const double b = rows[row * length + i];
-          sum += norm == Norm::kHamming ? std::popcount(static_cast<unsigned>(a) ^ static_cast<unsigned>(b))
-                                        : (a - b) * (a - b);
+          sum += norm == Norm::kHamming
+                     ? std::popcount(static_cast<unsigned>(a) ^ static_cast<unsigned>(b))
+                     : (a - b) * (a - b);
         }
         if (std::isfinite(sum)) ranked[index].push_back({sum, image, row});
       }

@@ -23,7 +23,8 @@ std::pair<double, double> FiniteRange(ElementType type) {
 
 class Filter {
  public:
-  Filter(const TensorSpec& spec, const MorphologyOptions& options) : spec_(spec), options_(options) {
+  Filter(const TensorSpec& spec, const MorphologyOptions& options)
+      : spec_(spec), options_(options) {
     const auto& mask = std::get<Tensor>(options.element.cells);
     const std::vector<uint8_t> cells = mask.ToVector<uint8_t>();
     const Point anchor = options.element.anchor.value_or(Point{});
@@ -34,7 +35,8 @@ class Filter {
     const auto width = static_cast<int>(mask.spec().columns());
     for (int y = 0; y <= folds * (mask.spec().rows() - 1); ++y) {
       for (int x = 0; x <= folds * (width - 1); ++x) {
-        if (full || cells[y * width + x] != 0) offsets_.push_back({x - folds * anchor.x, y - folds * anchor.y});
+        if (full || cells[y * width + x] != 0)
+          offsets_.push_back({x - folds * anchor.x, y - folds * anchor.y});
       }
     }
   }
@@ -73,7 +75,8 @@ class Filter {
     for (const Point offset : offsets_) {
       const auto value = PixelAt(pixels, x + offset.x, y + offset.y, index % spec_.channels());
       if (!value) continue;
-      best = greatest ? std::fmax(best.value_or(NAN), *value) : std::fmin(best.value_or(NAN), *value);
+      best =
+          greatest ? std::fmax(best.value_or(NAN), *value) : std::fmin(best.value_or(NAN), *value);
     }
     const auto [lowest, highest] = FiniteRange(spec_.type);
     return best.value_or(greatest ? lowest : highest);

@@ -14,7 +14,8 @@ namespace ocula::reference {
 
 // Frames are grey. Returns (x, y) for each pixel.
 std::vector<double> Farneback(const Tensor& first, const Tensor& second,
-                              const std::optional<Tensor>& initial_flow, const FlowOptions& options);
+                              const std::optional<Tensor>& initial_flow,
+                              const FlowOptions& options);
 
 struct Neighbour {
   double sum = 0;  // Before any root.
@@ -24,7 +25,8 @@ struct Neighbour {
 };
 
 // For each query, every row at a finite distance, nearest first.
-std::vector<std::vector<Neighbour>> RankRows(const Tensor& query, const std::vector<Tensor>& train, Norm norm);
+std::vector<std::vector<Neighbour>> RankRows(const Tensor& query, const std::vector<Tensor>& train,
+                                             Norm norm);
 
 // The element must be a mask with an anchor.
 std::vector<double> Morphology(const Tensor& image, const MorphologyOptions& options);

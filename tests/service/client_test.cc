@@ -22,14 +22,17 @@ using enum ElementType;
 class ServerProcess {
  public:
   ServerProcess() {
-    std::vector<std::string> words = {BinFolder() / "ocula-server", "--listen=127.0.0.1:0", "--metrics_listen=",
-                                      "--devices=" + TestDevices(), "--cache_dir=" + KernelCache().string()};
+    std::vector<std::string> words = {BinFolder() / "ocula-server", "--listen=127.0.0.1:0",
+                                      "--metrics_listen=", "--devices=" + TestDevices(),
+                                      "--cache_dir=" + KernelCache().string()};
     std::vector<char*> arguments(words.size() + 1);
     for (size_t i = 0; i < words.size(); ++i) arguments[i] = words[i].data();
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, log_.c_str(), O_WRONLY | O_CREAT, 0600);
-    const int error = posix_spawn(&process_, arguments[0], &actions, nullptr, arguments.data(), environ);
+    posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, log_.c_str(), O_WRONLY | O_CREAT,
+                                     0600);
+    const int error =
+        posix_spawn(&process_, arguments[0], &actions, nullptr, arguments.data(), environ);
     posix_spawn_file_actions_destroy(&actions);
     if (error != 0) throw std::runtime_error("cannot start " + words[0]);
   }
@@ -90,7 +93,8 @@ TEST_F(ClientTest, FlowFindsTheMotionAndSaysHowItRan) {
 
 TEST_F(ClientTest, MatchReturnsOneFlatList) {
   const Tensor query = MakeTensor(kFloat32, {2, 1}, {NAN, 0});
-  const std::vector<Tensor> train = {MakeTensor(kFloat32, {1, 1}, {5}), MakeTensor(kFloat32, {2, 1}, {8, 9})};
+  const std::vector<Tensor> train = {MakeTensor(kFloat32, {1, 1}, {5}),
+                                     MakeTensor(kFloat32, {2, 1}, {8, 9})};
   EXPECT_EQ(Must(client->Match(query, train, {.k = 2})).matches,
             (std::vector<DescriptorMatch>{{1, 0, 0, 5}, {1, 1, 0, 8}}));
   EXPECT_THAT(Must(client->Match(query, {})).matches, testing::IsEmpty());
@@ -98,7 +102,8 @@ TEST_F(ClientTest, MatchReturnsOneFlatList) {
 
 TEST_F(ClientTest, MorphologyTakesMasksAndShapes) {
   const Tensor row = MakeTensor(kUint8, {1, 5}, {0, 9, 9, 0, 0});
-  for (const StructuringElement& element : {Rectangle(2, 1), {MakeTensor(kUint8, {1, 2}, {1, 1})}}) {
+  for (const StructuringElement& element :
+       {Rectangle(2, 1), {MakeTensor(kUint8, {1, 2}, {1, 1})}}) {
     EXPECT_TRUE(Same(Must(client->Morphology(row, {MorphologyOperation::kOpen, element})).image,
                      MakeTensor(kUint8, {1, 5}, {0, 0, 9, 9, 0})));
   }
@@ -117,7 +122,8 @@ TEST_F(ClientTest, ThreadsEachGetTheirOwnAnswers) {
     threads[id] = std::jthread([id] {
       const Tensor image = Random(id).Image(kUint8, {id + 1, 40});
       for (int i = 0; i < 25; ++i) {
-        EXPECT_TRUE(Same(Must(client->Morphology(image, {.element = Rectangle(1, 1)})).image, image));
+        EXPECT_TRUE(
+            Same(Must(client->Morphology(image, {.element = Rectangle(1, 1)})).image, image));
       }
     });
   }
@@ -126,7 +132,7 @@ TEST_F(ClientTest, ThreadsEachGetTheirOwnAnswers) {
 TEST_F(ClientTest, ErrorsKeepTheirCodeAndMessage) {
   const Tensor pixel = MakeTensor(kUint8, {1, 1}, {0});
   EXPECT_TRUE(IsInvalid(client->Flow(pixel, pixel, {.poly_n = 0}).status(), "options.poly_n is 0"));
-  EXPECT_EQ(client->WithTimeout(absl::ZeroDuration()).Integral(pixel).status().code(),
+  EXPECT_EQ(client->WithTimeout(absl::Seconds(-1)).Integral(pixel).status().code(),
             absl::StatusCode::kDeadlineExceeded);
   const TemporaryFolder folder;
   EXPECT_TRUE(Fails(Client({"unix:" + (folder.path() / "nobody").string()}).Info().status(),

@@ -27,7 +27,8 @@ testing::AssertionResult Fails(const absl::Status& status, absl::StatusCode code
 
 testing::AssertionResult Same(const Tensor& actual, const Tensor& expected) {
   if (actual.spec() != expected.spec()) {
-    return testing::AssertionFailure() << actual.spec().ToString() << " is not " << expected.spec().ToString();
+    return testing::AssertionFailure()
+           << actual.spec().ToString() << " is not " << expected.spec().ToString();
   }
   if (actual.ToBytes() == expected.ToBytes()) return testing::AssertionSuccess();
   const std::vector<double> got = actual.ToVector<double>();
@@ -35,8 +36,9 @@ testing::AssertionResult Same(const Tensor& actual, const Tensor& expected) {
   const int64_t row = actual.spec().row_elements();
   for (int64_t i = 0; i < std::ssize(got); ++i) {
     if (got[i] == wanted[i] || (std::isnan(got[i]) && std::isnan(wanted[i]))) continue;
-    return testing::AssertionFailure() << "row " << i / row << ", element " << i % row << " of "
-                                       << actual.spec().ToString() << " is " << got[i] << ", not " << wanted[i];
+    return testing::AssertionFailure()
+           << "row " << i / row << ", element " << i % row << " of " << actual.spec().ToString()
+           << " is " << got[i] << ", not " << wanted[i];
   }
   return testing::AssertionSuccess();
 }
@@ -55,7 +57,8 @@ Tensor Placeholder(ElementType type, const Shape& shape) {
   // Enough for a planner to see that a float frame is not faint.
   static constexpr float kFirstPixel = 255;
   const TensorSpec spec{type, shape};
-  return Must(Tensor::View(spec, {reinterpret_cast<const std::byte*>(&kFirstPixel), static_cast<size_t>(spec.bytes())}));
+  return Must(Tensor::View(
+      spec, {reinterpret_cast<const std::byte*>(&kFirstPixel), static_cast<size_t>(spec.bytes())}));
 }
 
 Tensor Random::Integers(ElementType type, const Shape& shape, int least, int most) {
@@ -84,7 +87,9 @@ TemporaryFolder::~TemporaryFolder() {
   std::filesystem::remove_all(path_, ignored);
 }
 
-std::filesystem::path BinFolder() { return std::filesystem::read_symlink("/proc/self/exe").parent_path(); }
+std::filesystem::path BinFolder() {
+  return std::filesystem::read_symlink("/proc/self/exe").parent_path();
+}
 
 std::filesystem::path KernelCache() { return BinFolder().parent_path() / "kernel-cache"; }
 

@@ -43,7 +43,9 @@ class Random {
   explicit Random(unsigned seed) : engine_(seed) {}
 
   int Between(int least, int most) { return std::uniform_int_distribution(least, most)(engine_); }
-  double Real(double least, double most) { return std::uniform_real_distribution(least, most)(engine_); }
+  double Real(double least, double most) {
+    return std::uniform_real_distribution(least, most)(engine_);
+  }
   bool OneIn(int count) { return Between(1, count) == 1; }
 
   template <typename T>

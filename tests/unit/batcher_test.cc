@@ -11,7 +11,8 @@ using engine::Clock;
 // The fake clock. Each job arrives at a second of its own, which then names it.
 Clock::time_point At(int second) { return Clock::time_point(std::chrono::seconds(second)); }
 
-engine::PlannedJob Arrival(int second, const std::string& signature, int64_t bytes = 1, engine::Job job = {}) {
+engine::PlannedJob Arrival(int second, const std::string& signature, int64_t bytes = 1,
+                           engine::Job job = {}) {
   return {std::move(job), {.workspace_bytes = bytes, .signature = signature}, At(second)};
 }
 
@@ -19,7 +20,8 @@ using Seconds = std::vector<int64_t>;
 
 Seconds Arrivals(const std::vector<engine::PlannedJob>& jobs) {
   Seconds seconds;
-  for (const engine::PlannedJob& job : jobs) seconds.push_back((job.arrival - At(0)) / std::chrono::seconds(1));
+  for (const engine::PlannedJob& job : jobs)
+    seconds.push_back((job.arrival - At(0)) / std::chrono::seconds(1));
   return seconds;
 }
 
@@ -34,7 +36,8 @@ TEST(Batcher, ALoneJobLeavesTheInstantItArrives) {
 TEST(Batcher, CompatibleJobsGatherAndTheOldestGoesFirst) {
   Batcher batcher({});
   int second = 0;
-  for (const char* signature : {"a", "b", "a", "c", "b", "a"}) batcher.Add(Arrival(++second, signature));
+  for (const char* signature : {"a", "b", "a", "c", "b", "a"})
+    batcher.Add(Arrival(++second, signature));
   EXPECT_EQ(Arrivals(batcher.Take(At(7)).batch), (Seconds{1, 3, 6}));
   batcher.Add(Arrival(8, "a"));
   EXPECT_EQ(Arrivals(batcher.Take(At(9)).batch), (Seconds{2, 5}));

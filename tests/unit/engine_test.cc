@@ -39,7 +39,8 @@ class FakeDevice : public engine::Device {
   struct FakeQueue : engine::Queue {
     explicit FakeQueue(FakeDevice& its_device) : device(its_device) {}
 
-    absl::StatusOr<std::vector<JobResult>> Run(std::span<const engine::Plan* const> plans) override {
+    absl::StatusOr<std::vector<JobResult>> Run(
+        std::span<const engine::Plan* const> plans) override {
       device.started.release();
       device.may_finish.acquire();
       if (device.lost) return Unavailable(kDeviceLost, "it fell off the bus");
@@ -70,8 +71,10 @@ class EngineTest : public testing::Test, public engine::Observer {
       devices_.push_back(device.get());
       devices.push_back(std::move(device));
     }
-    engine_ = std::make_unique<engine::Engine>(std::move(devices), engine::EngineOptions{{}, limits}, *this);
-    engine_->Start({{"fake", PlanNothing, [=](const auto& /*results*/) { return answers_are_right; }}});
+    engine_ = std::make_unique<engine::Engine>(std::move(devices),
+                                               engine::EngineOptions{{}, limits}, *this);
+    engine_->Start(
+        {{"fake", PlanNothing, [=](const auto& /*results*/) { return answers_are_right; }}});
     for (FakeDevice* device : devices_) device->started.acquire();
   }
 
@@ -82,7 +85,8 @@ class EngineTest : public testing::Test, public engine::Observer {
 
   Answer Submit(engine::Planner planner = PlanNothing) {
     const auto promise = std::make_shared<std::promise<absl::StatusOr<JobResult>>>();
-    engine_->Submit({std::move(planner), [promise](auto result) { promise->set_value(std::move(result)); }});
+    engine_->Submit(
+        {std::move(planner), [promise](auto result) { promise->set_value(std::move(result)); }});
     return promise->get_future();
   }
 
@@ -92,7 +96,8 @@ class EngineTest : public testing::Test, public engine::Observer {
     return answer;
   }
 
-  void OnDeviceState(const engine::DeviceDescription& /*device*/, const absl::Status& state) override {
+  void OnDeviceState(const engine::DeviceDescription& /*device*/,
+                     const absl::Status& state) override {
     last_state_ = state;
     state_changes_.release();
   }
@@ -172,9 +177,11 @@ TEST_F(EngineTest, StoppingFinishesTheRunningBatchAndRefusesTheRest) {
 TEST(SelectDevices, PrefersGpusAndSaysWhatIsMissing) {
   const engine::DeviceDescription cpu{.index = 0, .kind = engine::DeviceKind::kCpu};
   const std::vector<engine::DeviceDescription> all = {cpu, {.index = 1}, {.index = 2}};
-  const auto indices = [](const std::vector<engine::DeviceDescription>& among, const char* selection) {
+  const auto indices = [](const std::vector<engine::DeviceDescription>& among,
+                          const char* selection) {
     std::vector<int> chosen;
-    for (const auto& device : Must(opencl::SelectDevices(among, selection))) chosen.push_back(device.index);
+    for (const auto& device : Must(opencl::SelectDevices(among, selection)))
+      chosen.push_back(device.index);
     return chosen;
   };
   EXPECT_EQ(indices(all, "auto"), (std::vector{1, 2}));
@@ -182,7 +189,8 @@ TEST(SelectDevices, PrefersGpusAndSaysWhatIsMissing) {
   EXPECT_EQ(indices(all, "cpu"), std::vector{0});
   EXPECT_EQ(indices(all, "2, 0,2"), (std::vector{2, 0}));
   EXPECT_TRUE(IsInvalid(opencl::SelectDevices(all, "3").status(), "--list_devices"));
-  EXPECT_TRUE(Fails(opencl::SelectDevices({cpu}, "gpu").status(), absl::StatusCode::kFailedPrecondition, "no GPU"));
+  EXPECT_TRUE(Fails(opencl::SelectDevices({cpu}, "gpu").status(),
+                    absl::StatusCode::kFailedPrecondition, "no GPU"));
 }
 
 }  // namespace

@@ -16,13 +16,14 @@ TEST(RangeAllocator, RangesNeverOverlapAndAllComeBack) {
   for (int step = 0; step < 2000; ++step) {
     const int bytes = random.Between(1, 90);
     if (const auto offset = allocator.Allocate(bytes)) {
- ASSERT_TRUE(sizes.emplace(*offset, bytes).second);
-}
+      ASSERT_TRUE(sizes.emplace(*offset, bytes).second);
+    }
     int64_t end = 0;
     for (const auto& [offset, size] : sizes) ASSERT_LE(std::exchange(end, offset + size), offset);
     ASSERT_LE(end, kCapacity);
     if (random.OneIn(3)) continue;
-    const auto freed = std::next(sizes.begin(), random.Between(0, static_cast<int>(sizes.size()) - 1));
+    const auto freed =
+        std::next(sizes.begin(), random.Between(0, static_cast<int>(sizes.size()) - 1));
     allocator.Free(freed->first, freed->second);
     sizes.erase(freed);
   }
@@ -44,7 +45,7 @@ TEST(PlanBuilder, ScratchIsSharedOnlyBetweenBuffersThatAreNeverLiveTogether) {
   }
   builder.AddLaunch({}, Copy{{chain.front(), chain.back()}}, 1);
   const engine::Plan plan = Must(std::move(builder).Finish());
-  EXPECT_EQ(plan.scratch_bytes, 3 * 1024);
+  EXPECT_EQ(plan.scratch_bytes, 3 * (1024 + engine::kBufferSlack));
   for (size_t i = 1; i < chain.size(); ++i) {
     EXPECT_NE(plan.buffers[i].offset, plan.buffers[i - 1].offset);
     EXPECT_NE(plan.buffers[i].offset, plan.buffers[0].offset);
@@ -61,7 +62,8 @@ class BlockPoolTest : public testing::Test {
 
   Block live_ = std::make_shared<int>();
   std::shared_ptr<engine::BlockPool<Block>> pool_ = std::make_shared<engine::BlockPool<Block>>(
-      3 * kMebibyte, 3 * kMebibyte, [this](int64_t /*bytes*/) { return std::make_unique<Block>(live_); });
+      3 * kMebibyte, 3 * kMebibyte,
+      [this](int64_t /*bytes*/) { return std::make_unique<Block>(live_); });
 };
 
 TEST_F(BlockPoolTest, ReusesABlockOfSimilarSizeOnceItsLeaseEnds) {

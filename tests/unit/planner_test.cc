@@ -13,7 +13,8 @@ using enum ElementType;
 using engine::Planner;
 
 constexpr auto kExhausted = absl::StatusCode::kResourceExhausted;
-constexpr engine::DeviceTraits kGpu = {.compute_units = 132, .max_workspace_bytes = int64_t{16} << 30};
+constexpr engine::DeviceTraits kGpu = {.compute_units = 132,
+                                       .max_workspace_bytes = int64_t{16} << 30};
 
 absl::Status Check(const Planner& planner, const engine::DeviceTraits& device = kGpu,
                    const engine::Limits& limits = {}) {
@@ -47,14 +48,18 @@ TEST(FlowPlanner, NamesTheBadOption) {
 
 TEST(FlowPlanner, NamesTheBadFrame) {
   const Tensor frame = Placeholder(kUint8, {4, 6});
-  const auto with_second = [&](const Tensor& second) { return Check(engine::FlowPlanner(frame, second, {}, {})); };
-  EXPECT_TRUE(IsInvalid(with_second(Placeholder(kUint8, {6, 4})), "first is 6x4 and second is 4x6"));
+  const auto with_second = [&](const Tensor& second) {
+    return Check(engine::FlowPlanner(frame, second, {}, {}));
+  };
+  EXPECT_TRUE(
+      IsInvalid(with_second(Placeholder(kUint8, {6, 4})), "first is 6x4 and second is 4x6"));
   EXPECT_TRUE(IsInvalid(with_second(Placeholder(kUint16, {4, 6})), "same type"));
   EXPECT_TRUE(IsInvalid(with_second(Placeholder(kInt32, {4, 6})), "second.element_type is int32"));
   EXPECT_TRUE(IsInvalid(with_second(Placeholder(kUint8, {4, 6, 2})), "1 or 3 or 4"));
   EXPECT_TRUE(IsInvalid(with_second(Placeholder(kUint8, {0, 6})), "second.shape"));
   EXPECT_TRUE(IsInvalid(Check(Flow({}, {1, 65536})), "65535"));
-  EXPECT_TRUE(IsInvalid(Check(engine::FlowPlanner(frame, frame, frame, {})), "initial_flow is uint8 [4, 6]"));
+  EXPECT_TRUE(IsInvalid(Check(engine::FlowPlanner(frame, frame, frame, {})),
+                        "initial_flow is uint8 [4, 6]"));
 }
 
 TEST(FlowPlanner, LayersFollowOpenCvsRule) {
@@ -74,7 +79,8 @@ TEST(FlowPlanner, EachIterationIsOneLaunchAndNoMoreMemory) {
 }
 
 TEST(MatchPlanner, NamesBothSides) {
-  const auto check = [](const Tensor& query, const Tensor& train, const MatchOptions& options = {}) {
+  const auto check = [](const Tensor& query, const Tensor& train,
+                        const MatchOptions& options = {}) {
     return Check(engine::MatchPlanner(query, {Tensor(), train}, options));
   };
   const Tensor floats = Placeholder(kFloat32, {5, 128});
@@ -100,7 +106,8 @@ TEST(MorphologyPlanner, NamesTheBadOption) {
       {{.iterations = -1}, "options.iterations"},
       {{.border = Border::kConstant, .border_value = NAN}, "options.border_value"},
       {{.border_value = 5}, "unless options.border is constant"}};
-  for (const auto& [options, text] : cases) EXPECT_TRUE(IsInvalid(Check(Morphology(options)), text));
+  for (const auto& [options, text] : cases)
+    EXPECT_TRUE(IsInvalid(Check(Morphology(options)), text));
 }
 
 TEST(MorphologyPlanner, ElementsBecomeRunsAroundTheAnchor) {
@@ -117,7 +124,9 @@ TEST(MorphologyPlanner, NewElementsAndSizesShareKernelsAndBatches) {
 
 TEST(IntegralPlanner, TheDefaultTypeNeverOverflows) {
   const auto type_for = [](int side) {
-    return PlanOf(engine::IntegralPlanner(Placeholder(kUint8, {side, side}), {})).downloads[0].spec.type;
+    return PlanOf(engine::IntegralPlanner(Placeholder(kUint8, {side, side}), {}))
+        .downloads[0]
+        .spec.type;
   };
   EXPECT_EQ(type_for(2901), kInt32);
   EXPECT_EQ(type_for(2902), kInt64);
@@ -129,17 +138,23 @@ TEST(IntegralPlanner, NamesTheBadOption) {
   };
   EXPECT_TRUE(IsInvalid(check(kUint8, {.sum = false}), "at least one table"));
   EXPECT_TRUE(IsInvalid(check(kUint8, {.sum_type = kUint16}), "options.sum_type is uint16"));
-  EXPECT_TRUE(IsInvalid(check(kUint8, {.squared = true, .squared_type = kInt32}), "could overflow"));
+  EXPECT_TRUE(
+      IsInvalid(check(kUint8, {.squared = true, .squared_type = kInt32}), "could overflow"));
   EXPECT_TRUE(IsInvalid(check(kFloat32, {.sum_type = kInt64}), "float32 or float64"));
 }
 
 TEST(Planners, EnforceLimitsAndDeviceTraits) {
-  EXPECT_TRUE(Fails(Check(Morphology({}), kGpu, {.max_pixels = 9999}), kExhausted, "max_pixels is 9999"));
-  EXPECT_TRUE(Fails(Check(Flow({}), kGpu, {.max_message_bytes = 1 << 20}), kExhausted, "the reply"));
-  EXPECT_TRUE(Fails(Check(Flow({}), {.max_workspace_bytes = 1 << 20}), kExhausted, "device memory"));
+  EXPECT_TRUE(
+      Fails(Check(Morphology({}), kGpu, {.max_pixels = 9999}), kExhausted, "max_pixels is 9999"));
+  EXPECT_TRUE(
+      Fails(Check(Flow({}), kGpu, {.max_message_bytes = 1 << 20}), kExhausted, "the reply"));
+  EXPECT_TRUE(
+      Fails(Check(Flow({}), {.max_workspace_bytes = 1 << 20}), kExhausted, "device memory"));
   const Tensor doubles = Placeholder(kFloat64, {4, 4});
-  for (const Planner& planner : {engine::MorphologyPlanner(doubles, {}), engine::IntegralPlanner(doubles, {})}) {
-    EXPECT_TRUE(Fails(Check(planner, {.has_float64 = false}), absl::StatusCode::kFailedPrecondition, "float64"));
+  for (const Planner& planner :
+       {engine::MorphologyPlanner(doubles, {}), engine::IntegralPlanner(doubles, {})}) {
+    EXPECT_TRUE(Fails(Check(planner, {.has_float64 = false}), absl::StatusCode::kFailedPrecondition,
+                      "float64"));
   }
 }
 

@@ -55,9 +55,12 @@ TEST(Files, RoundTripAndRefuseEveryTruncation) {
   Random random(1);
   const TemporaryFolder folder;
   const std::vector<std::pair<std::string, Tensor>> files = {
-      {"grey.png", random.Image(kUint8, {5, 7})},     {"deep.PNG", random.Image(kUint16, {5, 7, 3})},
-      {"alpha.png", random.Image(kUint8, {5, 7, 4})}, {"list.npy", random.Image(kFloat64, {9})},
-      {"cube.npy", random.Image(kInt16, {2, 3, 4})},  {"flow.flo", random.Image(kFloat32, {3, 4, 2})}};
+      {"grey.png", random.Image(kUint8, {5, 7})},
+      {"deep.PNG", random.Image(kUint16, {5, 7, 3})},
+      {"alpha.png", random.Image(kUint8, {5, 7, 4})},
+      {"list.npy", random.Image(kFloat64, {9})},
+      {"cube.npy", random.Image(kInt16, {2, 3, 4})},
+      {"flow.flo", random.Image(kFloat32, {3, 4, 2})}};
   for (const auto& [name, tensor] : files) {
     ASSERT_TRUE(WriteTensorFile(folder.path() / name, tensor).ok()) << name;
     EXPECT_TRUE(Same(Must(ReadTensorFile(folder.path() / name)), tensor)) << name;
@@ -65,7 +68,8 @@ TEST(Files, RoundTripAndRefuseEveryTruncation) {
     // A PNG's pixels are whole without its 12-byte end marker.
     const size_t needed = bytes.size() - (bytes.starts_with("\x89") ? 12 : 0);
     for (size_t size = 0; size < needed; ++size) {
-      EXPECT_TRUE(IsInvalid(DecodeTensor(bytes.substr(0, size)).status(), "")) << name << " at " << size;
+      EXPECT_TRUE(IsInvalid(DecodeTensor(bytes.substr(0, size)).status(), ""))
+          << name << " at " << size;
     }
   }
 }

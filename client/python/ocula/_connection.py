@@ -57,7 +57,10 @@ class Connection:
         except grpc.RpcError as error:
             status: Any = error  # Both of gRPC's error classes have these, but their base does not.
             raise _errors.from_status(
-                status.code(), status.details() or "", status.trailing_metadata() or (), self.address
+                status.code(),
+                status.details() or "",
+                status.trailing_metadata() or (),
+                self.address,
             ) from None
 
     @staticmethod
@@ -88,7 +91,9 @@ class ReadinessWait:
 
     def __init__(self, address: str, timeout: float) -> None:
         self._deadline = time.monotonic() + timeout
-        self._not_ready = _errors.UnavailableError(f"the server at {address} is not ready", "NOT_READY")
+        self._not_ready = _errors.UnavailableError(
+            f"the server at {address} is not ready", "NOT_READY"
+        )
 
     def give_up_if_late(self, cause: _errors.Error | None) -> None:
         """Raises the last check's error once the deadline has passed."""

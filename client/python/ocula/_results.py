@@ -10,9 +10,7 @@ from numpy.typing import NDArray
 
 Array = NDArray[Any]
 
-MATCH_DTYPE = np.dtype(
-    [("query", "<i4"), ("image", "<i4"), ("train", "<i4"), ("distance", "<f4")]
-)
+MATCH_DTYPE = np.dtype([("query", "<i4"), ("image", "<i4"), ("train", "<i4"), ("distance", "<f4")])
 
 
 @dataclass(frozen=True)

@@ -57,11 +57,12 @@ std::vector<float> LayerBlur(double scale) {
   return ToFloats(Gaussian(std::max(Round(5 * sigma) / 2, 1), sigma));
 }
 
-std::vector<float> WindowWeights(const FlowOptions& options) {
+Window WindowOf(const FlowOptions& options) {
   const int radius = options.win_size / 2;
-  if (options.window == FlowWindow::kGaussian) return ToFloats(Gaussian(radius, 0.3 * radius));
+  if (options.window == FlowWindow::kGaussian) return {ToFloats(Gaussian(radius, 0.3 * radius))};
   // An even box has one tap more than it divides by, as in OpenCV.
-  return ToFloats(std::vector<double>(2 * radius + 1, 1.0 / options.win_size));
+  return {std::vector<float>(2 * radius + 1, 1),
+          1 / static_cast<float>(options.win_size * options.win_size)};
 }
 
 std::vector<std::array<float, 4>> ExpansionWeights(const FlowOptions& options) {

@@ -4,13 +4,14 @@
 #include <array>
 #include <vector>
 
-#include "engine/ops/flow/tasks.h"
+#include "engine/ops/flow/kernels.h"
 #include "ocula/flow_options.h"
 #include "ocula/geometry.h"
 
 namespace ocula::engine {
 
 inline constexpr int kMaxFlowLevels = 64;
+inline constexpr int kMaxWindowRadius = 100;
 
 struct Layer {
   Size size;
@@ -27,10 +28,16 @@ Sampling ResizeSampling(int source_size, int target_size);
 // The blur that the frame gets before it is resized by `scale`. The size is odd.
 std::vector<float> LayerBlur(double scale);
 
-// One axis of the averaging window. The size is odd.
-std::vector<float> WindowWeights(const FlowOptions& options);
+struct Window {
+  // For each axis. The size is odd.
+  std::vector<float> weights;
+  // Turns the weighted sum over both axes into a mean.
+  float scale = 1;
+};
 
-// (smooth, slope, curve, 0) at each distance from 0 to poly_n: see kernels/flow/expand_tiles.cl.
+Window WindowOf(const FlowOptions& options);
+
+// (smooth, slope, curve, 0) at each distance from 0 to poly_n: see kernels/flow/fit.cl.
 std::vector<std::array<float, 4>> ExpansionWeights(const FlowOptions& options);
 
 }  // namespace ocula::engine

@@ -1,39 +1,13 @@
 #include "engine/ops/flow/pyramid.h"
 
+#include <algorithm>
+
 #include "engine/core/arithmetic.h"
 #include "engine/ops/flow/geometry.h"
+#include "engine/ops/grey/grey.h"
 
 namespace ocula::engine {
 namespace {
-
-constexpr int kGroupSize = 128;
-constexpr int kShrinkRows = 4;
-constexpr int kExpandRows = 8;
-
-// Replaces each colour frame with its grey.
-void MakeGrey(PlanBuilder& plan, std::vector<DeviceTensor>& frames, ChannelOrder order) {
-  bool started = false;
-  for (DeviceTensor& frame : frames) {
-    if (frame.spec.channels() == 1) continue;
-    const ElementType type = frame.spec.type;
-    if (!std::exchange(started, true)) {
-      plan.StartLaunch({{{"flow/tasks.inc", "flow/grey.cl"},
-                         kGroupSize,
-                         {Define("PIXEL", KernelTypeName(type)), Define("IS_FLOAT", IsFloat(type))}},
-                        "flow_grey"});
-    }
-    const DeviceTensor grey = plan.NewTensor({type, {frame.height(), frame.width()}});
-    plan.AddTask(GreyTask{.at = {frame.address, grey.address},
-                          .width = frame.width(),
-                          .height = frame.height(),
-                          .frame_pitch = frame.pitch(),
-                          .grey_pitch = grey.pitch(),
-                          .channels = Narrow(frame.spec.channels()),
-                          .blue = order == ChannelOrder::kBgr ? 0 : 2},
-                 DivideUp(int64_t{frame.width()} * frame.height(), kGroupSize));
-    frame = grey;
-  }
-}
 
 // One blur and resize.
 struct Shrink {
@@ -45,51 +19,71 @@ struct Shrink {
   float gain = 1;
 };
 
-Address BlurConstant(PlanBuilder& plan, std::vector<float> blur, float gain) {
-  for (float& weight : blur) weight *= gain;
-  blur.push_back(0);
-  return plan.Constant(std::move(blur));
+// The launch geometry of the shrinking kernels.
+struct ShrinkKernels {
+  static constexpr int kMaxRows = 8;
+
+  ShrinkKernels(const DeviceTraits& device, ElementType source)
+      : strips(device.kernels == DeviceKind::kCpu),
+        family(strips ? "_strips" : "_tiles"),
+        program{{"flow/tasks.inc", "flow/sampling.cl", "flow/shrink" + family + ".cl"},
+                strips ? 1 : 128,
+                {Define("PIXEL4", KernelTypeName(source) + "4"), Define("MAX_ROWS", kMaxRows)}} {}
+
+  // On a GPU, a long filter gets a work-item to itself, lest a few finish long after the rest.
+  int RowsFor(int taps) const { return strips ? kMaxRows : std::clamp(32 / taps, 1, kMaxRows); }
+
+  int64_t Groups(int64_t items_across, const ShrinkTask& task) const {
+    const int64_t bands = DivideUp(task.height, task.rows);
+    return strips ? bands : DivideUp(items_across * bands, program.group_size);
+  }
+
+  bool strips;
+  std::string family;
+  ProgramSpec program;
+};
+
+// What the two passes' tasks share.
+ShrinkTask TaskFor(PlanBuilder& plan, const ShrinkKernels& kernels, const DeviceTensor& source,
+                   const DeviceTensor& target, const std::vector<float>& blur, float gain) {
+  const int taps = Narrow(RoundUp(std::ssize(blur) + 1, 4));
+  std::vector<float> weights(taps + 1);
+  for (size_t i = 0; i < blur.size(); ++i) weights[i + 1] = gain * blur[i];
+  return {.at = {source.address, target.address, plan.Constant(std::move(weights))},
+          .width = target.width(),
+          .height = target.height(),
+          .source_pitch = source.pitch(),
+          .target_pitch = target.pitch(),
+          .radius = Narrow(std::ssize(blur) / 2),
+          .taps = taps,
+          .rows = kernels.RowsFor(taps)};
 }
 
-// Does every shrink, whose sources have one type, in two launches.
+// Does every shrink, whose sources have one type, in two launches. The last have the longest
+// filters, so they start first.
 std::vector<DeviceTensor> PlanShrinks(PlanBuilder& plan, const std::vector<Shrink>& shrinks) {
-  const ElementType type = shrinks.front().source.spec.type;
-  const ProgramSpec program{
-      {"common/border.cl", "flow/tasks.inc", "flow/sampling.cl", "flow/shrink.cl"},
-      kGroupSize,
-      {Define("PIXEL4", KernelTypeName(type) + "4"), Define("ROWS", kShrinkRows)}};
-
-  std::vector<DeviceTensor> images;
-  plan.StartLaunch({program, "flow_shrink_rows"});
-  for (const Shrink& shrink : shrinks) {
-    const int width = shrink.source.width();
-    const DeviceTensor& shorter =
-        images.emplace_back(plan.NewTensor({ElementType::kFloat32, {shrink.size.height, width}}));
-    plan.AddTask(ShrinkTask{.at = {shrink.source.address, shorter.address,
-                                   BlurConstant(plan, shrink.blur, shrink.gain)},
-                            .width = width,
-                            .height = shorter.height(),
-                            .source_pitch = shrink.source.pitch() / 4,
-                            .target_pitch = shorter.pitch() / 4,
-                            .sampling = shrink.rows,
-                            .radius = Narrow(std::ssize(shrink.blur) / 2)},
-                 DivideUp(DivideUp(width, 4) * shorter.height(), kGroupSize));
-  }
-  plan.StartLaunch({program, "flow_shrink_columns"});
-  for (size_t i = 0; i < shrinks.size(); ++i) {
+  const ShrinkKernels kernels(plan.device(), shrinks.front().source.spec.type);
+  std::vector<DeviceTensor> images(shrinks.size());
+  plan.StartLaunch({kernels.program, "flow_shrink_rows" + kernels.family});
+  for (size_t i = shrinks.size(); i-- > 0;) {
     const Shrink& shrink = shrinks[i];
-    const auto [width, height] = shrink.size;
-    const DeviceTensor image = plan.NewTensor({ElementType::kFloat32, {height, width}});
-    plan.AddTask(
-        ShrinkTask{.at = {images[i].address, image.address, BlurConstant(plan, shrink.blur, 1)},
-                   .width = width,
-                   .height = height,
-                   .source_pitch = images[i].pitch(),
-                   .target_pitch = image.pitch(),
-                   .sampling = shrink.columns,
-                   .radius = Narrow(std::ssize(shrink.blur) / 2)},
-        DivideUp(width * DivideUp(height, kShrinkRows), kGroupSize));
-    images[i] = image;
+    images[i] =
+        plan.NewTensor({ElementType::kFloat32, {shrink.size.height, shrink.source.width()}});
+    ShrinkTask task = TaskFor(plan, kernels, shrink.source, images[i], shrink.blur, shrink.gain);
+    task.sampling = shrink.rows;
+    task.source_pitch /= 4;
+    task.target_pitch /= 4;
+    plan.AddTask(task, kernels.Groups(DivideUp(task.width, 4), task));
+  }
+  plan.StartLaunch({kernels.program, "flow_shrink_columns" + kernels.family});
+  for (size_t i = shrinks.size(); i-- > 0;) {
+    const Shrink& shrink = shrinks[i];
+    DeviceTensor image =
+        plan.NewTensor({ElementType::kFloat32, {shrink.size.height, shrink.size.width}});
+    ShrinkTask task = TaskFor(plan, kernels, images[i], image, shrink.blur, 1);
+    task.sampling = shrink.columns;
+    plan.AddTask(task, kernels.Groups(task.width, task));
+    images[i] = std::move(image);
   }
   return images;
 }
@@ -113,7 +107,8 @@ Shrink Halving(const DeviceTensor& finer, Size size) {
 }
 
 // The image of every frame on the finest layer, then on the next, and so on.
-std::vector<DeviceTensor> PlanLayerImages(PlanBuilder& plan, const std::vector<DeviceTensor>& frames,
+std::vector<DeviceTensor> PlanLayerImages(PlanBuilder& plan,
+                                          const std::vector<DeviceTensor>& frames,
                                           const FlowOptions& options) {
   std::vector<DeviceTensor> images;
   std::vector<Shrink> pending;
@@ -138,20 +133,32 @@ std::vector<DeviceTensor> PlanLayerImages(PlanBuilder& plan, const std::vector<D
   return images;
 }
 
+// The expansion kernel, and the pixels that each of its groups makes.
+std::pair<KernelSpec, Size> ExpansionKernel(const DeviceTraits& device, int poly_n) {
+  const bool strips = device.kernels == DeviceKind::kCpu;
+  const int group_size = strips ? 1 : 128;
+  // A multiple of 8 keeps each tile's stores on 32-byte boundaries.
+  const Size tile = strips ? Size{512, 32} : Size{(group_size - 2 * poly_n) / 8 * 8, 8};
+  return {
+      {{FlowFiles(device,
+                  {"flow/fit.cl", strips ? "flow/expand_strips.cl" : "flow/expand_tiles.cl"}),
+        group_size,
+        {Define("POLY_N", poly_n), Define("ROWS", tile.height), Define("TILE_WIDTH", tile.width)}},
+       strips ? "flow_expand_strips" : "flow_expand_tiles"},
+      tile};
+}
+
 }  // namespace
 
 std::vector<Expansion> PlanExpansions(PlanBuilder& plan, std::vector<DeviceTensor> frames,
                                       const FlowOptions& options) {
-  MakeGrey(plan, frames, options.channel_order);
+  for (DeviceTensor& frame : frames) {
+    if (frame.spec.channels() > 1) frame = PlanGrey(plan, frame, options.channel_order);
+  }
   const std::vector<DeviceTensor> images = PlanLayerImages(plan, frames, options);
 
-  // A multiple of 8 keeps each tile's stores on 32-byte boundaries.
-  const int tile_width = (kGroupSize - 2 * options.poly_n) / 8 * 8;
-  plan.StartLaunch({{{"common/border.cl", "flow/tasks.inc", "flow/model.cl", "flow/expand_tiles.cl"},
-                     kGroupSize,
-                     {Define("POLY_N", options.poly_n), Define("ROWS", kExpandRows),
-                      Define("TILE_WIDTH", tile_width)}},
-                    "flow_expand_tiles"});
+  const auto [kernel, tile] = ExpansionKernel(plan.device(), options.poly_n);
+  plan.StartLaunch(kernel);
   const Address weights = plan.Constant(ExpansionWeights(options));
   std::vector<Expansion> expansions(frames.size());
   for (size_t i = 0; i < images.size(); ++i) {
@@ -162,7 +169,7 @@ std::vector<Expansion> PlanExpansions(PlanBuilder& plan, std::vector<DeviceTenso
                             .width = image.width(),
                             .height = image.height(),
                             .image_pitch = image.pitch()},
-                 DivideUp(image.width(), tile_width) * DivideUp(image.height(), kExpandRows));
+                 DivideUp(image.width(), tile.width) * DivideUp(image.height(), tile.height));
   }
   return expansions;
 }

@@ -8,8 +8,8 @@
 
 namespace ocula::engine {
 
-// A frame's polynomial expansion on each layer, finest first, laid out as kernels/flow/model.cl
-// says.
+// A frame's polynomial expansion on each layer, finest first, in the layout of the device's
+// kernels.
 using Expansion = std::vector<DeviceTensor>;
 
 // Expands valid frames of one size and type. All frames and layers share launches.

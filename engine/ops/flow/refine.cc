@@ -1,5 +1,7 @@
 #include "engine/ops/flow/refine.h"
 
+#include <algorithm>
+
 #include "engine/core/arithmetic.h"
 #include "engine/ops/flow/geometry.h"
 
@@ -7,6 +9,7 @@ namespace ocula::engine {
 namespace {
 
 constexpr int kGroupSize = 128;
+constexpr int kLanes = 8;
 constexpr int64_t kVectorBytes = 2 * sizeof(float);
 constexpr int64_t kQuintBytes = 5 * sizeof(float);
 
@@ -44,32 +47,57 @@ DeviceTensor ShrinkInitialFlow(PlanBuilder& plan, const DeviceTensor& flow, cons
   return shrunk;
 }
 
-// The tunables of kernels/flow/iterate_tiles.cl, and the launch geometry that follows from them.
-struct IterationTiles {
-  IterationTiles(const DeviceTraits& device, Size layer, int radius)
-      : group_size(radius <= 20 ? 128 : 256),
-        // Long runs read each value least often. Short ones make the groups that a small layer
-        // needs to fill the device.
-        run(int64_t{layer.width} * layer.height >= int64_t{2048} * device.compute_units ? 8 : 2),
-        taps(Narrow(RoundUp(run + 2 * radius, 4))),
-        width(Narrow(RoundUp(DivideUp(layer.width, DivideUp(layer.width, widest())), run))),
-        groups(DivideUp(layer.width, width) * DivideUp(layer.height, run)) {}
-
-  int widest() const { return (group_size - taps) / run * run + run; }
-
-  KernelSpec kernel() const {
-    return {{{"common/border.cl", "flow/tasks.inc", "flow/model.cl", "flow/iterate_tiles.cl"},
-             group_size,
-             {Define("RUN", run)}},
-            "flow_iterate_tiles"};
-  }
-
-  int group_size;
-  int run;
-  int taps;
-  int width;
-  int64_t groups;
+// The kernels of one layer, and the launch geometry that follows from their tunables.
+struct LayerKernels {
+  KernelSpec start;
+  int64_t start_groups = 0;
+  KernelSpec iterate;
+  Size tile;
+  int taps = 0;
 };
+
+// The width of equal tiles that cover `width`, each at most `widest` and a multiple of `unit`.
+int TileWidth(int width, int widest, int unit) {
+  return Narrow(RoundUp(DivideUp(width, DivideUp(width, widest)), unit));
+}
+
+LayerKernels TileKernels(const DeviceTraits& device, Size layer, const FlowOptions& options) {
+  const int64_t pixels = int64_t{layer.width} * layer.height;
+  const int radius = options.win_size / 2;
+  const int group_size = radius <= 20 ? 128 : 256;
+  // Long runs read each value least often. Short ones make the groups that a small layer needs to
+  // fill the device.
+  const int run = pixels / device.compute_units >= 3000 ? 8 : 4;
+  const bool is_box = options.window == FlowWindow::kBox && 2 * radius + 1 >= run - 1;
+  const int taps = Narrow(RoundUp(run + 2 * radius, is_box ? 1 : 4));
+  return {.start = {{FlowFiles(device, {"flow/sampling.cl", "flow/start_tiles.cl"}), kGroupSize},
+                    "flow_start_tiles"},
+          .start_groups = DivideUp(pixels, kGroupSize),
+          .iterate = {{FlowFiles(device, {"flow/lines.cl",
+                                          is_box ? "flow/window_box.cl" : "flow/window_weighted.cl",
+                                          "flow/iterate_tiles.cl"}),
+                       group_size,
+                       {Define("RUN", run), Define("LOOKUPS", 4)}},
+                      "flow_iterate_tiles"},
+          .tile = {TileWidth(layer.width, (group_size - taps) / run * run + run, run), run},
+          .taps = taps};
+}
+
+LayerKernels StripKernels(const DeviceTraits& device, Size layer) {
+  constexpr int kStartRows = 4;
+  constexpr Size kTile = {512, 32};
+  return {.start = {{FlowFiles(device, {"flow/sampling.cl", "flow/start_strips.cl"}),
+                     1,
+                     {Define("ROWS", kStartRows)}},
+                    "flow_start_strips"},
+          .start_groups = DivideUp(layer.height, kStartRows),
+          .iterate = {{FlowFiles(device, {"flow/iterate_strips.cl"}),
+                       1,
+                       {Define("ROWS", kTile.height), Define("MAX_TILE_WIDTH", kTile.width),
+                        Define("MAX_RADIUS", kMaxWindowRadius)}},
+                      "flow_iterate_strips"},
+          .tile = {TileWidth(layer.width, kTile.width, kLanes), kTile.height}};
+}
 
 struct LayerInputs {
   Size size;
@@ -77,26 +105,31 @@ struct LayerInputs {
   Address second;
   std::optional<DeviceTensor> coarser_flow;
   float gain = 1;
+  Address window;
+  float window_scale = 1;
 };
 
-DeviceTensor RefineLayer(PlanBuilder& plan, const LayerInputs& layer, Address window,
-                         const FlowOptions& options) {
+// Fills the tensors of `field`.
+void RefineLayer(PlanBuilder& plan, const LayerInputs& layer, const FlowField& field,
+                 const FlowOptions& options) {
   const auto [width, height] = layer.size;
-  const int64_t pixels = int64_t{width} * height;
-  DeviceTensor flow = NewFlow(plan, layer.size);
+  const LayerKernels kernels = plan.device().kernels == DeviceKind::kCpu
+                                   ? StripKernels(plan.device(), layer.size)
+                                   : TileKernels(plan.device(), layer.size, options);
   // Each launch stores terms for the next, except the last, which stores the flow.
   const auto terms_after = [&](int iterations) {
-    return iterations < options.iterations ? plan.NewBuffer(pixels * kQuintBytes) : Address();
+    if (iterations == options.iterations) return Address();
+    return plan.NewBuffer(RoundUp(layer.size.width, kLanes) * layer.size.height * kQuintBytes);
   };
 
   Address terms = terms_after(0);
   StartLayerTask start{.at = {.first = layer.first,
                               .second = layer.second,
                               .terms = terms,
-                              .flow = terms ? Address() : flow.address},
+                              .flow = terms ? Address() : field.flow.address},
                        .width = width,
                        .height = height,
-                       .flow_pitch = flow.pitch_in(kVectorBytes),
+                       .flow_pitch = field.flow.pitch_in(kVectorBytes),
                        .gain = layer.gain};
   if (const std::optional<DeviceTensor>& coarser = layer.coarser_flow) {
     start.at.coarser_flow = coarser->address;
@@ -104,57 +137,58 @@ DeviceTensor RefineLayer(PlanBuilder& plan, const LayerInputs& layer, Address wi
     start.columns = ResizeSampling(coarser->width(), width);
     start.rows = ResizeSampling(coarser->height(), height);
   }
-  plan.AddLaunch(
-      {{{"flow/tasks.inc", "flow/sampling.cl", "flow/model.cl", "flow/start_layer.cl"}, kGroupSize},
-       "flow_start_layer"},
-      start, DivideUp(pixels, kGroupSize));
+  plan.AddLaunch(kernels.start, start, kernels.start_groups);
 
-  const int radius = options.win_size / 2;
-  const IterationTiles tiles(plan.device(), layer.size, radius);
-  const KernelSpec kernel = tiles.kernel();
   for (int done = 1; done <= options.iterations; ++done) {
-    const Address next_terms = terms_after(done);
-    plan.AddLaunch(kernel,
-                   IterateTask{.at = {terms, layer.first, layer.second, window, next_terms,
-                                      next_terms ? Address() : flow.address},
-                               .width = width,
-                               .height = height,
-                               .flow_pitch = flow.pitch_in(kVectorBytes),
-                               .radius = radius,
-                               .taps = tiles.taps,
-                               .tile_width = tiles.width,
-                               // Start where the last launch ended, while that is still cached.
-                               .reversed = done % 2},
-                   tiles.groups);
-    terms = next_terms;
+    IterateTask task{.at = {terms, layer.first, layer.second, layer.window, terms_after(done)},
+                     .width = width,
+                     .height = height,
+                     .flow_pitch = start.flow_pitch,
+                     .radius = options.win_size / 2,
+                     .window_scale = layer.window_scale,
+                     .taps = kernels.taps,
+                     .tile_width = kernels.tile.width,
+                     // Start where the last launch ended, while that is still cached.
+                     .reversed = done % 2};
+    terms = task.at.next_terms;
+    if (!terms) task.at.flow = field.flow.address;
+    if (!terms && field.confidence) {
+      task.at.confidence = field.confidence->address;
+      task.confidence_pitch = field.confidence->pitch();
+    }
+    plan.AddLaunch(kernels.iterate, task,
+                   DivideUp(width, kernels.tile.width) * DivideUp(height, kernels.tile.height));
   }
-  return flow;
 }
 
 }  // namespace
 
-DeviceTensor PlanRefinement(PlanBuilder& plan, Size frame, const Expansion& first,
-                            const Expansion& second, const std::optional<DeviceTensor>& initial_flow,
-                            const FlowOptions& options) {
+FlowField PlanRefinement(PlanBuilder& plan, Size frame, const Expansion& first,
+                         const Expansion& second, const std::optional<DeviceTensor>& initial_flow,
+                         const FlowOptions& options, bool with_confidence) {
   const std::vector<Layer> layers = PyramidLayers(frame, options);
-  std::vector<float> weights = WindowWeights(options);
-  weights.resize(weights.size() + 16);  // Runs read past the window's end.
-  const Address window = plan.Constant(std::move(weights));
-
-  LayerInputs inputs{.coarser_flow = initial_flow};
+  Window window = WindowOf(options);
+  window.weights.resize(window.weights.size() + 16);  // Runs read past the window's end.
+  LayerInputs inputs{.coarser_flow = initial_flow,
+                     .window = plan.Constant(std::move(window.weights)),
+                     .window_scale = window.scale};
   if (initial_flow && layers.size() > 1) {
     inputs.coarser_flow = ShrinkInitialFlow(plan, *initial_flow, layers.back());
   }
-  DeviceTensor flow;
+  FlowField field;
   for (size_t index = layers.size(); index-- > 0;) {
     inputs.size = layers[index].size;
     inputs.first = first[index].address;
     inputs.second = second[index].address;
-    flow = RefineLayer(plan, inputs, window, options);
-    inputs.coarser_flow = flow;
+    field.flow = NewFlow(plan, inputs.size);
+    if (index == 0 && with_confidence) {
+      field.confidence = plan.NewTensor({ElementType::kFloat32, {frame.height, frame.width}});
+    }
+    RefineLayer(plan, inputs, field, options);
+    inputs.coarser_flow = field.flow;
     inputs.gain = static_cast<float>(1 / options.pyr_scale);
   }
-  return flow;
+  return field;
 }
 
 }  // namespace ocula::engine

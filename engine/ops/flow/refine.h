@@ -4,16 +4,17 @@
 #include <optional>
 
 #include "engine/core/plan_builder.h"
+#include "engine/ops/field/field.h"
 #include "engine/ops/flow/pyramid.h"
 #include "ocula/flow_options.h"
 #include "ocula/geometry.h"
 
 namespace ocula::engine {
 
-// Returns float32 [height, width, 2]. Everything must be valid, and the expansions made with the
+// Everything must be valid, and the expansions made with the
 // same options from frames of size `frame`.
-DeviceTensor PlanRefinement(PlanBuilder& plan, Size frame, const Expansion& first,
-                            const Expansion& second, const std::optional<DeviceTensor>& initial_flow,
-                            const FlowOptions& options);
+FlowField PlanRefinement(PlanBuilder& plan, Size frame, const Expansion& first,
+                         const Expansion& second, const std::optional<DeviceTensor>& initial_flow,
+                         const FlowOptions& options, bool with_confidence);
 
 }  // namespace ocula::engine

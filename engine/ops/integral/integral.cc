@@ -78,15 +78,15 @@ absl::StatusOr<DeviceTensor> PlanTable(PlanBuilder& plan, const DeviceTensor& im
   DeviceTensor result = plan.NewTensor(spec);
   const int64_t bands = DivideUp(image.height(), kBandRows);
   const int64_t elements = image.spec.row_elements();
-  const IntegralTask task{
-      .at = {image.address, result.address, plan.NewBuffer(bands * elements * int64_t{sizeof(double)})},
-      .width = image.width(),
-      .height = image.height(),
-      .channels = Narrow(spec.channels()),
-      .image_pitch = image.pitch(),
-      .table_pitch = result.pitch(),
-      .squared = table.squared ? 1 : 0,
-      .store = StoreCode(table.type)};
+  const IntegralTask task{.at = {image.address, result.address,
+                                 plan.NewBuffer(bands * elements * int64_t{sizeof(double)})},
+                          .width = image.width(),
+                          .height = image.height(),
+                          .channels = Narrow(spec.channels()),
+                          .image_pitch = image.pitch(),
+                          .table_pitch = result.pitch(),
+                          .squared = table.squared ? 1 : 0,
+                          .store = StoreCode(table.type)};
   const ProgramSpec program = ProgramFor(plan.device(), image.spec, table);
   plan.AddLaunch({program, "integral_sum_bands"}, task, DivideUp(bands * elements, kGroupSize));
   plan.AddLaunch({program, "integral_scan_bands"}, task, DivideUp(elements, kGroupSize));
@@ -107,7 +107,8 @@ absl::StatusOr<IntegralTables> PlanIntegral(PlanBuilder& plan, const DeviceTenso
   }
   IntegralTables tables;
   if (options.sum) {
-    const Table sum{"options.sum_type", options.sum_type.value_or(DefaultSumType(image.spec)), false};
+    const Table sum{"options.sum_type", options.sum_type.value_or(DefaultSumType(image.spec)),
+                    false};
     OCULA_ASSIGN_OR_RETURN(tables.sum, PlanTable(plan, image, sum, options.allow_wraparound));
   }
   if (options.squared) {

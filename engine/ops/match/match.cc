@@ -53,16 +53,18 @@ absl::Status Check(const DeviceTensor& query, const std::vector<DeviceTensor>& t
 }
 
 ProgramSpec MatchProgram(ElementType type, Norm norm) {
-  return {{"match/tasks.inc", IsFloat(type) ? "match/metric_l2_float.cl" : "match/metric_integer.cl",
-           "match/heap.cl", "match/scan_tiles.cl", "match/merge.cl"},
-          kGroupSize,
-          {Define("TILE", kTile), Define("IS_HAMMING", norm == Norm::kHamming)}};
+  return {
+      {"match/tasks.inc", IsFloat(type) ? "match/metric_l2_float.cl" : "match/metric_integer.cl",
+       "match/heap.cl", "match/scan_tiles.cl", "match/merge.cl"},
+      kGroupSize,
+      {Define("TILE", kTile), Define("IS_HAMMING", norm == Norm::kHamming)}};
 }
 
 // Few queries cannot fill the device unless the rows are sliced, but every slice adds a list to
 // fill and merge.
 int64_t SliceRows(const DeviceTraits& device, int64_t query_tiles, int64_t rows, int k) {
-  const int64_t slices = DivideUp(int64_t{device.compute_units} * kGroupsPerComputeUnit, query_tiles);
+  const int64_t slices =
+      DivideUp(int64_t{device.compute_units} * kGroupsPerComputeUnit, query_tiles);
   return RoundUp(std::max<int64_t>(DivideUp(rows, slices), int64_t{16} * k), kTile);
 }
 

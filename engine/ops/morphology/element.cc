@@ -78,7 +78,8 @@ absl::StatusOr<Element> ResolveElement(const StructuringElement& element) {
   const auto* shaped = std::get_if<ShapedElement>(&element.cells);
   Element resolved{shaped != nullptr ? RunsOfShape(*shaped, anchor)
                                      : RunsOfMask(std::get<Tensor>(element.cells), size)};
-  if (resolved.runs.empty()) return Invalid("options.element.mask is all zero; set at least one cell");
+  if (resolved.runs.empty())
+    return Invalid("options.element.mask is all zero; set at least one cell");
   int cells = 0;
   for (Run& run : resolved.runs) {
     cells += run.right - run.left;

@@ -15,18 +15,21 @@ constexpr int kMaxIterations = 1000;
 // Up to this many rows, a rectangle is quicker in one pass than as a row and then a column.
 constexpr int kRowsInOnePass = 32;
 
-absl::Status Check(const PlanBuilder& plan, const TensorSpec& image, const MorphologyOptions& options) {
+absl::Status Check(const PlanBuilder& plan, const TensorSpec& image,
+                   const MorphologyOptions& options) {
   OCULA_RETURN_IF_ERROR(CheckImage(plan, "image", image,
                                    {ElementType::kUint8, ElementType::kUint16, ElementType::kInt16,
                                     ElementType::kFloat32, ElementType::kFloat64},
                                    {1, 2, 3, 4}));
   OCULA_RETURN_IF_ERROR(CheckRange("options.iterations", options.iterations, 0, kMaxIterations));
-  if (std::isnan(options.border_value)) return Invalid("options.border_value is nan; it must be a number");
+  if (std::isnan(options.border_value))
+    return Invalid("options.border_value is nan; it must be a number");
   if (options.border_value != 0 && options.border != Border::kConstant) {
     return Invalid("options.border_value is ", options.border_value,
                    "; it must be 0 unless options.border is constant");
   }
-  return image.type == ElementType::kFloat64 ? RequireFloat64(plan, "a float64 image") : absl::OkStatus();
+  return image.type == ElementType::kFloat64 ? RequireFloat64(plan, "a float64 image")
+                                             : absl::OkStatus();
 }
 
 std::vector<Run> RectangleRuns(int top, int bottom, int left, int right) {
@@ -46,7 +49,8 @@ std::vector<std::vector<Run>> FoldRectangle(const std::vector<Run>& runs, int it
   const int bottom = reach(runs.back().y, image.rows());
   const int left = reach(runs.front().left, image.columns());
   const int right = reach(runs.front().right - 1, image.columns());
-  if (left == right || bottom - top < kRowsInOnePass) return {RectangleRuns(top, bottom, left, right)};
+  if (left == right || bottom - top < kRowsInOnePass)
+    return {RectangleRuns(top, bottom, left, right)};
   return {RectangleRuns(0, 0, left, right), RectangleRuns(top, bottom, 0, 0)};
 }
 

@@ -32,11 +32,13 @@ Tiles TilesFor(ElementType type) {
 
 KernelSpec KernelFor(ElementType type, const Tiles& tiles) {
   const int size = SizeOf(type);
-  const std::string key = size == 1 ? "uchar" : (size == 2 ? "ushort" : (size == 4 ? "uint" : "ulong"));
+  const std::string key =
+      size == 1 ? "uchar" : (size == 2 ? "ushort" : (size == 4 ? "uint" : "ulong"));
   const std::string key_max =
       absl::StrCat(~uint64_t{0} >> (64 - 8 * size), size == 8 ? "ul" : (size == 4 ? "u" : ""));
-  const std::string extreme = IsFloat(type) ? Define("PIXEL_MAX", size == 4 ? "FLT_MAX" : "DBL_MAX")
-                                            : Define("PIXEL_MIN", type == ElementType::kInt16 ? "SHRT_MIN" : "0");
+  const std::string extreme =
+      IsFloat(type) ? Define("PIXEL_MAX", size == 4 ? "FLT_MAX" : "DBL_MAX")
+                    : Define("PIXEL_MIN", type == ElementType::kInt16 ? "SHRT_MIN" : "0");
   return {{{"common/border.cl", "morphology/tasks.inc",
             IsFloat(type) ? "morphology/keys_float.cl" : "morphology/keys_integer.cl",
             "morphology/runs_tiles.cl"},
@@ -66,7 +68,8 @@ Address BorderPixel(PlanBuilder& plan, ElementType type, double value) {
 }
 
 // Cuts the runs along a grid of squares, and groups the pieces by square.
-std::map<std::pair<int, int>, std::vector<Run>> CutIntoBlocks(const std::vector<Run>& runs, int side) {
+std::map<std::pair<int, int>, std::vector<Run>> CutIntoBlocks(const std::vector<Run>& runs,
+                                                              int side) {
   const int top = runs.front().y;
   const int left = std::ranges::min(runs, {}, &Run::left).left;
   std::map<std::pair<int, int>, std::vector<Run>> blocks;
@@ -110,8 +113,8 @@ MorphologyPass::MorphologyPass(PlanBuilder& plan, const TensorSpec& image,
     : border_(options.border), border_value_(BorderPixel(plan, image.type, options.border_value)) {
   const Tiles tiles = TilesFor(image.type);
   kernel_ = KernelFor(image.type, tiles);
-  groups_ =
-      DivideUp(image.columns(), tiles.width) * DivideUp(image.rows(), tiles.height) * image.channels();
+  groups_ = DivideUp(image.columns(), tiles.width) * DivideUp(image.rows(), tiles.height) *
+            image.channels();
 
   std::vector<ElementBlock> blocks;
   std::vector<int> probes;
@@ -126,19 +129,18 @@ MorphologyPass::MorphologyPass(PlanBuilder& plan, const TensorSpec& image,
 DeviceTensor MorphologyPass::Apply(PlanBuilder& plan, const DeviceTensor& source, Extreme extreme,
                                    const Combine& combine) const {
   DeviceTensor target = plan.NewTensor(source.spec);
-  plan.AddLaunch(
-      kernel_,
-      MorphologyTask{
-          .at = {source.address, target.address, combine.other, blocks_, probes_, border_value_},
-          .width = source.width(),
-          .height = source.height(),
-          .channels = Narrow(source.spec.channels()),
-          .pitch = source.pitch(),
-          .block_count = block_count_,
-          .dilate = extreme == Extreme::kMaximum ? 1 : 0,
-          .border = static_cast<int>(border_),
-          .combine = combine.kind},
-      groups_);
+  plan.AddLaunch(kernel_,
+                 MorphologyTask{.at = {source.address, target.address, combine.other, blocks_,
+                                       probes_, border_value_},
+                                .width = source.width(),
+                                .height = source.height(),
+                                .channels = Narrow(source.spec.channels()),
+                                .pitch = source.pitch(),
+                                .block_count = block_count_,
+                                .dilate = extreme == Extreme::kMaximum ? 1 : 0,
+                                .border = static_cast<int>(border_),
+                                .combine = combine.kind},
+                 groups_);
   return target;
 }
 

@@ -32,7 +32,9 @@ def _write_descriptors(message: tensor_pb2.Tensor, rows: ArrayLike | None, field
 
 def _images(train: ArrayLike | Sequence[ArrayLike | None] | None) -> Sequence[ArrayLike | None]:
     """A list of matrices is several images; a list of rows is one."""
-    if isinstance(train, list | tuple) and any(each is None or np.ndim(each) == 2 for each in train):
+    if isinstance(train, list | tuple) and any(
+        each is None or np.ndim(each) == 2 for each in train
+    ):
         return train
     return [train]  # type: ignore[list-item]
 

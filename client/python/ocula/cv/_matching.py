@@ -34,7 +34,9 @@ class DMatch:
 
 
 def _objects(matches: Array) -> tuple[DMatch, ...]:
-    return tuple(DMatch(query, row, image, distance) for query, image, row, distance in matches.tolist())
+    return tuple(
+        DMatch(query, row, image, distance) for query, image, row, distance in matches.tolist()
+    )
 
 
 class BFMatcher:

@@ -56,7 +56,9 @@ def _resolve_border(border_type: int, value: BorderValue, channels: int) -> tupl
     return ("ignore", 0) if given[0] == sys.float_info.max else (border, given[0])
 
 
-def getStructuringElement(shape: int, ksize: Sequence[int], anchor: Sequence[int] = (-1, -1)) -> Array:
+def getStructuringElement(
+    shape: int, ksize: Sequence[int], anchor: Sequence[int] = (-1, -1)
+) -> Array:
     """A uint8 mask of one of the standard shapes. No server is needed."""
     name = translate(_SHAPES, shape, "shape")
     width, height = _wire.pair(ksize, "ksize")
@@ -89,12 +91,18 @@ def morphologyEx(
 ) -> Array:
     """Erosion, dilation, or an operation made of them."""
     image = _wire.as_array(src, "src")
-    mask = np.ones((3, 3)) if kernel is None or not np.size(kernel) else _wire.as_array(kernel, "kernel")
+    mask = (
+        np.ones((3, 3))
+        if kernel is None or not np.size(kernel)
+        else _wire.as_array(kernel, "kernel")
+    )
     if mask.ndim != 2:
         raise InvalidArgumentError(
             f"kernel has shape {mask.shape}; it must be a 2-D mask, as from getStructuringElement"
         )
-    border, value = _resolve_border(borderType, borderValue, image.shape[2] if image.ndim > 2 else 1)
+    border, value = _resolve_border(
+        borderType, borderValue, image.shape[2] if image.ndim > 2 else 1
+    )
     result = get_client().morphology(
         image,
         translate(_OPERATIONS, op, "op"),
@@ -117,7 +125,9 @@ def erode(
     borderValue: BorderValue = None,
 ) -> Array:
     """The minimum under the kernel."""
-    return morphologyEx(src, cv.MORPH_ERODE, kernel, dst, anchor, iterations, borderType, borderValue)
+    return morphologyEx(
+        src, cv.MORPH_ERODE, kernel, dst, anchor, iterations, borderType, borderValue
+    )
 
 
 def dilate(
@@ -130,4 +140,6 @@ def dilate(
     borderValue: BorderValue = None,
 ) -> Array:
     """The maximum under the kernel."""
-    return morphologyEx(src, cv.MORPH_DILATE, kernel, dst, anchor, iterations, borderType, borderValue)
+    return morphologyEx(
+        src, cv.MORPH_DILATE, kernel, dst, anchor, iterations, borderType, borderValue
+    )

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "engine/core/plan_builder.h"
+#include "ocula/flow_options.h"
+
+namespace ocula::engine {
+
+// A new [height, width] image of the same type, as from OpenCV's cvtColor. `image` must be a valid
+// uint8, uint16 or float32 image of 1, 3 or 4 channels.
+DeviceTensor PlanGrey(PlanBuilder& plan, const DeviceTensor& image, ChannelOrder order);
+
+}  // namespace ocula::engine

@@ -9,9 +9,10 @@ import cv2
 import numpy as np
 
 from bench import npp, peers
+from bench.block_search import block_vector
 from bench.peers import OPENCV_CPU, OPENCV_OPENCL
 from bench.workload import Row, Workload, frames
-from ocula._operations.flow import flow
+from ocula._operations.flow import block_flow, flow
 from ocula._operations.integral import integral
 from ocula._operations.match import match
 from ocula._operations.morphology import morphology
@@ -42,6 +43,25 @@ def _flow(
         {OPENCV_CPU: peers.opencv_cpu(opencv, *pair, output)},
         {OPENCV_OPENCL: peers.opencv_opencl(opencv, *pair, output)},
     )
+
+
+def _block_flow() -> Workload:
+    first, second = frames(1920, 1080)
+
+    def is_right(result: Array) -> bool:
+        # The definition takes a millisecond a block, so the edges and a sample stand for the rest.
+        rows, columns = result.shape[:2]
+        cells = np.random.default_rng(1).integers((rows, columns), size=(2000, 2)).tolist()
+        cells += [(row, column) for row in (0, rows - 1) for column in range(columns)]
+        cells += [(row, column) for column in (0, columns - 1) for row in range(rows)]
+        return all(
+            np.array_equal(
+                result[row, column], block_vector(first, second, 8 * column, 8 * row, 16, 16)
+            )
+            for row, column in cells
+        )
+
+    return Workload(block_flow(first, second, block=16, shift=8, max_range=16), is_right)
 
 
 def _descriptors(kind: str, count: int, random: np.random.Generator) -> Array:
@@ -140,6 +160,7 @@ def _integral(*, squared: bool) -> Workload:
 ROWS = (
     Row("flow-hd", partial(_flow, (1920, 1080), 5, 13, 10, 1.1), 3.5, 3, opencv_cuda_ms=4.83),
     Row("flow-vga", partial(_flow, (640, 480), 3, 15, 3, 1.2), 3, 3, opencv_cuda_ms=0.54),
+    Row("block-hd", _block_flow, 50, None, opencv_cuda_ms=30.0),
     Row("match-sift", partial(_match, "sift", 10_000, 10_000, 2), 10, 3),
     Row("match-float", partial(_match, "float", 10_000, 10_000, 2), 2.5, 3),
     Row("match-orb", partial(_match, "orb", 10_000, 10_000, 2), 8, 3),

@@ -22,7 +22,7 @@ ABSL_FLAG(bool, list_devices, false, "Print the OpenCL devices and exit.");
 ABSL_FLAG(std::string, cache_dir, "",
           "Where compiled kernels are kept. Empty means $XDG_CACHE_HOME/ocula or ~/.cache/ocula.");
 ABSL_FLAG(std::string, kernels, "auto",
-          "The family of kernels to run: auto (the device's own), gpu or cpu.");
+          "The family of kernels to run: auto (the device's own), or the portable gpu or cpu.");
 ABSL_FLAG(int64_t, max_message_bytes, ocula::engine::Limits{}.max_message_bytes,
           "The largest request or reply.");
 ABSL_FLAG(int64_t, max_pixels, ocula::engine::Limits{}.max_pixels, "The most pixels in one image.");
@@ -32,6 +32,8 @@ ABSL_FLAG(int, max_batch_size, ocula::engine::BatchLimits{}.max_batch_size,
           "The most requests that share launches. 1 turns batching off.");
 ABSL_FLAG(int, max_queue_size, ocula::engine::BatchLimits{}.max_queue_size,
           "The most requests that wait for one device.");
+ABSL_FLAG(absl::Duration, stream_idle_timeout, absl::Minutes(1),
+          "How long a stream may go without a frame sent or a reply read, such as 30s.");
 
 namespace ocula::server {
 namespace {
@@ -124,7 +126,10 @@ absl::StatusOr<Config> ParseFlags(int argc, char** argv) {
   if (const std::vector<char*> rest = absl::ParseCommandLine(argc, argv); rest.size() > 1) {
     return Invalid("unexpected argument \"", rest[1], "\"; see --help");
   }
-  Config config{.devices = absl::GetFlag(FLAGS_devices)};
+  Config config{.devices = absl::GetFlag(FLAGS_devices), .stream_idle_timeout = absl::GetFlag(FLAGS_stream_idle_timeout)};
+  if (config.stream_idle_timeout <= absl::ZeroDuration() || config.stream_idle_timeout > absl::Hours(24)) {
+    return Invalid("--stream_idle_timeout must be above 0 and at most 24h");
+  }
   if (absl::GetFlag(FLAGS_list_devices)) config.action = Config::Action::kListDevices;
   OCULA_RETURN_IF_ERROR(ReadAddresses(config));
   OCULA_RETURN_IF_ERROR(ReadDeviceOptions(config.device));

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "absl/time/time.h"
 #include "engine/opencl/device.h"
 #include "engine/runtime/engine.h"
 
@@ -16,6 +17,7 @@ struct Config {
   std::vector<std::string> listen;
   std::string metrics_listen;  // Empty turns metrics off.
   std::string devices;
+  absl::Duration stream_idle_timeout;
   opencl::DeviceOptions device;
   engine::EngineOptions engine;
 };

@@ -8,6 +8,7 @@
 #include "server/log.h"
 #include "server/metrics/metrics.h"
 #include "server/rpc/compute.h"
+#include "server/rpc/flow_stream.h"
 #include "server/rpc/health.h"
 #include "server/rpc/info.h"
 #include "server/rpc/transport.h"
@@ -72,9 +73,10 @@ absl::StatusOr<std::vector<std::unique_ptr<engine::Device>>> OpenDevices(const C
   return devices;
 }
 
-std::vector<Route> AllRoutes(engine::Engine& engine, Health& health, Metrics& metrics) {
+std::vector<Route> AllRoutes(const Config& config, engine::Engine& engine, Health& health, Metrics& metrics) {
   std::vector<Route> routes = health.Routes();
-  routes.push_back(InfoRoute(engine));
+  routes.push_back(InfoRoute(engine, config.stream_idle_timeout));
+  routes.push_back(FlowStreamRoute(engine, config.stream_idle_timeout, metrics.AddStream("flow_stream")));
   for (const Operation& operation : Operations()) {
     routes.push_back(ComputeRoute(operation, engine, metrics.AddOperation(operation.name)));
   }
@@ -99,7 +101,7 @@ absl::Status Serve(const Config& config, StopRequest& stop) {
 
   OCULA_ASSIGN_OR_RETURN(const std::unique_ptr<Transport> transport,
                          Transport::Start(config.listen, config.engine.limits.max_message_bytes,
-                                          AllRoutes(engine, health, metrics)));
+                                          AllRoutes(config, engine, health, metrics)));
   if (!config.metrics_listen.empty()) {
     OCULA_ASSIGN_OR_RETURN(const std::string address, metrics.Expose(config.metrics_listen));
     Log(Severity::kInfo, "metrics at http://", address, "/metrics");

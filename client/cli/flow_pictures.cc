@@ -1,7 +1,9 @@
 #include "client/cli/flow_pictures.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
+#include <complex>
 #include <numbers>
 
 namespace ocula::cli {
@@ -20,7 +22,68 @@ float FullSpeed(const std::vector<float>& vectors) {
   return std::max(*percentile, 1.0F);
 }
 
+using Position = std::complex<float>;
+
+class Canvas {
+ public:
+  // The frame in grey, at up to 60% brightness whatever its type and range.
+  explicit Canvas(const Tensor& frame) : width_(frame.spec().columns()), height_(frame.spec().rows()) {
+    const std::vector<float> values = frame.ToVector<float>();
+    const int64_t channels = frame.spec().channels();
+    float brightest = 0;
+    for (const float value : values) brightest = std::isfinite(value) ? std::max(brightest, value) : brightest;
+    for (int64_t i = channels > 1 ? 1 : 0; i < std::ssize(values); i += channels) {
+      const float share = values[i] > 0 && values[i] <= brightest ? values[i] / brightest : 0;
+      pixels_.insert(pixels_.end(), 3, static_cast<uint8_t>(153 * share));
+    }
+  }
+
+  void DrawArrow(Position tail, Position vector) {
+    const float length = std::abs(vector);
+    if (const bool drawable = length < static_cast<float>(width_ + height_); !drawable) return;
+    DrawLine(tail, vector);
+    if (length < 1) return;
+    const Position barb = -vector / length * std::min(0.5F * length, 5.0F);
+    for (const float turn : {-0.5F, 0.5F}) DrawLine(tail + vector, barb * std::polar(1.0F, turn));
+  }
+
+  Tensor Finish() && { return *Tensor::FromVector({height_, width_, 3}, std::move(pixels_)); }
+
+ private:
+  void DrawLine(Position start, Position vector) {
+    constexpr std::array<uint8_t, 3> kGreen = {60, 255, 60};
+    const float steps = std::max(std::ceil(std::abs(vector)), 1.0F);
+    for (int step = 0; step <= static_cast<int>(steps); ++step) {
+      const Position at = start + vector * (static_cast<float>(step) / steps);
+      const int64_t x = std::lround(at.real());
+      const int64_t y = std::lround(at.imag());
+      if (x >= 0 && x < width_ && y >= 0 && y < height_) std::ranges::copy(kGreen, &pixels_[3 * (y * width_ + x)]);
+    }
+  }
+
+  const int64_t width_;
+  const int64_t height_;
+  std::vector<uint8_t> pixels_;
+};
+
 }  // namespace
+
+Tensor Arrows(const Tensor& frame, const Tensor& flow, Point origin, Size step) {
+  const std::vector<float> vectors = flow.ToVector<float>();
+  const int64_t columns = flow.spec().columns();
+  const int64_t spacing = std::max<int64_t>(16, std::max(frame.spec().rows(), frame.spec().columns()) / 40);
+  const int64_t across = (spacing + step.width - 1) / step.width;
+  const int64_t down = (spacing + step.height - 1) / step.height;
+  Canvas canvas(frame);
+  for (int64_t row = down / 2; row < flow.spec().rows(); row += down) {
+    for (int64_t column = across / 2; column < columns; column += across) {
+      const float* vector = &vectors[2 * (row * columns + column)];
+      canvas.DrawArrow({static_cast<float>(origin.x + column * step.width), static_cast<float>(origin.y + row * step.height)},
+                       {vector[0], vector[1]});
+    }
+  }
+  return std::move(canvas).Finish();
+}
 
 Tensor ColourWheel(const Tensor& flow) {
   const std::vector<float> vectors = flow.ToVector<float>();

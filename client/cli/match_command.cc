@@ -32,7 +32,7 @@ std::string ToNpy(const std::vector<DescriptorMatch>& matches) {
 
 // NumPy makes float64 unless told otherwise, and matching is done in float32.
 absl::StatusOr<Tensor> ReadDescriptors(const Path& path) {
-  OCULA_ASSIGN_OR_RETURN(const Tensor descriptors, ReadTensorFile(path));
+  OCULA_ASSIGN_OR_RETURN(Tensor descriptors, ReadTensorFile(path));
   if (!IsFloat(descriptors.type()) || descriptors.type() == ElementType::kFloat32)
     return descriptors;
   return Tensor::FromVector(descriptors.shape(), descriptors.ToVector<float>());

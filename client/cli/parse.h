@@ -3,6 +3,7 @@
 
 #include <filesystem>
 #include <optional>
+#include <type_traits>
 #include <vector>
 
 #include "absl/strings/match.h"
@@ -12,13 +13,25 @@
 
 namespace ocula::cli {
 
+// Integers or floats with commas or an x between. Empty if any is not one.
+template <typename Number>
+std::vector<Number> ParseNumbers(absl::string_view text) {
+  std::vector<Number> numbers;
+  for (const absl::string_view part : absl::StrSplit(text, absl::ByAnyChar("xX,"))) {
+    if constexpr (std::is_integral_v<Number>) {
+      if (!absl::SimpleAtoi(part, &numbers.emplace_back())) return {};
+    } else {
+      if (!absl::SimpleAtof(part, &numbers.emplace_back())) return {};
+    }
+  }
+  return numbers;
+}
+
 // "5x3" or "5,3", or "5" for both.
 inline std::optional<Point> ParsePair(absl::string_view text) {
-  const std::vector<absl::string_view> parts = absl::StrSplit(text, absl::ByAnyChar("xX,"));
-  Point pair;
-  const bool valid = parts.size() <= 2 && absl::SimpleAtoi(parts.front(), &pair.x) &&
-                     absl::SimpleAtoi(parts.back(), &pair.y);
-  return valid ? std::optional(pair) : std::nullopt;
+  const std::vector<int> numbers = ParseNumbers<int>(text);
+  if (numbers.empty() || numbers.size() > 2) return std::nullopt;
+  return Point{numbers.front(), numbers.back()};
 }
 
 inline bool HasExtension(const std::filesystem::path& path, absl::string_view extension) {

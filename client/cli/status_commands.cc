@@ -31,6 +31,7 @@ absl::Status RunInfo(const Client& client) {
   std::cout << absl::StrFormat(
       "max_message_bytes: %d\nmax_pixels: %d\nmax_batch_size: %d\nmax_queue_size: %d\n",
       limits.max_message_bytes, limits.max_pixels, limits.max_batch_size, limits.max_queue_size);
+  std::cout << "stream_idle_timeout: " << limits.stream_idle_timeout << "\n";
   return absl::OkStatus();
 }
 

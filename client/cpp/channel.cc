@@ -4,8 +4,12 @@
 #include <grpcpp/impl/codegen/client_unary_call.h>
 #include <grpcpp/impl/codegen/proto_utils.h>
 #include <grpcpp/impl/rpc_method.h>
+#include <grpcpp/support/sync_stream.h>
 
 #include <limits>
+#include <mutex>
+#include <optional>
+#include <utility>
 
 #include "common/status.h"
 
@@ -44,15 +48,67 @@ absl::Status ToStatus(const grpc::Status& status, const grpc::ClientContext& con
                                              status.error_message(), ")"));
 }
 
+absl::Status CheckSize(const Message& request) {
+  const size_t bytes = request.ByteSizeLong();
+  if (bytes <= std::numeric_limits<int32_t>::max()) return absl::OkStatus();
+  return Exhausted("the request takes ", bytes, " bytes; no message may pass 2 GiB");
+}
+
+class GrpcStream final : public MessageStream {
+ public:
+  GrpcStream(grpc::Channel& channel, const char* method, std::string address)
+      : address_(std::move(address)),
+        stream_(grpc::internal::ClientReaderWriterFactory<Message, Message>::Create(
+            &channel, {method, grpc::internal::RpcMethod::BIDI_STREAMING}, &context_)) {}
+
+  bool Write(const Message& message) override {
+    const std::lock_guard lock(writing_);
+    if (closed_) return false;
+    unsent_ = CheckSize(message);
+    if (unsent_.ok()) return stream_->Write(message);
+    closed_ = true;
+    Cancel();
+    return false;
+  }
+
+  void CloseWriting() override {
+    const std::lock_guard lock(writing_);
+    if (!std::exchange(closed_, true)) stream_->WritesDone();
+  }
+
+  absl::StatusOr<bool> Read(Message& message) override {
+    if (!end_ && stream_->Read(&message)) return true;
+    if (!end_) {
+      // The call is over, so a write that is under way returns soon.
+      const std::lock_guard lock(writing_);
+      closed_ = true;
+      const absl::Status status = ToStatus(stream_->Finish(), context_, address_);
+      end_ = unsent_.ok() ? status : unsent_;
+    }
+    OCULA_RETURN_IF_ERROR(*end_);
+    return false;
+  }
+
+  void Cancel() override { context_.TryCancel(); }
+
+ private:
+  const std::string address_;
+  grpc::ClientContext context_;  // Its destructor cancels the call.
+  const std::unique_ptr<grpc::ClientReaderWriter<Message, Message>> stream_;
+  std::optional<absl::Status> end_;
+
+  std::mutex writing_;
+  bool closed_ = false;
+  absl::Status unsent_;
+};
+
 }  // namespace
 
 Channel::Channel(std::string address) : address_(std::move(address)), channel_(Connect(address_)) {}
 
 absl::Status Channel::Call(const std::string& method, const Message& request, Message& response,
                            absl::Duration timeout) const {
-  if (const size_t bytes = request.ByteSizeLong(); bytes > std::numeric_limits<int32_t>::max()) {
-    return Exhausted("the request takes ", bytes, " bytes; no message may pass 2 GiB");
-  }
+  OCULA_RETURN_IF_ERROR(CheckSize(request));
   grpc::ClientContext context;
   if (timeout != absl::InfiniteDuration())
     context.set_deadline(absl::ToChronoTime(absl::Now() + timeout));
@@ -61,6 +117,10 @@ absl::Status Channel::Call(const std::string& method, const Message& request, Me
       channel_.get(), {method.c_str(), grpc::internal::RpcMethod::NORMAL_RPC}, &context, request,
       &response);
   return ToStatus(status, context, address_);
+}
+
+std::unique_ptr<MessageStream> Channel::Open(const char* method) const {
+  return std::make_unique<GrpcStream>(*channel_, method, address_);
 }
 
 }  // namespace ocula

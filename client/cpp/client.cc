@@ -6,6 +6,7 @@
 
 #include "absl/time/clock.h"
 #include "client/cpp/channel.h"
+#include "client/cpp/replies.h"
 #include "client/cpp/requests.h"
 #include "common/status.h"
 #include "common/wire/report.h"
@@ -32,28 +33,19 @@ absl::StatusOr<std::shared_ptr<const Response>> Call(const Channel& channel, con
   return response;
 }
 
-absl::StatusOr<Tensor> ViewResult(const v1::Tensor& message, std::shared_ptr<const void> reply) {
-  absl::StatusOr<Tensor> tensor = wire::ViewTensor(message, "a tensor", std::move(reply));
-  if (tensor.ok()) return tensor;
-  return absl::InternalError(absl::StrCat("the reply is malformed: ", tensor.status().message()));
-}
-
-absl::StatusOr<std::vector<DescriptorMatch>> ReadMatches(const v1::Matches& message) {
-  OCULA_ASSIGN_OR_RETURN(const Tensor query_list, ViewResult(message.query(), nullptr));
-  OCULA_ASSIGN_OR_RETURN(const Tensor image_list, ViewResult(message.image(), nullptr));
-  OCULA_ASSIGN_OR_RETURN(const Tensor row_list, ViewResult(message.row(), nullptr));
-  OCULA_ASSIGN_OR_RETURN(const Tensor distance_list, ViewResult(message.distance(), nullptr));
-  const auto queries = query_list.ToVector<int32_t>();
-  const auto images = image_list.ToVector<int32_t>();
-  const auto rows = row_list.ToVector<int32_t>();
-  const auto distances = distance_list.ToVector<float>();
-  const size_t count = queries.size();
-  if (images.size() != count || rows.size() != count || distances.size() != count) {
-    return absl::InternalError("the reply is malformed: its lists differ in length");
-  }
-  std::vector<DescriptorMatch> matches(count);
-  for (size_t i = 0; i < count; ++i) matches[i] = {queries[i], images[i], rows[i], distances[i]};
-  return matches;
+// The two flow methods' requests have the same fields.
+template <typename Request, typename Response, typename Options>
+absl::StatusOr<FlowResult> CallFlow(const Channel& channel, const char* method, absl::Duration timeout, const Tensor& first,
+                                    const Tensor& second, const Options& options, const FlowResultOptions& result,
+                                    const std::optional<Tensor>& initial_flow) {
+  Request request;
+  wire::WriteTensor(first, *request.mutable_first());
+  wire::WriteTensor(second, *request.mutable_second());
+  if (initial_flow) wire::WriteTensor(*initial_flow, *request.mutable_initial_flow());
+  WriteOptions(options, *request.mutable_options());
+  WriteOptions(result, *request.mutable_result());
+  OCULA_ASSIGN_OR_RETURN(const auto reply, Call<Response>(channel, method, request, timeout));
+  return ReadFlowResult(reply->report(), reply->result(), reply);
 }
 
 // The health messages are one string and one enum, both field 1, and so are these wrappers. Using
@@ -81,19 +73,22 @@ Client Client::WithTimeout(absl::Duration timeout) const {
   return copy;
 }
 
-absl::StatusOr<FlowResult> Client::Flow(const Tensor& first, const Tensor& second,
-                                        const FlowOptions& options,
-                                        const std::optional<Tensor>& initial_flow) const {
-  v1::FlowRequest request;
-  wire::WriteTensor(first, *request.mutable_first());
-  wire::WriteTensor(second, *request.mutable_second());
-  if (initial_flow) wire::WriteTensor(*initial_flow, *request.mutable_initial_flow());
+absl::StatusOr<FlowResult> Client::Flow(const Tensor& first, const Tensor& second, const FlowOptions& options,
+                                        const FlowResultOptions& result, const std::optional<Tensor>& initial_flow) const {
+  return CallFlow<v1::FlowRequest, v1::FlowResponse>(*channel_, "Flow", timeout_, first, second, options, result, initial_flow);
+}
+
+absl::StatusOr<FlowResult> Client::BlockFlow(const Tensor& first, const Tensor& second, const BlockFlowOptions& options,
+                                             const FlowResultOptions& result, const std::optional<Tensor>& initial_flow) const {
+  return CallFlow<v1::BlockFlowRequest, v1::BlockFlowResponse>(*channel_, "BlockFlow", timeout_, first, second, options, result, initial_flow);
+}
+
+FlowStream Client::OpenFlowStream(const FlowStreamOptions& options) const {
+  v1::FlowStreamRequest request;
   WriteOptions(options, *request.mutable_options());
-  OCULA_ASSIGN_OR_RETURN(const auto reply,
-                         Call<v1::FlowResponse>(*channel_, "Flow", request, timeout_));
-  FlowResult result{wire::ReadReport(reply->report())};
-  OCULA_ASSIGN_OR_RETURN(result.flow, ViewResult(reply->flow(), reply));
-  return result;
+  std::unique_ptr<MessageStream> stream = channel_->Open("/ocula.v1.OculaService/FlowStream");
+  stream->Write(request);
+  return FlowStream(std::move(stream));
 }
 
 absl::StatusOr<MatchResult> Client::Match(const Tensor& query, const std::vector<Tensor>& train,
@@ -129,12 +124,8 @@ absl::StatusOr<IntegralResult> Client::Integral(const Tensor& image,
   OCULA_ASSIGN_OR_RETURN(const auto reply,
                          Call<v1::IntegralResponse>(*channel_, "Integral", request, timeout_));
   IntegralResult result{wire::ReadReport(reply->report())};
-  if (options.sum) {
-    OCULA_ASSIGN_OR_RETURN(result.sum, ViewResult(reply->sum(), reply));
-  }
-  if (options.squared) {
-    OCULA_ASSIGN_OR_RETURN(result.sqsum, ViewResult(reply->squared_sum(), reply));
-  }
+  OCULA_ASSIGN_OR_RETURN(result.sum, ViewResult(reply->sum(), reply));
+  OCULA_ASSIGN_OR_RETURN(result.sqsum, ViewResult(reply->squared_sum(), reply));
   return result;
 }
 
@@ -145,7 +136,7 @@ absl::StatusOr<ServerInfo> Client::Info() const {
   const v1::Limits& limits = reply->limits();
   ServerInfo info{.version = reply->version(),
                   .limits = {limits.max_message_bytes(), limits.max_pixels(),
-                             limits.max_batch_size(), limits.max_queue_size()}};
+                             limits.max_batch_size(), limits.max_queue_size(), wire::ReadDuration(limits.stream_idle_timeout())}};
   for (const v1::Device& device : reply->devices()) {
     info.devices.push_back({.index = device.index(),
                             .name = device.name(),

@@ -1,5 +1,6 @@
 #include "client/cpp/requests.h"
 
+#include "common/wire/report.h"
 #include "common/wire/tensor.h"
 
 namespace ocula {
@@ -23,6 +24,17 @@ void WriteElement(const StructuringElement& element, v1::StructuringElement& mes
   }
 }
 
+void WriteRegions(const FlowRegions& regions, v1::FlowRegions& message) {
+  message.set_speed_threshold(regions.speed_threshold);
+  for (const Rect& rect : regions.rects) {
+    v1::Rect& added = *message.add_rects();
+    added.set_x(rect.x);
+    added.set_y(rect.y);
+    added.set_width(rect.width);
+    added.set_height(rect.height);
+  }
+}
+
 v1::ElementType TypeOrDefault(std::optional<ElementType> type) {
   return type ? static_cast<v1::ElementType>(*type) : v1::ELEMENT_TYPE_UNSPECIFIED;
 }
@@ -40,6 +52,39 @@ void WriteOptions(const FlowOptions& options, v1::FlowOptions& message) {
   message.set_fast_pyramids(options.fast_pyramids);
   message.set_channel_order(static_cast<v1::ChannelOrder>(options.channel_order));
   message.set_intensity_scale(options.intensity_scale);
+}
+
+void WriteOptions(const BlockFlowOptions& options, v1::BlockFlowOptions& message) {
+  WriteSize(options.block, *message.mutable_block());
+  WriteSize(options.shift, *message.mutable_shift());
+  WriteSize(options.max_range, *message.mutable_max_range());
+  message.set_accept_level(options.accept_level);
+  message.set_escape_level(options.escape_level);
+  message.set_channel_order(static_cast<v1::ChannelOrder>(options.channel_order));
+}
+
+void WriteOptions(const FlowResultOptions& options, v1::FlowResultOptions& message) {
+  if (const auto* grid = std::get_if<FlowGrid>(&options.layout)) {
+    message.set_grid(grid->size);
+  } else if (const auto* sampled = std::get_if<FlowPoints>(&options.layout)) {
+    wire::WriteTensor(sampled->points, *message.mutable_points());
+  } else {
+    WriteRegions(std::get<FlowRegions>(options.layout), *message.mutable_regions());
+  }
+  message.set_vector_type(static_cast<v1::ElementType>(options.vector_type));
+  message.set_confidence(options.confidence);
+  message.set_cost(options.cost);
+}
+
+void WriteOptions(const FlowStreamOptions& options, v1::FlowStreamOptions& message) {
+  if (const auto* block = std::get_if<BlockFlowOptions>(&options.method)) {
+    WriteOptions(*block, *message.mutable_block());
+  } else {
+    WriteOptions(std::get<FlowOptions>(options.method), *message.mutable_farneback());
+  }
+  WriteOptions(options.result, *message.mutable_result());
+  message.set_warm_start(options.warm_start);
+  if (options.max_wait) wire::WriteDuration(*options.max_wait, *message.mutable_max_wait());
 }
 
 void WriteOptions(const MatchOptions& options, v1::MatchOptions& message) {

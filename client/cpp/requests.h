@@ -10,6 +10,9 @@
 namespace ocula {
 
 void WriteOptions(const FlowOptions& options, v1::FlowOptions& message);
+void WriteOptions(const BlockFlowOptions& options, v1::BlockFlowOptions& message);
+void WriteOptions(const FlowResultOptions& options, v1::FlowResultOptions& message);
+void WriteOptions(const FlowStreamOptions& options, v1::FlowStreamOptions& message);
 void WriteOptions(const MatchOptions& options, v1::MatchOptions& message);
 void WriteOptions(const MorphologyOptions& options, v1::MorphologyOptions& message);
 void WriteOptions(const IntegralOptions& options, v1::IntegralOptions& message);

@@ -77,7 +77,7 @@ absl::StatusOr<Tensor> DecodePng(absl::string_view file) {
     rows[y] = reinterpret_cast<png_bytep>(pixels.data() + y * spec.row_bytes());
   }
   if (!Guarded(png, [&] { png_read_image(png, rows.data()); })) return damaged();
-  OCULA_ASSIGN_OR_RETURN(const Tensor image, Tensor::FromBytes(spec, std::move(pixels)));
+  OCULA_ASSIGN_OR_RETURN(Tensor image, Tensor::FromBytes(spec, std::move(pixels)));
 
   png_uint_32 exif_size = 0;
   png_bytep exif = nullptr;

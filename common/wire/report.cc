@@ -1,7 +1,6 @@
 #include "common/wire/report.h"
 
 namespace ocula::wire {
-namespace {
 
 absl::Duration ReadDuration(const google::protobuf::Duration& message) {
   return absl::Seconds(message.seconds()) + absl::Nanoseconds(message.nanos());
@@ -11,8 +10,6 @@ void WriteDuration(absl::Duration duration, google::protobuf::Duration& message)
   message.set_seconds(absl::IDivDuration(duration, absl::Seconds(1), &duration));
   message.set_nanos(static_cast<int32_t>(absl::ToInt64Nanoseconds(duration)));
 }
-
-}  // namespace
 
 Report ReadReport(const v1::Report& message) {
   return {.device = message.device(),

@@ -120,6 +120,12 @@ absl::StatusOr<Plan> PlanBuilder::Finish() && {
                      limits_.max_message_bytes);
   }
 
+  int64_t kept_bytes = 0;
+  for (const DeviceTensor& tensor : plan_.kept) kept_bytes += plan_.buffers[tensor.address.buffer()].bytes;
+  if (kept_bytes > device_.resident_bytes) {
+    return Exhausted("the request keeps ", kept_bytes, " bytes on the device, which has room for ", device_.resident_bytes, " (see --max_device_bytes)");
+  }
+
   for (Buffer& buffer : plan_.buffers) {
     if (buffer.region != Region::kUpload && buffer.region != Region::kDownload) continue;
     int64_t& end = buffer.region == Region::kUpload ? plan_.upload_bytes : plan_.download_bytes;

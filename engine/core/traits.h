@@ -12,8 +12,12 @@ struct DeviceTraits {
   DeviceKind kernels = DeviceKind::kGpu;
   int compute_units = 1;
   bool has_float64 = true;
+  // Whether kernels may use NVIDIA's inline assembly.
+  bool has_ptx = false;
   // The most memory that one batch can have.
   int64_t max_workspace_bytes = int64_t{1} << 30;
+  // The memory that outlives batches.
+  int64_t resident_bytes = int64_t{1} << 30;
 };
 
 struct Limits {

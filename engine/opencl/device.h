@@ -16,7 +16,7 @@ struct DeviceOptions {
   std::filesystem::path cache_dir;
   // The device memory to use. 0 means three quarters of a GPU's, or half of the host's.
   int64_t max_device_bytes = 0;
-  // Forces a family of kernels, instead of the device's own.
+  // Forces a family of portable kernels, instead of the device's own.
   std::optional<engine::DeviceKind> kernels;
   // Larger launches are cut into ranges of groups. Some drivers count work-items in 32 bits.
   int64_t max_launch_items = int64_t{1} << 30;

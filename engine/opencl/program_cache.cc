@@ -63,7 +63,7 @@ absl::StatusOr<cl::Program> ProgramCache::Build(const engine::ProgramSpec& spec)
   }
 
   cl_int code = CL_SUCCESS;
-  const cl::Program program(context_, source, /*build=*/false, &code);
+  cl::Program program(context_, source, /*build=*/false, &code);
   OCULA_RETURN_IF_ERROR(Check(code, "creating a program"));
   if (code = program.build(device_.device, options.c_str()); code != CL_SUCCESS) {
     return absl::InternalError(absl::StrCat(

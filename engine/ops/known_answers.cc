@@ -48,6 +48,23 @@ KnownAnswer FlowCheck() {
           is_right};
 }
 
+// A texture that never repeats within the search, moved by (3, 2).
+KnownAnswer BlockFlowCheck() {
+  const auto frame = [](int shift_x, int shift_y) {
+    return Image<uint8_t>(kWidth, kHeight, [=](int x, int y) {
+      const int mixed = (x - shift_x + 7) * 31 + (y - shift_y + 7) * 59;
+      return mixed * mixed % 251;
+    });
+  };
+  const auto is_right = [](const std::vector<Tensor>& results) {
+    return results[0].ToVector<int>() ==
+           Grid<int>(2 * 9, 2, [](int element, int /*y*/) { return element % 2 == 0 ? 3 * 32 : 2 * 32; });
+  };
+  return {"block matching",
+          BlockFlowPlanner(frame(0, 0), frame(3, 2), {}, {.max_range = {3, 3}}, {.layout = FlowGrid{4}, .vector_type = ElementType::kInt16}),
+          is_right};
+}
+
 // Row y is the byte y repeated, and the queries are the first rows, so each is its own nearest.
 template <typename T>
 KnownAnswer MatchCheck(Norm norm) {
@@ -92,7 +109,7 @@ KnownAnswer IntegralCheck() {
 }  // namespace
 
 std::vector<KnownAnswer> KnownAnswers() {
-  return {FlowCheck(), MatchCheck<float>(Norm::kL2), MatchCheck<uint8_t>(Norm::kHamming),
+  return {FlowCheck(), BlockFlowCheck(), MatchCheck<float>(Norm::kL2), MatchCheck<uint8_t>(Norm::kHamming),
           MorphologyCheck(), IntegralCheck()};
 }
 

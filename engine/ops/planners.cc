@@ -1,26 +1,11 @@
 #include "engine/ops/planners.h"
 
 #include "common/status.h"
-#include "engine/ops/flow/farneback.h"
 #include "engine/ops/integral/integral.h"
 #include "engine/ops/match/match.h"
 #include "engine/ops/morphology/morphology.h"
 
 namespace ocula::engine {
-
-Planner FlowPlanner(Tensor first, Tensor second, std::optional<Tensor> initial_flow,
-                    const FlowOptions& options) {
-  return [first = std::move(first), second = std::move(second), initial = std::move(initial_flow),
-          options](PlanBuilder& plan) {
-    const auto start = initial ? std::optional(plan.Upload(*initial)) : std::nullopt;
-    OCULA_ASSIGN_OR_RETURN(
-        const DeviceTensor flow,
-        PlanFarneback(plan, plan.Upload(first), plan.Upload(second), start, options));
-    WarnOfFaintFrames(plan, {first, second}, options);
-    plan.Download(flow);
-    return absl::OkStatus();
-  };
-}
 
 Planner MatchPlanner(Tensor query, std::vector<Tensor> train, const MatchOptions& options) {
   return [query = std::move(query), train = std::move(train), options](PlanBuilder& plan) {

@@ -2,20 +2,15 @@
 // shares its tensors' elements.
 #pragma once
 
-#include <optional>
 #include <vector>
 
 #include "engine/core/job.h"
-#include "ocula/flow_options.h"
+#include "engine/ops/field/planners.h"
 #include "ocula/integral_options.h"
 #include "ocula/match_options.h"
 #include "ocula/morphology_options.h"
 
 namespace ocula::engine {
-
-// Downloads the flow.
-Planner FlowPlanner(Tensor first, Tensor second, std::optional<Tensor> initial_flow,
-                    const FlowOptions& options);
 
 // Downloads NearestRows' images, rows and distances.
 Planner MatchPlanner(Tensor query, std::vector<Tensor> train, const MatchOptions& options);

@@ -132,6 +132,9 @@ void DeviceWorker::Answer(PlannedJob& job, absl::StatusOr<JobResult> result) {
     const absl::MutexLock lock(&mutex_);
     --load_;
   }
+  // Whoever hears the answer may at once want the memory that these hold.
+  job.plan = {};
+  job.job.planner = nullptr;
   job.job.on_done(std::move(result));
 }
 

@@ -7,6 +7,7 @@
 #include "server/convert/operation.h"
 
 namespace ocula::v1 {
+class BlockFlowRequest;
 class FlowRequest;
 class IntegralRequest;
 class MatchRequest;
@@ -16,6 +17,7 @@ class MorphologyRequest;
 namespace ocula::server {
 
 absl::StatusOr<Conversion> ConvertFlow(const std::shared_ptr<const v1::FlowRequest>& request);
+absl::StatusOr<Conversion> ConvertBlockFlow(const std::shared_ptr<const v1::BlockFlowRequest>& request);
 absl::StatusOr<Conversion> ConvertMatch(const std::shared_ptr<const v1::MatchRequest>& request);
 absl::StatusOr<Conversion> ConvertMorphology(
     const std::shared_ptr<const v1::MorphologyRequest>& request);

@@ -76,6 +76,8 @@ struct Metrics::Families {
                                      "Time that a request spent in each phase.");
   Family<Histogram>& batch_sizes = Define(prometheus::BuildHistogram(), "ocula_batch_size",
                                           "The size of the batch that each request ran in.");
+  Family<Gauge>& streams = Define(prometheus::BuildGauge(), "ocula_open_streams", "Streams that are open.");
+  Family<Counter>& frames = Define(prometheus::BuildCounter(), "ocula_stream_frames_total", "Frames answered, by outcome.");
   Family<Gauge>& device_info =
       Define(prometheus::BuildGauge(), "ocula_device_info", "Always 1. Names each device.");
   Family<Gauge>& device_ready =
@@ -128,6 +130,19 @@ std::function<void(const Report&)> Metrics::AddOperation(const std::string& oper
     download->Observe(absl::ToDoubleSeconds(report.download_time));
     sizes->Observe(report.batch_size);
   };
+}
+
+StreamRecorder Metrics::AddStream(const std::string& operation) {
+  const Labels labels = {{"operation", operation}};
+  const auto frames = [&](const char* outcome) { return &families_->frames.Add(With(labels, "outcome", outcome)); };
+  return {[open = &families_->streams.Add(labels)](int change) { open->Increment(change); },
+          [ok = frames("ok"), failed = frames("error"), dropped = frames("dropped"),
+           record = AddOperation(operation)](const engine::FrameWindow::Outcome& outcome) {
+            if (outcome.dropped) return dropped->Increment();
+            if (!outcome.error.ok()) return failed->Increment();
+            ok->Increment();
+            record(outcome.result.report);
+          }};
 }
 
 void Metrics::AddDevice(const engine::DeviceDescription& device) {

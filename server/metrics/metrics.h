@@ -8,6 +8,7 @@
 #include "engine/core/observer.h"
 #include "ocula/report.h"
 #include "server/rpc/call.h"
+#include "server/rpc/flow_stream.h"
 
 namespace ocula::server {
 
@@ -21,6 +22,7 @@ class Metrics {
 
   CallRecorder AddMethod(const google::protobuf::MethodDescriptor& method);
   std::function<void(const Report&)> AddOperation(const std::string& operation);
+  StreamRecorder AddStream(const std::string& operation);
   void AddDevice(const engine::DeviceDescription& device);
 
   void SetDeviceReady(const engine::DeviceDescription& device, bool ready);

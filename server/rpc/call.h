@@ -34,8 +34,13 @@ class Call {
   virtual void Reply(const Message& message) = 0;
   virtual void Finish(const absl::Status& status) = 0;
 
+  // Fails the read and the write that are under way.
+  virtual void Cancel() = 0;
+
   // Moves work to the transport's threads.
   virtual void Post(std::function<void()> work) = 0;
+  // The same at a later time, unless the call closes first. Only one may be waiting.
+  virtual void RunAt(std::chrono::steady_clock::time_point time, std::function<void()> work) = 0;
   // Runs `on_closed` when the call has ended or was cancelled. Give at most one.
   virtual void WhenClosed(std::function<void()> on_closed) = 0;
 

@@ -1,5 +1,6 @@
 #include "server/rpc/info.h"
 
+#include "common/wire/report.h"
 #include "ocula/v1/service.pb.h"
 #include "server/convert/operation.h"
 
@@ -20,7 +21,7 @@ void WriteDevice(const engine::DeviceWorker& worker, v1::Device& message) {
   message.set_max_request_bytes(worker.device().traits().max_workspace_bytes);
 }
 
-v1::GetServerInfoResponse InfoOf(const engine::Engine& engine) {
+v1::GetServerInfoResponse InfoOf(const engine::Engine& engine, absl::Duration stream_idle_timeout) {
   v1::GetServerInfoResponse response;
   response.set_version(OCULA_VERSION);
   for (const auto& worker : engine.workers()) WriteDevice(*worker, *response.add_devices());
@@ -30,15 +31,16 @@ v1::GetServerInfoResponse InfoOf(const engine::Engine& engine) {
   limits.set_max_pixels(options.limits.max_pixels);
   limits.set_max_batch_size(options.batching.max_batch_size);
   limits.set_max_queue_size(options.batching.max_queue_size);
+  wire::WriteDuration(stream_idle_timeout, *limits.mutable_stream_idle_timeout());
   return response;
 }
 
 }  // namespace
 
-Route InfoRoute(const engine::Engine& engine) {
-  return {ServiceMethod("GetServerInfo"), [&engine](const std::shared_ptr<Call>& call) {
+Route InfoRoute(const engine::Engine& engine, absl::Duration stream_idle_timeout) {
+  return {ServiceMethod("GetServerInfo"), [&engine, stream_idle_timeout](const std::shared_ptr<Call>& call) {
             ReadRequest(call,
-                        [&engine, call](const auto& /*request*/) { call->Reply(InfoOf(engine)); });
+                        [&engine, stream_idle_timeout, call](const auto& /*request*/) { call->Reply(InfoOf(engine, stream_idle_timeout)); });
           }};
 }
 

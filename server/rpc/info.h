@@ -6,6 +6,6 @@
 namespace ocula::server {
 
 // GetServerInfo. `engine` must outlive the transport.
-Route InfoRoute(const engine::Engine& engine);
+Route InfoRoute(const engine::Engine& engine, absl::Duration stream_idle_timeout);
 
 }  // namespace ocula::server

@@ -120,10 +120,23 @@ class GrpcCall final : public Call, public std::enable_shared_from_this<GrpcCall
                    KeepAlive());
   }
 
+  void Cancel() override { context_.TryCancel(); }
+
   void Post(std::function<void()> work) override {
     const auto alarm = std::make_shared<grpc::Alarm>();
     alarm->Set(&queue_, gpr_inf_past(GPR_CLOCK_MONOTONIC),
                Tag([self = shared_from_this(), alarm, work = std::move(work)](bool) { work(); }));
+  }
+
+  void RunAt(Clock::time_point time, std::function<void()> work) override {
+    const absl::MutexLock lock(&mutex_);
+    if (closed_) return;
+    timer_ = std::make_unique<grpc::Alarm>();
+    const int64_t delay = std::chrono::nanoseconds(time - Clock::now()).count();
+    timer_->Set(&queue_, gpr_time_add(gpr_now(GPR_CLOCK_MONOTONIC), gpr_time_from_nanos(delay, GPR_TIMESPAN)),
+                Tag([self = shared_from_this(), work = std::move(work)](bool due) {
+                  if (due) work();
+                }));
   }
 
   void WhenClosed(std::function<void()> on_closed) override {
@@ -173,6 +186,7 @@ class GrpcCall final : public Call, public std::enable_shared_from_this<GrpcCall
     cancelled_ = context_.IsCancelled();
     absl::ReleasableMutexLock lock(&mutex_);
     closed_ = true;
+    timer_.reset();
     const std::function<void()> on_closed = std::exchange(on_closed_, nullptr);
     lock.Release();
     if (on_closed) on_closed();
@@ -189,6 +203,7 @@ class GrpcCall final : public Call, public std::enable_shared_from_this<GrpcCall
 
   absl::Mutex mutex_;
   bool closed_ ABSL_GUARDED_BY(mutex_) = false;
+  std::unique_ptr<grpc::Alarm> timer_ ABSL_GUARDED_BY(mutex_);
   std::function<void()> on_closed_ ABSL_GUARDED_BY(mutex_);
 };
 

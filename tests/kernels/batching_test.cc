@@ -38,6 +38,16 @@ TEST(Batching, FlowsOfDifferentSizesAndWindows) {
   });
 }
 
+TEST(Batching, BlockFlowsOfDifferentBlocksAndRegions) {
+  ExpectBatchingChangesNothing([](Random& random) {
+    const Shape shape = {random.Between(40, 90), random.Between(40, 150)};
+    const Tensor first = random.Image(kUint8, shape);
+    const Tensor second = random.Image(kUint8, shape);
+    const FlowRegions regions{std::vector<Rect>(random.Between(1, 3), {5, 3, 100, 60})};
+    return engine::BlockFlowPlanner(first, second, {}, {{random.Between(3, 20), 7}, {1, 1}, {2, 3}}, {.layout = regions, .cost = true});
+  });
+}
+
 TEST(Batching, MatchesOfDifferentSizesAndK) {
   ExpectBatchingChangesNothing([](Random& random) {
     const int length = random.Between(1, 70);

@@ -64,7 +64,7 @@ TEST(FloatMorphologyKernels, NanAndInfinityFollowTheDefinition) {
   for (int i = 0; i < 40; ++i) {
     std::vector<double> pixels(180);
     for (double& pixel : pixels)
-      pixel = random.Pick<double>({NAN, NAN, -NAN, INFINITY, -INFINITY, -2, 0, 3});
+      pixel = random.Pick<float>({NAN, NAN, -NAN, INFINITY, -INFINITY, -2, 0, 3});
     const int width = random.Between(1, 3);
     const MorphologyOptions options = RandomOptions(random, width, random.Between(1, 3));
     ExpectReference(

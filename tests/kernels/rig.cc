@@ -64,6 +64,7 @@ std::vector<engine::DeviceTraits> Rig::variants() const {
       all.push_back(traits());
       all.back().kernels = kernels;
       all.back().compute_units = compute_units;
+      all.back().has_ptx &= compute_units > 1;
     }
   }
   return all;

@@ -58,3 +58,9 @@ def command(server, client, tmp_path, monkeypatch):
         return done
 
     return run
+
+
+@pytest.fixture(scope="session")
+def video(stereo):
+    """Six colour frames that pan across a photograph."""
+    return [stereo[0][200 + i : 320 + i, 300 + 2 * i : 460 + 2 * i] for i in range(6)]

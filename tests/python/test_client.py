@@ -92,9 +92,11 @@ def test_a_closed_client_says_so(server, client):
 
 
 def test_an_absent_server_is_named(tmp_path):
-    with ocula.Client(f"unix:{tmp_path}/nobody") as client:
-        with pytest.raises(ocula.UnavailableError, match="nobody; is ocula-server running"):
-            client.wait_until_ready(0.1)
+    with (
+        ocula.Client(f"unix:{tmp_path}/nobody") as client,
+        pytest.raises(ocula.UnavailableError, match="nobody; is ocula-server running"),
+    ):
+        client.wait_until_ready(0.1)
 
 
 def test_asyncio_gives_the_same_results(server, client, small_pair):

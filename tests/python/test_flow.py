@@ -164,3 +164,17 @@ def test_cv_fills_the_callers_array(client, small_pair):
     flow = np.zeros((*small_pair[0].shape, 2), np.float32)
     assert ocula.cv.calcOpticalFlowFarneback(*small_pair, flow, *DEFAULTS) is flow
     assert_same(flow, client.flow(*small_pair))
+
+
+def test_confidence_tells_blank_from_still(client, random):
+    frame = np.full((120, 240), 90, np.uint8)
+    frame[:, 120:] = random.integers(0, 256, (120, 120))
+    flow, confidence = client.flow(frame, frame, confidence=True)
+    blank, textured = np.s_[30:90, 30:90], np.s_[30:90, 150:210]
+    assert max(abs(flow[blank]).max(), abs(flow[textured]).max()) < 0.01
+    assert confidence.dtype == np.uint8
+    assert (confidence[blank].max(), confidence[textured].min()) == (0, 255)
+
+
+def test_a_single_pixel_has_no_motion(client):
+    assert client.flow([[3]], [[200]]).tolist() == [[[0, 0]]]

@@ -101,7 +101,7 @@ def test_limits_come_from_flags_then_variables():
         Server(variables, max_batch_size=1, max_message_bytes=2000) as server,
         server.ready_client() as client,
     ):
-        assert client.info().limits == ocula.Limits(2000, 100, 1, 1024)
+        assert client.info().limits == ocula.Limits(2000, 100, 1, 1024, 60)
         with pytest.raises(ocula.ResourceExhaustedError, match="max_pixels is 100"):
             client.integral(np.zeros((10, 11), np.uint8))
         with pytest.raises(ocula.ResourceExhaustedError, match="larger than max"):

@@ -17,6 +17,15 @@ std::vector<double> Farneback(const Tensor& first, const Tensor& second,
                               const std::optional<Tensor>& initial_flow,
                               const FlowOptions& options);
 
+struct BlockVectors {
+  std::vector<double> flow;
+  std::vector<double> costs;
+};
+
+// Frames are grey. It visits the candidates one by one, in order.
+BlockVectors BlockMatching(const Tensor& first, const Tensor& second, const std::optional<Tensor>& initial_flow,
+                           const BlockFlowOptions& options);
+
 struct Neighbour {
   double sum = 0;  // Before any root.
   int image = 0;

@@ -91,6 +91,40 @@ TEST_F(ClientTest, FlowFindsTheMotionAndSaysHowItRan) {
   EXPECT_GT(result.report.compute_time, absl::ZeroDuration());
 }
 
+TEST_F(ClientTest, BlockFlowReturnsCompactVectorsAndCosts) {
+  const FlowResult result = Must(client->BlockFlow(MakeTensor(kUint8, {1, 2}, {0, 0}), MakeTensor(kUint8, {1, 2}, {255, 0}),
+                                                   {{1, 1}, {1, 1}, {1, 0}}, {.vector_type = kInt16, .cost = true}));
+  EXPECT_TRUE(Same(result.flow, MakeTensor(kInt16, {1, 2, 2}, {32, 0, 0, 0})));
+  EXPECT_TRUE(Same(result.cost, MakeTensor(kInt32, {1, 2}, {0, 0})));
+}
+
+TEST_F(ClientTest, AStreamAnswersEveryFrameAsSingleCallsWould) {
+  Random random(1);
+  const std::vector<Tensor> frames = {Waves(kUint8, 90, 70, 0, random), Waves(kUint8, 9, 7, 0, random), Waves(kUint8, 90, 70, 1, random)};
+  const FlowResultOptions wanted{.layout = FlowRegions{{{0, 0, 40, 40}, {30, 30, 99, 99}}}, .confidence = true};
+  FlowStream stream = client->OpenFlowStream({.result = wanted});
+  for (int i = 0; i < 3; ++i) ASSERT_TRUE(stream.Send(frames[i], 10 + i));
+  stream.CloseSending();
+  std::vector<FrameReply> replies;
+  while (const std::optional<FrameReply> reply = Must(stream.Receive())) replies.push_back(*reply);
+
+  ASSERT_EQ(replies.size(), 3);
+  EXPECT_TRUE(replies[0].error.ok() && !replies[0].result);
+  EXPECT_TRUE(IsInvalid(replies[1].error, "frame is 9x7 and the last good one is 90x70"));
+  EXPECT_EQ(replies[2].frame_id, 12);
+  EXPECT_EQ(replies[2].previous_frame_id, 10);
+  const FlowResult single = Must(client->Flow(frames[0], frames[2], {}, wanted));
+  EXPECT_EQ(single.statistics.shape(), (Shape{2, 5}));
+  EXPECT_TRUE(Same(replies[2].result.value_or(FlowResult()).statistics, single.statistics));
+  EXPECT_TRUE(Same(replies[2].result.value_or(FlowResult()).confidence, single.confidence));
+}
+
+TEST_F(ClientTest, AStreamsBadOptionsEndIt) {
+  FlowStream stream = client->OpenFlowStream({.max_wait = absl::ZeroDuration()});
+  EXPECT_TRUE(IsInvalid(stream.Receive().status(), "options.max_wait"));
+  EXPECT_FALSE(stream.Send(Tensor(), 0));
+}
+
 TEST_F(ClientTest, MatchReturnsOneFlatList) {
   const Tensor query = MakeTensor(kFloat32, {2, 1}, {NAN, 0});
   const std::vector<Tensor> train = {MakeTensor(kFloat32, {1, 1}, {5}),

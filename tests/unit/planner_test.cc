@@ -78,6 +78,36 @@ TEST(FlowPlanner, EachIterationIsOneLaunchAndNoMoreMemory) {
   EXPECT_LT(ten.workspace_bytes, 256'000'000);
 }
 
+TEST(FlowPlanner, NamesTheBadResultOption) {
+  const Tensor frame = Placeholder(kUint8, {40, 60});
+  const std::vector<std::pair<FlowResultOptions, std::string>> cases = {
+      {{.layout = FlowGrid{0}}, "result.grid is 0"},
+      {{.vector_type = kUint8}, "result.vector_type is uint8"},
+      {{.layout = FlowPoints{MakeTensor(kFloat32, {2, 2}, {1, 2, 3, NAN})}}, "result.points[1]"},
+      {{.layout = FlowPoints{MakeTensor(kFloat32, {2}, {1, 2})}}, "[count, 2]"},
+      {{.layout = FlowRegions{{{0, 0, 5, 5}, {60, 0, 5, 5}}}}, "result.regions.rects[1]"},
+      {{.layout = FlowRegions{{{9, 9, -5, -5}}}}, "result.regions.rects[0]"},
+      {{.layout = FlowRegions{{{INT32_MAX, 0, INT32_MAX, 1}}}}, "result.regions.rects[0]"},
+      {{.layout = FlowRegions{.speed_threshold = NAN}}, "speed_threshold"},
+      {{.layout = FlowRegions{}, .vector_type = kInt16}, "always float32"},
+      {{.cost = true}, "result.cost"}};
+  for (const auto& [result, text] : cases) EXPECT_TRUE(IsInvalid(Check(engine::FlowPlanner(frame, frame, {}, {}, result)), text));
+  EXPECT_TRUE(IsInvalid(Check(engine::FlowPlanner(frame, frame, {}, {.iterations = 0}, {.confidence = true})), "at least 1"));
+}
+
+TEST(BlockFlowPlanner, NamesTheBadOption) {
+  const Tensor frame = Placeholder(kUint8, {40, 60});
+  const std::vector<std::pair<BlockFlowOptions, std::string>> cases = {
+      {{.block = {0, 4}}, "options.block.width is 0"},
+      {{.block = {4, 41}}, "first is 60x40; it must be at least options.block"},
+      {{.shift = {1, 0}}, "options.shift.height is 0"},
+      {{.max_range = {257, 0}}, "options.max_range.width is 257"},
+      {{.accept_level = NAN}, "options.accept_level"},
+      {{.escape_level = -1}, "options.escape_level"}};
+  for (const auto& [options, text] : cases) EXPECT_TRUE(IsInvalid(Check(engine::BlockFlowPlanner(frame, frame, {}, options)), text));
+  EXPECT_TRUE(IsInvalid(Check(engine::BlockFlowPlanner(frame, frame, frame, {})), "it must be float32 [4, 6, 2]"));
+}
+
 TEST(MatchPlanner, NamesBothSides) {
   const auto check = [](const Tensor& query, const Tensor& train,
                         const MatchOptions& options = {}) {

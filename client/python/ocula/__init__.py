@@ -21,12 +21,23 @@ from ocula._errors import (
     UnavailableError,
     UnimplementedError,
 )
-from ocula._results import MATCH_DTYPE, DeviceInfo, IntegralResult, Limits, Report, ServerInfo
+from ocula._results import (
+    MATCH_DTYPE,
+    REGION_DTYPE,
+    DeviceInfo,
+    Frame,
+    FrameReply,
+    IntegralResult,
+    Limits,
+    Report,
+    ServerInfo,
+)
 
 __version__ = "0.1.0"
 
 __all__ = [
     "MATCH_DTYPE",
+    "REGION_DTYPE",
     "AsyncClient",
     "CancelledError",
     "Client",
@@ -35,6 +46,8 @@ __all__ = [
     "Element",
     "Error",
     "FailedPreconditionError",
+    "Frame",
+    "FrameReply",
     "IntegralResult",
     "InvalidArgumentError",
     "Limits",

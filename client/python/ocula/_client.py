@@ -6,7 +6,8 @@ import asyncio
 import functools
 import inspect
 import time
-from collections.abc import Callable, Coroutine
+from collections.abc import AsyncGenerator, Callable, Coroutine, Generator
+from contextlib import aclosing, closing
 from typing import Any, Concatenate, ParamSpec
 
 import grpc
@@ -15,6 +16,16 @@ from ocula._call import Call, Result
 from ocula._connection import Connection, ReadinessWait
 from ocula._errors import DeadlineExceededError, UnavailableError
 from ocula._operations import flow, integral, match, morphology, server
+from ocula._operations.flow_stream import (
+    FLOW_STREAM,
+    AsyncFrames,
+    FlowStream,
+    Frames,
+    Method,
+    has_result,
+)
+from ocula._results import FrameReply
+from ocula.v1.flow_stream_pb2 import FlowStreamResponse
 
 Arguments = ParamSpec("Arguments")
 
@@ -61,11 +72,51 @@ class Client(Connection):
         super().__init__(address, timeout)
         self._channel = grpc.insecure_channel(self.address, self._channel_options())
 
+    block_flow = _blocking(flow.block_flow)
     flow = _blocking(flow.flow)
     match = _blocking(match.match)
     morphology = _blocking(morphology.morphology)
     integral = _blocking(integral.integral)
     info = _blocking(server.info)
+
+    def flow_stream(self, frames: Frames, **options: Any) -> Generator[Any, None, None]:
+        """Yields the flow from each frame to the next, sending each frame once.
+
+        It takes the options of `flow_replies`. A bad frame raises, and a dropped one is skipped.
+        """
+        with closing(self.flow_replies(frames, **options)) as replies:
+            yield from (reply.result for reply in replies if has_result(reply))
+
+    def flow_replies(
+        self,
+        frames: Frames,
+        *,
+        method: Method = "farneback",
+        warm_start: bool = False,
+        max_wait: float | None = None,
+        **options: Any,
+    ) -> Generator[FrameReply, None, None]:
+        """Yields a reply to every frame, in order, carrying on past bad ones.
+
+        `frames` are arrays, numbered from 0, or `ocula.Frame`s; another thread draws them, a few
+        ahead of the replies. `options` are those of `flow`, or of `block_flow` if `method` is
+        "block". `warm_start` starts each pair from the last one's flow. With `max_wait`, the server
+        drops frames that have waited that many seconds. Closing the generator ends the stream.
+        """
+        stream = FlowStream(method, warm_start, max_wait, options)
+        with self._translating_errors():
+            begin: Any = self._channel.stream_stream(
+                FLOW_STREAM, None, FlowStreamResponse.FromString
+            )
+            responses = begin(stream.requests(frames))
+            try:
+                for response in responses:
+                    reply = stream.reply(response)
+                    self._publish(reply.report, stacklevel=2)
+                    yield reply
+            finally:
+                responses.cancel()
+        stream.raise_if_frames_failed()
 
     def wait_until_ready(self, timeout: float = 120.0) -> None:
         """Returns once the server takes requests, or raises after `timeout` seconds."""
@@ -105,11 +156,44 @@ class AsyncClient(Connection):
         super().__init__(address, timeout)
         self._channel = grpc.aio.insecure_channel(self.address, self._channel_options())
 
+    block_flow = _awaitable(flow.block_flow)
     flow = _awaitable(flow.flow)
     match = _awaitable(match.match)
     morphology = _awaitable(morphology.morphology)
     integral = _awaitable(integral.integral)
     info = _awaitable(server.info)
+
+    async def flow_stream(self, frames: AsyncFrames, **options: Any) -> AsyncGenerator[Any, None]:
+        """`Client.flow_stream`, for an iterable or an asynchronous one."""
+        async with aclosing(self.flow_replies(frames, **options)) as replies:
+            async for reply in replies:
+                if has_result(reply):
+                    yield reply.result
+
+    async def flow_replies(
+        self,
+        frames: AsyncFrames,
+        *,
+        method: Method = "farneback",
+        warm_start: bool = False,
+        max_wait: float | None = None,
+        **options: Any,
+    ) -> AsyncGenerator[FrameReply, None]:
+        """`Client.flow_replies`, for an iterable or an asynchronous one."""
+        stream = FlowStream(method, warm_start, max_wait, options)
+        with self._translating_errors():
+            begin: Any = self._channel.stream_stream(
+                FLOW_STREAM, None, FlowStreamResponse.FromString
+            )
+            responses = begin(stream.async_requests(frames))
+            try:
+                async for response in responses:
+                    reply = stream.reply(response)
+                    self._publish(reply.report, stacklevel=2)
+                    yield reply
+            finally:
+                responses.cancel()
+        stream.raise_if_frames_failed()
 
     async def wait_until_ready(self, timeout: float = 120.0) -> None:
         """Returns once the server takes requests, or raises after `timeout` seconds."""

@@ -74,12 +74,15 @@ class Connection:
         return data
 
     @staticmethod
-    def _decode(call: Call[Result], response: Any) -> Result:
-        if hasattr(response, "report"):
-            report = _wire.read_report(response.report)
+    def _publish(report: Report | None, stacklevel: int) -> None:
+        if report is not None:
             _last_report.set(report)
             for warning in report.warnings:
-                warnings.warn(warning, _errors.RequestWarning, stacklevel=4)
+                warnings.warn(warning, _errors.RequestWarning, stacklevel=stacklevel + 1)
+
+    def _decode(self, call: Call[Result], response: Any) -> Result:
+        if hasattr(response, "report"):
+            self._publish(_wire.read_report(response.report), stacklevel=4)
         return call.decode(response)
 
 

@@ -73,3 +73,9 @@ def from_status(
             f"cannot reach an Ocula server at {address}; is ocula-server running there? ({message})"
         )
     return _BY_CODE.get(code, Error)(message, reason)
+
+
+def from_code(number: int, message: str, reason: str) -> Error:
+    """Returns the exception for a status that came inside a message."""
+    kind = next((kind for code, kind in _BY_CODE.items() if code.value[0] == number), Error)
+    return kind(message, reason)

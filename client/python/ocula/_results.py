@@ -1,4 +1,4 @@
-"""What calls return, other than plain arrays. The .proto files describe each field."""
+"""What calls take and return, other than plain arrays. The .proto files describe each field."""
 
 from __future__ import annotations
 
@@ -6,11 +6,16 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
+
+from ocula._errors import Error
 
 Array = NDArray[Any]
 
 MATCH_DTYPE = np.dtype([("query", "<i4"), ("image", "<i4"), ("train", "<i4"), ("distance", "<f4")])
+REGION_DTYPE = np.dtype(
+    [(name, "<f4") for name in ("mean_x", "mean_y", "mean_speed", "max_speed", "moving")]
+)
 
 
 @dataclass(frozen=True)
@@ -24,6 +29,29 @@ class Report:
     compute_time: float
     download_time: float
     warnings: tuple[str, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Frame:
+    """A stream's frame with an id of the caller's choosing, such as a timestamp."""
+
+    id: int
+    pixels: ArrayLike
+
+
+@dataclass(frozen=True, eq=False)
+class FrameReply:
+    """A stream's answer to one frame. The first good frame has no result, and no error.
+
+    `result` is what the single call would return for `previous_frame_id` and this frame.
+    """
+
+    frame_id: int
+    previous_frame_id: int | None
+    result: Any
+    error: Error | None
+    dropped: bool
+    report: Report | None
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,6 +85,7 @@ class Limits:
     max_pixels: int
     max_batch_size: int
     max_queue_size: int
+    stream_idle_timeout: float
 
 
 @dataclass(frozen=True)

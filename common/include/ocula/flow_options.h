@@ -1,11 +1,20 @@
-// proto/ocula/v1/flow.proto gives each option's meaning and limits. Enums have its values.
+// The flow files in proto/ocula/v1 give each option's meaning and limits. Enums have their values.
 #pragma once
+
+#include <optional>
+#include <variant>
+#include <vector>
+
+#include "absl/time/time.h"
+#include "ocula/geometry.h"
+#include "ocula/tensor.h"
 
 namespace ocula {
 
 enum class FlowWindow { kBox = 1, kGaussian };
 enum class ChannelOrder { kBgr = 1, kRgb };
 
+// Farneback's method.
 struct FlowOptions {
   double pyr_scale = 0.5;
   int levels = 5;
@@ -17,6 +26,47 @@ struct FlowOptions {
   bool fast_pyramids = false;
   ChannelOrder channel_order = ChannelOrder::kBgr;
   double intensity_scale = 1;
+};
+
+struct BlockFlowOptions {
+  Size block = {16, 16};
+  Size shift = {8, 8};
+  Size max_range = {16, 16};
+  double accept_level = 2;
+  double escape_level = 128;
+  ChannelOrder channel_order = ChannelOrder::kBgr;
+};
+
+// The mean of each cell of size x size vectors.
+struct FlowGrid {
+  int size = 1;
+};
+
+// The flow at float32 [count, 2] positions.
+struct FlowPoints {
+  Tensor points;
+};
+
+// Statistics instead of vectors.
+struct FlowRegions {
+  std::vector<Rect> rects;
+  double speed_threshold = 1;
+};
+
+// What to return of a flow field. By default, all of it as float32.
+struct FlowResultOptions {
+  std::variant<FlowGrid, FlowPoints, FlowRegions> layout;
+  ElementType vector_type = ElementType::kFloat32;
+  bool confidence = false;  // For Farneback's method.
+  bool cost = false;        // For block matching.
+};
+
+struct FlowStreamOptions {
+  std::variant<FlowOptions, BlockFlowOptions> method;
+  FlowResultOptions result;
+  bool warm_start = false;
+  // Without one, no frame is dropped.
+  std::optional<absl::Duration> max_wait;
 };
 
 }  // namespace ocula

@@ -1,8 +1,11 @@
+// Flow fields, and the compact results made from them.
 #pragma once
 
 #include <optional>
 
-#include "engine/core/plan.h"
+#include "absl/status/status.h"
+#include "engine/core/plan_builder.h"
+#include "ocula/flow_options.h"
 
 namespace ocula::engine {
 
@@ -12,5 +15,27 @@ struct FlowField {
   std::optional<DeviceTensor> confidence;  // float32 [rows, columns]
   std::optional<DeviceTensor> cost;        // int32 [rows, columns]
 };
+
+// Where a field's vectors lie in the frame: each at the centre of a block. A dense field's blocks
+// are single pixels.
+struct FieldLayout {
+  Size frame;
+  Size block = {1, 1};
+  Size shift = {1, 1};
+
+  Size size() const {
+    return {(frame.width - block.width) / shift.width + 1, (frame.height - block.height) / shift.height + 1};
+  }
+};
+
+// What can be checked without a frame, and the rest.
+absl::Status CheckResultOptions(const FlowResultOptions& options);
+absl::Status CheckResultFits(const FlowResultOptions& options, const FieldLayout& layout);
+
+// Downloads the vectors or the statistics, then the confidence if the field has one, then the cost
+// if the options ask for it. Both checks must have passed. With `keep_flow`, the whole flow also
+// stays on the device.
+void DownloadField(PlanBuilder& plan, const FlowField& field, const FieldLayout& layout,
+                   const FlowResultOptions& options, bool keep_flow = false);
 
 }  // namespace ocula::engine

@@ -12,9 +12,6 @@
 namespace ocula::engine {
 namespace {
 
-// Positions are floats, and products of two sides are 32 bits.
-constexpr int kMaxSide = 65535;
-
 // An ordinary frame is found out within a few pixels.
 bool IsFaint(const Tensor& frame) {
   if (frame.type() != ElementType::kFloat32) return false;
@@ -29,78 +26,66 @@ bool IsFaint(const Tensor& frame) {
   return true;
 }
 
-}  // namespace
+class Farneback final : public FlowMethod {
+ public:
+  explicit Farneback(const FlowOptions& options) : options_(options) {}
 
-absl::Status CheckFlowOptions(const FlowOptions& options) {
-  if (const bool inside = options.pyr_scale > 0 && options.pyr_scale < 1; !inside) {
-    return Invalid("options.pyr_scale is ", options.pyr_scale, "; it must be above 0 and below 1");
+  absl::Status CheckOptions(const FlowResultOptions& result) const override {
+    if (result.cost) return Invalid("result.cost is for block matching; ask for result.confidence");
+    if (result.confidence && options_.iterations == 0) {
+      return Invalid("options.iterations is 0; result.confidence needs at least 1");
+    }
+  if (const bool inside = options_.pyr_scale > 0 && options_.pyr_scale < 1; !inside) {
+    return Invalid("options.pyr_scale is ", options_.pyr_scale, "; it must be above 0 and below 1");
   }
-  if (options.fast_pyramids && options.pyr_scale != 0.5) {
-    return Invalid("options.pyr_scale is ", options.pyr_scale,
+  if (options_.fast_pyramids && options_.pyr_scale != 0.5) {
+    return Invalid("options.pyr_scale is ", options_.pyr_scale,
                    "; with options.fast_pyramids it must be 0.5");
   }
-  if (options.levels < 0)
-    return Invalid("options.levels is ", options.levels, "; it must be 0 or more");
+  if (options_.levels < 0)
+    return Invalid("options.levels is ", options_.levels, "; it must be 0 or more");
   OCULA_RETURN_IF_ERROR(
-      CheckRange("options.win_size", options.win_size, 1, 2 * kMaxWindowRadius + 1));
-  OCULA_RETURN_IF_ERROR(CheckRange("options.iterations", options.iterations, 0, 100));
-  OCULA_RETURN_IF_ERROR(CheckRange("options.poly_n", options.poly_n, 1, 9));
-  if (options.poly_sigma != 0) {
-    OCULA_RETURN_IF_ERROR(CheckRange("options.poly_sigma", options.poly_sigma, 0.1, 100));
+      CheckRange("options.win_size", options_.win_size, 1, 2 * kMaxWindowRadius + 1));
+  OCULA_RETURN_IF_ERROR(CheckRange("options.iterations", options_.iterations, 0, 100));
+  OCULA_RETURN_IF_ERROR(CheckRange("options.poly_n", options_.poly_n, 1, 9));
+  if (options_.poly_sigma != 0) {
+    OCULA_RETURN_IF_ERROR(CheckRange("options.poly_sigma", options_.poly_sigma, 0.1, 100));
   }
-  return CheckRange("options.intensity_scale", options.intensity_scale, 1e-9, 1e9);
+  return CheckRange("options.intensity_scale", options_.intensity_scale, 1e-9, 1e9);
 }
 
-absl::Status CheckFlowFrame(const PlanBuilder& plan, absl::string_view field,
-                            const TensorSpec& frame, const FlowOptions& options) {
-  OCULA_RETURN_IF_ERROR(
-      CheckImage(plan, field, frame,
-                 {ElementType::kUint8, ElementType::kUint16, ElementType::kFloat32}, {1, 3, 4}));
-  if (std::max(frame.rows(), frame.columns()) > kMaxSide) {
-    return Invalid(field, " is ", frame.columns(), "x", frame.rows(), "; no side may pass ",
-                   kMaxSide);
-  }
-  const Size size = {Narrow(frame.columns()), Narrow(frame.rows())};
-  if (std::ssize(PyramidLayers(size, options)) > kMaxFlowLevels + 1) {
-    return Invalid("options.levels is ", options.levels, "; with options.pyr_scale ",
-                   options.pyr_scale, " and this frame size it must be at most ", kMaxFlowLevels);
-  }
-  return absl::OkStatus();
-}
 
-void WarnOfFaintFrames(PlanBuilder& plan, const std::vector<Tensor>& frames,
-                       const FlowOptions& options) {
-  if (options.intensity_scale == 1 && std::ranges::all_of(frames, IsFaint)) {
-    plan.Warn(
-        "the frames lie within 0 to 1, so the flow is nearly zero, as it is in OpenCV; "
-        "set intensity_scale to 255");
+  absl::Status CheckFrame(const PlanBuilder& plan, absl::string_view field, const TensorSpec& frame) const override {
+    OCULA_RETURN_IF_ERROR(CheckVideoFrame(plan, field, frame, {ElementType::kUint8, ElementType::kUint16, ElementType::kFloat32}));
+    const Size size = {Narrow(frame.columns()), Narrow(frame.rows())};
+    if (std::ssize(PyramidLayers(size, options_)) <= kMaxFlowLevels + 1) return absl::OkStatus();
+    return Invalid("options.levels is ", options_.levels, "; with options.pyr_scale ", options_.pyr_scale, " and this frame size it must be at most ", kMaxFlowLevels);
   }
-}
 
-absl::StatusOr<DeviceTensor> PlanFarneback(PlanBuilder& plan, const DeviceTensor& first,
-                                           const DeviceTensor& second,
-                                           const std::optional<DeviceTensor>& initial_flow,
-                                           const FlowOptions& options) {
-  OCULA_RETURN_IF_ERROR(CheckFlowOptions(options));
-  OCULA_RETURN_IF_ERROR(CheckFlowFrame(plan, "first", first.spec, options));
-  OCULA_RETURN_IF_ERROR(CheckFlowFrame(plan, "second", second.spec, options));
-  const Size size = {first.width(), first.height()};
-  if (size != Size{second.width(), second.height()}) {
-    return Invalid("first is ", size.width, "x", size.height, " and second is ", second.width(),
-                   "x", second.height(), "; they must be the same size");
+  void Advise(PlanBuilder& plan, const std::vector<Tensor>& frames) const override {
+    if (options_.intensity_scale != 1 || !std::ranges::all_of(frames, IsFaint)) return;
+    plan.Warn("the frames lie within 0 to 1, so the flow is nearly zero, as it is in OpenCV; set intensity_scale to 255");
   }
-  if (first.spec.type != second.spec.type) {
-    return Invalid("first is ", NameOf(first.spec.type), " and second is ",
-                   NameOf(second.spec.type), "; they must be the same type");
+
+  FieldLayout LayoutFor(Size frame) const override { return {frame}; }
+
+  std::vector<PreparedFrame> Prepare(PlanBuilder& plan, const std::vector<DeviceTensor>& frames, bool /*to_keep*/) const override {
+    return PlanExpansions(plan, frames, options_);
   }
-  const TensorSpec flow{ElementType::kFloat32, {size.height, size.width, 2}};
-  if (initial_flow && initial_flow->spec != flow) {
-    return Invalid("initial_flow is ", initial_flow->spec.ToString(), "; it must be ",
-                   flow.ToString());
+
+  FlowField Compare(PlanBuilder& plan, Size frame, const PreparedFrame& first, const PreparedFrame& second,
+                    const std::optional<DeviceTensor>& initial, bool with_confidence) const override {
+    return PlanRefinement(plan, frame, first, second, initial, options_, with_confidence);
   }
-  const std::vector<Expansion> expansions = PlanExpansions(plan, {first, second}, options);
-  return PlanRefinement(plan, size, expansions[0], expansions[1], initial_flow, options, false)
-      .flow;
+
+ private:
+  const FlowOptions options_;
+};
+
+}  // namespace
+
+std::shared_ptr<const FlowMethod> MakeFlowMethod(const FlowOptions& options) {
+  return std::make_shared<Farneback>(options);
 }
 
 }  // namespace ocula::engine

@@ -10,6 +10,7 @@
 #include "absl/time/time.h"
 #include "ocula/error_reason.h"
 #include "ocula/flow_options.h"
+#include "ocula/flow_stream.h"
 #include "ocula/integral_options.h"
 #include "ocula/match_options.h"
 #include "ocula/morphology_options.h"
@@ -38,8 +39,14 @@ class Client {
   Client WithTimeout(absl::Duration timeout) const;
 
   absl::StatusOr<FlowResult> Flow(const Tensor& first, const Tensor& second,
-                                  const FlowOptions& options = {},
+                                  const FlowOptions& options = {}, const FlowResultOptions& result = {},
                                   const std::optional<Tensor>& initial_flow = {}) const;
+
+  absl::StatusOr<FlowResult> BlockFlow(const Tensor& first, const Tensor& second, const BlockFlowOptions& options = {},
+                                       const FlowResultOptions& result = {}, const std::optional<Tensor>& initial_flow = {}) const;
+
+  // The timeout does not apply to a stream. An error in the options comes from its first Receive().
+  FlowStream OpenFlowStream(const FlowStreamOptions& options = {}) const;
 
   // `train` has the descriptors of each image.
   absl::StatusOr<MatchResult> Match(const Tensor& query, const std::vector<Tensor>& train,

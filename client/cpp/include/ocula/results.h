@@ -2,17 +2,32 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
+#include "absl/status/status.h"
 #include "ocula/report.h"
 #include "ocula/tensor.h"
 
 namespace ocula {
 
+// A tensor that was not asked for is empty.
 struct FlowResult {
   Report report;
   Tensor flow;
+  Tensor statistics;
+  Tensor confidence;
+  Tensor cost;
+};
+
+// A stream's answer to one frame. The first good frame has no result, and no error.
+struct FrameReply {
+  int64_t frame_id = 0;
+  std::optional<int64_t> previous_frame_id;
+  std::optional<FlowResult> result;
+  absl::Status error;
+  bool dropped = false;
 };
 
 struct DescriptorMatch {
@@ -57,6 +72,7 @@ struct ServerLimits {
   int64_t max_pixels = 0;
   int max_batch_size = 0;
   int max_queue_size = 0;
+  absl::Duration stream_idle_timeout;
 };
 
 struct ServerInfo {

@@ -1,16 +1,17 @@
-"""Farneback flow."""
+"""Optical flow between two frames."""
 
 from __future__ import annotations
 
-from typing import Literal
+from collections.abc import Sequence
+from typing import Any, Literal
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, DTypeLike
 
 from ocula import _wire
 from ocula._call import SERVICE, Call
-from ocula._results import Array
-from ocula.v1 import flow_pb2, tensor_pb2
+from ocula._operations import flow_result
+from ocula.v1 import block_flow_pb2, flow_pb2, tensor_pb2
 
 _WINDOWS = {"box": flow_pb2.FLOW_WINDOW_BOX, "gaussian": flow_pb2.FLOW_WINDOW_GAUSSIAN}
 _CHANNEL_ORDERS = {"bgr": flow_pb2.CHANNEL_ORDER_BGR, "rgb": flow_pb2.CHANNEL_ORDER_RGB}
@@ -22,6 +23,23 @@ def write_frame(message: tensor_pb2.Tensor, frame: ArrayLike, field: str) -> Non
     if array.dtype.name not in ("uint8", "uint16"):
         array = array.astype(np.float32, copy=False)
     _wire.write_tensor(message, array, field)
+
+
+def _write_inputs(
+    request: flow_pb2.FlowRequest | block_flow_pb2.BlockFlowRequest,
+    first: ArrayLike,
+    second: ArrayLike,
+    initial_flow: ArrayLike | None,
+) -> None:
+    write_frame(request.first, first, "first")
+    write_frame(request.second, second, "second")
+    if initial_flow is not None:
+        vectors = _wire.as_array(initial_flow, "initial_flow").astype(np.float32, copy=False)
+        _wire.write_tensor(request.initial_flow, vectors, "initial_flow")
+
+
+def _decode(response: flow_pb2.FlowResponse | block_flow_pb2.BlockFlowResponse) -> Any:
+    return flow_result.read(response.result)
 
 
 def flow(
@@ -39,19 +57,30 @@ def flow(
     channel_order: Literal["bgr", "rgb"] = "bgr",
     intensity_scale: float = 1.0,
     initial_flow: ArrayLike | None = None,
+    dtype: DTypeLike | None = None,
+    grid: int | None = None,
+    points: ArrayLike | None = None,
+    regions: ArrayLike | None = None,
+    speed_threshold: float = 1.0,
+    confidence: bool = False,
     timeout: float | None = None,
-) -> Call[Array]:
+) -> Call[Any]:
     """Dense optical flow by Farneback's method, as cv2.calcOpticalFlowFarneback.
 
     Frames are grey or colour, with intensities of about 0 to 255: give `intensity_scale=255` for
-    frames in 0 to 1. Returns float32 [height, width, 2], the (x, y) motion of each pixel of `first`.
+    frames in 0 to 1. Returns float32 [height, width, 2], the (x, y) motion of each pixel of
+    `first`, unless these ask for less:
+
+    - `dtype`: float16, or int16 in 1/32 pixel.
+    - `grid`: the mean of each cell of that side.
+    - `points`: the flow at each (x, y), as [count, 2].
+    - `regions`: for each (x, y, width, height), a record of `mean_x`, `mean_y`, `mean_speed`,
+      `max_speed` and `moving`, the share of vectors faster than `speed_threshold`.
+
+    With `confidence`, it returns a pair of that and uint8 confidences, which are 0 in blank areas.
     """
     request = flow_pb2.FlowRequest()
-    write_frame(request.first, first, "first")
-    write_frame(request.second, second, "second")
-    if initial_flow is not None:
-        vectors = _wire.as_array(initial_flow, "initial_flow").astype(np.float32, copy=False)
-        _wire.write_tensor(request.initial_flow, vectors, "initial_flow")
+    _write_inputs(request, first, second, initial_flow)
     _wire.fill(
         request.options,
         pyr_scale=pyr_scale,
@@ -65,10 +94,61 @@ def flow(
         channel_order=_wire.choose(_CHANNEL_ORDERS, channel_order, "channel_order"),
         intensity_scale=intensity_scale,
     )
-    return Call(
-        SERVICE + "Flow",
-        request,
-        flow_pb2.FlowResponse,
-        lambda response: _wire.read_tensor(response.flow),
-        timeout,
+    flow_result.write_options(
+        request.result,
+        dtype=dtype,
+        grid=grid,
+        points=points,
+        regions=regions,
+        speed_threshold=speed_threshold,
+        confidence=confidence,
     )
+    return Call(SERVICE + "Flow", request, flow_pb2.FlowResponse, _decode, timeout)
+
+
+def block_flow(
+    first: ArrayLike,
+    second: ArrayLike,
+    *,
+    block: int | Sequence[int] = (16, 16),
+    shift: int | Sequence[int] = (8, 8),
+    max_range: int | Sequence[int] = (16, 16),
+    accept_level: float = 2.0,
+    escape_level: float = 128.0,
+    channel_order: Literal["bgr", "rgb"] = "bgr",
+    initial_flow: ArrayLike | None = None,
+    dtype: DTypeLike | None = None,
+    grid: int | None = None,
+    points: ArrayLike | None = None,
+    regions: ArrayLike | None = None,
+    speed_threshold: float = 1.0,
+    cost: bool = False,
+    timeout: float | None = None,
+) -> Call[Any]:
+    """Optical flow by block matching, on uint8 frames.
+
+    Returns float32 [rows, columns, 2], the (x, y) motion of each block, or less as for `flow`.
+    `grid` counts blocks; `points` and `regions` are in the frame's pixels. With `cost`, it returns
+    a pair of that and each block's sum of absolute differences.
+    """
+    request = block_flow_pb2.BlockFlowRequest()
+    _write_inputs(request, first, second, initial_flow)
+    for name, size in (("block", block), ("shift", shift), ("max_range", max_range)):
+        width, height = _wire.pair(size, name)
+        _wire.fill(getattr(request.options, name), width=width, height=height)
+    _wire.fill(
+        request.options,
+        accept_level=accept_level,
+        escape_level=escape_level,
+        channel_order=_wire.choose(_CHANNEL_ORDERS, channel_order, "channel_order"),
+    )
+    flow_result.write_options(
+        request.result,
+        dtype=dtype,
+        grid=grid,
+        points=points,
+        regions=regions,
+        speed_threshold=speed_threshold,
+        cost=cost,
+    )
+    return Call(SERVICE + "BlockFlow", request, block_flow_pb2.BlockFlowResponse, _decode, timeout)

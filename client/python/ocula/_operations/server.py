@@ -31,6 +31,7 @@ def _decode_info(response: service_pb2.GetServerInfoResponse) -> ServerInfo:
         max_pixels=response.limits.max_pixels,
         max_batch_size=response.limits.max_batch_size,
         max_queue_size=response.limits.max_queue_size,
+        stream_idle_timeout=response.limits.stream_idle_timeout.ToNanoseconds() / 1e9,
     )
     return ServerInfo(response.version, devices, limits)
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -74,7 +75,7 @@ class BFMatcher:
             return ()
         objects = _objects(matches)
         starts = np.searchsorted(matches["query"], np.arange(np.shape(queryDescriptors)[0] + 1))
-        lists = (objects[start:end] for start, end in zip(starts[:-1], starts[1:], strict=True))
+        lists = (objects[start:end] for start, end in pairwise(starts))
         return tuple(found for found in lists if found or not compactResult)
 
     def _nearest(

@@ -1,3 +1,4 @@
+from ocula.v1 import flow_result_pb2 as _flow_result_pb2
 from ocula.v1 import report_pb2 as _report_pb2
 from ocula.v1 import tensor_pb2 as _tensor_pb2
 from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
@@ -38,24 +39,26 @@ class FlowOptions(_message.Message):
     def __init__(self, pyr_scale: _Optional[float] = ..., levels: _Optional[int] = ..., win_size: _Optional[int] = ..., iterations: _Optional[int] = ..., poly_n: _Optional[int] = ..., poly_sigma: _Optional[float] = ..., window: _Optional[_Union[FlowWindow, str]] = ..., fast_pyramids: bool = ..., channel_order: _Optional[_Union[ChannelOrder, str]] = ..., intensity_scale: _Optional[float] = ...) -> None: ...
 
 class FlowRequest(_message.Message):
-    __slots__ = ["first", "initial_flow", "options", "second"]
+    __slots__ = ["first", "initial_flow", "options", "result", "second"]
     FIRST_FIELD_NUMBER: _ClassVar[int]
     INITIAL_FLOW_FIELD_NUMBER: _ClassVar[int]
     OPTIONS_FIELD_NUMBER: _ClassVar[int]
+    RESULT_FIELD_NUMBER: _ClassVar[int]
     SECOND_FIELD_NUMBER: _ClassVar[int]
     first: _tensor_pb2.Tensor
     initial_flow: _tensor_pb2.Tensor
     options: FlowOptions
+    result: _flow_result_pb2.FlowResultOptions
     second: _tensor_pb2.Tensor
-    def __init__(self, first: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., second: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., options: _Optional[_Union[FlowOptions, _Mapping]] = ..., initial_flow: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ...) -> None: ...
+    def __init__(self, first: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., second: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., options: _Optional[_Union[FlowOptions, _Mapping]] = ..., initial_flow: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., result: _Optional[_Union[_flow_result_pb2.FlowResultOptions, _Mapping]] = ...) -> None: ...
 
 class FlowResponse(_message.Message):
-    __slots__ = ["flow", "report"]
-    FLOW_FIELD_NUMBER: _ClassVar[int]
+    __slots__ = ["report", "result"]
     REPORT_FIELD_NUMBER: _ClassVar[int]
-    flow: _tensor_pb2.Tensor
+    RESULT_FIELD_NUMBER: _ClassVar[int]
     report: _report_pb2.Report
-    def __init__(self, report: _Optional[_Union[_report_pb2.Report, _Mapping]] = ..., flow: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ...) -> None: ...
+    result: _flow_result_pb2.FlowResult
+    def __init__(self, report: _Optional[_Union[_report_pb2.Report, _Mapping]] = ..., result: _Optional[_Union[_flow_result_pb2.FlowResult, _Mapping]] = ...) -> None: ...
 
 class FlowWindow(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     __slots__ = []

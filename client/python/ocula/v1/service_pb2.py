@@ -11,14 +11,16 @@ from google.protobuf import symbol_database as _symbol_database
 _sym_db = _symbol_database.Default()
 
 
+from ocula.v1 import block_flow_pb2 as ocula_dot_v1_dot_block__flow__pb2
 from ocula.v1 import flow_pb2 as ocula_dot_v1_dot_flow__pb2
+from ocula.v1 import flow_stream_pb2 as ocula_dot_v1_dot_flow__stream__pb2
 from ocula.v1 import integral_pb2 as ocula_dot_v1_dot_integral__pb2
 from ocula.v1 import match_pb2 as ocula_dot_v1_dot_match__pb2
 from ocula.v1 import morphology_pb2 as ocula_dot_v1_dot_morphology__pb2
 from ocula.v1 import server_info_pb2 as ocula_dot_v1_dot_server__info__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16ocula/v1/service.proto\x12\x08ocula.v1\x1a\x13ocula/v1/flow.proto\x1a\x17ocula/v1/integral.proto\x1a\x14ocula/v1/match.proto\x1a\x19ocula/v1/morphology.proto\x1a\x1aocula/v1/server_info.proto\"\x16\n\x14GetServerInfoRequest\"m\n\x15GetServerInfoResponse\x12\x0f\n\x07version\x18\x01 \x01(\t\x12!\n\x07\x64\x65vices\x18\x02 \x03(\x0b\x32\x10.ocula.v1.Device\x12 \n\x06limits\x18\x03 \x01(\x0b\x32\x10.ocula.v1.Limits2\xf6\x02\n\x0cOculaService\x12:\n\x04\x46low\x12\x15.ocula.v1.FlowRequest\x1a\x16.ocula.v1.FlowResponse\"\x03\x90\x02\x02\x12=\n\x05Match\x12\x16.ocula.v1.MatchRequest\x1a\x17.ocula.v1.MatchResponse\"\x03\x90\x02\x02\x12L\n\nMorphology\x12\x1b.ocula.v1.MorphologyRequest\x1a\x1c.ocula.v1.MorphologyResponse\"\x03\x90\x02\x02\x12\x46\n\x08Integral\x12\x19.ocula.v1.IntegralRequest\x1a\x1a.ocula.v1.IntegralResponse\"\x03\x90\x02\x02\x12U\n\rGetServerInfo\x12\x1e.ocula.v1.GetServerInfoRequest\x1a\x1f.ocula.v1.GetServerInfoResponse\"\x03\x90\x02\x02\x42\x37\n\x08ocula.v1B\x0cServiceProtoP\x01Z\x10ocula/v1;oculav1\xaa\x02\x08Ocula.V1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16ocula/v1/service.proto\x12\x08ocula.v1\x1a\x19ocula/v1/block_flow.proto\x1a\x13ocula/v1/flow.proto\x1a\x1aocula/v1/flow_stream.proto\x1a\x17ocula/v1/integral.proto\x1a\x14ocula/v1/match.proto\x1a\x19ocula/v1/morphology.proto\x1a\x1aocula/v1/server_info.proto\"\x16\n\x14GetServerInfoRequest\"m\n\x15GetServerInfoResponse\x12\x0f\n\x07version\x18\x01 \x01(\t\x12!\n\x07\x64\x65vices\x18\x02 \x03(\x0b\x32\x10.ocula.v1.Device\x12 \n\x06limits\x18\x03 \x01(\x0b\x32\x10.ocula.v1.Limits2\x8e\x04\n\x0cOculaService\x12:\n\x04\x46low\x12\x15.ocula.v1.FlowRequest\x1a\x16.ocula.v1.FlowResponse\"\x03\x90\x02\x02\x12I\n\tBlockFlow\x12\x1a.ocula.v1.BlockFlowRequest\x1a\x1b.ocula.v1.BlockFlowResponse\"\x03\x90\x02\x02\x12K\n\nFlowStream\x12\x1b.ocula.v1.FlowStreamRequest\x1a\x1c.ocula.v1.FlowStreamResponse(\x01\x30\x01\x12=\n\x05Match\x12\x16.ocula.v1.MatchRequest\x1a\x17.ocula.v1.MatchResponse\"\x03\x90\x02\x02\x12L\n\nMorphology\x12\x1b.ocula.v1.MorphologyRequest\x1a\x1c.ocula.v1.MorphologyResponse\"\x03\x90\x02\x02\x12\x46\n\x08Integral\x12\x19.ocula.v1.IntegralRequest\x1a\x1a.ocula.v1.IntegralResponse\"\x03\x90\x02\x02\x12U\n\rGetServerInfo\x12\x1e.ocula.v1.GetServerInfoRequest\x1a\x1f.ocula.v1.GetServerInfoResponse\"\x03\x90\x02\x02\x42\x37\n\x08ocula.v1B\x0cServiceProtoP\x01Z\x10ocula/v1;oculav1\xaa\x02\x08Ocula.V1b\x06proto3')
 
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, globals())
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'ocula.v1.service_pb2', globals())
@@ -28,6 +30,8 @@ if _descriptor._USE_C_DESCRIPTORS == False:
   DESCRIPTOR._serialized_options = b'\n\010ocula.v1B\014ServiceProtoP\001Z\020ocula/v1;oculav1\252\002\010Ocula.V1'
   _OCULASERVICE.methods_by_name['Flow']._options = None
   _OCULASERVICE.methods_by_name['Flow']._serialized_options = b'\220\002\002'
+  _OCULASERVICE.methods_by_name['BlockFlow']._options = None
+  _OCULASERVICE.methods_by_name['BlockFlow']._serialized_options = b'\220\002\002'
   _OCULASERVICE.methods_by_name['Match']._options = None
   _OCULASERVICE.methods_by_name['Match']._serialized_options = b'\220\002\002'
   _OCULASERVICE.methods_by_name['Morphology']._options = None
@@ -36,10 +40,10 @@ if _descriptor._USE_C_DESCRIPTORS == False:
   _OCULASERVICE.methods_by_name['Integral']._serialized_options = b'\220\002\002'
   _OCULASERVICE.methods_by_name['GetServerInfo']._options = None
   _OCULASERVICE.methods_by_name['GetServerInfo']._serialized_options = b'\220\002\002'
-  _GETSERVERINFOREQUEST._serialized_start=159
-  _GETSERVERINFOREQUEST._serialized_end=181
-  _GETSERVERINFORESPONSE._serialized_start=183
-  _GETSERVERINFORESPONSE._serialized_end=292
-  _OCULASERVICE._serialized_start=295
-  _OCULASERVICE._serialized_end=669
+  _GETSERVERINFOREQUEST._serialized_start=214
+  _GETSERVERINFOREQUEST._serialized_end=236
+  _GETSERVERINFORESPONSE._serialized_start=238
+  _GETSERVERINFORESPONSE._serialized_end=347
+  _OCULASERVICE._serialized_start=350
+  _OCULASERVICE._serialized_end=876
 # @@protoc_insertion_point(module_scope)

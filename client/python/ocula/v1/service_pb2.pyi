@@ -1,4 +1,6 @@
+from ocula.v1 import block_flow_pb2 as _block_flow_pb2
 from ocula.v1 import flow_pb2 as _flow_pb2
+from ocula.v1 import flow_stream_pb2 as _flow_stream_pb2
 from ocula.v1 import integral_pb2 as _integral_pb2
 from ocula.v1 import match_pb2 as _match_pb2
 from ocula.v1 import morphology_pb2 as _morphology_pb2

@@ -1,0 +1,44 @@
+#include "client/cpp/replies.h"
+
+#include "common/status.h"
+#include "common/wire/report.h"
+#include "common/wire/tensor.h"
+
+namespace ocula {
+
+absl::StatusOr<Tensor> ViewResult(const v1::Tensor& message, std::shared_ptr<const void> reply) {
+  if (&message == &v1::Tensor::default_instance()) return Tensor();
+  absl::StatusOr<Tensor> tensor = wire::ViewTensor(message, "a tensor", std::move(reply));
+  if (tensor.ok()) return tensor;
+  return absl::InternalError(absl::StrCat("the reply is malformed: ", tensor.status().message()));
+}
+
+absl::StatusOr<std::vector<DescriptorMatch>> ReadMatches(const v1::Matches& message) {
+  OCULA_ASSIGN_OR_RETURN(const Tensor query_list, ViewResult(message.query(), nullptr));
+  OCULA_ASSIGN_OR_RETURN(const Tensor image_list, ViewResult(message.image(), nullptr));
+  OCULA_ASSIGN_OR_RETURN(const Tensor row_list, ViewResult(message.row(), nullptr));
+  OCULA_ASSIGN_OR_RETURN(const Tensor distance_list, ViewResult(message.distance(), nullptr));
+  const auto queries = query_list.ToVector<int32_t>();
+  const auto images = image_list.ToVector<int32_t>();
+  const auto rows = row_list.ToVector<int32_t>();
+  const auto distances = distance_list.ToVector<float>();
+  const size_t count = queries.size();
+  if (images.size() != count || rows.size() != count || distances.size() != count) {
+    return absl::InternalError("the reply is malformed: its lists differ in length");
+  }
+  std::vector<DescriptorMatch> matches(count);
+  for (size_t i = 0; i < count; ++i) matches[i] = {queries[i], images[i], rows[i], distances[i]};
+  return matches;
+}
+
+absl::StatusOr<FlowResult> ReadFlowResult(const v1::Report& report, const v1::FlowResult& message,
+                                          const std::shared_ptr<const void>& reply) {
+  FlowResult result{wire::ReadReport(report)};
+  OCULA_ASSIGN_OR_RETURN(result.flow, ViewResult(message.flow(), reply));
+  OCULA_ASSIGN_OR_RETURN(result.statistics, ViewResult(message.statistics(), reply));
+  OCULA_ASSIGN_OR_RETURN(result.confidence, ViewResult(message.confidence(), reply));
+  OCULA_ASSIGN_OR_RETURN(result.cost, ViewResult(message.cost(), reply));
+  return result;
+}
+
+}  // namespace ocula

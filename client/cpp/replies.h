@@ -1,0 +1,22 @@
+// Replies as the client's results. Tensors view the bytes of `reply`, which they share.
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "ocula/results.h"
+#include "ocula/v1/flow_result.pb.h"
+#include "ocula/v1/match.pb.h"
+
+namespace ocula {
+
+// A tensor that the reply does not have is empty.
+absl::StatusOr<Tensor> ViewResult(const v1::Tensor& message, std::shared_ptr<const void> reply);
+
+absl::StatusOr<FlowResult> ReadFlowResult(const v1::Report& report, const v1::FlowResult& message,
+                                          const std::shared_ptr<const void>& reply);
+
+absl::StatusOr<std::vector<DescriptorMatch>> ReadMatches(const v1::Matches& message);
+
+}  // namespace ocula

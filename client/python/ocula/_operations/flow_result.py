@@ -1,0 +1,60 @@
+"""What to return of a flow field, for both methods and for streams."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, DTypeLike
+
+from ocula import _wire
+from ocula._errors import InvalidArgumentError
+from ocula._results import REGION_DTYPE, Array
+from ocula.v1 import flow_result_pb2
+
+
+def _rows(value: ArrayLike, length: int, field: str, form: str) -> Array:
+    """Takes one row, a list of rows, or OpenCV's [count, 1, length]."""
+    array = _wire.as_array(value, field)
+    if array.size and array.shape[-1:] != (length,):
+        raise InvalidArgumentError(f"{field} has shape {array.shape}; each must be {form}")
+    return array.reshape(-1, length)
+
+
+def write_options(
+    message: flow_result_pb2.FlowResultOptions,
+    *,
+    dtype: DTypeLike | None,
+    grid: int | None,
+    points: ArrayLike | None,
+    regions: ArrayLike | None,
+    speed_threshold: float,
+    **flags: bool,
+) -> None:
+    """Fills in the result options. `flags` are `confidence` or `cost`."""
+    if sum(layout is not None for layout in (grid, points, regions)) > 1:
+        raise InvalidArgumentError("give only one of grid, points and regions")
+    _wire.fill(message, vector_type=_wire.element_type(dtype, "dtype"), grid=grid, **flags)
+    if points is not None:
+        places = _rows(points, 2, "points", "(x, y)").astype(np.float32)
+        _wire.write_tensor(message.points, places, "points")
+    if regions is not None:
+        rects = _rows(regions, 4, "regions", "(x, y, width, height)")
+        if not np.isfinite(rects).all():
+            raise InvalidArgumentError("regions must be finite")
+        _wire.fill(message.regions, speed_threshold=speed_threshold)
+        for x, y, width, height in (map(round, rect) for rect in rects.tolist()):
+            _wire.fill(message.regions.rects.add(), x=x, y=y, width=width, height=height)
+
+
+def read(result: flow_result_pb2.FlowResult) -> Any:
+    """The vectors or statistics, paired with the confidence or cost if there is one."""
+    if result.HasField("statistics"):
+        values = _wire.read_tensor(result.statistics).view(REGION_DTYPE).reshape(-1)
+    else:
+        values = _wire.read_tensor(result.flow)
+    if result.HasField("confidence"):
+        return values, _wire.read_tensor(result.confidence)
+    if result.HasField("cost"):
+        return values, _wire.read_tensor(result.cost)
+    return values

@@ -1,0 +1,61 @@
+from google.protobuf import duration_pb2 as _duration_pb2
+from ocula.v1 import block_flow_pb2 as _block_flow_pb2
+from ocula.v1 import flow_pb2 as _flow_pb2
+from ocula.v1 import flow_result_pb2 as _flow_result_pb2
+from ocula.v1 import report_pb2 as _report_pb2
+from ocula.v1 import tensor_pb2 as _tensor_pb2
+from google.protobuf import descriptor as _descriptor
+from google.protobuf import message as _message
+from typing import ClassVar as _ClassVar, Mapping as _Mapping, Optional as _Optional, Union as _Union
+
+DESCRIPTOR: _descriptor.FileDescriptor
+
+class FlowStreamOptions(_message.Message):
+    __slots__ = ["block", "farneback", "max_wait", "result", "warm_start"]
+    BLOCK_FIELD_NUMBER: _ClassVar[int]
+    FARNEBACK_FIELD_NUMBER: _ClassVar[int]
+    MAX_WAIT_FIELD_NUMBER: _ClassVar[int]
+    RESULT_FIELD_NUMBER: _ClassVar[int]
+    WARM_START_FIELD_NUMBER: _ClassVar[int]
+    block: _block_flow_pb2.BlockFlowOptions
+    farneback: _flow_pb2.FlowOptions
+    max_wait: _duration_pb2.Duration
+    result: _flow_result_pb2.FlowResultOptions
+    warm_start: bool
+    def __init__(self, farneback: _Optional[_Union[_flow_pb2.FlowOptions, _Mapping]] = ..., block: _Optional[_Union[_block_flow_pb2.BlockFlowOptions, _Mapping]] = ..., result: _Optional[_Union[_flow_result_pb2.FlowResultOptions, _Mapping]] = ..., warm_start: bool = ..., max_wait: _Optional[_Union[_duration_pb2.Duration, _Mapping]] = ...) -> None: ...
+
+class FlowStreamRequest(_message.Message):
+    __slots__ = ["frame", "frame_id", "options"]
+    FRAME_FIELD_NUMBER: _ClassVar[int]
+    FRAME_ID_FIELD_NUMBER: _ClassVar[int]
+    OPTIONS_FIELD_NUMBER: _ClassVar[int]
+    frame: _tensor_pb2.Tensor
+    frame_id: int
+    options: FlowStreamOptions
+    def __init__(self, options: _Optional[_Union[FlowStreamOptions, _Mapping]] = ..., frame: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., frame_id: _Optional[int] = ...) -> None: ...
+
+class FlowStreamResponse(_message.Message):
+    __slots__ = ["dropped", "error", "frame_id", "previous_frame_id", "report", "result"]
+    DROPPED_FIELD_NUMBER: _ClassVar[int]
+    ERROR_FIELD_NUMBER: _ClassVar[int]
+    FRAME_ID_FIELD_NUMBER: _ClassVar[int]
+    PREVIOUS_FRAME_ID_FIELD_NUMBER: _ClassVar[int]
+    REPORT_FIELD_NUMBER: _ClassVar[int]
+    RESULT_FIELD_NUMBER: _ClassVar[int]
+    dropped: bool
+    error: FrameError
+    frame_id: int
+    previous_frame_id: int
+    report: _report_pb2.Report
+    result: _flow_result_pb2.FlowResult
+    def __init__(self, frame_id: _Optional[int] = ..., previous_frame_id: _Optional[int] = ..., report: _Optional[_Union[_report_pb2.Report, _Mapping]] = ..., result: _Optional[_Union[_flow_result_pb2.FlowResult, _Mapping]] = ..., error: _Optional[_Union[FrameError, _Mapping]] = ..., dropped: bool = ...) -> None: ...
+
+class FrameError(_message.Message):
+    __slots__ = ["code", "message", "reason"]
+    CODE_FIELD_NUMBER: _ClassVar[int]
+    MESSAGE_FIELD_NUMBER: _ClassVar[int]
+    REASON_FIELD_NUMBER: _ClassVar[int]
+    code: int
+    message: str
+    reason: str
+    def __init__(self, code: _Optional[int] = ..., message: _Optional[str] = ..., reason: _Optional[str] = ...) -> None: ...

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <memory>
+
+#include "engine/ops/field/method.h"
+#include "ocula/flow_options.h"
+
+namespace ocula::engine {
+
+// Optical flow by block matching.
+std::shared_ptr<const FlowMethod> MakeFlowMethod(const BlockFlowOptions& options);
+
+}  // namespace ocula::engine

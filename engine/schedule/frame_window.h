@@ -1,0 +1,87 @@
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "engine/core/job.h"
+#include "engine/core/stream_steps.h"
+
+namespace ocula::engine {
+
+// The frames of one stream that have arrived and are not yet answered, and the rule for which jobs
+// may run for them.
+//
+// A few frames are under way at once, so that one uploads while another computes and a third
+// downloads. Outcomes leave in order, and no more frames start until they do, so a slow reader holds
+// a bounded amount. Like the batcher, it has no threads or clock. Not thread-safe.
+class FrameWindow {
+ public:
+  struct Outcome {
+    int64_t id = 0;
+    // The frame that this one was compared with, if it was.
+    std::optional<int64_t> previous_id;
+    bool dropped = false;
+    absl::Status error;
+    // The report covers both of the frame's jobs.
+    JobResult result;
+  };
+
+  struct Work {
+    int64_t ticket = 0;
+    Job job;  // With no `on_done`: the caller passes the result to Finish().
+  };
+
+  // With a `max_wait` the stream is live: frames are taken in eagerly and run one at a time, and
+  // those whose turn comes later than that are dropped.
+  FrameWindow(std::shared_ptr<const StreamSteps> steps, std::optional<Clock::duration> max_wait)
+      : steps_(std::move(steps)), max_wait_(max_wait), one_at_a_time_(max_wait.has_value()) {}
+
+  bool empty() const { return slots_.empty(); }
+  bool has_jobs_out() const { return Count(Stage::kPreparing) + Count(Stage::kComparing) > 0; }
+  bool wants_frame() const;
+
+  // A frame that could not be read gets its error as its outcome.
+  void Add(int64_t id, absl::StatusOr<Tensor> frame, Clock::time_point now);
+  // Call it after anything else, for the jobs that can start now.
+  std::vector<Work> TakeWork(Clock::time_point now);
+  void Finish(int64_t ticket, absl::StatusOr<JobResult> result);
+  // The oldest frame's outcome, once it has one.
+  std::optional<Outcome> TakeOutcome();
+
+ private:
+  enum class Stage { kWaiting, kPreparing, kPrepared, kComparing, kDone };
+
+  struct Slot {
+    Stage stage = Stage::kWaiting;
+    Clock::time_point arrival;
+    Tensor pixels;
+    StreamFrame frame;
+    Outcome outcome;
+    // Whether another frame's job was out while this one was being prepared.
+    bool overlapped = false;
+  };
+
+  int Count(Stage stage) const;
+  bool MayPrepare() const;
+  bool MayCompare() const;
+  std::optional<Job> Prepare(Slot& slot, Clock::time_point now);
+  std::optional<Job> Compare(Slot& slot);
+  static void Close(Slot& slot, const absl::Status& error);
+
+  const std::shared_ptr<const StreamSteps> steps_;
+  const std::optional<Clock::duration> max_wait_;
+  bool one_at_a_time_;
+
+  std::deque<Slot> slots_;
+  int64_t first_ticket_ = 0;
+  // The last good frame, and what its comparison carried over.
+  std::optional<StreamFrame> previous_;
+  int64_t previous_id_ = 0;
+  std::vector<ResidentTensor> carried_;
+};
+
+}  // namespace ocula::engine

@@ -126,8 +126,10 @@ absl::StatusOr<Config> ParseFlags(int argc, char** argv) {
   if (const std::vector<char*> rest = absl::ParseCommandLine(argc, argv); rest.size() > 1) {
     return Invalid("unexpected argument \"", rest[1], "\"; see --help");
   }
-  Config config{.devices = absl::GetFlag(FLAGS_devices), .stream_idle_timeout = absl::GetFlag(FLAGS_stream_idle_timeout)};
-  if (config.stream_idle_timeout <= absl::ZeroDuration() || config.stream_idle_timeout > absl::Hours(24)) {
+  Config config{.devices = absl::GetFlag(FLAGS_devices),
+                .stream_idle_timeout = absl::GetFlag(FLAGS_stream_idle_timeout)};
+  if (config.stream_idle_timeout <= absl::ZeroDuration() ||
+      config.stream_idle_timeout > absl::Hours(24)) {
     return Invalid("--stream_idle_timeout must be above 0 and at most 24h");
   }
   if (absl::GetFlag(FLAGS_list_devices)) config.action = Config::Action::kListDevices;

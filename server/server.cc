@@ -73,10 +73,12 @@ absl::StatusOr<std::vector<std::unique_ptr<engine::Device>>> OpenDevices(const C
   return devices;
 }
 
-std::vector<Route> AllRoutes(const Config& config, engine::Engine& engine, Health& health, Metrics& metrics) {
+std::vector<Route> AllRoutes(const Config& config, engine::Engine& engine, Health& health,
+                             Metrics& metrics) {
   std::vector<Route> routes = health.Routes();
   routes.push_back(InfoRoute(engine, config.stream_idle_timeout));
-  routes.push_back(FlowStreamRoute(engine, config.stream_idle_timeout, metrics.AddStream("flow_stream")));
+  routes.push_back(
+      FlowStreamRoute(engine, config.stream_idle_timeout, metrics.AddStream("flow_stream")));
   for (const Operation& operation : Operations()) {
     routes.push_back(ComputeRoute(operation, engine, metrics.AddOperation(operation.name)));
   }

@@ -19,7 +19,8 @@ absl::StatusOr<FlowResultOptions> ResultOptions(const FlowArguments& arguments) 
                            .cost = !arguments.cost.empty()};
   if (!arguments.regions.rects.empty()) result.layout = arguments.regions;
   if (!arguments.points.empty()) {
-    result.layout = FlowPoints{*Tensor::FromVector({std::ssize(arguments.points) / 2, 2}, arguments.points)};
+    result.layout =
+        FlowPoints{*Tensor::FromVector({std::ssize(arguments.points) / 2, 2}, arguments.points)};
   }
   if (!arguments.points_file.empty()) {
     OCULA_ASSIGN_OR_RETURN(const Tensor file, ReadTensorFile(arguments.points_file));
@@ -35,22 +36,25 @@ absl::StatusOr<FlowResultOptions> ResultOptions(const FlowArguments& arguments) 
 absl::StatusOr<Tensor> ReadPixels(const Path& path) {
   OCULA_ASSIGN_OR_RETURN(Tensor pixels, ReadTensorFile(path));
   const ElementType type = pixels.type();
-  if (type == ElementType::kUint8 || type == ElementType::kUint16 || type == ElementType::kFloat32) return pixels;
+  if (type == ElementType::kUint8 || type == ElementType::kUint16 || type == ElementType::kFloat32)
+    return pixels;
   return Tensor::FromVector(pixels.shape(), pixels.ToVector<float>());
 }
 
-absl::Status RunPair(const Client& client, const FlowArguments& arguments, const FlowResultOptions& wanted,
-                     FlowOutputs& outputs) {
-  if (arguments.warm_start || arguments.max_wait) return Invalid("--warm_start and --max_wait need a folder of frames");
+absl::Status RunPair(const Client& client, const FlowArguments& arguments,
+                     const FlowResultOptions& wanted, FlowOutputs& outputs) {
+  if (arguments.warm_start || arguments.max_wait)
+    return Invalid("--warm_start and --max_wait need a folder of frames");
   OCULA_ASSIGN_OR_RETURN(const Tensor first, ReadPixels(arguments.first));
   OCULA_ASSIGN_OR_RETURN(const Tensor second, ReadPixels(arguments.second));
   std::optional<Tensor> initial;
   if (!arguments.initial_flow.empty()) {
     OCULA_ASSIGN_OR_RETURN(initial, ReadPixels(arguments.initial_flow));
   }
-  OCULA_ASSIGN_OR_RETURN(const FlowResult result, arguments.method == FlowMethodName::kBlock
-                                                      ? client.BlockFlow(first, second, arguments.block, wanted, initial)
-                                                      : client.Flow(first, second, arguments.farneback, wanted, initial));
+  OCULA_ASSIGN_OR_RETURN(const FlowResult result,
+                         arguments.method == FlowMethodName::kBlock
+                             ? client.BlockFlow(first, second, arguments.block, wanted, initial)
+                             : client.Flow(first, second, arguments.farneback, wanted, initial));
   PrintReport(result.report);
   return outputs.Write(result, arguments.first, "");
 }
@@ -67,12 +71,15 @@ void SendFrames(FlowStream& stream, const std::vector<Path>& frames) {
 std::string Complaint(const FrameReply& reply, const Path& frame) {
   if (reply.dropped) return absl::StrCat(frame.string(), " waited too long, and was dropped");
   const absl::Status unreadable = ReadPixels(frame).status();
-  return unreadable.ok() ? absl::StrCat(frame.string(), ": ", reply.error.message()) : std::string(unreadable.message());
+  return unreadable.ok() ? absl::StrCat(frame.string(), ": ", reply.error.message())
+                         : std::string(unreadable.message());
 }
 
-absl::Status RunFolder(const Client& client, const FlowArguments& arguments, const FlowResultOptions& wanted,
-                       const std::vector<Path>& frames, FlowOutputs& outputs) {
-  if (!arguments.initial_flow.empty()) return Invalid("--initial_flow needs two frames; a folder has --warm_start");
+absl::Status RunFolder(const Client& client, const FlowArguments& arguments,
+                       const FlowResultOptions& wanted, const std::vector<Path>& frames,
+                       FlowOutputs& outputs) {
+  if (!arguments.initial_flow.empty())
+    return Invalid("--initial_flow needs two frames; a folder has --warm_start");
   FlowStreamOptions options{arguments.farneback, wanted, arguments.warm_start, arguments.max_wait};
   if (arguments.method == FlowMethodName::kBlock) options.method = arguments.block;
   FlowStream stream = client.OpenFlowStream(options);
@@ -87,17 +94,20 @@ absl::Status RunFolder(const Client& client, const FlowArguments& arguments, con
     if (!reply) break;
     const Path& frame = frames.at(reply->frame_id);
     progress.Hide();
-    if (reply->dropped || !reply->error.ok()) std::cerr << "ocula: " << Complaint(*reply, frame) << "\n";
+    if (reply->dropped || !reply->error.ok())
+      std::cerr << "ocula: " << Complaint(*reply, frame) << "\n";
     failures += reply->error.ok() ? 0 : 1;
     if (reply->result && reply->previous_frame_id) {
       for (const std::string& warning : reply->result->report.warnings) {
         if (warnings.insert(warning).second) std::cerr << "ocula: warning: " << warning << "\n";
       }
-      OCULA_RETURN_IF_ERROR(outputs.Write(*reply->result, frames.at(*reply->previous_frame_id), frame.stem()));
+      OCULA_RETURN_IF_ERROR(
+          outputs.Write(*reply->result, frames.at(*reply->previous_frame_id), frame.stem()));
     }
     progress.Show(reply->frame_id + 1);
   }
-  return failures == 0 ? absl::OkStatus() : Invalid(failures, " of ", frames.size(), " frames failed");
+  return failures == 0 ? absl::OkStatus()
+                       : Invalid(failures, " of ", frames.size(), " frames failed");
 }
 
 }  // namespace
@@ -109,8 +119,8 @@ absl::Status RunFlow(const Client& client, const FlowArguments& arguments) {
   }
   OCULA_ASSIGN_OR_RETURN(const FlowResultOptions wanted, ResultOptions(arguments));
   OCULA_ASSIGN_OR_RETURN(FlowOutputs outputs, FlowOutputs::Make(arguments, wanted));
-  absl::Status status =
-      frames.empty() ? RunPair(client, arguments, wanted, outputs) : RunFolder(client, arguments, wanted, frames, outputs);
+  absl::Status status = frames.empty() ? RunPair(client, arguments, wanted, outputs)
+                                       : RunFolder(client, arguments, wanted, frames, outputs);
   status.Update(outputs.Finish());  // What was computed is kept even after a failure.
   return status;
 }

@@ -28,7 +28,8 @@ Tensor InPixels(const Tensor& flow) {
 // Quoted, and with an apostrophe before anything that a spreadsheet would run as a formula.
 std::string CsvText(const std::string& text) {
   const bool is_formula = text.find_first_of("=+-@\t\r") == 0;
-  return absl::StrCat("\"", is_formula ? "'" : "", absl::StrReplaceAll(text, {{"\"", "\"\""}}), "\"");
+  return absl::StrCat("\"", is_formula ? "'" : "", absl::StrReplaceAll(text, {{"\"", "\"\""}}),
+                      "\"");
 }
 
 absl::Status WriteNamed(const Path& pattern, const std::string& frame, const Tensor& tensor) {
@@ -41,13 +42,16 @@ absl::Status WriteNamed(const Path& pattern, const std::string& frame, const Ten
 
 }  // namespace
 
-absl::StatusOr<FlowOutputs> FlowOutputs::Make(const FlowArguments& arguments, const FlowResultOptions& result) {
+absl::StatusOr<FlowOutputs> FlowOutputs::Make(const FlowArguments& arguments,
+                                              const FlowResultOptions& result) {
   FlowOutputs outputs(arguments, result);
   const bool is_table = outputs.is_table();
-  if (arguments.outputs.empty() && !is_table) return Invalid("give --output, to say where the flow goes");
+  if (arguments.outputs.empty() && !is_table)
+    return Invalid("give --output, to say where the flow goes");
   for (Path path : arguments.outputs) {
     if (outputs.for_folder() && !path.has_extension()) path /= is_table ? "{}.npy" : "{}.flo";
-    OCULA_RETURN_IF_ERROR(is_table ? outputs.CheckName(path, {".csv", ".npy"}) : outputs.CheckName(path, {".flo", ".npy", ".png"}));
+    OCULA_RETURN_IF_ERROR(is_table ? outputs.CheckName(path, {".csv", ".npy"})
+                                   : outputs.CheckName(path, {".flo", ".npy", ".png"}));
     outputs.outputs_.push_back(path);
   }
   if (result.confidence) {
@@ -58,17 +62,22 @@ absl::StatusOr<FlowOutputs> FlowOutputs::Make(const FlowArguments& arguments, co
   return outputs;
 }
 
-absl::Status FlowOutputs::CheckName(const Path& path, const std::vector<std::string>& extensions) const {
-  if (std::ranges::none_of(extensions, [&](const std::string& each) { return HasExtension(path, each); })) {
-    return Invalid("cannot write ", path.string(), ": the name must end in ", absl::StrJoin(extensions, " or "));
+absl::Status FlowOutputs::CheckName(const Path& path,
+                                    const std::vector<std::string>& extensions) const {
+  if (std::ranges::none_of(extensions,
+                           [&](const std::string& each) { return HasExtension(path, each); })) {
+    return Invalid("cannot write ", path.string(), ": the name must end in ",
+                   absl::StrJoin(extensions, " or "));
   }
   if (!for_folder() || IsCsv(path)) return absl::OkStatus();
   if (!absl::StrContains(path.string(), "{}")) {
-    return Invalid(path.string(), " would be written for every frame; put {} in it, for the frame's name");
+    return Invalid(path.string(),
+                   " would be written for every frame; put {} in it, for the frame's name");
   }
   std::error_code absent;
   const Path folder = path.has_parent_path() ? path.parent_path() : ".";
-  if (path.stem() == "{}" && !HasExtension(path, ".flo") && std::filesystem::equivalent(folder, arguments_.first, absent)) {
+  if (path.stem() == "{}" && !HasExtension(path, ".flo") &&
+      std::filesystem::equivalent(folder, arguments_.first, absent)) {
     return Invalid(path.string(), " could replace the frames themselves; choose another folder");
   }
   return absl::OkStatus();
@@ -81,14 +90,17 @@ absl::StatusOr<Tensor> FlowOutputs::Draw(const Tensor& flow, const Path& earlier
   const Size block = is_block ? arguments_.block.block : Size{1, 1};
   const Size shift = is_block ? arguments_.block.shift : Size{1, 1};
   const int cell = arguments_.grid;
-  return Arrows(frame, flow, {(block.width + (cell - 1) * shift.width) / 2, (block.height + (cell - 1) * shift.height) / 2},
+  return Arrows(frame, flow,
+                {(block.width + (cell - 1) * shift.width) / 2,
+                 (block.height + (cell - 1) * shift.height) / 2},
                 {cell * shift.width, cell * shift.height});
 }
 
 std::string FlowOutputs::TableHeader() const {
   return absl::StrCat(for_folder() ? "frame," : "",
-                      std::holds_alternative<FlowRegions>(result_.layout) ? "region,mean_x,mean_y,mean_speed,max_speed,moving\n"
-                                                                          : "point,x,y\n");
+                      std::holds_alternative<FlowRegions>(result_.layout)
+                          ? "region,mean_x,mean_y,mean_speed,max_speed,moving\n"
+                          : "point,x,y\n");
 }
 
 std::string FlowOutputs::TableRows(const FlowResult& result, const std::string& frame) const {
@@ -97,13 +109,15 @@ std::string FlowOutputs::TableRows(const FlowResult& result, const std::string& 
   const int64_t columns = table.spec().columns();
   std::string text;
   for (int64_t i = 0; i < std::ssize(values); ++i) {
-    if (i % columns == 0) absl::StrAppend(&text, for_folder() ? CsvText(frame) + "," : "", i / columns);
+    if (i % columns == 0)
+      absl::StrAppend(&text, for_folder() ? CsvText(frame) + "," : "", i / columns);
     absl::StrAppendFormat(&text, ",%.9g%s", values[i], i % columns == columns - 1 ? "\n" : "");
   }
   return text;
 }
 
-absl::Status FlowOutputs::Write(const FlowResult& result, const Path& earlier_frame, const std::string& frame) {
+absl::Status FlowOutputs::Write(const FlowResult& result, const Path& earlier_frame,
+                                const std::string& frame) {
   if (is_table()) {
     if (table_.empty() && outputs_.empty()) std::cout << TableHeader();
     const std::string rows = TableRows(result, frame);
@@ -112,20 +126,23 @@ absl::Status FlowOutputs::Write(const FlowResult& result, const Path& earlier_fr
   }
   for (const Path& output : outputs_) {
     if (IsCsv(output)) continue;
-    Tensor tensor = std::holds_alternative<FlowRegions>(result_.layout) ? result.statistics : result.flow;
+    Tensor tensor =
+        std::holds_alternative<FlowRegions>(result_.layout) ? result.statistics : result.flow;
     if (!HasExtension(output, ".npy")) tensor = InPixels(tensor);
     if (HasExtension(output, ".png")) {
       OCULA_ASSIGN_OR_RETURN(tensor, Draw(tensor, earlier_frame));
     }
     OCULA_RETURN_IF_ERROR(WriteNamed(output, frame, tensor));
   }
-  if (result_.confidence) OCULA_RETURN_IF_ERROR(WriteNamed(arguments_.confidence, frame, result.confidence));
+  if (result_.confidence)
+    OCULA_RETURN_IF_ERROR(WriteNamed(arguments_.confidence, frame, result.confidence));
   return result_.cost ? WriteNamed(arguments_.cost, frame, result.cost) : absl::OkStatus();
 }
 
 absl::Status FlowOutputs::Finish() const {
   for (const Path& output : outputs_) {
-    if (IsCsv(output) && !table_.empty()) OCULA_RETURN_IF_ERROR(WriteFile(output, TableHeader() + table_));
+    if (IsCsv(output) && !table_.empty())
+      OCULA_RETURN_IF_ERROR(WriteFile(output, TableHeader() + table_));
   }
   return absl::OkStatus();
 }

@@ -12,7 +12,8 @@ namespace ocula::cli {
 class FlowOutputs {
  public:
   // Checks every name, before any work is done.
-  static absl::StatusOr<FlowOutputs> Make(const FlowArguments& arguments, const FlowResultOptions& result);
+  static absl::StatusOr<FlowOutputs> Make(const FlowArguments& arguments,
+                                          const FlowResultOptions& result);
 
   // `frame` is the later frame's name without its extension, or empty for a lone pair.
   absl::Status Write(const FlowResult& result, const Path& earlier_frame, const std::string& frame);
@@ -20,7 +21,8 @@ class FlowOutputs {
   absl::Status Finish() const;
 
  private:
-  FlowOutputs(const FlowArguments& arguments, FlowResultOptions result) : arguments_(arguments), result_(std::move(result)) {}
+  FlowOutputs(const FlowArguments& arguments, FlowResultOptions result)
+      : arguments_(arguments), result_(std::move(result)) {}
 
   bool for_folder() const { return arguments_.second.empty(); }
   bool is_table() const { return !std::holds_alternative<FlowGrid>(result_.layout); }

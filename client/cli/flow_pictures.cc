@@ -27,11 +27,13 @@ using Position = std::complex<float>;
 class Canvas {
  public:
   // The frame in grey, at up to 60% brightness whatever its type and range.
-  explicit Canvas(const Tensor& frame) : width_(frame.spec().columns()), height_(frame.spec().rows()) {
+  explicit Canvas(const Tensor& frame)
+      : width_(frame.spec().columns()), height_(frame.spec().rows()) {
     const std::vector<float> values = frame.ToVector<float>();
     const int64_t channels = frame.spec().channels();
     float brightest = 0;
-    for (const float value : values) brightest = std::isfinite(value) ? std::max(brightest, value) : brightest;
+    for (const float value : values)
+      brightest = std::isfinite(value) ? std::max(brightest, value) : brightest;
     for (int64_t i = channels > 1 ? 1 : 0; i < std::ssize(values); i += channels) {
       const float share = values[i] > 0 && values[i] <= brightest ? values[i] / brightest : 0;
       pixels_.insert(pixels_.end(), 3, static_cast<uint8_t>(153 * share));
@@ -57,7 +59,8 @@ class Canvas {
       const Position at = start + vector * (static_cast<float>(step) / steps);
       const int64_t x = std::lround(at.real());
       const int64_t y = std::lround(at.imag());
-      if (x >= 0 && x < width_ && y >= 0 && y < height_) std::ranges::copy(kGreen, &pixels_[3 * (y * width_ + x)]);
+      if (x >= 0 && x < width_ && y >= 0 && y < height_)
+        std::ranges::copy(kGreen, &pixels_[3 * (y * width_ + x)]);
     }
   }
 
@@ -71,14 +74,16 @@ class Canvas {
 Tensor Arrows(const Tensor& frame, const Tensor& flow, Point origin, Size step) {
   const std::vector<float> vectors = flow.ToVector<float>();
   const int64_t columns = flow.spec().columns();
-  const int64_t spacing = std::max<int64_t>(16, std::max(frame.spec().rows(), frame.spec().columns()) / 40);
+  const int64_t spacing =
+      std::max<int64_t>(16, std::max(frame.spec().rows(), frame.spec().columns()) / 40);
   const int64_t across = (spacing + step.width - 1) / step.width;
   const int64_t down = (spacing + step.height - 1) / step.height;
   Canvas canvas(frame);
   for (int64_t row = down / 2; row < flow.spec().rows(); row += down) {
     for (int64_t column = across / 2; column < columns; column += across) {
       const float* vector = &vectors[2 * (row * columns + column)];
-      canvas.DrawArrow({static_cast<float>(origin.x + column * step.width), static_cast<float>(origin.y + row * step.height)},
+      canvas.DrawArrow({static_cast<float>(origin.x + column * step.width),
+                        static_cast<float>(origin.y + row * step.height)},
                        {vector[0], vector[1]});
     }
   }

@@ -32,7 +32,8 @@ std::string NaturalKey(const fs::path& path) {
 bool IsFrame(const fs::path& path) {
   const auto extensions = {".png", ".jpg", ".jpeg", ".npy"};
   return !path.filename().string().starts_with('.') &&
-         std::ranges::any_of(extensions, [&](const char* each) { return HasExtension(path, each); });
+         std::ranges::any_of(extensions,
+                             [&](const char* each) { return HasExtension(path, each); });
 }
 
 }  // namespace
@@ -48,21 +49,27 @@ absl::StatusOr<std::vector<fs::path>> ListFrames(const fs::path& folder) {
     }
     sorted.emplace(NaturalKey(entry.path()), entry.path());
   }
-  if (error) return Invalid("cannot list ", folder.string(), ": ", error.message(), "; give two frames or a folder");
-  if (sorted.size() < 2) return Invalid(folder.string(), " needs at least two PNG, JPEG or .npy frames");
+  if (error)
+    return Invalid("cannot list ", folder.string(), ": ", error.message(),
+                   "; give two frames or a folder");
+  if (sorted.size() < 2)
+    return Invalid(folder.string(), " needs at least two PNG, JPEG or .npy frames");
   std::vector<fs::path> frames;
   frames.reserve(sorted.size());
   for (const auto& [key, path] : sorted) frames.push_back(path);
   return frames;
 }
 
-ProgressBar::ProgressBar(size_t total) : total_(total), visible_(isatty(STDERR_FILENO) != 0) { Show(0); }
+ProgressBar::ProgressBar(size_t total) : total_(total), visible_(isatty(STDERR_FILENO) != 0) {
+  Show(0);
+}
 
 void ProgressBar::Show(size_t done) const {
   constexpr size_t kWidth = 40;
   if (!visible_) return;
   const size_t filled = kWidth * done / total_;
-  std::cerr << absl::StrCat("\r[", std::string(filled, '#'), std::string(kWidth - filled, '-'), "] ", done, "/", total_, " frames");
+  std::cerr << absl::StrCat("\r[", std::string(filled, '#'), std::string(kWidth - filled, '-'),
+                            "] ", done, "/", total_, " frames");
 }
 
 void ProgressBar::Hide() const {

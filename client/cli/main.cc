@@ -44,16 +44,20 @@ CLI::Option* AddType(CLI::App& command, const std::string& option, Target& targe
 
 // An option that may be repeated, and takes `count` numbers with commas between each time.
 template <typename Number>
-CLI::Option* AddTuples(CLI::App& command, const std::string& option, const std::string& form, size_t count,
-                       std::function<void(const std::vector<Number>&)> store, const std::string& help) {
+CLI::Option* AddTuples(CLI::App& command, const std::string& option, const std::string& form,
+                       size_t count, std::function<void(const std::vector<Number>&)> store,
+                       const std::string& help) {
   const auto parse = [=, store = std::move(store)](const std::vector<std::string>& texts) {
     for (const std::string& text : texts) {
       const std::vector<Number> numbers = ParseNumbers<Number>(text);
-      if (numbers.size() != count) throw CLI::ValidationError(option, "\"" + text + "\" must be " + form);
+      if (numbers.size() != count)
+        throw CLI::ValidationError(option, "\"" + text + "\" must be " + form);
       store(numbers);
     }
   };
-  return command.add_option_function<std::vector<std::string>>(option, parse, help)->type_name(form)->allow_extra_args(false);
+  return command.add_option_function<std::vector<std::string>>(option, parse, help)
+      ->type_name(form)
+      ->allow_extra_args(false);
 }
 
 void AddFarnebackOptions(CLI::App& group, FlowOptions& options) {
@@ -66,8 +70,10 @@ void AddFarnebackOptions(CLI::App& group, FlowOptions& options) {
   add("--iterations", options.iterations, "Iterations on each layer");
   add("--poly_n", options.poly_n, "The radius of the polynomial fit");
   add("--poly_sigma", options.poly_sigma, "The spread of the fit's weights");
-  add("--intensity_scale", options.intensity_scale, "Multiplies the frames; 255 for frames in 0 to 1");
-  AddChoice<FlowWindow>(group, "--window", options.window, {"box", "gaussian"}, "The window's weights; box by default");
+  add("--intensity_scale", options.intensity_scale,
+      "Multiplies the frames; 255 for frames in 0 to 1");
+  AddChoice<FlowWindow>(group, "--window", options.window, {"box", "gaussian"},
+                        "The window's weights; box by default");
   group.add_flag("--fast_pyramids", options.fast_pyramids, "Build each layer from the one below");
 }
 
@@ -78,47 +84,66 @@ void AddBlockOptions(CLI::App& group, BlockFlowOptions& options) {
   add_size("--block", options.block, "The size of a block; 16 by default");
   add_size("--shift", options.shift, "The step between blocks; 8 by default");
   add_size("--max_range", options.max_range, "How far to search; 16 by default");
-  group.add_option("--accept_level", options.accept_level, "The mean difference that ends a search")->capture_default_str();
-  group.add_option("--escape_level", options.escape_level, "The mean difference that voids one")->capture_default_str();
+  group
+      .add_option("--accept_level", options.accept_level, "The mean difference that ends a search")
+      ->capture_default_str();
+  group.add_option("--escape_level", options.escape_level, "The mean difference that voids one")
+      ->capture_default_str();
 }
 
 void AddResultOptions(CLI::App& group, FlowArguments& arguments) {
   CLI::Option* grid = group.add_option("--grid", arguments.grid, "Average over cells of this side");
   CLI::Option* points = AddTuples<float>(
       group, "--point", "X,Y", 2,
-      [&arguments](const auto& point) { arguments.points.insert(arguments.points.end(), point.begin(), point.end()); },
+      [&arguments](const auto& point) {
+        arguments.points.insert(arguments.points.end(), point.begin(), point.end());
+      },
       "Sample here; may be repeated");
-  CLI::Option* file = group.add_option("--points", arguments.points_file, "Sample at the rows of a .npy file");
+  CLI::Option* file =
+      group.add_option("--points", arguments.points_file, "Sample at the rows of a .npy file");
   CLI::Option* regions = AddTuples<int>(
       group, "--region", "X,Y,WIDTH,HEIGHT", 4,
-      [&arguments](const auto& rect) { arguments.regions.rects.push_back({rect[0], rect[1], rect[2], rect[3]}); },
+      [&arguments](const auto& rect) {
+        arguments.regions.rects.push_back({rect[0], rect[1], rect[2], rect[3]});
+      },
       "Give statistics of this rectangle; may be repeated");
   grid->excludes(points, file, regions);
   points->excludes(file, regions);
   file->excludes(regions);
-  group.add_option("--speed_threshold", arguments.regions.speed_threshold, "The speed that counts as moving")
-      ->capture_default_str()->needs(regions);
-  AddType(group, "--vector_type", arguments.vector_type, {ElementType::kFloat32, ElementType::kFloat16, ElementType::kInt16},
+  group
+      .add_option("--speed_threshold", arguments.regions.speed_threshold,
+                  "The speed that counts as moving")
+      ->capture_default_str()
+      ->needs(regions);
+  AddType(group, "--vector_type", arguments.vector_type,
+          {ElementType::kFloat32, ElementType::kFloat16, ElementType::kInt16},
           "For .npy files; int16 counts 1/32 pixel");
-  group.add_option("--confidence", arguments.confidence, "A .png or .npy file for Farneback's confidence");
+  group.add_option("--confidence", arguments.confidence,
+                   "A .png or .npy file for Farneback's confidence");
   group.add_option("--cost", arguments.cost, "A .npy file for block matching's costs");
-  AddChoice<Picture>(group, "--picture", arguments.picture, {"wheel", "arrows"}, "What a .png output shows; wheel by default");
+  AddChoice<Picture>(group, "--picture", arguments.picture, {"wheel", "arrows"},
+                     "What a .png output shows; wheel by default");
 }
 
 Action DefineFlow(CLI::App& command) {
   const auto arguments = std::make_shared<FlowArguments>();
-  command.add_option("first", arguments->first, "The earlier frame, or a folder of frames")->required();
+  command.add_option("first", arguments->first, "The earlier frame, or a folder of frames")
+      ->required();
   command.add_option("second", arguments->second, "The later frame");
   command
       .add_option("-o,--output", arguments->outputs,
-                  "A .flo, .npy, .png or .csv file; may be repeated. With a folder of frames, {} stands for the later "
+                  "A .flo, .npy, .png or .csv file; may be repeated. With a folder of frames, {} "
+                  "stands for the later "
                   "frame's name, and a plain folder gets .flo files")
       ->allow_extra_args(false);
-  AddChoice<FlowMethodName>(command, "--method", arguments->method, {"farneback", "block"}, "farneback by default");
-  AddChoice<ChannelOrder>(command, "--channel_order", arguments->farneback.channel_order, {"bgr", "rgb"},
-                          "For colour .npy frames; bgr by default");
-  command.add_option("--initial_flow", arguments->initial_flow, "A .flo or .npy flow to start two frames from");
-  command.add_flag("--warm_start", arguments->warm_start, "In a folder, start each pair from the last one's flow");
+  AddChoice<FlowMethodName>(command, "--method", arguments->method, {"farneback", "block"},
+                            "farneback by default");
+  AddChoice<ChannelOrder>(command, "--channel_order", arguments->farneback.channel_order,
+                          {"bgr", "rgb"}, "For colour .npy frames; bgr by default");
+  command.add_option("--initial_flow", arguments->initial_flow,
+                     "A .flo or .npy flow to start two frames from");
+  command.add_flag("--warm_start", arguments->warm_start,
+                   "In a folder, start each pair from the last one's flow");
   command.add_option_function<double>(
       "--max_wait", [arguments](double seconds) { arguments->max_wait = absl::Seconds(seconds); },
       "In a folder, drop frames that wait this many seconds");
@@ -130,8 +155,9 @@ Action DefineFlow(CLI::App& command) {
   return [arguments, farneback, block](const Client& client) {
     const bool is_block = arguments->method == FlowMethodName::kBlock;
     if ((is_block ? farneback : block)->count_all() > 0) {
-      return absl::InvalidArgumentError(is_block ? "Farneback's options do not apply to --method=block"
-                                                 : "block matching's options need --method=block");
+      return absl::InvalidArgumentError(is_block
+                                            ? "Farneback's options do not apply to --method=block"
+                                            : "block matching's options need --method=block");
     }
     arguments->block.channel_order = arguments->farneback.channel_order;
     return RunFlow(client, *arguments);
@@ -182,7 +208,8 @@ Action DefineIntegral(CLI::App& command) {
   command.add_option("image", arguments->image, "The image")->required();
   command.add_option("-o,--output", arguments->sum, "A .npy file for the sums");
   command.add_option("--squared", arguments->squared_sum, "A .npy file for the sums of squares");
-  const auto types = {ElementType::kInt32, ElementType::kInt64, ElementType::kFloat32, ElementType::kFloat64};
+  const auto types = {ElementType::kInt32, ElementType::kInt64, ElementType::kFloat32,
+                      ElementType::kFloat64};
   AddType(command, "--sum_type", options.sum_type, types, "By default, one that cannot overflow");
   AddType(command, "--squared_type", options.squared_type, types, "float64 by default");
   command.add_flag("--allow_wraparound", options.allow_wraparound, "Let integer tables overflow");

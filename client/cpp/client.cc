@@ -35,8 +35,10 @@ absl::StatusOr<std::shared_ptr<const Response>> Call(const Channel& channel, con
 
 // The two flow methods' requests have the same fields.
 template <typename Request, typename Response, typename Options>
-absl::StatusOr<FlowResult> CallFlow(const Channel& channel, const char* method, absl::Duration timeout, const Tensor& first,
-                                    const Tensor& second, const Options& options, const FlowResultOptions& result,
+absl::StatusOr<FlowResult> CallFlow(const Channel& channel, const char* method,
+                                    absl::Duration timeout, const Tensor& first,
+                                    const Tensor& second, const Options& options,
+                                    const FlowResultOptions& result,
                                     const std::optional<Tensor>& initial_flow) {
   Request request;
   wire::WriteTensor(first, *request.mutable_first());
@@ -73,14 +75,19 @@ Client Client::WithTimeout(absl::Duration timeout) const {
   return copy;
 }
 
-absl::StatusOr<FlowResult> Client::Flow(const Tensor& first, const Tensor& second, const FlowOptions& options,
-                                        const FlowResultOptions& result, const std::optional<Tensor>& initial_flow) const {
-  return CallFlow<v1::FlowRequest, v1::FlowResponse>(*channel_, "Flow", timeout_, first, second, options, result, initial_flow);
+absl::StatusOr<FlowResult> Client::Flow(const Tensor& first, const Tensor& second,
+                                        const FlowOptions& options, const FlowResultOptions& result,
+                                        const std::optional<Tensor>& initial_flow) const {
+  return CallFlow<v1::FlowRequest, v1::FlowResponse>(*channel_, "Flow", timeout_, first, second,
+                                                     options, result, initial_flow);
 }
 
-absl::StatusOr<FlowResult> Client::BlockFlow(const Tensor& first, const Tensor& second, const BlockFlowOptions& options,
-                                             const FlowResultOptions& result, const std::optional<Tensor>& initial_flow) const {
-  return CallFlow<v1::BlockFlowRequest, v1::BlockFlowResponse>(*channel_, "BlockFlow", timeout_, first, second, options, result, initial_flow);
+absl::StatusOr<FlowResult> Client::BlockFlow(const Tensor& first, const Tensor& second,
+                                             const BlockFlowOptions& options,
+                                             const FlowResultOptions& result,
+                                             const std::optional<Tensor>& initial_flow) const {
+  return CallFlow<v1::BlockFlowRequest, v1::BlockFlowResponse>(
+      *channel_, "BlockFlow", timeout_, first, second, options, result, initial_flow);
 }
 
 FlowStream Client::OpenFlowStream(const FlowStreamOptions& options) const {
@@ -134,9 +141,10 @@ absl::StatusOr<ServerInfo> Client::Info() const {
                          Call<v1::GetServerInfoResponse>(*channel_, "GetServerInfo",
                                                          v1::GetServerInfoRequest(), timeout_));
   const v1::Limits& limits = reply->limits();
-  ServerInfo info{.version = reply->version(),
-                  .limits = {limits.max_message_bytes(), limits.max_pixels(),
-                             limits.max_batch_size(), limits.max_queue_size(), wire::ReadDuration(limits.stream_idle_timeout())}};
+  ServerInfo info{
+      .version = reply->version(),
+      .limits = {limits.max_message_bytes(), limits.max_pixels(), limits.max_batch_size(),
+                 limits.max_queue_size(), wire::ReadDuration(limits.stream_idle_timeout())}};
   for (const v1::Device& device : reply->devices()) {
     info.devices.push_back({.index = device.index(),
                             .name = device.name(),

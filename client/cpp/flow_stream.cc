@@ -31,9 +31,11 @@ absl::StatusOr<std::optional<FrameReply>> FlowStream::Receive() {
   FrameReply reply{.frame_id = response->frame_id(), .dropped = response->dropped()};
   if (response->has_previous_frame_id()) reply.previous_frame_id = response->previous_frame_id();
   const v1::FrameError& error = response->error();
-  reply.error = WithReason({static_cast<absl::StatusCode>(error.code()), error.message()}, error.reason());
+  reply.error =
+      WithReason({static_cast<absl::StatusCode>(error.code()), error.message()}, error.reason());
   if (response->has_result()) {
-    OCULA_ASSIGN_OR_RETURN(reply.result, ReadFlowResult(response->report(), response->result(), response));
+    OCULA_ASSIGN_OR_RETURN(reply.result,
+                           ReadFlowResult(response->report(), response->result(), response));
   }
   return reply;
 }

@@ -114,9 +114,8 @@ absl::StatusOr<Tensor> DecodeNpy(absl::string_view file) {
 
   OCULA_ASSIGN_OR_RETURN(const Header header, ParseHeader(file.substr(0, length)));
   OCULA_ASSIGN_OR_RETURN(
-      Tensor stored,
-      Prefixed("the .npy file's ",
-               Tensor::FromBytes(header.spec, std::string(file.substr(length)))));
+      Tensor stored, Prefixed("the .npy file's ",
+                              Tensor::FromBytes(header.spec, std::string(file.substr(length)))));
   if (!header.big_endian && !header.fortran_order) return stored;
   return Tensor::FromBytes(header.spec, Normalise(header, stored.row(0)));
 }

@@ -33,11 +33,12 @@ absl::Status CheckImage(const PlanBuilder& plan, absl::string_view field, const 
   return absl::OkStatus();
 }
 
-absl::Status CheckVideoFrame(const PlanBuilder& plan, absl::string_view field, const TensorSpec& frame,
-                             std::initializer_list<ElementType> types) {
+absl::Status CheckVideoFrame(const PlanBuilder& plan, absl::string_view field,
+                             const TensorSpec& frame, std::initializer_list<ElementType> types) {
   OCULA_RETURN_IF_ERROR(CheckImage(plan, field, frame, types, {1, 3, 4}));
   if (std::max(frame.rows(), frame.columns()) <= kMaxFrameSide) return absl::OkStatus();
-  return Invalid(field, " is ", frame.columns(), "x", frame.rows(), "; no side may pass ", kMaxFrameSide);
+  return Invalid(field, " is ", frame.columns(), "x", frame.rows(), "; no side may pass ",
+                 kMaxFrameSide);
 }
 
 absl::Status RequireFloat64(const PlanBuilder& plan, absl::string_view need) {

@@ -29,8 +29,8 @@ absl::Status CheckImage(const PlanBuilder& plan, absl::string_view field, const 
 inline constexpr int kMaxFrameSide = 65535;
 
 // CheckImage() for a grey or colour frame, with no side above kMaxFrameSide.
-absl::Status CheckVideoFrame(const PlanBuilder& plan, absl::string_view field, const TensorSpec& frame,
-                             std::initializer_list<ElementType> types);
+absl::Status CheckVideoFrame(const PlanBuilder& plan, absl::string_view field,
+                             const TensorSpec& frame, std::initializer_list<ElementType> types);
 
 // FAILED_PRECONDITION on a device without float64. `need` is what wants it, such as "a table".
 absl::Status RequireFloat64(const PlanBuilder& plan, absl::string_view need);

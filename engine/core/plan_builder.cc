@@ -121,9 +121,11 @@ absl::StatusOr<Plan> PlanBuilder::Finish() && {
   }
 
   int64_t kept_bytes = 0;
-  for (const DeviceTensor& tensor : plan_.kept) kept_bytes += plan_.buffers[tensor.address.buffer()].bytes;
+  for (const DeviceTensor& tensor : plan_.kept)
+    kept_bytes += plan_.buffers[tensor.address.buffer()].bytes;
   if (kept_bytes > device_.resident_bytes) {
-    return Exhausted("the request keeps ", kept_bytes, " bytes on the device, which has room for ", device_.resident_bytes, " (see --max_device_bytes)");
+    return Exhausted("the request keeps ", kept_bytes, " bytes on the device, which has room for ",
+                     device_.resident_bytes, " (see --max_device_bytes)");
   }
 
   for (Buffer& buffer : plan_.buffers) {

@@ -26,7 +26,8 @@ class StreamSteps {
   // Whether a comparison keeps something for the next, which must then wait for it.
   virtual bool carries_over() const = 0;
   // `carried` is what the last comparison kept, and is empty at first.
-  virtual Planner Compare(StreamFrame previous, StreamFrame frame, std::vector<ResidentTensor> carried) const = 0;
+  virtual Planner Compare(StreamFrame previous, StreamFrame frame,
+                          std::vector<ResidentTensor> carried) const = 0;
 };
 
 }  // namespace ocula::engine

@@ -42,8 +42,8 @@ class ContextDevice final : public Device {
             .compute_units = static_cast<int>(found.device.getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>()),
             .has_float64 = found.device.getInfo<CL_DEVICE_DOUBLE_FP_CONFIG>() != 0,
             .has_ptx = !options.kernels && found.description.platform == "NVIDIA CUDA",
-.max_workspace_bytes = budget_.workspace_bytes,
-.resident_bytes = budget_.resident_bytes},
+            .max_workspace_bytes = budget_.workspace_bytes,
+            .resident_bytes = budget_.resident_bytes},
         max_launch_items_(options.max_launch_items),
         programs_(context, found, options.cache_dir, observer),
         memory_(context, mapping_queue, budget_, this) {}

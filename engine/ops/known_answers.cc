@@ -57,11 +57,13 @@ KnownAnswer BlockFlowCheck() {
     });
   };
   const auto is_right = [](const std::vector<Tensor>& results) {
-    return results[0].ToVector<int>() ==
-           Grid<int>(2 * 9, 2, [](int element, int /*y*/) { return element % 2 == 0 ? 3 * 32 : 2 * 32; });
+    return results[0].ToVector<int>() == Grid<int>(2 * 9, 2, [](int element, int /*y*/) {
+             return element % 2 == 0 ? 3 * 32 : 2 * 32;
+           });
   };
   return {"block matching",
-          BlockFlowPlanner(frame(0, 0), frame(3, 2), {}, {.max_range = {3, 3}}, {.layout = FlowGrid{4}, .vector_type = ElementType::kInt16}),
+          BlockFlowPlanner(frame(0, 0), frame(3, 2), {}, {.max_range = {3, 3}},
+                           {.layout = FlowGrid{4}, .vector_type = ElementType::kInt16}),
           is_right};
 }
 
@@ -109,8 +111,12 @@ KnownAnswer IntegralCheck() {
 }  // namespace
 
 std::vector<KnownAnswer> KnownAnswers() {
-  return {FlowCheck(), BlockFlowCheck(), MatchCheck<float>(Norm::kL2), MatchCheck<uint8_t>(Norm::kHamming),
-          MorphologyCheck(), IntegralCheck()};
+  return {FlowCheck(),
+          BlockFlowCheck(),
+          MatchCheck<float>(Norm::kL2),
+          MatchCheck<uint8_t>(Norm::kHamming),
+          MorphologyCheck(),
+          IntegralCheck()};
 }
 
 }  // namespace ocula::engine

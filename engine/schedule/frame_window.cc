@@ -23,7 +23,9 @@ void AddReport(const Report& earlier, Report& report) {
 
 }  // namespace
 
-int FrameWindow::Count(Stage stage) const { return static_cast<int>(std::ranges::count(slots_, stage, &Slot::stage)); }
+int FrameWindow::Count(Stage stage) const {
+  return static_cast<int>(std::ranges::count(slots_, stage, &Slot::stage));
+}
 
 bool FrameWindow::wants_frame() const {
   if (!max_wait_) return std::ssize(slots_) <= kDepth;
@@ -55,10 +57,13 @@ bool FrameWindow::MayPrepare() const {
 }
 
 // Two at once let one's download overlap the other's kernels.
-bool FrameWindow::MayCompare() const { return Count(Stage::kComparing) < (steps_->carries_over() ? 1 : 2); }
+bool FrameWindow::MayCompare() const {
+  return Count(Stage::kComparing) < (steps_->carries_over() ? 1 : 2);
+}
 
 std::optional<Job> FrameWindow::Prepare(Slot& slot, Clock::time_point now) {
-  const Clock::time_point deadline = max_wait_ ? slot.arrival + *max_wait_ : Clock::time_point::max();
+  const Clock::time_point deadline =
+      max_wait_ ? slot.arrival + *max_wait_ : Clock::time_point::max();
   if (deadline < now) {
     slot.outcome.dropped = true;
     Close(slot, absl::OkStatus());
@@ -75,7 +80,8 @@ std::optional<Job> FrameWindow::Prepare(Slot& slot, Clock::time_point now) {
 
 std::optional<Job> FrameWindow::Compare(Slot& slot) {
   if (!MayCompare()) return std::nullopt;
-  const absl::Status follows = previous_ ? steps_->CheckFollows(previous_->spec, slot.frame.spec) : absl::OkStatus();
+  const absl::Status follows =
+      previous_ ? steps_->CheckFollows(previous_->spec, slot.frame.spec) : absl::OkStatus();
   if (!follows.ok()) {
     Close(slot, follows);
     return std::nullopt;
@@ -89,7 +95,8 @@ std::optional<Job> FrameWindow::Compare(Slot& slot) {
   slot.stage = Stage::kComparing;
   slot.outcome.previous_id = previous_id;
   const Device* device = slot.frame.kept.front().block->device;
-  return Job{.planner = steps_->Compare(*std::move(previous), std::move(slot.frame), carried_), .device = device};
+  return Job{.planner = steps_->Compare(*std::move(previous), std::move(slot.frame), carried_),
+             .device = device};
 }
 
 std::vector<FrameWindow::Work> FrameWindow::TakeWork(Clock::time_point now) {

@@ -16,8 +16,8 @@ namespace ocula::engine {
 // may run for them.
 //
 // A few frames are under way at once, so that one uploads while another computes and a third
-// downloads. Outcomes leave in order, and no more frames start until they do, so a slow reader holds
-// a bounded amount. Like the batcher, it has no threads or clock. Not thread-safe.
+// downloads. Outcomes leave in order, and no more frames start until they do, so a slow reader
+// holds a bounded amount. Like the batcher, it has no threads or clock. Not thread-safe.
 class FrameWindow {
  public:
   struct Outcome {

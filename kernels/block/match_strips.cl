@@ -3,7 +3,8 @@
 #define CHUNK 16  // Pixels of a row that are compared at once.
 
 // Gives up, with some greater cost, once the cost passes `bound`.
-int cost_of(const struct BlockTask* task, global const uchar* own, global const uchar* other, int bound) {
+int cost_of(const struct BlockTask* task, global const uchar* own, global const uchar* other,
+            int bound) {
   const int whole = task->block_width / CHUNK * CHUNK;
   int cost = 0;
   for (int y = 0; y < task->block_height && cost <= bound; ++y) {
@@ -23,18 +24,21 @@ KERNEL block_match_strips(global uchar* workspace, global uchar* resident, uint4
   const Work work = find_work(workspace, resident, launch, sizeof(struct BlockTask));
   const struct BlockTask task = *(global const struct BlockTask*)work.task;
   const Block block = block_at(work, &task, work.group);
-  global const uchar* own =
-      (global const uchar*)locate(work, task.at.first) + block.corner.y * task.frame_pitch + block.corner.x;
+  global const uchar* own = (global const uchar*)locate(work, task.at.first) +
+                            block.corner.y * task.frame_pitch + block.corner.x;
   global const uchar* second = locate(work, task.at.second);
   const int2 centre = block.corner + block.start;
 
   const int start_cost =
-      start_is_inside(&block) ? cost_of(&task, own, second + centre.y * task.frame_pitch + centre.x, NO_COST) : NO_COST;
+      start_is_inside(&block)
+          ? cost_of(&task, own, second + centre.y * task.frame_pitch + centre.x, NO_COST)
+          : NO_COST;
   Tally tally = empty_tally();
   for (int y = block.least.y; y <= block.most.y && start_cost > task.start_accepted_up_to; ++y) {
     for (int x = block.least.x; x <= block.most.x; ++x) {
       const int bound = max(min(tally.cost, start_cost), task.accepted_below);
-      const int cost = cost_of(&task, own, second + (centre.y + y) * task.frame_pitch + centre.x + x, bound);
+      const int cost =
+          cost_of(&task, own, second + (centre.y + y) * task.frame_pitch + centre.x + x, bound);
       if (cost <= bound) consider(&tally, &task, (int2)(x, y), cost);
     }
   }

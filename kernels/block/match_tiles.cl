@@ -1,6 +1,6 @@
-// search.cl's block matching, for GPUs. A work-group searches for one block, which it holds in local
-// memory. One work-item takes RUN candidates that lie one below another, so that each word of the
-// second frame that it loads serves all of them.
+// search.cl's block matching, for GPUs. A work-group searches for one block, which it holds in
+// local memory. One work-item takes RUN candidates that lie one below another, so that each word of
+// the second frame that it loads serves all of them.
 //
 // Values: RUN, MAX_SIDE (of a block).
 
@@ -14,8 +14,8 @@ typedef struct {
 
 Walker walker_at(global const uint* frame, const struct BlockTask* task, int2 at) {
   const uint pitch = task->frame_pitch / 4;
-  const Walker walker = {frame, at.y * pitch + at.x / 4, (task->height - 1) * pitch + at.x / 4, pitch,
-                         at.x % 4 * 8};
+  const Walker walker = {frame, at.y * pitch + at.x / 4, (task->height - 1) * pitch + at.x / 4,
+                         pitch, at.x % 4 * 8};
   return walker;
 }
 
@@ -44,14 +44,16 @@ void add_column(uint* costs, local const uint* own, int rows, Walker other, uint
     for (int row = 0; row < CHUNK; ++row) {
       if (top + row >= rows) break;
 #pragma unroll
-      for (int i = 0; i < RUN; ++i) costs[i] = add_byte_distances(costs[i], words[row], window[row + i]);
+      for (int i = 0; i < RUN; ++i)
+        costs[i] = add_byte_distances(costs[i], words[row], window[row + i]);
     }
 #pragma unroll
     for (int i = 0; i < RUN - 1; ++i) window[i] = window[i + CHUNK];
   }
 }
 
-Tally search(const struct BlockTask* task, const Block* block, local const uint* own, global const uint* second) {
+Tally search(const struct BlockTask* task, const Block* block, local const uint* own,
+             global const uint* second) {
   const int2 span = max(block->most - block->least + 1, 0);
   const int whole_columns = task->block_width / 4;
   Tally tally = empty_tally();
@@ -63,7 +65,8 @@ Tally search(const struct BlockTask* task, const Block* block, local const uint*
       add_column(costs, own + column * MAX_SIDE, task->block_height, other, UINT_MAX);
     }
     if (task->block_width % 4 != 0) {
-      add_column(costs, own + whole_columns * MAX_SIDE, task->block_height, other, mask_of(task, whole_columns));
+      add_column(costs, own + whole_columns * MAX_SIDE, task->block_height, other,
+                 mask_of(task, whole_columns));
     }
 #pragma unroll
     for (int i = 0; i < RUN; ++i) {
@@ -74,8 +77,8 @@ Tally search(const struct BlockTask* task, const Block* block, local const uint*
 }
 
 // Loads the block, a column of words at a time. Returns this work-item's share of the start's cost.
-uint load_block(const struct BlockTask* task, const Block* block, local uint* own, global const uint* first,
-                global const uint* second) {
+uint load_block(const struct BlockTask* task, const Block* block, local uint* own,
+                global const uint* first, global const uint* second) {
   const int columns = divide_up(task->block_width, 4);
   uint start_cost = 0;
   for (int i = get_local_id(0); i < columns * task->block_height; i += GROUP_SIZE) {
@@ -105,12 +108,14 @@ KERNEL block_match_tiles(global uchar* workspace, global uchar* resident, uint4 
     total = empty_tally();
   }
   barrier(CLK_LOCAL_MEM_FENCE);
-  atomic_add(&start_sum, load_block(&task, &block, (local uint*)own, locate(work, task.at.first), second));
+  atomic_add(&start_sum,
+             load_block(&task, &block, (local uint*)own, locate(work, task.at.first), second));
   barrier(CLK_LOCAL_MEM_FENCE);
 
   const int start_cost = start_is_inside(&block) ? start_sum : NO_COST;
-  const Tally tally = start_cost <= task.start_accepted_up_to ? empty_tally()
-                                                              : search(&task, &block, (local const uint*)own, second);
+  const Tally tally = start_cost <= task.start_accepted_up_to
+                          ? empty_tally()
+                          : search(&task, &block, (local const uint*)own, second);
   atomic_min(&total.cost, tally.cost);
   atomic_min(&total.accepted_order, tally.accepted_order);
   barrier(CLK_LOCAL_MEM_FENCE);

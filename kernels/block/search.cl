@@ -87,7 +87,8 @@ void consider(Tally* tally, const struct BlockTask* task, int2 step, int cost) {
 }
 
 // `tally` is empty if the start was accepted.
-void store_answer(Work work, const struct BlockTask* task, const Block* block, int start_cost, Tally tally) {
+void store_answer(Work work, const struct BlockTask* task, const Block* block, int start_cost,
+                  Tally tally) {
   float2 flow = convert_float2(block->start);
   int cost = start_cost;
   if (tally.accepted_order != INT_MAX) {
@@ -98,6 +99,8 @@ void store_answer(Work work, const struct BlockTask* task, const Block* block, i
     flow = convert_float2(sum) / (float)tally.count;
     cost = tally.cost;
   }
-  ((global float2*)locate(work, task->at.flow))[block->cell.y * task->flow_pitch + block->cell.x] = flow;
-  ((global int*)locate(work, task->at.costs))[block->cell.y * task->costs_pitch + block->cell.x] = cost;
+  ((global float2*)locate(work, task->at.flow))[block->cell.y * task->flow_pitch + block->cell.x] =
+      flow;
+  ((global int*)locate(work, task->at.costs))[block->cell.y * task->costs_pitch + block->cell.x] =
+      cost;
 }

@@ -1,13 +1,17 @@
-// The statistics of a rectangle of a flow field: mean x, mean y, mean speed, greatest speed, and the
-// share of its vectors that are faster than a threshold. Sums run in a fixed order, so the result
-// does not depend on timing.
+// The statistics of a rectangle of a flow field: mean x, mean y, mean speed, greatest speed, and
+// the share of its vectors that are faster than a threshold. Sums run in a fixed order, so the
+// result does not depend on timing.
 //
 // In field_sum_parts, a work-group sums one part of a region. In field_finish_regions, a work-group
 // joins one region's parts.
 
 struct RegionPart join(struct RegionPart a, struct RegionPart b) {
-  const struct RegionPart joined = {a.x + b.x, a.y + b.y, a.speed + b.speed, a.confidence + b.confidence,
-                                    fmax(a.top_speed, b.top_speed), a.fast + b.fast};
+  const struct RegionPart joined = {a.x + b.x,
+                                    a.y + b.y,
+                                    a.speed + b.speed,
+                                    a.confidence + b.confidence,
+                                    fmax(a.top_speed, b.top_speed),
+                                    a.fast + b.fast};
   return joined;
 }
 
@@ -32,14 +36,17 @@ KERNEL field_sum_parts(global uchar* workspace, global uchar* resident, uint4 la
 
   struct RegionPart own = {0};
   for (int i = work.group * part_size + get_local_id(0); i < end; i += GROUP_SIZE) {
-    const float3 value = load_value(work, task.at.flow, task.at.confidence,
-                                    (int2)(task.flow_pitch, task.confidence_pitch), i % task.width, i / task.width);
+    const float3 value =
+        load_value(work, task.at.flow, task.at.confidence,
+                   (int2)(task.flow_pitch, task.confidence_pitch), i % task.width, i / task.width);
     const float speed = sqrt(value.x * value.x + value.y * value.y);
-    const struct RegionPart pixel = {value.x, value.y, speed, value.z, speed, speed > task.speed_threshold};
+    const struct RegionPart pixel = {value.x, value.y, speed,
+                                     value.z, speed,   speed > task.speed_threshold};
     own = join(own, pixel);
   }
   join_group(parts, own);
-  if (get_local_id(0) == 0) ((global struct RegionPart*)locate(work, task.at.parts))[work.group] = parts[0];
+  if (get_local_id(0) == 0)
+    ((global struct RegionPart*)locate(work, task.at.parts))[work.group] = parts[0];
 }
 
 KERNEL field_finish_regions(global uchar* workspace, global uchar* resident, uint4 launch) {

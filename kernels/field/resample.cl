@@ -3,7 +3,8 @@
 // saturates, with NaN as 0. One work-item makes one result.
 
 float3 value_at(Work work, const struct ResampleTask* task, int x, int y) {
-  return load_value(work, task->at.flow, task->at.confidence, (int2)(task->flow_pitch, task->confidence_pitch), x, y);
+  return load_value(work, task->at.flow, task->at.confidence,
+                    (int2)(task->flow_pitch, task->confidence_pitch), x, y);
 }
 
 float3 cell_mean(Work work, const struct ResampleTask* task, int2 cell) {
@@ -23,8 +24,10 @@ float3 cell_mean(Work work, const struct ResampleTask* task, int2 cell) {
 float3 sample(Work work, const struct ResampleTask* task, float2 point) {
   const int2 before = convert_int2(point), after = convert_int2_rtp(point);
   const float2 fraction = point - convert_float2(before);
-  return mix(mix(value_at(work, task, before.x, before.y), value_at(work, task, after.x, before.y), fraction.x),
-             mix(value_at(work, task, before.x, after.y), value_at(work, task, after.x, after.y), fraction.x),
+  return mix(mix(value_at(work, task, before.x, before.y), value_at(work, task, after.x, before.y),
+                 fraction.x),
+             mix(value_at(work, task, before.x, after.y), value_at(work, task, after.x, after.y),
+                 fraction.x),
              fraction.y);
 }
 
@@ -35,14 +38,17 @@ KERNEL field_resample(global uchar* workspace, global uchar* resident, uint4 lau
   if (at.y >= task.rows) return;
 
   global const float2* points = locate(work, task.at.points);
-  const float3 value = task.at.points != 0 ? sample(work, &task, points[at.y]) : cell_mean(work, &task, at);
+  const float3 value =
+      task.at.points != 0 ? sample(work, &task, points[at.y]) : cell_mean(work, &task, at);
   global void* vectors = locate(work, task.at.vectors);
   const int index = at.y * task.vectors_pitch + at.x;
   if (task.vector_type == kVectorsFloat32) ((global float2*)vectors)[index] = value.xy;
   if (task.vector_type == kVectorsFloat16) vstore_half2_rte(value.xy, index, (global half*)vectors);
   if (task.vector_type == kVectorsInt16) {
-    ((global short2*)vectors)[index] = convert_short2_sat_rte(isnan(value.xy) ? (float2)(0) : 32 * value.xy);
+    ((global short2*)vectors)[index] =
+        convert_short2_sat_rte(isnan(value.xy) ? (float2)(0) : 32 * value.xy);
   }
   if (task.at.confidences == 0) return;
-  ((global uchar*)locate(work, task.at.confidences))[at.y * task.confidences_pitch + at.x] = confidence_byte(value.z);
+  ((global uchar*)locate(work, task.at.confidences))[at.y * task.confidences_pitch + at.x] =
+      confidence_byte(value.z);
 }

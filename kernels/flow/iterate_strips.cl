@@ -1,41 +1,52 @@
 // One whole iteration of Farneback's method, for CPUs, as iterate_tiles.cl describes it. One
 // work-item makes tile_width x ROWS pixels, a row at a time, so that the window's rows stay cached.
 //
-// Values: ROWS, MAX_TILE_WIDTH, MAX_RADIUS.
+// Values: ROWS, MAX_TILE_WIDTH (a multiple of 16), MAX_RADIUS.
 
-#define LINE_SIZE (MAX_TILE_WIDTH + 2 * MAX_RADIUS + 2 * LANES)
+// Windows are summed two vectors at a time: ten independent sums hide the latency of each.
+#define STEP (2 * LANES)
+#define LINE_SIZE (MAX_TILE_WIDTH + 2 * MAX_RADIUS + 2 * STEP)
 
 // Sums the window down the columns `first` to `first + count - 1` around row y.
 void sum_down(Work work, const struct IterateTask* task, int y, int first, int count,
               float* lines) {
   global const float* weights = locate(work, task->at.weights);
-  global const float* rows[2 * MAX_RADIUS + 1];
-  for (int tap = 0; tap <= 2 * task->radius; ++tap) {
+  global const Quint* rows[2 * MAX_RADIUS + 1];
+  const int taps = 2 * task->radius + 1;
+  for (int tap = 0; tap < taps; ++tap) {
     rows[tap] = terms_row(work, task->at.terms, task->width,
                           replicate(y - task->radius + tap, task->height));
   }
-  const int plane = padded_width(task->width);
-  // Starting on a whole vector keeps loads aligned, and may write up to 7 floats before `first`.
-  for (int x = max(first, 0) / LANES * LANES; x < min(first + count, task->width); x += LANES) {
-    Quint sum = zero_quint();
-    for (int tap = 0; tap <= 2 * task->radius; ++tap) {
-#pragma unroll
-      for (int i = 0; i < 5; ++i)
-        sum.at[i] += weights[tap] * *(global const float8*)(rows[tap] + i * plane + x);
+  // Starting on a whole vector may write up to 7 floats before `first`.
+  const int end = min(first + count, task->width);
+  for (int vector = max(first, 0) / LANES; vector * LANES < end; vector += 2) {
+    Quint left = zero_quint(), right = zero_quint();
+    for (int tap = 0; tap < taps; ++tap) {
+      left = add_scaled(left, weights[tap], rows[tap][vector]);
+      right = add_scaled(right, weights[tap], rows[tap][vector + 1]);
     }
 #pragma unroll
-    for (int i = 0; i < 5; ++i) vstore8(sum.at[i], 0, lines + i * LINE_SIZE + x - first);
+    for (int i = 0; i < 5; ++i) {
+      vstore8(left.at[i], 0, lines + i * LINE_SIZE + vector * LANES - first);
+      vstore8(right.at[i], 1, lines + i * LINE_SIZE + vector * LANES - first);
+    }
   }
   for (int i = 0; i < 5; ++i) replicate_ends(lines + i * LINE_SIZE, first, count, task->width);
 }
 
-Quint sum_across(const float* lines, global const float* weights, int radius) {
-  Quint sum = zero_quint();
-  for (int tap = 0; tap <= 2 * radius; ++tap) {
+// Sums the window across, and solves for STEP pixels.
+void solve_across(const float* lines, global const float* weights, const struct IterateTask* task,
+                  Solution* solutions) {
+  Quint left = zero_quint(), right = zero_quint();
+  for (int tap = 0; tap <= 2 * task->radius; ++tap) {
 #pragma unroll
-    for (int i = 0; i < 5; ++i) sum.at[i] += weights[tap] * vload8(0, lines + i * LINE_SIZE + tap);
+    for (int i = 0; i < 5; ++i) {
+      left.at[i] += weights[tap] * vload8(0, lines + i * LINE_SIZE + tap);
+      right.at[i] += weights[tap] * vload8(1, lines + i * LINE_SIZE + tap);
+    }
   }
-  return sum;
+  solutions[0] = solve(left, task->window_scale);
+  solutions[1] = solve(right, task->window_scale);
 }
 
 void store_results(Work work, const struct IterateTask* task, int x, int y, Solution solution) {
@@ -65,10 +76,9 @@ KERNEL flow_iterate_strips(global uchar* workspace, global uchar* resident, uint
   Solution solutions[MAX_TILE_WIDTH / LANES];
   for (int y = top; y < min(top + ROWS, size.y); ++y) {
     sum_down(work, &task, y, left - task.radius, width + 2 * task.radius, lines);
-    for (int x = 0; x < width; x += LANES) {
-      solutions[x / LANES] = solve(sum_across(lines + x, weights, task.radius), task.window_scale);
-    }
-    global float* next_terms = terms_row(work, task.at.next_terms, size.x, y);
+    for (int x = 0; x < width; x += STEP)
+      solve_across(lines + x, weights, &task, solutions + x / LANES);
+    global Quint* next_terms = terms_row(work, task.at.next_terms, size.x, y);
     for (int x = 0; x < width; x += LANES) {
       if (task.at.flow != 0) {
         store_results(work, &task, left + x, y, solutions[x / LANES]);

@@ -1,11 +1,9 @@
 // How CPU kernels keep a layer. Polynomials are packed five floats to a pixel, so that a lookup is
-// four vector loads wherever the flow leads. Terms are five runs to a row, each padded to whole
-// vectors, so that windows are plain vector arithmetic.
+// four vector loads wherever the flow leads. Terms are a Quint for every eight pixels of a row,
+// so that windows are plain vector arithmetic.
 
-int padded_width(int width) { return divide_up(width, LANES) * LANES; }
-
-global float* terms_row(Work work, Address terms, int width, int y) {
-  return (global float*)locate(work, terms) + y * 5 * padded_width(width);
+global Quint* terms_row(Work work, Address terms, int width, int y) {
+  return (global Quint*)locate(work, terms) + y * divide_up(width, LANES);
 }
 
 // Eight pixels, each in the first five lanes of a vector, as five vectors of eight pixels.
@@ -26,7 +24,7 @@ Quint transpose(const float8* pixels) {
 }
 
 // Looks up and stores the terms of pixels x to x + 7 of row y, given their flow so far.
-void store_terms(global float* row, global const float* first, global const float* second,
+void store_terms(global Quint* row, global const float* first, global const float* second,
                  int2 size, int x, int y, Vector flow) {
   const Whole xs = x + LANE_INDICES;
   const Cell cell = cell_at(size, xs, (Whole)(y), flow);
@@ -47,9 +45,7 @@ void store_terms(global float* row, global const float* first, global const floa
     own[i] = vload8(0, first + 5 * (y * size.x + x + i));
   }
   const Real weight = axis_weight(xs, size.x) * axis_weight((Whole)(y), size.y);
-  const Quint terms = terms_of(transpose(own), transpose(other), cell.inside, weight, flow);
-#pragma unroll
-  for (int i = 0; i < 5; ++i) *(global float8*)(row + i * padded_width(size.x) + x) = terms.at[i];
+  row[x / LANES] = terms_of(transpose(own), transpose(other), cell.inside, weight, flow);
 }
 
 // Stores the flow of pixels x to x + 7 of a row, as far as the row goes.

@@ -17,7 +17,8 @@ class MorphologyRequest;
 namespace ocula::server {
 
 absl::StatusOr<Conversion> ConvertFlow(const std::shared_ptr<const v1::FlowRequest>& request);
-absl::StatusOr<Conversion> ConvertBlockFlow(const std::shared_ptr<const v1::BlockFlowRequest>& request);
+absl::StatusOr<Conversion> ConvertBlockFlow(
+    const std::shared_ptr<const v1::BlockFlowRequest>& request);
 absl::StatusOr<Conversion> ConvertMatch(const std::shared_ptr<const v1::MatchRequest>& request);
 absl::StatusOr<Conversion> ConvertMorphology(
     const std::shared_ptr<const v1::MorphologyRequest>& request);

@@ -20,6 +20,7 @@ absl::StatusOr<FlowResultOptions> ReadResultOptions(const v1::FlowResultOptions&
                                                     const std::shared_ptr<const void>& owner);
 
 // `tensors` are what engine::DownloadField() downloaded for these options.
-void WriteFlowResult(const FlowResultOptions& options, const std::vector<Tensor>& tensors, v1::FlowResult& message);
+void WriteFlowResult(const FlowResultOptions& options, const std::vector<Tensor>& tensors,
+                     v1::FlowResult& message);
 
 }  // namespace ocula::server

@@ -6,7 +6,8 @@
 
 namespace ocula::server {
 
-absl::StatusOr<FlowStreamOptions> ReadStreamOptions(const std::shared_ptr<const v1::FlowStreamRequest>& request) {
+absl::StatusOr<FlowStreamOptions> ReadStreamOptions(
+    const std::shared_ptr<const v1::FlowStreamRequest>& request) {
   const v1::FlowStreamOptions& message = request->options();
   FlowStreamOptions options{.warm_start = message.warm_start()};
   if (message.has_block()) {
@@ -18,13 +19,15 @@ absl::StatusOr<FlowStreamOptions> ReadStreamOptions(const std::shared_ptr<const 
   if (!message.has_max_wait()) return options;
   const absl::Duration wait = wire::ReadDuration(message.max_wait());
   if (wait <= absl::ZeroDuration() || wait > absl::Hours(1)) {
-    return Invalid("options.max_wait is ", absl::FormatDuration(wait), "; it must be above 0 and at most 1h");
+    return Invalid("options.max_wait is ", absl::FormatDuration(wait),
+                   "; it must be above 0 and at most 1h");
   }
   options.max_wait = wait;
   return options;
 }
 
-v1::FlowStreamResponse ResponseFor(const engine::FrameWindow::Outcome& outcome, const FlowResultOptions& result) {
+v1::FlowStreamResponse ResponseFor(const engine::FrameWindow::Outcome& outcome,
+                                   const FlowResultOptions& result) {
   v1::FlowStreamResponse response;
   response.set_frame_id(outcome.id);
   if (outcome.previous_id) response.set_previous_frame_id(*outcome.previous_id);
@@ -36,7 +39,8 @@ v1::FlowStreamResponse ResponseFor(const engine::FrameWindow::Outcome& outcome, 
     response.mutable_error()->set_reason(ReasonOf(outcome.error));
   } else {
     wire::WriteReport(outcome.result.report, *response.mutable_report());
-    if (outcome.previous_id) WriteFlowResult(result, outcome.result.tensors, *response.mutable_result());
+    if (outcome.previous_id)
+      WriteFlowResult(result, outcome.result.tensors, *response.mutable_result());
   }
   return response;
 }

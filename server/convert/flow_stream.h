@@ -11,8 +11,10 @@
 namespace ocula::server {
 
 // The options view `request`, which they keep alive.
-absl::StatusOr<FlowStreamOptions> ReadStreamOptions(const std::shared_ptr<const v1::FlowStreamRequest>& request);
+absl::StatusOr<FlowStreamOptions> ReadStreamOptions(
+    const std::shared_ptr<const v1::FlowStreamRequest>& request);
 
-v1::FlowStreamResponse ResponseFor(const engine::FrameWindow::Outcome& outcome, const FlowResultOptions& result);
+v1::FlowStreamResponse ResponseFor(const engine::FrameWindow::Outcome& outcome,
+                                   const FlowResultOptions& result);
 
 }  // namespace ocula::server

@@ -76,8 +76,10 @@ struct Metrics::Families {
                                      "Time that a request spent in each phase.");
   Family<Histogram>& batch_sizes = Define(prometheus::BuildHistogram(), "ocula_batch_size",
                                           "The size of the batch that each request ran in.");
-  Family<Gauge>& streams = Define(prometheus::BuildGauge(), "ocula_open_streams", "Streams that are open.");
-  Family<Counter>& frames = Define(prometheus::BuildCounter(), "ocula_stream_frames_total", "Frames answered, by outcome.");
+  Family<Gauge>& streams =
+      Define(prometheus::BuildGauge(), "ocula_open_streams", "Streams that are open.");
+  Family<Counter>& frames = Define(prometheus::BuildCounter(), "ocula_stream_frames_total",
+                                   "Frames answered, by outcome.");
   Family<Gauge>& device_info =
       Define(prometheus::BuildGauge(), "ocula_device_info", "Always 1. Names each device.");
   Family<Gauge>& device_ready =
@@ -134,7 +136,9 @@ std::function<void(const Report&)> Metrics::AddOperation(const std::string& oper
 
 StreamRecorder Metrics::AddStream(const std::string& operation) {
   const Labels labels = {{"operation", operation}};
-  const auto frames = [&](const char* outcome) { return &families_->frames.Add(With(labels, "outcome", outcome)); };
+  const auto frames = [&](const char* outcome) {
+    return &families_->frames.Add(With(labels, "outcome", outcome));
+  };
   return {[open = &families_->streams.Add(labels)](int change) { open->Increment(change); },
           [ok = frames("ok"), failed = frames("error"), dropped = frames("dropped"),
            record = AddOperation(operation)](const engine::FrameWindow::Outcome& outcome) {

@@ -22,7 +22,9 @@ struct Setting {
 };
 
 // No later frame could do better.
-bool EndsTheStream(const absl::Status& error) { return absl::IsUnavailable(error) && ReasonOf(error) != kOverloaded; }
+bool EndsTheStream(const absl::Status& error) {
+  return absl::IsUnavailable(error) && ReasonOf(error) != kOverloaded;
+}
 
 // One stream. Every event changes the state under the lock and then calls Advance(), which starts
 // whatever has become possible. It lives for as long as some callback refers to it.
@@ -86,11 +88,12 @@ class Session : public std::enable_shared_from_this<Session> {
   }
 
   void Submit(FrameWindow::Work work) {
-    const auto finish = Event([this, ticket = work.ticket](absl::StatusOr<engine::JobResult> result) {
-      last_progress_ = Clock::now();
-      if (EndsTheStream(result.status())) Abort(result.status());
-      if (window_) window_->Finish(ticket, std::move(result));
-    });
+    const auto finish =
+        Event([this, ticket = work.ticket](absl::StatusOr<engine::JobResult> result) {
+          last_progress_ = Clock::now();
+          if (EndsTheStream(result.status())) Abort(result.status());
+          if (window_) window_->Finish(ticket, std::move(result));
+        });
     // A refusal arrives inside Submit(), while the lock is held.
     work.job.on_done = [call = call_, finish](absl::StatusOr<engine::JobResult> result) {
       call->Post([finish, done = std::move(result)]() mutable { finish(std::move(done)); });
@@ -114,7 +117,9 @@ class Session : public std::enable_shared_from_this<Session> {
     if (ending_) return;
     if (!incoming.ok() || *incoming == nullptr) {
       ending_ = incoming.status();
-    } else if (absl::Status status = Accept(std::static_pointer_cast<const v1::FlowStreamRequest>(*incoming)); !status.ok()) {
+    } else if (absl::Status status =
+                   Accept(std::static_pointer_cast<const v1::FlowStreamRequest>(*incoming));
+               !status.ok()) {
       ending_ = std::move(status);
     }
   }
@@ -126,12 +131,15 @@ class Session : public std::enable_shared_from_this<Session> {
       OCULA_ASSIGN_OR_RETURN(const FlowStreamOptions options, ReadStreamOptions(request));
       OCULA_ASSIGN_OR_RETURN(auto steps, engine::FlowStreamSteps(options));
       result_options_ = options.result;
-      window_.emplace(std::move(steps), options.max_wait ? std::optional(absl::ToChronoNanoseconds(*options.max_wait)) : std::nullopt);
+      window_.emplace(std::move(steps),
+                      options.max_wait ? std::optional(absl::ToChronoNanoseconds(*options.max_wait))
+                                       : std::nullopt);
       if (!request->has_frame()) return absl::OkStatus();
     } else if (request->has_options()) {
       return Invalid("options are set in a later message; only a stream's first may have them");
     }
-    window_->Add(request->frame_id(), wire::ViewTensor(request->frame(), "frame", request), Clock::now());
+    window_->Add(request->frame_id(), wire::ViewTensor(request->frame(), "frame", request),
+                 Clock::now());
     return absl::OkStatus();
   }
 
@@ -172,10 +180,13 @@ class Session : public std::enable_shared_from_this<Session> {
 
 }  // namespace
 
-Route FlowStreamRoute(engine::Engine& engine, absl::Duration idle_timeout, StreamRecorder recorder) {
-  const auto setting = std::make_shared<const Setting>(Setting{engine, idle_timeout, std::move(recorder)});
-  return {ServiceMethod("FlowStream"),
-          [setting](const std::shared_ptr<Call>& call) { std::make_shared<Session>(call, setting)->Start(); }};
+Route FlowStreamRoute(engine::Engine& engine, absl::Duration idle_timeout,
+                      StreamRecorder recorder) {
+  const auto setting =
+      std::make_shared<const Setting>(Setting{engine, idle_timeout, std::move(recorder)});
+  return {ServiceMethod("FlowStream"), [setting](const std::shared_ptr<Call>& call) {
+            std::make_shared<Session>(call, setting)->Start();
+          }};
 }
 
 }  // namespace ocula::server

@@ -38,9 +38,11 @@ v1::GetServerInfoResponse InfoOf(const engine::Engine& engine, absl::Duration st
 }  // namespace
 
 Route InfoRoute(const engine::Engine& engine, absl::Duration stream_idle_timeout) {
-  return {ServiceMethod("GetServerInfo"), [&engine, stream_idle_timeout](const std::shared_ptr<Call>& call) {
-            ReadRequest(call,
-                        [&engine, stream_idle_timeout, call](const auto& /*request*/) { call->Reply(InfoOf(engine, stream_idle_timeout)); });
+  return {ServiceMethod("GetServerInfo"),
+          [&engine, stream_idle_timeout](const std::shared_ptr<Call>& call) {
+            ReadRequest(call, [&engine, stream_idle_timeout, call](const auto& /*request*/) {
+              call->Reply(InfoOf(engine, stream_idle_timeout));
+            });
           }};
 }
 

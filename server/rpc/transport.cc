@@ -133,10 +133,12 @@ class GrpcCall final : public Call, public std::enable_shared_from_this<GrpcCall
     if (closed_) return;
     timer_ = std::make_unique<grpc::Alarm>();
     const int64_t delay = std::chrono::nanoseconds(time - Clock::now()).count();
-    timer_->Set(&queue_, gpr_time_add(gpr_now(GPR_CLOCK_MONOTONIC), gpr_time_from_nanos(delay, GPR_TIMESPAN)),
-                Tag([self = shared_from_this(), work = std::move(work)](bool due) {
-                  if (due) work();
-                }));
+    timer_->Set(
+        &queue_,
+        gpr_time_add(gpr_now(GPR_CLOCK_MONOTONIC), gpr_time_from_nanos(delay, GPR_TIMESPAN)),
+        Tag([self = shared_from_this(), work = std::move(work)](bool due) {
+          if (due) work();
+        }));
   }
 
   void WhenClosed(std::function<void()> on_closed) override {

@@ -44,7 +44,8 @@ TEST(Batching, BlockFlowsOfDifferentBlocksAndRegions) {
     const Tensor first = random.Image(kUint8, shape);
     const Tensor second = random.Image(kUint8, shape);
     const FlowRegions regions{std::vector<Rect>(random.Between(1, 3), {5, 3, 100, 60})};
-    return engine::BlockFlowPlanner(first, second, {}, {{random.Between(3, 20), 7}, {1, 1}, {2, 3}}, {.layout = regions, .cost = true});
+    return engine::BlockFlowPlanner(first, second, {}, {{random.Between(3, 20), 7}, {1, 1}, {2, 3}},
+                                    {.layout = regions, .cost = true});
   });
 }
 

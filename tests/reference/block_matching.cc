@@ -35,14 +35,16 @@ struct Answer {
 };
 
 template <typename CostAt>
-Answer Search(double start_x, double start_y, const BlockFlowOptions& options, const CostAt& cost_at) {
+Answer Search(double start_x, double start_y, const BlockFlowOptions& options,
+              const CostAt& cost_at) {
   const double area = options.block.width * options.block.height;
   const Answer start = {start_x, start_y, cost_at(start_x, start_y)};
   if (start.cost <= options.accept_level * area) return start;
   Answer sum = start;
   int ties = 1;
   for (const Point step : VisitingOrder(options.max_range)) {
-    const Answer here = {start.x + step.x, start.y + step.y, cost_at(start.x + step.x, start.y + step.y)};
+    const Answer here = {start.x + step.x, start.y + step.y,
+                         cost_at(start.x + step.x, start.y + step.y)};
     if (here.cost < options.accept_level * area) return here;
     if (here.cost < sum.cost) {
       sum = here;
@@ -52,33 +54,40 @@ Answer Search(double start_x, double start_y, const BlockFlowOptions& options, c
       ++ties;
     }
   }
-  return sum.cost > options.escape_level * area ? start : Answer{sum.x / ties, sum.y / ties, sum.cost};
+  return sum.cost > options.escape_level * area ? start
+                                                : Answer{sum.x / ties, sum.y / ties, sum.cost};
 }
 
 }  // namespace
 
-BlockVectors BlockMatching(const Tensor& first, const Tensor& second, const std::optional<Tensor>& initial_flow,
+BlockVectors BlockMatching(const Tensor& first, const Tensor& second,
+                           const std::optional<Tensor>& initial_flow,
                            const BlockFlowOptions& options) {
   const std::vector<int> a = first.ToVector<int>();
   const std::vector<int> b = second.ToVector<int>();
   const auto width = static_cast<int>(first.spec().columns());
   const auto height = static_cast<int>(first.spec().rows());
   const Size block = options.block;
-  const std::vector<double> starts = initial_flow ? initial_flow->ToVector<double>() : std::vector<double>(2 * a.size());
+  const std::vector<double> starts =
+      initial_flow ? initial_flow->ToVector<double>() : std::vector<double>(2 * a.size());
   BlockVectors result;
   for (int top = 0; top + block.height <= height; top += options.shift.height) {
     for (int left = 0; left + block.width <= width; left += options.shift.width) {
       const auto cost_at = [&](double dx, double dy) {
-        if (left + dx < 0 || left + dx + block.width > width || top + dy < 0 || top + dy + block.height > height) return kOutside;
+        if (left + dx < 0 || left + dx + block.width > width || top + dy < 0 ||
+            top + dy + block.height > height)
+          return kOutside;
         const auto offset = static_cast<int>(dy * width + dx);
         int cost = 0;
         for (int y = top; y < top + block.height; ++y) {
-          for (int x = left; x < left + block.width; ++x) cost += std::abs(a[y * width + x] - b[y * width + x + offset]);
+          for (int x = left; x < left + block.width; ++x)
+            cost += std::abs(a[y * width + x] - b[y * width + x + offset]);
         }
         return 1.0 * cost;
       };
       const size_t index = result.flow.size();
-      const Answer answer = Search(std::nearbyint(starts[index]), std::nearbyint(starts[index + 1]), options, cost_at);
+      const Answer answer = Search(std::nearbyint(starts[index]), std::nearbyint(starts[index + 1]),
+                                   options, cost_at);
       result.flow.insert(result.flow.end(), {answer.x, answer.y});
       result.costs.push_back(std::min<double>(answer.cost, std::numeric_limits<int32_t>::max()));
     }

@@ -23,7 +23,8 @@ struct BlockVectors {
 };
 
 // Frames are grey. It visits the candidates one by one, in order.
-BlockVectors BlockMatching(const Tensor& first, const Tensor& second, const std::optional<Tensor>& initial_flow,
+BlockVectors BlockMatching(const Tensor& first, const Tensor& second,
+                           const std::optional<Tensor>& initial_flow,
                            const BlockFlowOptions& options);
 
 struct Neighbour {

@@ -92,16 +92,20 @@ TEST_F(ClientTest, FlowFindsTheMotionAndSaysHowItRan) {
 }
 
 TEST_F(ClientTest, BlockFlowReturnsCompactVectorsAndCosts) {
-  const FlowResult result = Must(client->BlockFlow(MakeTensor(kUint8, {1, 2}, {0, 0}), MakeTensor(kUint8, {1, 2}, {255, 0}),
-                                                   {{1, 1}, {1, 1}, {1, 0}}, {.vector_type = kInt16, .cost = true}));
+  const FlowResult result = Must(
+      client->BlockFlow(MakeTensor(kUint8, {1, 2}, {0, 0}), MakeTensor(kUint8, {1, 2}, {255, 0}),
+                        {{1, 1}, {1, 1}, {1, 0}}, {.vector_type = kInt16, .cost = true}));
   EXPECT_TRUE(Same(result.flow, MakeTensor(kInt16, {1, 2, 2}, {32, 0, 0, 0})));
   EXPECT_TRUE(Same(result.cost, MakeTensor(kInt32, {1, 2}, {0, 0})));
 }
 
 TEST_F(ClientTest, AStreamAnswersEveryFrameAsSingleCallsWould) {
   Random random(1);
-  const std::vector<Tensor> frames = {Waves(kUint8, 90, 70, 0, random), Waves(kUint8, 9, 7, 0, random), Waves(kUint8, 90, 70, 1, random)};
-  const FlowResultOptions wanted{.layout = FlowRegions{{{0, 0, 40, 40}, {30, 30, 99, 99}}}, .confidence = true};
+  const std::vector<Tensor> frames = {Waves(kUint8, 90, 70, 0, random),
+                                      Waves(kUint8, 9, 7, 0, random),
+                                      Waves(kUint8, 90, 70, 1, random)};
+  const FlowResultOptions wanted{.layout = FlowRegions{{{0, 0, 40, 40}, {30, 30, 99, 99}}},
+                                 .confidence = true};
   FlowStream stream = client->OpenFlowStream({.result = wanted});
   for (int i = 0; i < 3; ++i) ASSERT_TRUE(stream.Send(frames[i], 10 + i));
   stream.CloseSending();

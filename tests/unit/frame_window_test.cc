@@ -42,13 +42,15 @@ class FrameWindowTest : public testing::Test {
   }
 
   void Add(int count, int width = 4) {
-    for (int i = 0; i < count; ++i) window_->Add(next_id_++, Placeholder(ElementType::kUint8, {1, width}), now_);
+    for (int i = 0; i < count; ++i)
+      window_->Add(next_id_++, Placeholder(ElementType::kUint8, {1, width}), now_);
   }
 
   Names Started() {
     Names names;
     for (const FrameWindow::Work& work : window_->TakeWork(now_)) {
-      names.push_back(absl::StrCat(engine::MakePlan(work.job.planner, {}, {}).status().message(), " ", work.ticket));
+      names.push_back(absl::StrCat(engine::MakePlan(work.job.planner, {}, {}).status().message(),
+                                   " ", work.ticket));
     }
     return names;
   }
@@ -66,7 +68,8 @@ class FrameWindowTest : public testing::Test {
   Names Outcomes() {
     Names names;
     while (const auto outcome = window_->TakeOutcome()) {
-      std::string name = absl::StrCat(outcome->id, outcome->dropped ? " dropped" : "", outcome->error.ok() ? "" : " failed");
+      std::string name = absl::StrCat(outcome->id, outcome->dropped ? " dropped" : "",
+                                      outcome->error.ok() ? "" : " failed");
       if (outcome->previous_id) absl::StrAppend(&name, " from ", *outcome->previous_id);
       names.push_back(name);
     }
@@ -145,7 +148,8 @@ TEST_F(FrameWindowTest, ALiveStreamDropsOnlyFramesThatWaitedTooLong) {
   EXPECT_EQ(Compared(1), Names{"prepare 8"});
   Prepared(8);
   Compared(8);
-  EXPECT_EQ(Outcomes(), (Names{"0", "1 from 0", "2 dropped", "3 dropped", "4 dropped", "5 dropped", "6 dropped", "7 dropped", "8 from 1"}));
+  EXPECT_EQ(Outcomes(), (Names{"0", "1 from 0", "2 dropped", "3 dropped", "4 dropped", "5 dropped",
+                               "6 dropped", "7 dropped", "8 from 1"}));
 }
 
 TEST_F(FrameWindowTest, UnreadResultsStopNewWorkAndThenIntake) {

@@ -91,8 +91,11 @@ TEST(FlowPlanner, NamesTheBadResultOption) {
       {{.layout = FlowRegions{.speed_threshold = NAN}}, "speed_threshold"},
       {{.layout = FlowRegions{}, .vector_type = kInt16}, "always float32"},
       {{.cost = true}, "result.cost"}};
-  for (const auto& [result, text] : cases) EXPECT_TRUE(IsInvalid(Check(engine::FlowPlanner(frame, frame, {}, {}, result)), text));
-  EXPECT_TRUE(IsInvalid(Check(engine::FlowPlanner(frame, frame, {}, {.iterations = 0}, {.confidence = true})), "at least 1"));
+  for (const auto& [result, text] : cases)
+    EXPECT_TRUE(IsInvalid(Check(engine::FlowPlanner(frame, frame, {}, {}, result)), text));
+  EXPECT_TRUE(IsInvalid(
+      Check(engine::FlowPlanner(frame, frame, {}, {.iterations = 0}, {.confidence = true})),
+      "at least 1"));
 }
 
 TEST(BlockFlowPlanner, NamesTheBadOption) {
@@ -104,8 +107,10 @@ TEST(BlockFlowPlanner, NamesTheBadOption) {
       {{.max_range = {257, 0}}, "options.max_range.width is 257"},
       {{.accept_level = NAN}, "options.accept_level"},
       {{.escape_level = -1}, "options.escape_level"}};
-  for (const auto& [options, text] : cases) EXPECT_TRUE(IsInvalid(Check(engine::BlockFlowPlanner(frame, frame, {}, options)), text));
-  EXPECT_TRUE(IsInvalid(Check(engine::BlockFlowPlanner(frame, frame, frame, {})), "it must be float32 [4, 6, 2]"));
+  for (const auto& [options, text] : cases)
+    EXPECT_TRUE(IsInvalid(Check(engine::BlockFlowPlanner(frame, frame, {}, options)), text));
+  EXPECT_TRUE(IsInvalid(Check(engine::BlockFlowPlanner(frame, frame, frame, {})),
+                        "it must be float32 [4, 6, 2]"));
 }
 
 TEST(MatchPlanner, NamesBothSides) {

@@ -24,7 +24,8 @@ absl::Status CheckSize(absl::string_view field, Size size, int least, int most) 
 
 KernelSpec KernelFor(const DeviceTraits& device, const BlockFlowOptions& options) {
   if (device.kernels == DeviceKind::kCpu) {
-    return {{{"block/tasks.inc", "block/search.cl", "block/match_strips.cl"}, 1}, "block_match_strips"};
+    return {{{"block/tasks.inc", "block/search.cl", "block/match_strips.cl"}, 1},
+            "block_match_strips"};
   }
   const int side = std::max(options.block.width, options.block.height);
   return {{{device.has_ptx ? "common/bytes_ptx.cl" : "common/bytes_portable.cl", "block/tasks.inc",
@@ -39,7 +40,8 @@ class BlockMatching final : public FlowMethod {
   explicit BlockMatching(const BlockFlowOptions& options) : options_(options) {}
 
   absl::Status CheckOptions(const FlowResultOptions& result) const override {
-    if (result.confidence) return Invalid("result.confidence is for Farneback's method; ask for result.cost");
+    if (result.confidence)
+      return Invalid("result.confidence is for Farneback's method; ask for result.cost");
     OCULA_RETURN_IF_ERROR(CheckSize("options.block", options_.block, 1, kMaxBlockSide));
     OCULA_RETURN_IF_ERROR(CheckSize("options.shift", options_.shift, 1, kMaxFrameSide));
     OCULA_RETURN_IF_ERROR(CheckSize("options.max_range", options_.max_range, 0, kMaxRange));
@@ -47,14 +49,19 @@ class BlockMatching final : public FlowMethod {
     return CheckRange("options.escape_level", options_.escape_level, 0, 255);
   }
 
-  absl::Status CheckFrame(const PlanBuilder& plan, absl::string_view field, const TensorSpec& frame) const override {
+  absl::Status CheckFrame(const PlanBuilder& plan, absl::string_view field,
+                          const TensorSpec& frame) const override {
     OCULA_RETURN_IF_ERROR(CheckVideoFrame(plan, field, frame, {ElementType::kUint8}));
-    if (frame.columns() >= options_.block.width && frame.rows() >= options_.block.height) return absl::OkStatus();
-    return Invalid(field, " is ", frame.columns(), "x", frame.rows(), "; it must be at least options.block, which is ",
-                   options_.block.width, "x", options_.block.height);
+    if (frame.columns() >= options_.block.width && frame.rows() >= options_.block.height)
+      return absl::OkStatus();
+    return Invalid(field, " is ", frame.columns(), "x", frame.rows(),
+                   "; it must be at least options.block, which is ", options_.block.width, "x",
+                   options_.block.height);
   }
 
-  FieldLayout LayoutFor(Size frame) const override { return {frame, options_.block, options_.shift}; }
+  FieldLayout LayoutFor(Size frame) const override {
+    return {frame, options_.block, options_.shift};
+  }
 
   std::vector<PreparedFrame> Prepare(PlanBuilder& plan, const std::vector<DeviceTensor>& frames,
                                      bool to_keep) const override {
@@ -66,31 +73,33 @@ class BlockMatching final : public FlowMethod {
     return prepared;
   }
 
-  FlowField Compare(PlanBuilder& plan, Size frame, const PreparedFrame& first, const PreparedFrame& second,
-                    const std::optional<DeviceTensor>& initial, bool /*with_confidence*/) const override {
+  FlowField Compare(PlanBuilder& plan, Size frame, const PreparedFrame& first,
+                    const PreparedFrame& second, const std::optional<DeviceTensor>& initial,
+                    bool /*with_confidence*/) const override {
     const auto [columns, rows] = LayoutFor(frame).size();
     const DeviceTensor flow = plan.NewTensor({ElementType::kFloat32, {rows, columns, 2}});
     const DeviceTensor costs = plan.NewTensor({ElementType::kInt32, {rows, columns}});
     const double area = options_.block.width * options_.block.height;
-    plan.AddLaunch(KernelFor(plan.device(), options_),
-                   BlockTask{.at = {first[0].address, second[0].address, initial ? initial->address : Address(),
-                                    flow.address, costs.address},
-                             .width = frame.width,
-                             .height = frame.height,
-                             .frame_pitch = first[0].pitch(),
-                             .columns = columns,
-                             .flow_pitch = flow.pitch() / 2,
-                             .costs_pitch = costs.pitch(),
-                             .block_width = options_.block.width,
-                             .block_height = options_.block.height,
-                             .shift_x = options_.shift.width,
-                             .shift_y = options_.shift.height,
-                             .range_x = options_.max_range.width,
-                             .range_y = options_.max_range.height,
-                             .start_accepted_up_to = static_cast<int>(options_.accept_level * area),
-                             .accepted_below = static_cast<int>(std::ceil(options_.accept_level * area)),
-                             .escape_above = static_cast<int>(options_.escape_level * area)},
-                   int64_t{columns} * rows);
+    plan.AddLaunch(
+        KernelFor(plan.device(), options_),
+        BlockTask{.at = {first[0].address, second[0].address,
+                         initial ? initial->address : Address(), flow.address, costs.address},
+                  .width = frame.width,
+                  .height = frame.height,
+                  .frame_pitch = first[0].pitch(),
+                  .columns = columns,
+                  .flow_pitch = flow.pitch() / 2,
+                  .costs_pitch = costs.pitch(),
+                  .block_width = options_.block.width,
+                  .block_height = options_.block.height,
+                  .shift_x = options_.shift.width,
+                  .shift_y = options_.shift.height,
+                  .range_x = options_.max_range.width,
+                  .range_y = options_.max_range.height,
+                  .start_accepted_up_to = static_cast<int>(options_.accept_level * area),
+                  .accepted_below = static_cast<int>(std::ceil(options_.accept_level * area)),
+                  .escape_above = static_cast<int>(options_.escape_level * area)},
+        int64_t{columns} * rows);
     return {.flow = flow, .cost = costs};
   }
 

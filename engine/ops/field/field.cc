@@ -31,7 +31,8 @@ KernelSpec FieldKernel(const char* file, const char* name) {
 // The vectors whose positions lie in `rect`, as a rectangle of the field.
 Rect Covered(const Rect& rect, const FieldLayout& layout) {
   const auto first_from = [](int64_t pixel, int block, int shift, int count) {
-    return Narrow(std::min<int64_t>(DivideUp(std::max<int64_t>(pixel - block / 2, 0), shift), count));
+    return Narrow(
+        std::min<int64_t>(DivideUp(std::max<int64_t>(pixel - block / 2, 0), shift), count));
   };
   const auto column = [&](int64_t x) {
     return first_from(x, layout.block.width, layout.shift.width, layout.size().width);
@@ -51,7 +52,8 @@ std::vector<float> InField(const Tensor& points, const FieldLayout& layout) {
   std::vector<float> places = points.ToVector<float>();
   for (size_t i = 0; i < places.size(); i += 2) {
     places[i] = place(places[i], layout.block.width, layout.shift.width, layout.size().width);
-    places[i + 1] = place(places[i + 1], layout.block.height, layout.shift.height, layout.size().height);
+    places[i + 1] =
+        place(places[i + 1], layout.block.height, layout.shift.height, layout.size().height);
   }
   return places;
 }
@@ -59,27 +61,33 @@ std::vector<float> InField(const Tensor& points, const FieldLayout& layout) {
 absl::Status CheckPoints(const Tensor& points) {
   const TensorSpec& spec = points.spec();
   if (spec != TensorSpec{ElementType::kFloat32, {spec.rows(), 2}} || spec.rows() > kMaxPoints) {
-    return Invalid("result.points is ", spec.ToString(), "; it must be float32 [count, 2], with at most ",
-                   kMaxPoints, " points");
+    return Invalid("result.points is ", spec.ToString(),
+                   "; it must be float32 [count, 2], with at most ", kMaxPoints, " points");
   }
   const std::vector<float> values = points.ToVector<float>();
-  const auto bad = std::ranges::find_if_not(values, [](float value) { return std::isfinite(value); });
+  const auto bad =
+      std::ranges::find_if_not(values, [](float value) { return std::isfinite(value); });
   if (bad == values.end()) return absl::OkStatus();
-  return Invalid("result.points[", (bad - values.begin()) / 2, "] holds ", *bad, "; it must be finite");
+  return Invalid("result.points[", (bad - values.begin()) / 2, "] holds ", *bad,
+                 "; it must be finite");
 }
 
 absl::Status CheckRegions(const FlowRegions& regions, ElementType vector_type) {
   if (vector_type != ElementType::kFloat32) {
-    return Invalid("result.vector_type is ", NameOf(vector_type), "; statistics of regions are always float32");
+    return Invalid("result.vector_type is ", NameOf(vector_type),
+                   "; statistics of regions are always float32");
   }
   if (std::ssize(regions.rects) > kMaxRegions) {
-    return Invalid("result.regions has ", regions.rects.size(), " rects; at most ", kMaxRegions, " are allowed");
+    return Invalid("result.regions has ", regions.rects.size(), " rects; at most ", kMaxRegions,
+                   " are allowed");
   }
-  return CheckRange("result.regions.speed_threshold", regions.speed_threshold, 0, std::numeric_limits<float>::max());
+  return CheckRange("result.regions.speed_threshold", regions.speed_threshold, 0,
+                    std::numeric_limits<float>::max());
 }
 
 // `shape` is that of the results, without the axis of a vector's two elements.
-Results Resample(PlanBuilder& plan, const FlowField& field, Shape shape, ElementType type, ResampleTask task) {
+Results Resample(PlanBuilder& plan, const FlowField& field, Shape shape, ElementType type,
+                 ResampleTask task) {
   Results results;
   task.rows = Narrow(shape[0]);
   task.columns = shape.size() > 1 ? Narrow(shape[1]) : 1;
@@ -98,7 +106,9 @@ Results Resample(PlanBuilder& plan, const FlowField& field, Shape shape, Element
   task.height = field.flow.height();
   task.flow_pitch = field.flow.pitch_in(kVectorBytes);
   task.vectors_pitch = results.values.pitch() / 2;
-  task.vector_type = type == ElementType::kFloat32 ? kVectorsFloat32 : (IsFloat(type) ? kVectorsFloat16 : kVectorsInt16);
+  task.vector_type = type == ElementType::kFloat32
+                         ? kVectorsFloat32
+                         : (IsFloat(type) ? kVectorsFloat16 : kVectorsInt16);
   if (task.rows == 0) return results;
   plan.AddLaunch(FieldKernel("field/resample.cl", "field_resample"), task,
                  DivideUp(int64_t{task.rows} * task.columns, kGroupSize));
@@ -106,10 +116,12 @@ Results Resample(PlanBuilder& plan, const FlowField& field, Shape shape, Element
 }
 
 Address AddressOf(const DeviceTensor& tensor, int x, int y) {
-  return tensor.address + (y * DevicePitch(tensor.spec) + x * tensor.spec.channels() * SizeOf(tensor.spec.type));
+  return tensor.address +
+         (y * DevicePitch(tensor.spec) + x * tensor.spec.channels() * SizeOf(tensor.spec.type));
 }
 
-Results Summarise(PlanBuilder& plan, const FlowField& field, const FieldLayout& layout, const FlowRegions& regions) {
+Results Summarise(PlanBuilder& plan, const FlowField& field, const FieldLayout& layout,
+                  const FlowRegions& regions) {
   const int count = Narrow(std::ssize(regions.rects));
   Results results{plan.NewTensor({ElementType::kFloat32, {count, 5}})};
   if (field.confidence) results.confidences = plan.NewTensor({ElementType::kUint8, {count}});
@@ -143,24 +155,30 @@ Results Summarise(PlanBuilder& plan, const FlowField& field, const FieldLayout& 
 
 Results Compact(PlanBuilder& plan, const FlowField& field, const FieldLayout& layout,
                 const FlowResultOptions& options, bool must_copy) {
-  if (const auto* regions = std::get_if<FlowRegions>(&options.layout)) return Summarise(plan, field, layout, *regions);
+  if (const auto* regions = std::get_if<FlowRegions>(&options.layout))
+    return Summarise(plan, field, layout, *regions);
   if (const auto* sampled = std::get_if<FlowPoints>(&options.layout)) {
     return Resample(plan, field, {sampled->points.spec().rows()}, options.vector_type,
                     {.at = {.points = plan.Constant(InField(sampled->points, layout))}});
   }
   const int cell = std::get<FlowGrid>(options.layout).size;
-  if (cell == 1 && options.vector_type == ElementType::kFloat32 && !field.confidence && !must_copy) return {field.flow};
-  return Resample(plan, field, {DivideUp(field.flow.height(), cell), DivideUp(field.flow.width(), cell)},
+  if (cell == 1 && options.vector_type == ElementType::kFloat32 && !field.confidence && !must_copy)
+    return {field.flow};
+  return Resample(plan, field,
+                  {DivideUp(field.flow.height(), cell), DivideUp(field.flow.width(), cell)},
                   options.vector_type, {.cell_size = cell});
 }
 
 }  // namespace
 
 absl::Status CheckResultOptions(const FlowResultOptions& options) {
-  OCULA_RETURN_IF_ERROR(CheckType("result.vector_type", options.vector_type,
-                                  {ElementType::kFloat32, ElementType::kFloat16, ElementType::kInt16}));
-  if (const auto* regions = std::get_if<FlowRegions>(&options.layout)) return CheckRegions(*regions, options.vector_type);
-  if (const auto* sampled = std::get_if<FlowPoints>(&options.layout)) return CheckPoints(sampled->points);
+  OCULA_RETURN_IF_ERROR(
+      CheckType("result.vector_type", options.vector_type,
+                {ElementType::kFloat32, ElementType::kFloat16, ElementType::kInt16}));
+  if (const auto* regions = std::get_if<FlowRegions>(&options.layout))
+    return CheckRegions(*regions, options.vector_type);
+  if (const auto* sampled = std::get_if<FlowPoints>(&options.layout))
+    return CheckPoints(sampled->points);
   return CheckRange("result.grid", std::get<FlowGrid>(options.layout).size, 1, kMaxCellSize);
 }
 
@@ -168,9 +186,11 @@ absl::Status CheckResultFits(const FlowResultOptions& options, const FieldLayout
   const auto* regions = std::get_if<FlowRegions>(&options.layout);
   for (size_t i = 0; regions != nullptr && i < regions->rects.size(); ++i) {
     const Rect& rect = regions->rects[i];
-    if (const Rect covered = Covered(rect, layout); covered.width > 0 && covered.height > 0) continue;
-    return Invalid("result.regions.rects[", i, "] is ", rect.width, "x", rect.height, " at (", rect.x, ", ", rect.y,
-                   "), which holds no ", layout.block == Size{1, 1} ? "vector" : "block's centre", " of a ",
+    if (const Rect covered = Covered(rect, layout); covered.width > 0 && covered.height > 0)
+      continue;
+    return Invalid("result.regions.rects[", i, "] is ", rect.width, "x", rect.height, " at (",
+                   rect.x, ", ", rect.y, "), which holds no ",
+                   layout.block == Size{1, 1} ? "vector" : "block's centre", " of a ",
                    layout.frame.width, "x", layout.frame.height, " frame");
   }
   return absl::OkStatus();

@@ -24,7 +24,8 @@ struct FieldLayout {
   Size shift = {1, 1};
 
   Size size() const {
-    return {(frame.width - block.width) / shift.width + 1, (frame.height - block.height) / shift.height + 1};
+    return {(frame.width - block.width) / shift.width + 1,
+            (frame.height - block.height) / shift.height + 1};
   }
 };
 

@@ -19,19 +19,22 @@ class FlowMethod {
   virtual ~FlowMethod() = default;
 
   virtual absl::Status CheckOptions(const FlowResultOptions& result) const = 0;
-  virtual absl::Status CheckFrame(const PlanBuilder& plan, absl::string_view field, const TensorSpec& frame) const = 0;
+  virtual absl::Status CheckFrame(const PlanBuilder& plan, absl::string_view field,
+                                  const TensorSpec& frame) const = 0;
   // Adds a warning if valid frames cannot give what the caller expects.
   virtual void Advise(PlanBuilder& /*plan*/, const std::vector<Tensor>& /*frames*/) const {}
   virtual FieldLayout LayoutFor(Size frame) const = 0;
 
   // The work on each frame alone, for frames of one size and type. Every tensor returned is new if
   // `to_keep` is set.
-  virtual std::vector<PreparedFrame> Prepare(PlanBuilder& plan, const std::vector<DeviceTensor>& frames,
+  virtual std::vector<PreparedFrame> Prepare(PlanBuilder& plan,
+                                             const std::vector<DeviceTensor>& frames,
                                              bool to_keep) const = 0;
 
   // `initial` has the field's spec.
-  virtual FlowField Compare(PlanBuilder& plan, Size frame, const PreparedFrame& first, const PreparedFrame& second,
-                            const std::optional<DeviceTensor>& initial, bool with_confidence) const = 0;
+  virtual FlowField Compare(PlanBuilder& plan, Size frame, const PreparedFrame& first,
+                            const PreparedFrame& second, const std::optional<DeviceTensor>& initial,
+                            bool with_confidence) const = 0;
 };
 
 }  // namespace ocula::engine

@@ -11,13 +11,14 @@
 
 namespace ocula::engine {
 
-Planner FlowPlanner(Tensor first, Tensor second, std::optional<Tensor> initial_flow, const FlowOptions& options,
-                    FlowResultOptions result = {});
+Planner FlowPlanner(Tensor first, Tensor second, std::optional<Tensor> initial_flow,
+                    const FlowOptions& options, FlowResultOptions result = {});
 
 Planner BlockFlowPlanner(Tensor first, Tensor second, std::optional<Tensor> initial_flow,
                          const BlockFlowOptions& options, FlowResultOptions result = {});
 
 // Fails if the options are not valid.
-absl::StatusOr<std::shared_ptr<const StreamSteps>> FlowStreamSteps(const FlowStreamOptions& options);
+absl::StatusOr<std::shared_ptr<const StreamSteps>> FlowStreamSteps(
+    const FlowStreamOptions& options);
 
 }  // namespace ocula::engine

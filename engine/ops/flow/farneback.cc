@@ -35,46 +35,53 @@ class Farneback final : public FlowMethod {
     if (result.confidence && options_.iterations == 0) {
       return Invalid("options.iterations is 0; result.confidence needs at least 1");
     }
-  if (const bool inside = options_.pyr_scale > 0 && options_.pyr_scale < 1; !inside) {
-    return Invalid("options.pyr_scale is ", options_.pyr_scale, "; it must be above 0 and below 1");
+    if (const bool inside = options_.pyr_scale > 0 && options_.pyr_scale < 1; !inside) {
+      return Invalid("options.pyr_scale is ", options_.pyr_scale,
+                     "; it must be above 0 and below 1");
+    }
+    if (options_.fast_pyramids && options_.pyr_scale != 0.5) {
+      return Invalid("options.pyr_scale is ", options_.pyr_scale,
+                     "; with options.fast_pyramids it must be 0.5");
+    }
+    if (options_.levels < 0)
+      return Invalid("options.levels is ", options_.levels, "; it must be 0 or more");
+    OCULA_RETURN_IF_ERROR(
+        CheckRange("options.win_size", options_.win_size, 1, 2 * kMaxWindowRadius + 1));
+    OCULA_RETURN_IF_ERROR(CheckRange("options.iterations", options_.iterations, 0, 100));
+    OCULA_RETURN_IF_ERROR(CheckRange("options.poly_n", options_.poly_n, 1, 9));
+    if (options_.poly_sigma != 0) {
+      OCULA_RETURN_IF_ERROR(CheckRange("options.poly_sigma", options_.poly_sigma, 0.1, 100));
+    }
+    return CheckRange("options.intensity_scale", options_.intensity_scale, 1e-9, 1e9);
   }
-  if (options_.fast_pyramids && options_.pyr_scale != 0.5) {
-    return Invalid("options.pyr_scale is ", options_.pyr_scale,
-                   "; with options.fast_pyramids it must be 0.5");
-  }
-  if (options_.levels < 0)
-    return Invalid("options.levels is ", options_.levels, "; it must be 0 or more");
-  OCULA_RETURN_IF_ERROR(
-      CheckRange("options.win_size", options_.win_size, 1, 2 * kMaxWindowRadius + 1));
-  OCULA_RETURN_IF_ERROR(CheckRange("options.iterations", options_.iterations, 0, 100));
-  OCULA_RETURN_IF_ERROR(CheckRange("options.poly_n", options_.poly_n, 1, 9));
-  if (options_.poly_sigma != 0) {
-    OCULA_RETURN_IF_ERROR(CheckRange("options.poly_sigma", options_.poly_sigma, 0.1, 100));
-  }
-  return CheckRange("options.intensity_scale", options_.intensity_scale, 1e-9, 1e9);
-}
 
-
-  absl::Status CheckFrame(const PlanBuilder& plan, absl::string_view field, const TensorSpec& frame) const override {
-    OCULA_RETURN_IF_ERROR(CheckVideoFrame(plan, field, frame, {ElementType::kUint8, ElementType::kUint16, ElementType::kFloat32}));
+  absl::Status CheckFrame(const PlanBuilder& plan, absl::string_view field,
+                          const TensorSpec& frame) const override {
+    OCULA_RETURN_IF_ERROR(CheckVideoFrame(
+        plan, field, frame, {ElementType::kUint8, ElementType::kUint16, ElementType::kFloat32}));
     const Size size = {Narrow(frame.columns()), Narrow(frame.rows())};
     if (std::ssize(PyramidLayers(size, options_)) <= kMaxFlowLevels + 1) return absl::OkStatus();
-    return Invalid("options.levels is ", options_.levels, "; with options.pyr_scale ", options_.pyr_scale, " and this frame size it must be at most ", kMaxFlowLevels);
+    return Invalid("options.levels is ", options_.levels, "; with options.pyr_scale ",
+                   options_.pyr_scale, " and this frame size it must be at most ", kMaxFlowLevels);
   }
 
   void Advise(PlanBuilder& plan, const std::vector<Tensor>& frames) const override {
     if (options_.intensity_scale != 1 || !std::ranges::all_of(frames, IsFaint)) return;
-    plan.Warn("the frames lie within 0 to 1, so the flow is nearly zero, as it is in OpenCV; set intensity_scale to 255");
+    plan.Warn(
+        "the frames lie within 0 to 1, so the flow is nearly zero, as it is in OpenCV; set "
+        "intensity_scale to 255");
   }
 
   FieldLayout LayoutFor(Size frame) const override { return {frame}; }
 
-  std::vector<PreparedFrame> Prepare(PlanBuilder& plan, const std::vector<DeviceTensor>& frames, bool /*to_keep*/) const override {
+  std::vector<PreparedFrame> Prepare(PlanBuilder& plan, const std::vector<DeviceTensor>& frames,
+                                     bool /*to_keep*/) const override {
     return PlanExpansions(plan, frames, options_);
   }
 
-  FlowField Compare(PlanBuilder& plan, Size frame, const PreparedFrame& first, const PreparedFrame& second,
-                    const std::optional<DeviceTensor>& initial, bool with_confidence) const override {
+  FlowField Compare(PlanBuilder& plan, Size frame, const PreparedFrame& first,
+                    const PreparedFrame& second, const std::optional<DeviceTensor>& initial,
+                    bool with_confidence) const override {
     return PlanRefinement(plan, frame, first, second, initial, options_, with_confidence);
   }
 

@@ -84,13 +84,12 @@ LayerKernels TileKernels(const DeviceTraits& device, Size layer, const FlowOptio
 }
 
 LayerKernels StripKernels(const DeviceTraits& device, Size layer) {
-  constexpr int kStartRows = 4;
   constexpr Size kTile = {512, 32};
   return {.start = {{FlowFiles(device, {"flow/sampling.cl", "flow/start_strips.cl"}),
                      1,
-                     {Define("ROWS", kStartRows)}},
+                     {Define("ROWS", kTile.height), Define("TILE_WIDTH", kTile.width)}},
                     "flow_start_strips"},
-          .start_groups = DivideUp(layer.height, kStartRows),
+          .start_groups = DivideUp(layer.width, kTile.width) * DivideUp(layer.height, kTile.height),
           .iterate = {{FlowFiles(device, {"flow/iterate_strips.cl"}),
                        1,
                        {Define("ROWS", kTile.height), Define("MAX_TILE_WIDTH", kTile.width),

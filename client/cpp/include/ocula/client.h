@@ -39,11 +39,14 @@ class Client {
   Client WithTimeout(absl::Duration timeout) const;
 
   absl::StatusOr<FlowResult> Flow(const Tensor& first, const Tensor& second,
-                                  const FlowOptions& options = {}, const FlowResultOptions& result = {},
+                                  const FlowOptions& options = {},
+                                  const FlowResultOptions& result = {},
                                   const std::optional<Tensor>& initial_flow = {}) const;
 
-  absl::StatusOr<FlowResult> BlockFlow(const Tensor& first, const Tensor& second, const BlockFlowOptions& options = {},
-                                       const FlowResultOptions& result = {}, const std::optional<Tensor>& initial_flow = {}) const;
+  absl::StatusOr<FlowResult> BlockFlow(const Tensor& first, const Tensor& second,
+                                       const BlockFlowOptions& options = {},
+                                       const FlowResultOptions& result = {},
+                                       const std::optional<Tensor>& initial_flow = {}) const;
 
   // The timeout does not apply to a stream. An error in the options comes from its first Receive().
   FlowStream OpenFlowStream(const FlowStreamOptions& options = {}) const;

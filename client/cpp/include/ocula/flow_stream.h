@@ -28,8 +28,8 @@ class FlowStream {
   // Says that there are no more frames.
   void CloseSending();
 
-  // The next frame's reply, in order, or nothing once every frame is answered and sending is closed.
-  // An error here has ended the stream; a bad frame's error is in its reply.
+  // The next frame's reply, in order, or nothing once every frame is answered and sending is
+  // closed. An error here has ended the stream; a bad frame's error is in its reply.
   absl::StatusOr<std::optional<FrameReply>> Receive();
 
   // Makes both of those return at once. Any thread may call it.

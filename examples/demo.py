@@ -52,8 +52,13 @@ def colour_wheel(flow: Image) -> Image:
 
 
 def show_flow(client: ocula.Client, left: Image, right: Image) -> Image:
-    """Between two views of a scene, nearer things move further."""
-    flow = timed(client, "flow, 741x500 stereo pair", lambda: client.flow(left, right, win_size=21))
+    """With views aligned at mid-depth, near things move left (cyan) and far ones right (red)."""
+    left, right = left[:, 36:], right[:, :-36]
+    flow = timed(
+        client,
+        "flow, 705x500 stereo pair",
+        lambda: client.flow(left, right, pyr_scale=0.7, levels=8),
+    )
     return side_by_side(left, colour_wheel(flow))
 
 
@@ -121,10 +126,9 @@ def print_metrics(url: str) -> None:
         lines = reply.read().decode().splitlines()
     print(f"\nFrom {url}:")
     for line in lines:
-        counts_calls = (
-            line.startswith("grpc_server_handled") and "Ocula" in line and not line.endswith(" 0")
-        )
-        if counts_calls or (line.startswith("ocula_phase_seconds_sum") and "compute" in line):
+        counts_calls = line.startswith("grpc_server_handled") and "Ocula" in line
+        times_kernels = line.startswith("ocula_phase_seconds_sum") and "compute" in line
+        if (counts_calls or times_kernels) and not line.endswith(" 0"):
             print(f"  {line}")
 
 

@@ -21,7 +21,7 @@ class StreamSteps {
 
   // Validates the frame, and keeps at least one tensor.
   virtual Planner Prepare(Tensor frame) const = 0;
-  // Whether a valid frame can be compared with the one before it.
+  // Whether a frame, not yet validated, can be compared with the one before it.
   virtual absl::Status CheckFollows(const TensorSpec& previous, const TensorSpec& frame) const = 0;
   // Whether a comparison keeps something for the next, which must then wait for it.
   virtual bool carries_over() const = 0;

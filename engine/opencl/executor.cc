@@ -181,14 +181,18 @@ absl::StatusOr<Measurement> Executor::Measure(const Plan& plan, const MeasureOpt
   const Plan* const only = &plan;
   OCULA_ASSIGN_OR_RETURN(const std::unique_ptr<Batch> batch, Upload({&only, 1}));
   Measurement measurement;
-  constexpr int kWarmUpSamples = 2;
-  for (int sample = -kWarmUpSamples; sample < options.samples; ++sample) {
+  absl::Duration spent;
+  // The first pass only warms up.
+  for (int sample = -1; sample < options.samples && (sample < 3 || spent < options.budget);
+       ++sample) {
     const Clock::time_point start = Clock::now();
     for (int run = 0; run < options.runs_per_sample; ++run)
       OCULA_RETURN_IF_ERROR(LaunchAll(*batch));
     OCULA_RETURN_IF_ERROR(Check(queue_.finish(), "running a batch"));
     const absl::Duration elapsed = absl::FromChrono(Clock::now() - start);
-    if (sample >= 0) measurement.samples.push_back(elapsed / options.runs_per_sample);
+    if (sample < 0) continue;
+    spent += elapsed;
+    measurement.samples.push_back(elapsed / options.runs_per_sample);
   }
 
   std::vector<cl::Event> events(plan.launches.size());

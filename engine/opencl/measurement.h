@@ -27,6 +27,8 @@ struct MeasureOptions {
   int samples = 20;
   // Runs that are queued before each wait.
   int runs_per_sample = 1;
+  // Sampling ends early once this is spent and there are three samples.
+  absl::Duration budget = absl::Seconds(3);
 };
 
 }  // namespace ocula::opencl

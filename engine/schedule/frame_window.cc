@@ -70,6 +70,13 @@ std::optional<Job> FrameWindow::Prepare(Slot& slot, Clock::time_point now) {
     return std::nullopt;
   }
   if (!MayPrepare()) return std::nullopt;
+  // Every earlier frame has been judged by now, so `previous_` is the one that this will follow.
+  const absl::Status follows =
+      previous_ ? steps_->CheckFollows(previous_->spec, slot.frame.spec) : absl::OkStatus();
+  if (!follows.ok()) {
+    Close(slot, follows);
+    return std::nullopt;
+  }
   slot.overlapped = has_jobs_out();
   slot.stage = Stage::kPreparing;
   slot.outcome.result.report.queue_time = absl::FromChrono(now - slot.arrival);
@@ -80,12 +87,7 @@ std::optional<Job> FrameWindow::Prepare(Slot& slot, Clock::time_point now) {
 
 std::optional<Job> FrameWindow::Compare(Slot& slot) {
   if (!MayCompare()) return std::nullopt;
-  const absl::Status follows =
-      previous_ ? steps_->CheckFollows(previous_->spec, slot.frame.spec) : absl::OkStatus();
-  if (!follows.ok()) {
-    Close(slot, follows);
-    return std::nullopt;
-  }
+
   std::optional<StreamFrame> previous = std::exchange(previous_, slot.frame);
   const int64_t previous_id = std::exchange(previous_id_, slot.outcome.id);
   if (!previous) {

@@ -8,6 +8,7 @@ typedef int8 Whole;  // Also the result of a comparison.
 #define LANE_INDICES ((int8)(0, 1, 2, 3, 4, 5, 6, 7))
 
 Whole to_whole(Real value) { return convert_int8(value); }
+Real bits_as_real(Whole bits) { return as_float8(bits); }
 Real to_real(Whole value) { return convert_float8(value); }
 
 // `line` holds positions first to first + count - 1 of a row. Gives those that lie outside

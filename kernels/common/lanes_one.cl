@@ -5,4 +5,5 @@ typedef float Real;
 typedef int Whole;  // Also the result of a comparison.
 
 Whole to_whole(Real value) { return (int)value; }
+Real bits_as_real(Whole bits) { return as_float(bits); }
 Real to_real(Whole value) { return value; }

@@ -1,18 +1,24 @@
-// Squared L2 and Hamming distance on bytes, four to a word. Sums of 4096 bytes fit a uint.
+// Squared L2 and Hamming distance on bytes, four to a word. Sums of 4096 bytes fit an int.
 //
 // Values: IS_HAMMING.
 
-typedef uint Partial;
+typedef Whole Partial;
+typedef int Lane;  // One lane of a Partial.
 typedef uint Total;
 
-Partial accumulate(Partial sum, uint a, uint b) {
+Partial accumulate(Partial sum, Whole a, Whole b) {
   if (IS_HAMMING) return sum + popcount(a ^ b);
-  const int4 difference = convert_int4(as_uchar4(a)) - convert_int4(as_uchar4(b));
-  const int4 square = difference * difference;
-  return sum + square.x + square.y + square.z + square.w;
+#pragma unroll
+  for (int shift = 0; shift < 32; shift += 8) {
+    const Whole difference = (a >> shift & 255) - (b >> shift & 255);
+    sum += difference * difference;
+  }
+  return sum;
 }
 
-Total add_partial(Total total, Partial partial) { return total + partial; }
+Total total_of(Lane partial) { return partial; }
+
+Total add_partial(Total total, Lane partial) { return total + partial; }
 
 ulong key_of(Total total) { return total; }
 

@@ -3,15 +3,18 @@
 // A float holds the sum of 256 squared bytes exactly. Partial sums are that short, and their total
 // is kept as two floats, so descriptors whose values are bytes get exact sums at any length.
 
-typedef float Partial;
+typedef Real Partial;
+typedef float Lane;    // One lane of a Partial.
 typedef float2 Total;  // The rounded sum, and what rounding left out.
 
-Partial accumulate(Partial sum, uint a, uint b) {
-  const float difference = as_float(a) - as_float(b);
+Partial accumulate(Partial sum, Whole a, Whole b) {
+  const Real difference = bits_as_real(a) - bits_as_real(b);
   return fma(difference, difference, sum);
 }
 
-Total add_partial(Total total, Partial partial) {
+Total total_of(Lane partial) { return (Total)(partial, 0); }
+
+Total add_partial(Total total, Lane partial) {
   const float sum = total.x + partial;
   const float rest = total.y + (fmin(total.x, partial) - (sum - fmax(total.x, partial)));
   const float rounded = sum + rest;

@@ -1,5 +1,5 @@
-// Exhaustive k-nearest search, with selection fused in so that distances never reach global memory.
-// A metric file supplies the arithmetic on 32-bit words. Ties go to the lower row.
+// Exhaustive k-nearest search, for GPUs, with selection fused in so that distances never reach
+// global memory. A metric file supplies the arithmetic on 32-bit words. Ties go to the lower row.
 //
 // A work-group takes TILE queries through one slice of the rows, TILE rows at a time. One work-item
 // computes 4 x 4 distances of each such tile, then the first TILE work-items each offer one query's
@@ -7,8 +7,7 @@
 //
 // Values: TILE. GROUP_SIZE is (TILE / 4)^2, and also 4 TILE.
 
-#define DEPTH 16           // Words of each descriptor held in local memory at a time.
-#define PARTIAL_WORDS 256  // Words in one partial sum.
+#define DEPTH 16  // Words of each descriptor held in local memory at a time.
 
 // Four words of a descriptor, with every byte past its end made zero.
 uint4 load_words(global const uint4* descriptor, int first_word, int length_bytes) {
@@ -76,7 +75,7 @@ KERNEL match_scan_tiles(global uchar* workspace, global uchar* resident, uint4 l
                            row_words[depth + i][row_quad]);
         }
       }
-      if ((word + DEPTH) % PARTIAL_WORDS == 0 || word + DEPTH >= words) {
+      if ((word + DEPTH) % kPartialWords == 0 || word + DEPTH >= words) {
 #pragma unroll
         for (int i = 0; i < 16; ++i) {
           totals[i] = add_partial(totals[i], partials[i]);

@@ -1,5 +1,8 @@
 // Matching's tasks, compiled both as OpenCL C and as C++.
 
+// The most words in one partial sum.
+enum { kPartialWords = 256 };
+
 // One query's nearest rows among some of the train rows are a list of k candidates.
 struct Candidate {
   ulong key;  // Orders by exact distance.

@@ -70,7 +70,7 @@ def test_bad_frames_get_their_own_errors(client, video):
         None,
         video[0],
         video[1][:50],
-        np.zeros((9, 9, 2), np.uint8),
+        video[1][..., :2],
         video[1].astype("u2"),
         video[2],
     ]
@@ -223,12 +223,35 @@ def test_asyncio_streams_take_either_kind_of_iterable(server, client, video):
 
     async def run():
         async with ocula.AsyncClient(server.address) as other:
-            with pytest.raises(ocula.InvalidArgumentError, match="win_size"):
-                await anext(other.flow_stream(camera(), win_size=0))
+            for _ in range(30):  # The server's status races with the writes.
+                with pytest.raises(ocula.InvalidArgumentError, match="win_size"):
+                    await anext(other.flow_stream(camera(), win_size=0))
             live = [flow async for flow in other.flow_stream(camera(), grid=4)]
             return live, [flow async for flow in other.flow_stream(video, grid=4)]
 
     np.testing.assert_equal(asyncio.run(run()), [list(client.flow_stream(video, grid=4))] * 2)
+
+
+def test_cancelling_an_asyncio_stream_releases_its_camera(server, client, video):
+    async def run():
+        waiting, released = asyncio.Event(), asyncio.Event()
+
+        async def camera():
+            yield video[0]
+            try:
+                waiting.set()
+                await asyncio.sleep(600)
+            finally:
+                released.set()
+
+        async with ocula.AsyncClient(server.address) as other:
+            task = asyncio.ensure_future(anext(other.flow_stream(camera())))
+            await waiting.wait()
+            task.cancel()
+            await asyncio.wait_for(released.wait(), 60)
+
+    asyncio.run(run())
+    eventually(lambda: server.metric("ocula_open_streams") == 0)
 
 
 def test_the_example_reports_the_zone_that_moves(server, client, stereo, tmp_path, monkeypatch):

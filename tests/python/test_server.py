@@ -27,7 +27,7 @@ def no_drivers(tmp_path_factory):
 def pocl_only(tmp_path_factory):
     vendors = tmp_path_factory.mktemp("vendors")
     (vendors / "pocl.icd").write_text("libpocl.so.2\n")
-    return {"OCL_ICD_VENDORS": str(vendors), "OCL_ICD_FILENAMES": None}
+    return {"OCL_ICD_VENDORS": f"{vendors}/", "OCL_ICD_FILENAMES": None}
 
 
 def refusal(*arguments, env=None, **flags):

@@ -115,8 +115,7 @@ TEST_F(FrameWindowTest, BadFramesAreSteppedOver) {
   Started();
   window_->Finish(0, Invalid("not an image"));
   EXPECT_EQ(Started(), Names{"prepare 1"});
-  Prepared(1);
-  EXPECT_EQ(Prepared(2), Names{"prepare 3"});
+  EXPECT_EQ(Prepared(1), Names{"prepare 3"});
   Prepared(3);
   Compared(3);
   EXPECT_EQ(Outcomes(), (Names{"0 failed", "1", "2 failed", "3 from 1"}));

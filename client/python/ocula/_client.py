@@ -6,8 +6,8 @@ import asyncio
 import functools
 import inspect
 import time
-from collections.abc import AsyncGenerator, Callable, Coroutine, Generator
-from contextlib import aclosing, closing
+from collections.abc import AsyncGenerator, AsyncIterable, Callable, Coroutine, Generator
+from contextlib import ExitStack, aclosing, closing
 from typing import Any, Concatenate, ParamSpec
 
 import grpc
@@ -17,7 +17,6 @@ from ocula._connection import Connection, ReadinessWait
 from ocula._errors import DeadlineExceededError, UnavailableError
 from ocula._operations import flow, integral, match, morphology, server
 from ocula._operations.flow_stream import (
-    FLOW_STREAM,
     AsyncFrames,
     FlowStream,
     Frames,
@@ -25,7 +24,7 @@ from ocula._operations.flow_stream import (
     has_result,
 )
 from ocula._results import FrameReply
-from ocula.v1.flow_stream_pb2 import FlowStreamResponse
+from ocula._threads import DrawnFromLoop, drawn_on_thread
 
 Arguments = ParamSpec("Arguments")
 
@@ -105,10 +104,7 @@ class Client(Connection):
         """
         stream = FlowStream(method, warm_start, max_wait, options)
         with self._translating_errors():
-            begin: Any = self._channel.stream_stream(
-                FLOW_STREAM, None, FlowStreamResponse.FromString
-            )
-            responses = begin(stream.requests(frames))
+            responses = stream.begin(self._channel, frames)
             try:
                 for response in responses:
                     reply = stream.reply(response)
@@ -155,6 +151,9 @@ class AsyncClient(Connection):
     def __init__(self, address: str | None = None, *, timeout: float | None = None) -> None:
         super().__init__(address, timeout)
         self._channel = grpc.aio.insecure_channel(self.address, self._channel_options())
+        # When a server ends a stream during a write, grpc.aio replaces its status with INTERNAL
+        # (github.com/grpc/grpc/issues/36066). So streams use the blocking API, on threads.
+        self._stream_channel = grpc.insecure_channel(self.address, self._channel_options())
 
     block_flow = _awaitable(flow.block_flow)
     flow = _awaitable(flow.flow)
@@ -181,18 +180,16 @@ class AsyncClient(Connection):
     ) -> AsyncGenerator[FrameReply, None]:
         """`Client.flow_replies`, for an iterable or an asynchronous one."""
         stream = FlowStream(method, warm_start, max_wait, options)
-        with self._translating_errors():
-            begin: Any = self._channel.stream_stream(
-                FLOW_STREAM, None, FlowStreamResponse.FromString
-            )
-            responses = begin(stream.async_requests(frames))
-            try:
-                async for response in responses:
+        with self._translating_errors(), ExitStack() as stack:
+            if isinstance(frames, AsyncIterable):
+                frames = stack.enter_context(closing(DrawnFromLoop(frames)))
+            responses = stream.begin(self._stream_channel, frames)
+            stack.callback(responses.cancel)
+            async with aclosing(drawn_on_thread(responses)) as arriving:
+                async for response in arriving:
                     reply = stream.reply(response)
                     self._publish(reply.report, stacklevel=2)
                     yield reply
-            finally:
-                responses.cancel()
         stream.raise_if_frames_failed()
 
     async def wait_until_ready(self, timeout: float = 120.0) -> None:
@@ -211,6 +208,7 @@ class AsyncClient(Connection):
     async def close(self) -> None:
         """Cancels the calls under way, and closes the connection."""
         self._closed = True
+        self._stream_channel.close()
         await self._channel.close(None)
 
     async def __aenter__(self) -> AsyncClient:

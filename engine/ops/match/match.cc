@@ -16,7 +16,6 @@ constexpr int kMaxLength = 4096;
 // Row arithmetic in the kernels must stay within 31 bits.
 constexpr int64_t kMaxRows = int64_t{1} << 30;
 constexpr int kTile = 64;
-constexpr int kGroupSize = 4 * kTile;
 constexpr int kGroupsPerComputeUnit = 8;
 
 absl::Status CheckDescriptors(absl::string_view field, const TensorSpec& spec, Norm norm) {
@@ -52,12 +51,15 @@ absl::Status Check(const DeviceTensor& query, const std::vector<DeviceTensor>& t
   return absl::OkStatus();
 }
 
-ProgramSpec MatchProgram(ElementType type, Norm norm) {
-  return {
-      {"match/tasks.inc", IsFloat(type) ? "match/metric_l2_float.cl" : "match/metric_integer.cl",
-       "match/heap.cl", "match/scan_tiles.cl", "match/merge.cl"},
-      kGroupSize,
-      {Define("TILE", kTile), Define("IS_HAMMING", norm == Norm::kHamming)}};
+// Its program also has the merging kernel.
+KernelSpec ScanKernel(const DeviceTraits& device, ElementType type, Norm norm) {
+  const bool strips = device.kernels == DeviceKind::kCpu;
+  return {{{strips ? "common/lanes_eight.cl" : "common/lanes_one.cl", "match/tasks.inc",
+            IsFloat(type) ? "match/metric_l2_float.cl" : "match/metric_integer.cl", "match/heap.cl",
+            "match/merge.cl", strips ? "match/scan_strips.cl" : "match/scan_tiles.cl"},
+           strips ? 1 : 4 * kTile,
+           {Define("TILE", kTile), Define("IS_HAMMING", norm == Norm::kHamming)}},
+          strips ? "match_scan_strips" : "match_scan_tiles"};
 }
 
 // Few queries cannot fill the device unless the rows are sliced, but every slice adds a list to
@@ -99,8 +101,8 @@ absl::StatusOr<NearestRows> PlanMatch(PlanBuilder& plan, const DeviceTensor& que
   }
   const Address lists = plan.NewBuffer(slices * slice_bytes);
 
-  const ProgramSpec program = MatchProgram(query.spec.type, options.norm);
-  plan.StartLaunch({program, "match_scan_tiles"});
+  const KernelSpec scan = ScanKernel(plan.device(), query.spec.type, options.norm);
+  plan.StartLaunch(scan);
   Address next_list = lists;
   for (size_t image = 0; image < train.size(); ++image) {
     const int64_t image_slices = DivideUp(train[image].height(), slice_rows);
@@ -116,14 +118,14 @@ absl::StatusOr<NearestRows> PlanMatch(PlanBuilder& plan, const DeviceTensor& que
                  query_tiles * image_slices);
     next_list = next_list + image_slices * slice_bytes;
   }
-  plan.AddLaunch({program, "match_merge"},
+  plan.AddLaunch({scan.program, "match_merge"},
                  MergeTask{.at = {lists, nearest.images.address, nearest.rows.address,
                                   nearest.distances.address},
                            .queries = queries,
                            .lists = Narrow(slices),
                            .k = k,
                            .take_root = options.norm == Norm::kL2 ? 1 : 0},
-                 DivideUp(queries, kGroupSize));
+                 DivideUp(queries, scan.program.group_size));
   return nearest;
 }
 

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import math
 from collections import deque
-from collections.abc import AsyncIterable, AsyncIterator, Iterable, Iterator
+from collections.abc import AsyncIterable, Iterable, Iterator
 from typing import Any, Literal
 
+import grpc
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -15,8 +16,6 @@ from ocula._call import SERVICE
 from ocula._operations import flow, flow_result
 from ocula._results import Frame, FrameReply
 from ocula.v1.flow_stream_pb2 import FlowStreamRequest, FlowStreamResponse
-
-FLOW_STREAM = SERVICE + "FlowStream"
 
 Method = Literal["farneback", "block"]
 Frames = Iterable[ArrayLike | Frame]
@@ -28,7 +27,7 @@ _SINGLE_CALLS: dict[str, Any] = {"farneback": flow.flow, "block": flow.block_flo
 class FlowStream:
     """Turns one stream's frames into requests, and its responses into replies.
 
-    gRPC draws the requests on a thread or task of its own, and would swallow an exception there.
+    gRPC draws the requests on a thread of its own, and would swallow an exception there.
     So one from the caller's frames just ends them, and `raise_if_frames_failed` passes it on.
     """
 
@@ -58,8 +57,7 @@ class FlowStream:
         self._unsent: deque[_errors.Error | None] = deque()
         self._failure: Exception | None = None
 
-    def requests(self, frames: Frames) -> Iterator[bytes]:
-        """The options, then each frame."""
+    def _requests(self, frames: Frames) -> Iterator[bytes]:
         yield self._opening.SerializeToString()
         try:
             for frame in frames:
@@ -67,18 +65,12 @@ class FlowStream:
         except Exception as error:
             self._failure = error
 
-    async def async_requests(self, frames: AsyncFrames) -> AsyncIterator[bytes]:
-        """`requests`, for frames of either kind."""
-        if not isinstance(frames, AsyncIterable):
-            for request in self.requests(frames):
-                yield request
-            return
-        yield self._opening.SerializeToString()
-        try:
-            async for frame in frames:
-                yield self._request(frame)
-        except Exception as error:
-            self._failure = error
+    def begin(self, channel: grpc.Channel, frames: Frames) -> Any:
+        """Starts the call, which is an iterator of responses that can be cancelled."""
+        start: Any = channel.stream_stream(
+            SERVICE + "FlowStream", None, FlowStreamResponse.FromString
+        )
+        return start(self._requests(frames))
 
     def raise_if_frames_failed(self) -> None:
         """Call it after the last reply."""

@@ -6,26 +6,39 @@ global Quint* terms_row(Work work, Address terms, int width, int y) {
   return (global Quint*)locate(work, terms) + y * divide_up(width, LANES);
 }
 
+// These keep to each half of a vector, where a CPU's shuffles are cheapest.
+float8 interleave_low(float8 a, float8 b) {
+  return (float8)(a.s0, b.s0, a.s1, b.s1, a.s4, b.s4, a.s5, b.s5);
+}
+float8 interleave_high(float8 a, float8 b) {
+  return (float8)(a.s2, b.s2, a.s3, b.s3, a.s6, b.s6, a.s7, b.s7);
+}
+float8 join_low(float8 a, float8 b) { return (float8)(a.s01, b.s01, a.s45, b.s45); }
+float8 join_high(float8 a, float8 b) { return (float8)(a.s23, b.s23, a.s67, b.s67); }
+
 // Eight pixels, each in the first five lanes of a vector, as five vectors of eight pixels.
 Quint transpose(const float8* pixels) {
-  float16 evens[2], odds[2];
+  float8 heads[4], tails[4];
 #pragma unroll
-  for (int i = 0; i < 2; ++i) {
-    const float16 a = (float16)(pixels[4 * i], pixels[4 * i + 1]);
-    const float16 b = (float16)(pixels[4 * i + 2], pixels[4 * i + 3]);
-    evens[i] = (float16)(a.even, b.even);
-    odds[i] = (float16)(a.odd, b.odd);
+  for (int i = 0; i < 4; ++i) {
+    heads[i] = (float8)(pixels[i].lo, pixels[i + 4].lo);
+    tails[i] = (float8)(pixels[i].hi, pixels[i + 4].hi);
   }
-  const float16 zero_and_four = (float16)(evens[0].even, evens[1].even);
-  const Quint values = {{zero_and_four.even, (float8)(odds[0].s048c, odds[1].s048c),
-                         (float8)(evens[0].s159d, evens[1].s159d),
-                         (float8)(odds[0].s159d, odds[1].s159d), zero_and_four.odd}};
+  const float8 low_a = interleave_low(heads[0], heads[1]),
+               low_b = interleave_low(heads[2], heads[3]);
+  const float8 high_a = interleave_high(heads[0], heads[1]),
+               high_b = interleave_high(heads[2], heads[3]);
+  const Quint values = {
+      {join_low(low_a, low_b), join_high(low_a, low_b), join_low(high_a, high_b),
+       join_high(high_a, high_b),
+       join_low(interleave_low(tails[0], tails[1]), interleave_low(tails[2], tails[3]))}};
   return values;
 }
 
 // Looks up and stores the terms of pixels x to x + 7 of row y, given their flow so far.
-void store_terms(global Quint* row, global const float* first, global const float* second,
-                 int2 size, int x, int y, Vector flow) {
+__attribute__((always_inline)) void store_terms(global Quint* row, global const float* first,
+                                                global const float* second, int2 size, int x, int y,
+                                                Vector flow) {
   const Whole xs = x + LANE_INDICES;
   const Cell cell = cell_at(size, xs, (Whole)(y), flow);
   const int* corners = (const int*)&cell.corner;

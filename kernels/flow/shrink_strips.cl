@@ -2,7 +2,7 @@
 // is evaluated only where the layer samples. flow_shrink_rows_strips goes first, and then
 // flow_shrink_columns_strips. One work-item makes `rows` whole rows.
 //
-// Values: PIXEL4 (four source pixels).
+// Values: PIXEL, PIXEL4 (four of them).
 
 KERNEL flow_shrink_rows_strips(global uchar* workspace, global uchar* resident, uint4 launch) {
   const Work work = find_work(workspace, resident, launch, sizeof(struct ShrinkTask));
@@ -22,12 +22,19 @@ KERNEL flow_shrink_rows_strips(global uchar* workspace, global uchar* resident, 
         lines[i] = source + tap_at(&task, row, first + i) * task.source_pitch;
         line_weights[i] = tap_weight(weights, row, first + i);
       }
-      for (int quad = 0; quad < quads; ++quad) {
-        float4 sum = first == 0 ? (float4)(0) : target[quad];
+      // Pairs fill a vector. An odd last quad is done alone, since the row ends with it.
+      for (int quad = 0; quad + 1 < quads; quad += 2) {
+        float8 sum = first == 0 ? (float8)(0) : vload8(0, (global float*)(target + quad));
 #pragma unroll
-        for (int i = 0; i < 4; ++i) sum += line_weights[i] * convert_float4(lines[i][quad]);
-        target[quad] = sum;
+        for (int i = 0; i < 4; ++i)
+          sum +=
+              line_weights[i] * convert_float8(vload8(0, (global const PIXEL*)(lines[i] + quad)));
+        vstore8(sum, 0, (global float*)(target + quad));
       }
+      if (quads % 2 == 0) continue;
+      float4 last = first == 0 ? (float4)(0) : target[quads - 1];
+      for (int i = 0; i < 4; ++i) last += line_weights[i] * convert_float4(lines[i][quads - 1]);
+      target[quads - 1] = last;
     }
   }
 }

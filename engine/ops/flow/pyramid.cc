@@ -28,7 +28,8 @@ struct ShrinkKernels {
         family(strips ? "_strips" : "_tiles"),
         program{{"flow/tasks.inc", "flow/sampling.cl", "flow/shrink" + family + ".cl"},
                 strips ? 1 : 128,
-                {Define("PIXEL4", KernelTypeName(source) + "4"), Define("MAX_ROWS", kMaxRows)}} {}
+                {Define("PIXEL", KernelTypeName(source)),
+                 Define("PIXEL4", KernelTypeName(source) + "4"), Define("MAX_ROWS", kMaxRows)}} {}
 
   // On a GPU, a long filter gets a work-item to itself, lest a few finish long after the rest.
   int RowsFor(int taps) const { return strips ? kMaxRows : std::clamp(32 / taps, 1, kMaxRows); }

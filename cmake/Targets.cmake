@@ -1,5 +1,6 @@
 # The settings shared by all of Ocula's own code.
 function(ocula_configure target)
+  target_compile_features(${target} PUBLIC cxx_std_20)
   target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR})
   target_compile_definitions(${target} PRIVATE OCULA_VERSION="${PROJECT_VERSION}")
   # Designated initialisers leave fields at their defaults on purpose.

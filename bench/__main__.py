@@ -22,6 +22,7 @@ def _parse_arguments() -> argparse.Namespace:
         "rows", nargs="*", help="names or patterns; all that have a target by default"
     )
     parser.add_argument("--devices", default="auto", help="as for ocula-server")
+    parser.add_argument("--kernels", default="auto", help="as for ocula-server")
     parser.add_argument("--profile", action="store_true", help="show each kernel's time")
     parser.add_argument("--no_peers", action="store_true", help="time and check Ocula alone")
     parser.add_argument("--runner", default="build/bin/ocula-bench", help="the path of ocula-bench")
@@ -67,6 +68,7 @@ def main() -> int:
     runner = [
         arguments.runner,
         f"--devices={arguments.devices}",
+        f"--kernels={arguments.kernels}",
         f"--cache_dir={arguments.cache_dir}",
     ]
     device: engine.Measurement | None = None

@@ -17,6 +17,7 @@
 #include "server/convert/operation.h"
 
 ABSL_FLAG(std::string, devices, "auto", "As for ocula-server. The first device is used.");
+ABSL_FLAG(std::string, kernels, "auto", "As for ocula-server.");
 ABSL_FLAG(std::string, cache_dir, "", "Where compiled kernels are kept.");
 ABSL_FLAG(int, samples, 20, "How many times to measure.");
 ABSL_FLAG(int, runs_per_sample, 1, "Runs queued before each wait.");
@@ -55,7 +56,8 @@ void Print(const engine::DeviceDescription& device, const engine::Plan& plan,
 
 absl::Status Run(const std::vector<char*>& arguments) {
   if (arguments.size() != 4) return Invalid("usage: ocula-bench METHOD REQUEST_FILE RESPONSE_FILE");
-  const opencl::DeviceOptions options{.cache_dir = absl::GetFlag(FLAGS_cache_dir)};
+  opencl::DeviceOptions options{.cache_dir = absl::GetFlag(FLAGS_cache_dir)};
+  OCULA_ASSIGN_OR_RETURN(options.kernels, opencl::ParseKernelFamily(absl::GetFlag(FLAGS_kernels)));
   opencl::PrepareDrivers(options.cache_dir);
   OCULA_ASSIGN_OR_RETURN(const auto chosen, opencl::SelectDevices(opencl::ListDevices(),
                                                                   absl::GetFlag(FLAGS_devices)));

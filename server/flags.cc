@@ -10,6 +10,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_split.h"
 #include "engine/core/checks.h"
+#include "engine/opencl/discovery.h"
 #include "server/rpc/address.h"
 
 ABSL_FLAG(std::string, listen, "127.0.0.1:50051",
@@ -86,12 +87,7 @@ absl::Status ReadAddresses(Config& config) {
 
 absl::Status ReadDeviceOptions(opencl::DeviceOptions& device) {
   device.cache_dir = CacheDir(absl::GetFlag(FLAGS_cache_dir));
-  const std::string kernels = absl::GetFlag(FLAGS_kernels);
-  if (kernels == "gpu") device.kernels = engine::DeviceKind::kGpu;
-  if (kernels == "cpu") device.kernels = engine::DeviceKind::kCpu;
-  if (!device.kernels && kernels != "auto") {
-    return Invalid("--kernels is \"", kernels, "\"; it must be auto, gpu or cpu");
-  }
+  OCULA_ASSIGN_OR_RETURN(device.kernels, opencl::ParseKernelFamily(absl::GetFlag(FLAGS_kernels)));
   device.max_device_bytes = absl::GetFlag(FLAGS_max_device_bytes);
   if (device.max_device_bytes == 0) return absl::OkStatus();
   // Less would not hold the known-answer checks.

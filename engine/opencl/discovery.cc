@@ -105,4 +105,10 @@ absl::StatusOr<std::vector<DeviceDescription>> SelectDevices(
   return ByIndices(all, selection);
 }
 
+absl::StatusOr<std::optional<DeviceKind>> ParseKernelFamily(absl::string_view name) {
+  if (name == "auto") return std::optional<DeviceKind>();
+  if (name == "gpu" || name == "cpu") return name == "gpu" ? DeviceKind::kGpu : DeviceKind::kCpu;
+  return Invalid("--kernels is \"", name, "\"; it must be auto, gpu or cpu");
+}
+
 }  // namespace ocula::opencl

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <vector>
 
 #include "absl/status/statusor.h"
@@ -20,5 +21,8 @@ std::vector<engine::DeviceDescription> ListDevices();
 // Applies a --devices value: "auto", "gpu", "cpu", or indices. Errors say what to do.
 absl::StatusOr<std::vector<engine::DeviceDescription>> SelectDevices(
     const std::vector<engine::DeviceDescription>& all, absl::string_view selection);
+
+// Reads a --kernels value: "auto", which gives nothing, "gpu" or "cpu".
+absl::StatusOr<std::optional<engine::DeviceKind>> ParseKernelFamily(absl::string_view name);
 
 }  // namespace ocula::opencl

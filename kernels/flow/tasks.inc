@@ -64,7 +64,7 @@ struct IterateTask {
   int flow_pitch, confidence_pitch;
   int radius;
   float window_scale;  // Turns the window's sum into its mean.
-  int taps;            // The values read for one run of outputs: a multiple of 4.
+  int taps;            // The values read for a run of outputs. With weights, a multiple of 4.
   int tile_width;      // A whole number of runs or vectors.
   int reversed;        // Whether to take the tiles from last to first.
 };

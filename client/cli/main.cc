@@ -2,6 +2,7 @@
 #include <CLI/CLI.hpp>
 #include <iostream>
 
+#include "absl/strings/str_cat.h"
 #include "client/cli/commands.h"
 #include "client/cli/parse.h"
 
@@ -51,7 +52,7 @@ CLI::Option* AddTuples(CLI::App& command, const std::string& option, const std::
     for (const std::string& text : texts) {
       const std::vector<Number> numbers = ParseNumbers<Number>(text);
       if (numbers.size() != count)
-        throw CLI::ValidationError(option, "\"" + text + "\" must be " + form);
+        throw CLI::ValidationError(option, absl::StrCat("\"", text, "\" must be ", form));
       store(numbers);
     }
   };

@@ -67,13 +67,11 @@ class Session : public std::enable_shared_from_this<Session> {
 
   void Advance(std::unique_lock<std::mutex> lock) {
     std::optional<FrameWindow::Outcome> outcome;
-    if (window_) {
-      for (FrameWindow::Work& work : window_->TakeWork(Clock::now())) Submit(std::move(work));
-      if (!writing_) outcome = window_->TakeOutcome();
-    }
+    StartJobs();
+    if (window_ && !writing_) outcome = window_->TakeOutcome();
     if (outcome) {
       writing_ = true;
-      for (FrameWindow::Work& work : window_->TakeWork(Clock::now())) Submit(std::move(work));
+      StartJobs();  // Its leaving makes room.
     }
     if (!ending_ && !reading_ && (!window_ || window_->wants_frame())) {
       reading_ = true;
@@ -85,6 +83,11 @@ class Session : public std::enable_shared_from_this<Session> {
     }
     lock.unlock();
     if (outcome) Write(*outcome);  // It may copy megabytes, so other events must not wait for it.
+  }
+
+  void StartJobs() {
+    if (!window_) return;
+    for (FrameWindow::Work& work : window_->TakeWork(Clock::now())) Submit(std::move(work));
   }
 
   void Submit(FrameWindow::Work work) {

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import threading
 from collections.abc import AsyncGenerator, AsyncIterable, Iterator
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from typing import Generic, TypeVar
@@ -16,6 +17,8 @@ class DrawnFromLoop(Generic[Item]):
     def __init__(self, items: AsyncIterable[Item]) -> None:
         self._items = aiter(items)
         self._loop = asyncio.get_running_loop()
+        # The loop may start a draw, and then close, before the thread has noted its future.
+        self._lock = threading.Lock()
         self._pending: Future[list[Item]] | None = None
         self._closed = False
 
@@ -23,19 +26,21 @@ class DrawnFromLoop(Generic[Item]):
         return self
 
     def __next__(self) -> Item:
-        if self._closed:
-            raise StopIteration
-        self._pending = asyncio.run_coroutine_threadsafe(self._draw(), self._loop)
+        with self._lock:
+            if self._closed:
+                raise StopIteration
+            pending = self._pending = asyncio.run_coroutine_threadsafe(self._draw(), self._loop)
         try:
-            return next(iter(self._pending.result()))
+            return next(iter(pending.result()))
         except CancelledError:
             raise StopIteration from None
 
     def close(self) -> None:
         """Ends the iteration, releasing a thread that waits for an item."""
-        self._closed = True
-        if self._pending is not None:
-            self._pending.cancel()
+        with self._lock:
+            self._closed = True
+            if self._pending is not None:
+                self._pending.cancel()
 
     async def _draw(self) -> list[Item]:
         try:

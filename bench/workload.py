@@ -12,6 +12,10 @@ from skimage import data
 from ocula._call import Call
 from ocula._results import Array
 
+SIZE_4K = (3840, 2160)
+# Short launches are queued this many at a time, so that the wait is not what is measured.
+QUEUED_RUNS = 20
+
 # Each takes the name of Ocula's device, and returns milliseconds, or None if it cannot run here.
 Peer = Callable[[str], float | None]
 

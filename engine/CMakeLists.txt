@@ -3,13 +3,8 @@ ocula_library(ocula_engine_core
           core/range_allocator.cc
   PUBLIC ocula_common absl::synchronization)
 
-ocula_library(ocula_engine_ops
-  SOURCES ops/block/block_matching.cc ops/field/field.cc ops/field/planners.cc
-          ops/flow/farneback.cc ops/flow/geometry.cc ops/flow/pyramid.cc ops/flow/refine.cc
-          ops/grey/grey.cc ops/integral/integral.cc ops/known_answers.cc ops/match/match.cc
-          ops/morphology/element.cc ops/morphology/morphology.cc ops/morphology/pass.cc
-          ops/planners.cc
-  PUBLIC ocula_engine_core)
+file(GLOB_RECURSE planners CONFIGURE_DEPENDS ops/*.cc)
+ocula_library(ocula_engine_ops SOURCES ${planners} PUBLIC ocula_engine_core)
 
 ocula_library(ocula_engine_schedule
   SOURCES schedule/batcher.cc schedule/frame_window.cc

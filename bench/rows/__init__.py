@@ -1,0 +1,5 @@
+"""The workloads and their targets."""
+
+from bench.rows import flow, integral, match, morphology
+
+ROWS = (*flow.ROWS, *match.ROWS, *morphology.ROWS, *integral.ROWS)

@@ -9,4 +9,6 @@ ocula_library(ocula_files
   PUBLIC ocula_common
   PRIVATE PNG::PNG PkgConfig::exif PkgConfig::turbojpeg)
 
-ocula_library(ocula_wire SOURCES wire/report.cc wire/tensor.cc PUBLIC ocula_common ocula_proto)
+ocula_library(ocula_wire
+  SOURCES wire/collection.cc wire/report.cc wire/tensor.cc
+  PUBLIC ocula_common ocula_proto)

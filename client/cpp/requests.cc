@@ -89,7 +89,7 @@ void WriteOptions(const FlowStreamOptions& options, v1::FlowStreamOptions& messa
 
 void WriteOptions(const MatchOptions& options, v1::MatchOptions& message) {
   message.set_norm(static_cast<v1::Norm>(options.norm));
-  message.set_k(options.k);
+  if (options.k) message.set_k(*options.k);
 }
 
 void WriteOptions(const MorphologyOptions& options, v1::MorphologyOptions& message) {

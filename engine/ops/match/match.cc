@@ -35,7 +35,7 @@ absl::Status CheckDescriptors(absl::string_view field, const TensorSpec& spec, N
 // Tensors with no rows are not looked at: callers rarely know what type nothing should have.
 absl::Status Check(const DeviceTensor& query, const std::vector<DeviceTensor>& train,
                    const MatchOptions& options) {
-  OCULA_RETURN_IF_ERROR(CheckRange("options.k", options.k, 1, kMaxK));
+  OCULA_RETURN_IF_ERROR(CheckRange("options.k", options.k.value_or(1), 1, kMaxK));
   if (query.height() == 0) return absl::OkStatus();
   OCULA_RETURN_IF_ERROR(CheckDescriptors("query", query.spec, options.norm));
   for (size_t image = 0; image < train.size(); ++image) {
@@ -79,7 +79,7 @@ absl::StatusOr<NearestRows> PlanMatch(PlanBuilder& plan, const DeviceTensor& que
   int64_t rows = 0;
   for (const DeviceTensor& image : train) rows += image.height();
   const int queries = query.height();
-  const int k = Narrow(std::min<int64_t>(options.k, rows));
+  const int k = Narrow(std::min<int64_t>(options.k.value_or(1), rows));
   const int64_t places = int64_t{queries} * k;
   if (places > kMaxRows) {
     return Exhausted(queries, " queries with options.k ", k, " make over ", kMaxRows, " matches");

@@ -12,6 +12,7 @@ _sym_db = _symbol_database.Default()
 
 
 from ocula.v1 import block_flow_pb2 as ocula_dot_v1_dot_block__flow__pb2
+from ocula.v1 import collection_pb2 as ocula_dot_v1_dot_collection__pb2
 from ocula.v1 import flow_pb2 as ocula_dot_v1_dot_flow__pb2
 from ocula.v1 import flow_stream_pb2 as ocula_dot_v1_dot_flow__stream__pb2
 from ocula.v1 import integral_pb2 as ocula_dot_v1_dot_integral__pb2
@@ -20,7 +21,7 @@ from ocula.v1 import morphology_pb2 as ocula_dot_v1_dot_morphology__pb2
 from ocula.v1 import server_info_pb2 as ocula_dot_v1_dot_server__info__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16ocula/v1/service.proto\x12\x08ocula.v1\x1a\x19ocula/v1/block_flow.proto\x1a\x13ocula/v1/flow.proto\x1a\x1aocula/v1/flow_stream.proto\x1a\x17ocula/v1/integral.proto\x1a\x14ocula/v1/match.proto\x1a\x19ocula/v1/morphology.proto\x1a\x1aocula/v1/server_info.proto\"\x16\n\x14GetServerInfoRequest\"m\n\x15GetServerInfoResponse\x12\x0f\n\x07version\x18\x01 \x01(\t\x12!\n\x07\x64\x65vices\x18\x02 \x03(\x0b\x32\x10.ocula.v1.Device\x12 \n\x06limits\x18\x03 \x01(\x0b\x32\x10.ocula.v1.Limits2\x8e\x04\n\x0cOculaService\x12:\n\x04\x46low\x12\x15.ocula.v1.FlowRequest\x1a\x16.ocula.v1.FlowResponse\"\x03\x90\x02\x02\x12I\n\tBlockFlow\x12\x1a.ocula.v1.BlockFlowRequest\x1a\x1b.ocula.v1.BlockFlowResponse\"\x03\x90\x02\x02\x12K\n\nFlowStream\x12\x1b.ocula.v1.FlowStreamRequest\x1a\x1c.ocula.v1.FlowStreamResponse(\x01\x30\x01\x12=\n\x05Match\x12\x16.ocula.v1.MatchRequest\x1a\x17.ocula.v1.MatchResponse\"\x03\x90\x02\x02\x12L\n\nMorphology\x12\x1b.ocula.v1.MorphologyRequest\x1a\x1c.ocula.v1.MorphologyResponse\"\x03\x90\x02\x02\x12\x46\n\x08Integral\x12\x19.ocula.v1.IntegralRequest\x1a\x1a.ocula.v1.IntegralResponse\"\x03\x90\x02\x02\x12U\n\rGetServerInfo\x12\x1e.ocula.v1.GetServerInfoRequest\x1a\x1f.ocula.v1.GetServerInfoResponse\"\x03\x90\x02\x02\x42\x37\n\x08ocula.v1B\x0cServiceProtoP\x01Z\x10ocula/v1;oculav1\xaa\x02\x08Ocula.V1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16ocula/v1/service.proto\x12\x08ocula.v1\x1a\x19ocula/v1/block_flow.proto\x1a\x19ocula/v1/collection.proto\x1a\x13ocula/v1/flow.proto\x1a\x1aocula/v1/flow_stream.proto\x1a\x17ocula/v1/integral.proto\x1a\x14ocula/v1/match.proto\x1a\x19ocula/v1/morphology.proto\x1a\x1aocula/v1/server_info.proto\"\x16\n\x14GetServerInfoRequest\"m\n\x15GetServerInfoResponse\x12\x0f\n\x07version\x18\x01 \x01(\t\x12!\n\x07\x64\x65vices\x18\x02 \x03(\x0b\x32\x10.ocula.v1.Device\x12 \n\x06limits\x18\x03 \x01(\x0b\x32\x10.ocula.v1.Limits2\xc8\n\n\x0cOculaService\x12:\n\x04\x46low\x12\x15.ocula.v1.FlowRequest\x1a\x16.ocula.v1.FlowResponse\"\x03\x90\x02\x02\x12I\n\tBlockFlow\x12\x1a.ocula.v1.BlockFlowRequest\x1a\x1b.ocula.v1.BlockFlowResponse\"\x03\x90\x02\x02\x12K\n\nFlowStream\x12\x1b.ocula.v1.FlowStreamRequest\x1a\x1c.ocula.v1.FlowStreamResponse(\x01\x30\x01\x12=\n\x05Match\x12\x16.ocula.v1.MatchRequest\x1a\x17.ocula.v1.MatchResponse\"\x03\x90\x02\x02\x12N\n\nMatchPairs\x12\x1b.ocula.v1.MatchPairsRequest\x1a\x1c.ocula.v1.MatchPairsResponse\"\x03\x90\x02\x02\x30\x01\x12Y\n\x10\x43reateCollection\x12!.ocula.v1.CreateCollectionRequest\x1a\".ocula.v1.CreateCollectionResponse\x12U\n\rGetCollection\x12\x1e.ocula.v1.GetCollectionRequest\x1a\x1f.ocula.v1.GetCollectionResponse\"\x03\x90\x02\x02\x12[\n\x0fListCollections\x12 .ocula.v1.ListCollectionsRequest\x1a!.ocula.v1.ListCollectionsResponse\"\x03\x90\x02\x02\x12V\n\x0f\x43learCollection\x12 .ocula.v1.ClearCollectionRequest\x1a!.ocula.v1.ClearCollectionResponse\x12Y\n\x10\x44\x65leteCollection\x12!.ocula.v1.DeleteCollectionRequest\x1a\".ocula.v1.DeleteCollectionResponse\x12\x44\n\tAddImages\x12\x1a.ocula.v1.AddImagesRequest\x1a\x1b.ocula.v1.AddImagesResponse\x12\x46\n\x08GetImage\x12\x19.ocula.v1.GetImageRequest\x1a\x1a.ocula.v1.GetImageResponse\"\x03\x90\x02\x02\x12L\n\nListImages\x12\x1b.ocula.v1.ListImagesRequest\x1a\x1c.ocula.v1.ListImagesResponse\"\x03\x90\x02\x02\x12J\n\x0bRemoveImage\x12\x1c.ocula.v1.RemoveImageRequest\x1a\x1d.ocula.v1.RemoveImageResponse\x12L\n\nMorphology\x12\x1b.ocula.v1.MorphologyRequest\x1a\x1c.ocula.v1.MorphologyResponse\"\x03\x90\x02\x02\x12\x46\n\x08Integral\x12\x19.ocula.v1.IntegralRequest\x1a\x1a.ocula.v1.IntegralResponse\"\x03\x90\x02\x02\x12U\n\rGetServerInfo\x12\x1e.ocula.v1.GetServerInfoRequest\x1a\x1f.ocula.v1.GetServerInfoResponse\"\x03\x90\x02\x02\x42\x37\n\x08ocula.v1B\x0cServiceProtoP\x01Z\x10ocula/v1;oculav1\xaa\x02\x08Ocula.V1b\x06proto3')
 
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, globals())
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'ocula.v1.service_pb2', globals())
@@ -34,16 +35,26 @@ if _descriptor._USE_C_DESCRIPTORS == False:
   _OCULASERVICE.methods_by_name['BlockFlow']._serialized_options = b'\220\002\002'
   _OCULASERVICE.methods_by_name['Match']._options = None
   _OCULASERVICE.methods_by_name['Match']._serialized_options = b'\220\002\002'
+  _OCULASERVICE.methods_by_name['MatchPairs']._options = None
+  _OCULASERVICE.methods_by_name['MatchPairs']._serialized_options = b'\220\002\002'
+  _OCULASERVICE.methods_by_name['GetCollection']._options = None
+  _OCULASERVICE.methods_by_name['GetCollection']._serialized_options = b'\220\002\002'
+  _OCULASERVICE.methods_by_name['ListCollections']._options = None
+  _OCULASERVICE.methods_by_name['ListCollections']._serialized_options = b'\220\002\002'
+  _OCULASERVICE.methods_by_name['GetImage']._options = None
+  _OCULASERVICE.methods_by_name['GetImage']._serialized_options = b'\220\002\002'
+  _OCULASERVICE.methods_by_name['ListImages']._options = None
+  _OCULASERVICE.methods_by_name['ListImages']._serialized_options = b'\220\002\002'
   _OCULASERVICE.methods_by_name['Morphology']._options = None
   _OCULASERVICE.methods_by_name['Morphology']._serialized_options = b'\220\002\002'
   _OCULASERVICE.methods_by_name['Integral']._options = None
   _OCULASERVICE.methods_by_name['Integral']._serialized_options = b'\220\002\002'
   _OCULASERVICE.methods_by_name['GetServerInfo']._options = None
   _OCULASERVICE.methods_by_name['GetServerInfo']._serialized_options = b'\220\002\002'
-  _GETSERVERINFOREQUEST._serialized_start=214
-  _GETSERVERINFOREQUEST._serialized_end=236
-  _GETSERVERINFORESPONSE._serialized_start=238
-  _GETSERVERINFORESPONSE._serialized_end=347
-  _OCULASERVICE._serialized_start=350
-  _OCULASERVICE._serialized_end=876
+  _GETSERVERINFOREQUEST._serialized_start=241
+  _GETSERVERINFOREQUEST._serialized_end=263
+  _GETSERVERINFORESPONSE._serialized_start=265
+  _GETSERVERINFORESPONSE._serialized_end=374
+  _OCULASERVICE._serialized_start=377
+  _OCULASERVICE._serialized_end=1729
 # @@protoc_insertion_point(module_scope)

@@ -81,7 +81,9 @@ def main() -> int:
         if not wanted:
             continue
         workload = row.make()
-        ocula = engine.measure(runner, workload.call, workload.runs_per_sample)
+        ocula = engine.measure(
+            [*runner, *workload.runner_flags], workload.call, workload.runs_per_sample
+        )
         if device is None:
             device = ocula
             print(f"{ocula.device}; OpenCV {cv2.__version__} on {cv2.getNumThreads()} threads")

@@ -42,8 +42,8 @@ def measure(runner: list[str], call: Call[Any], runs_per_sample: int) -> Measure
     return Measurement(
         device=lines["device"][0][0],
         on_gpu=lines["kind"][0][0] == "gpu",
-        milliseconds=statistics.median(float(sample) for (sample,) in lines["sample_ms"]),
-        workspace_bytes=int(lines["workspace_bytes"][0][0]),
+        milliseconds=sum(statistics.median(map(float, job)) for job in lines["samples_ms"]),
+        workspace_bytes=max(int(size) for (size,) in lines["workspace_bytes"]),
         launches=[(kernel, int(groups), float(ms)) for kernel, groups, ms in lines["launch"]],
         result=result,
     )

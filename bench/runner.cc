@@ -3,7 +3,8 @@
 //
 //   ocula-bench [flags] METHOD REQUEST_FILE RESPONSE_FILE
 //
-// It prints tab-separated lines: device, kind, workspace_bytes, sample_ms and launch.
+// It prints tab-separated lines: device and kind, then each job's workspace_bytes, samples_ms and
+// launches.
 #include <algorithm>
 #include <iostream>
 
@@ -14,6 +15,8 @@
 #include "common/status.h"
 #include "engine/opencl/device.h"
 #include "engine/opencl/discovery.h"
+#include "ocula/v1/match.pb.h"
+#include "server/convert/match.h"
 #include "server/convert/operation.h"
 
 ABSL_FLAG(std::string, devices, "auto", "As for ocula-server. The first device is used.");
@@ -21,37 +24,74 @@ ABSL_FLAG(std::string, kernels, "auto", "As for ocula-server.");
 ABSL_FLAG(std::string, cache_dir, "", "Where compiled kernels are kept.");
 ABSL_FLAG(int, samples, 20, "How many times to measure.");
 ABSL_FLAG(int, runs_per_sample, 1, "Runs queued before each wait.");
+ABSL_FLAG(bool, as_collection, false,
+          "Load a match's train rows beforehand, as a collection's are.");
 
 namespace ocula {
 namespace {
 
 using google::protobuf::Message;
+using Request = std::shared_ptr<const Message>;
 
-absl::StatusOr<server::Conversion> ReadRequest(const std::string& method, const std::string& path) {
-  const std::vector<server::Operation>& operations = server::Operations();
-  const auto operation =
-      std::ranges::find(operations, server::ServiceMethod(method), &server::Operation::method);
-  if (operation == operations.end()) return Invalid("no operation is called ", method);
+absl::StatusOr<Request> ReadRequest(const std::string& method_name, const std::string& path) {
+  const google::protobuf::MethodDescriptor* method = server::ServiceMethod(method_name);
+  if (method == nullptr) return Invalid("no method is called ", method_name);
   const std::shared_ptr<Message> request(google::protobuf::MessageFactory::generated_factory()
-                                             ->GetPrototype(operation->method->input_type())
+                                             ->GetPrototype(method->input_type())
                                              ->New());
   OCULA_ASSIGN_OR_RETURN(const std::string bytes, ReadFile(path));
   if (!request->ParseFromString(bytes)) return Invalid(path, " is not a ", request->GetTypeName());
-  return operation->convert(request);
+  return request;
 }
 
-void Print(const engine::DeviceDescription& device, const engine::Plan& plan,
-           const opencl::Measurement& measurement) {
-  std::cout << absl::StrFormat("device\t%s\nworkspace_bytes\t%d\n", device.name,
-                               plan.workspace_bytes);
-  std::cout << "kind\t" << (device.kind == engine::DeviceKind::kGpu ? "gpu" : "cpu") << "\n";
+// A job that only loads resident memory is run, but not reported.
+absl::StatusOr<engine::JobResult> Measure(opencl::Device& device, const engine::Planner& planner) {
+  OCULA_ASSIGN_OR_RETURN(const engine::Plan plan, engine::MakePlan(planner, device.traits(), {}));
+  const bool only_loads = plan.downloads.empty();
+  OCULA_ASSIGN_OR_RETURN(opencl::Measurement measurement,
+                         device.Measure(plan, {only_loads ? 0 : absl::GetFlag(FLAGS_samples),
+                                               absl::GetFlag(FLAGS_runs_per_sample)}));
+  if (only_loads) return std::move(measurement.result);
+  std::cout << absl::StrFormat("workspace_bytes\t%d\nsamples_ms", plan.workspace_bytes);
   for (const absl::Duration sample : measurement.samples) {
-    std::cout << absl::StrFormat("sample_ms\t%.6f\n", absl::ToDoubleMilliseconds(sample));
+    std::cout << absl::StrFormat("\t%.6f", absl::ToDoubleMilliseconds(sample));
   }
+  std::cout << "\n";
   for (const auto& [kernel, groups, time] : measurement.launches) {
     std::cout << absl::StrFormat("launch\t%s\t%d\t%.6f\n", kernel, groups,
                                  absl::ToDoubleMilliseconds(time));
   }
+  return std::move(measurement.result);
+}
+
+absl::StatusOr<std::string> RunOperation(opencl::Device& device, const std::string& method,
+                                         const Request& request) {
+  const std::vector<server::Operation>& operations = server::Operations();
+  const auto operation =
+      std::ranges::find(operations, server::ServiceMethod(method), &server::Operation::method);
+  if (operation == operations.end()) return Invalid(method, " cannot be timed");
+  OCULA_ASSIGN_OR_RETURN(const server::Conversion conversion, operation->convert(request));
+  OCULA_ASSIGN_OR_RETURN(const engine::JobResult result, Measure(device, conversion.planner));
+  return conversion.respond(result)->SerializeAsString();
+}
+
+absl::StatusOr<std::string> RunMatch(opencl::Device& device, const Request& request) {
+  OCULA_ASSIGN_OR_RETURN(
+      const server::MatchCall match,
+      server::ReadMatchCall(std::static_pointer_cast<const v1::MatchRequest>(request)));
+  OCULA_ASSIGN_OR_RETURN(engine::TrainSet train,
+                         engine::InlineTrainSet(match.train, device.traits().max_workspace_bytes));
+  engine::SegmentCache cache(0);
+  if (absl::GetFlag(FLAGS_as_collection)) train.cache = &cache;
+  const auto submit = [&device](const engine::Job& job) {
+    job.on_done(Measure(device, job.planner));
+  };
+  engine::JobRunner runner({submit, &device, device.traits()});
+  OCULA_ASSIGN_OR_RETURN(auto found,
+                         FindMatches({match.query}, train, match.options, match.filter, runner));
+  v1::MatchResponse response;
+  server::WriteMatchOutcome({.result = std::move(found[0])}, response);
+  return response.SerializeAsString();
 }
 
 absl::Status Run(const std::vector<char*>& arguments) {
@@ -65,15 +105,15 @@ absl::Status Run(const std::vector<char*>& arguments) {
   OCULA_ASSIGN_OR_RETURN(const auto device,
                          opencl::Device::Open(chosen.front().index, options, nobody));
 
-  OCULA_ASSIGN_OR_RETURN(const server::Conversion conversion,
-                         ReadRequest(arguments[1], arguments[2]));
-  OCULA_ASSIGN_OR_RETURN(const engine::Plan plan,
-                         engine::MakePlan(conversion.planner, device->traits(), {}));
-  OCULA_ASSIGN_OR_RETURN(
-      const opencl::Measurement measurement,
-      device->Measure(plan, {absl::GetFlag(FLAGS_samples), absl::GetFlag(FLAGS_runs_per_sample)}));
-  Print(device->description(), plan, measurement);
-  return WriteFile(arguments[3], conversion.respond(measurement.result)->SerializeAsString());
+  std::cout << "device\t" << chosen.front().name << "\nkind\t"
+            << (chosen.front().kind == engine::DeviceKind::kGpu ? "gpu" : "cpu") << "\n";
+
+  const std::string method = arguments[1];
+  OCULA_ASSIGN_OR_RETURN(const Request request, ReadRequest(method, arguments[2]));
+  OCULA_ASSIGN_OR_RETURN(const std::string response, method == "Match"
+                                                         ? RunMatch(*device, request)
+                                                         : RunOperation(*device, method, request));
+  return WriteFile(arguments[3], response);
 }
 
 }  // namespace

@@ -8,6 +8,7 @@ find_package(OpenSSL REQUIRED COMPONENTS Crypto)
 find_package(PNG REQUIRED)
 find_package(Protobuf REQUIRED)
 find_package(spdlog REQUIRED)
+find_package(SQLite3 3.37 REQUIRED)
 
 # gRPC's CMake package insists on code generators for languages that Ocula does not use.
 pkg_check_modules(grpcpp REQUIRED IMPORTED_TARGET grpc++)

@@ -132,6 +132,13 @@ absl::StatusOr<Tensor> Tensor::FromBytes(TensorSpec spec, std::string bytes) {
   return View(std::move(spec), std::as_bytes(std::span(*owner)), 0, owner);
 }
 
+Tensor Tensor::Slice(int64_t first, int64_t count) const {
+  Tensor slice = *this;
+  slice.spec_.shape[0] = count;
+  slice.data_ = row(first);
+  return slice;
+}
+
 void Tensor::CopyTo(void* target, int64_t target_stride) const {
   if (empty()) return;
   const int64_t row_bytes = spec_.row_bytes();

@@ -1,10 +1,13 @@
 ocula_library(ocula_engine_core
-  SOURCES core/checks.cc core/kernel_spec.cc core/linked_batch.cc core/plan_builder.cc
-          core/range_allocator.cc
+  SOURCES core/checks.cc core/device.cc core/kernel_spec.cc core/linked_batch.cc
+          core/plan_builder.cc core/range_allocator.cc
   PUBLIC ocula_common absl::synchronization)
 
 file(GLOB_RECURSE planners CONFIGURE_DEPENDS ops/*.cc)
 ocula_library(ocula_engine_ops SOURCES ${planners} PUBLIC ocula_engine_core)
+
+file(GLOB searches CONFIGURE_DEPENDS search/*.cc)
+ocula_library(ocula_engine_search SOURCES ${searches} PUBLIC ocula_engine_ops absl::flat_hash_map)
 
 ocula_library(ocula_engine_schedule
   SOURCES schedule/batcher.cc schedule/frame_window.cc

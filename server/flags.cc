@@ -22,6 +22,10 @@ ABSL_FLAG(std::string, devices, "auto",
 ABSL_FLAG(bool, list_devices, false, "Print the OpenCL devices and exit.");
 ABSL_FLAG(std::string, cache_dir, "",
           "Where compiled kernels are kept. Empty means $XDG_CACHE_HOME/ocula or ~/.cache/ocula.");
+ABSL_FLAG(std::string, data_dir, "",
+          "Where collections are kept. Empty means $XDG_DATA_HOME/ocula or ~/.local/share/ocula.");
+ABSL_FLAG(int64_t, collection_cache_bytes, 0,
+          "The memory for copies of collections on each device. 0 means all that there may be.");
 ABSL_FLAG(std::string, kernels, "auto",
           "The family of kernels to run: auto (the device's own), or the portable gpu or cpu.");
 ABSL_FLAG(int64_t, max_message_bytes, ocula::engine::Limits{}.max_message_bytes,
@@ -60,13 +64,23 @@ absl::Status ReadEnvironment() {
   return absl::OkStatus();
 }
 
-std::filesystem::path CacheDir(const std::string& flag) {
-  if (!flag.empty()) return flag;
-  if (const char* cache = std::getenv("XDG_CACHE_HOME"); cache != nullptr && *cache == '/') {
-    return std::filesystem::path(cache) / "ocula";
+// The flag's folder, or else Ocula's in one of the user's XDG folders. Empty if there is no home.
+std::filesystem::path Folder(const std::string& flag, const char* variable, const char* in_home) {
+  if (!flag.empty()) return std::filesystem::absolute(flag);
+  if (const char* base = std::getenv(variable); base != nullptr && *base == '/') {
+    return std::filesystem::path(base) / "ocula";
   }
   const char* home = std::getenv("HOME");
-  return home != nullptr ? std::filesystem::path(home) / ".cache/ocula" : "";
+  return home != nullptr ? std::filesystem::path(home) / in_home / "ocula" : "";
+}
+
+absl::Status ReadCollectionOptions(Config& config) {
+  config.data_dir = Folder(absl::GetFlag(FLAGS_data_dir), "XDG_DATA_HOME", ".local/share");
+  config.collection_cache_bytes = absl::GetFlag(FLAGS_collection_cache_bytes);
+  if (config.collection_cache_bytes == 0) return absl::OkStatus();
+  // Less would not hold a few of the longest rows.
+  return CheckRange("--collection_cache_bytes", config.collection_cache_bytes, 65536,
+                    int64_t{1} << 40);
 }
 
 absl::Status ReadAddresses(Config& config) {
@@ -86,7 +100,7 @@ absl::Status ReadAddresses(Config& config) {
 }
 
 absl::Status ReadDeviceOptions(opencl::DeviceOptions& device) {
-  device.cache_dir = CacheDir(absl::GetFlag(FLAGS_cache_dir));
+  device.cache_dir = Folder(absl::GetFlag(FLAGS_cache_dir), "XDG_CACHE_HOME", ".cache");
   OCULA_ASSIGN_OR_RETURN(device.kernels, opencl::ParseKernelFamily(absl::GetFlag(FLAGS_kernels)));
   device.max_device_bytes = absl::GetFlag(FLAGS_max_device_bytes);
   if (device.max_device_bytes == 0) return absl::OkStatus();
@@ -130,6 +144,7 @@ absl::StatusOr<Config> ParseFlags(int argc, char** argv) {
   }
   if (absl::GetFlag(FLAGS_list_devices)) config.action = Config::Action::kListDevices;
   OCULA_RETURN_IF_ERROR(ReadAddresses(config));
+  OCULA_RETURN_IF_ERROR(ReadCollectionOptions(config));
   OCULA_RETURN_IF_ERROR(ReadDeviceOptions(config.device));
   OCULA_RETURN_IF_ERROR(ReadEngineOptions(config.engine));
   return config;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstdint>
+#include <filesystem>
 #include <string>
 #include <vector>
 
@@ -18,6 +20,8 @@ struct Config {
   std::string metrics_listen;  // Empty turns metrics off.
   std::string devices;
   absl::Duration stream_idle_timeout;
+  std::filesystem::path data_dir;
+  int64_t collection_cache_bytes = 0;
   opencl::DeviceOptions device;
   engine::EngineOptions engine;
 };

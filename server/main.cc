@@ -27,6 +27,7 @@ void StopOnSignal(std::shared_ptr<StopRequest> stop) {
   sigaddset(&signals, SIGTERM);
   pthread_sigmask(SIG_BLOCK, &signals, nullptr);
   std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGXFSZ, SIG_IGN);  // A limit on file size is a full disk.
   std::thread([signals, stop = std::move(stop)] {
     int signal = 0;
     sigwait(&signals, &signal);

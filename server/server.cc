@@ -1,11 +1,15 @@
 #include "server/server.h"
 
+#include <algorithm>
+#include <iterator>
+
 #include "absl/strings/str_format.h"
 #include "common/status.h"
 #include "engine/opencl/discovery.h"
 #include "engine/ops/known_answers.h"
 #include "server/convert/operation.h"
 #include "server/log.h"
+#include "server/matching.h"
 #include "server/metrics/metrics.h"
 #include "server/rpc/compute.h"
 #include "server/rpc/flow_stream.h"
@@ -73,8 +77,8 @@ absl::StatusOr<std::vector<std::unique_ptr<engine::Device>>> OpenDevices(const C
   return devices;
 }
 
-std::vector<Route> AllRoutes(const Config& config, engine::Engine& engine, Health& health,
-                             Metrics& metrics) {
+std::vector<Route> AllRoutes(const Config& config, engine::Engine& engine, Matching& matching,
+                             Health& health, Metrics& metrics) {
   std::vector<Route> routes = health.Routes();
   routes.push_back(InfoRoute(engine, config.stream_idle_timeout));
   routes.push_back(
@@ -82,6 +86,7 @@ std::vector<Route> AllRoutes(const Config& config, engine::Engine& engine, Healt
   for (const Operation& operation : Operations()) {
     routes.push_back(ComputeRoute(operation, engine, metrics.AddOperation(operation.name)));
   }
+  std::ranges::move(matching.Routes(metrics), std::back_inserter(routes));
   for (Route& route : routes) route.recorder = metrics.AddMethod(*route.method);
   return routes;
 }
@@ -99,11 +104,14 @@ absl::Status Serve(const Config& config, StopRequest& stop) {
   Reporter reporter(metrics);
   Health health;
   OCULA_ASSIGN_OR_RETURN(auto devices, OpenDevices(config, metrics, reporter));
+  // Jobs that nobody waits for may hold its leases until the engine stops.
+  engine::SegmentCache cache(config.collection_cache_bytes);
   engine::Engine engine(std::move(devices), config.engine, reporter);
+  Matching matching(config, engine, cache);
 
   OCULA_ASSIGN_OR_RETURN(const std::unique_ptr<Transport> transport,
                          Transport::Start(config.listen, config.engine.limits.max_message_bytes,
-                                          AllRoutes(config, engine, health, metrics)));
+                                          AllRoutes(config, engine, matching, health, metrics)));
   if (!config.metrics_listen.empty()) {
     OCULA_ASSIGN_OR_RETURN(const std::string address, metrics.Expose(config.metrics_listen));
     Log(Severity::kInfo, "metrics at http://", address, "/metrics");

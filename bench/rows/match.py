@@ -25,7 +25,7 @@ def _descriptors(kind: str, count: int, random: np.random.Generator) -> Array:
     return unit
 
 
-def _match(kind: str, queries: int, rows: int, k: int) -> Workload:
+def _match(kind: str, queries: int, rows: int, k: int, *, collection: bool = False) -> Workload:
     random = np.random.default_rng(1)
     query, train = _descriptors(kind, queries, random), _descriptors(kind, rows, random)
     hamming = kind == "orb"
@@ -58,12 +58,13 @@ def _match(kind: str, queries: int, rows: int, k: int) -> Workload:
     if rows <= part and not hamming:  # OpenCV's OpenCL matcher takes only floats.
         gpu_peers[OPENCV_OPENCL] = peers.opencv_opencl(opencv, query, train)
     call = match(query, train, norm="hamming" if hamming else "l2", k=k)
-    return Workload(call, is_right, cpu_peers, gpu_peers)
+    flags = ("--as_collection",) if collection else ()
+    return Workload(call, is_right, cpu_peers, gpu_peers, runner_flags=flags)
 
 
 ROWS = (
     Row("match-sift", partial(_match, "sift", 10_000, 10_000, 2), 10, 3),
     Row("match-float", partial(_match, "float", 10_000, 10_000, 2), 2.5, 3),
     Row("match-orb", partial(_match, "orb", 10_000, 10_000, 2), 8, 3),
-    Row("match-1m", partial(_match, "sift", 1_000, 1_000_000, 10), 10, None),
+    Row("match-1m", partial(_match, "sift", 1_000, 1_000_000, 10, collection=True), 10, None),
 )

@@ -22,6 +22,10 @@ struct DeviceDescription {
   int64_t memory_bytes = 0;
 };
 
+// Overload that freeing some resident tensors would mend.
+absl::Status NoResidentRoom(absl::string_view message);
+bool IsNoResidentRoom(const absl::Status& status);
+
 // One command queue. Only one thread may use it, and it must not outlive its device.
 class Queue {
  public:

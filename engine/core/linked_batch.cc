@@ -75,6 +75,15 @@ uint64_t LinkedBatch::Resolve(size_t member, Address address) const {
   return address ? buffer_starts_[member][address.buffer()] + address.offset() : 0;
 }
 
+void LinkedBatch::ResolveInPlace(size_t member, std::byte* addresses, size_t count) const {
+  for (size_t i = 0; i < count; ++i) {
+    Address address;
+    std::memcpy(&address, addresses + i * sizeof address, sizeof address);
+    const uint64_t resolved = Resolve(member, address);
+    std::memcpy(addresses + i * sizeof address, &resolved, sizeof resolved);
+  }
+}
+
 void LinkedBatch::WriteLaunch(size_t index, std::byte* table) const {
   std::byte* ends = table + launches_[index].ends_offset;
   std::byte* task = table + launches_[index].tasks_offset;
@@ -85,12 +94,7 @@ void LinkedBatch::WriteLaunch(size_t index, std::byte* table) const {
     for (const int64_t groups : launch.groups) {
       end += groups;
       std::memcpy(ends, &end, sizeof end);
-      for (size_t i = 0; i < launch.addresses_per_task; ++i) {
-        Address address;
-        std::memcpy(&address, task + i * sizeof address, sizeof address);
-        const uint64_t resolved = Resolve(member, address);
-        std::memcpy(task + i * sizeof address, &resolved, sizeof resolved);
-      }
+      ResolveInPlace(member, task, launch.addresses_per_task);
       ends += sizeof end;
       task += launch.task_bytes;
     }
@@ -102,6 +106,12 @@ void LinkedBatch::WriteUpload(std::byte* target) const {
   for (size_t member = 0; member < members_.size(); ++member) {
     for (const auto& [tensor, address] : members_[member].plan->uploads) {
       tensor.CopyTo(target + Resolve(member, address), DevicePitch(tensor.spec()));
+    }
+    for (const Plan::Table& table : members_[member].plan->tables) {
+      std::byte* entry = target + Resolve(member, table.address);
+      for (size_t i = 0; i < table.entries; ++i, entry += table.entry_bytes) {
+        ResolveInPlace(member, entry, table.addresses_per_entry);
+      }
     }
   }
 }

@@ -55,6 +55,7 @@ class LinkedBatch {
  private:
   // An Address as kernels take it.
   uint64_t Resolve(size_t member, Address address) const;
+  void ResolveInPlace(size_t member, std::byte* addresses, size_t count) const;
   void WriteLaunch(size_t index, std::byte* table) const;
 
   std::vector<Member> members_;

@@ -106,10 +106,19 @@ struct Plan {
     Address address;
   };
 
+  // An upload of structs that begin with addresses, as tasks do.
+  struct Table {
+    Address address;
+    size_t entries = 0;
+    size_t entry_bytes = 0;
+    size_t addresses_per_entry = 0;
+  };
+
   std::vector<Buffer> buffers;
   std::vector<KernelSpec> kernels;
   std::vector<Launch> launches;
   std::vector<Upload> uploads;
+  std::vector<Table> tables;
   std::vector<DeviceTensor> downloads;
   std::vector<DeviceTensor> kept;
   std::vector<std::shared_ptr<const ResidentBlock>> resident;

@@ -1,7 +1,6 @@
 #include "engine/core/plan_builder.h"
 
 #include <algorithm>
-#include <cstring>
 #include <limits>
 
 #include "common/status.h"
@@ -67,9 +66,11 @@ void PlanBuilder::AddTaskBytes(std::span<const std::byte> task, size_t addresses
   launch.addresses_per_task = addresses;
   launch.tasks.insert(launch.tasks.end(), task.begin(), task.end());
   launch.groups.push_back(groups);
-  for (size_t i = 0; i < addresses; ++i) {
-    Address address;
-    std::memcpy(&address, task.data() + i * sizeof address, sizeof address);
+  NoteUses(task.data(), addresses);
+}
+
+void PlanBuilder::NoteUses(const void* addresses, size_t count) {
+  for (const Address address : std::span(static_cast<const Address*>(addresses), count)) {
     if (!address) continue;
     Lifetime& lifetime = lifetimes_[address.buffer()];
     lifetime.last = Narrow(std::ssize(plan_.launches)) - 1;
@@ -78,6 +79,11 @@ void PlanBuilder::AddTaskBytes(std::span<const std::byte> task, size_t addresses
 }
 
 void PlanBuilder::Download(const DeviceTensor& tensor) {
+  reply_bytes_ += tensor.spec.bytes();
+  ReadBack(tensor);
+}
+
+void PlanBuilder::ReadBack(const DeviceTensor& tensor) {
   plan_.buffers[tensor.address.buffer()].region = Region::kDownload;
   plan_.downloads.push_back(tensor);
 }
@@ -113,12 +119,7 @@ absl::StatusOr<Plan> PlanBuilder::Finish() && {
     return Exhausted("the request needs ", plan_.buffers.size(), " buffers; the limit is ",
                      Address::kMaxBuffers);
   }
-  int64_t reply_bytes = 0;
-  for (const DeviceTensor& tensor : plan_.downloads) reply_bytes += tensor.spec.bytes();
-  if (reply_bytes > limits_.max_message_bytes) {
-    return Exhausted("the reply would take ", reply_bytes, " bytes; max_message_bytes is ",
-                     limits_.max_message_bytes);
-  }
+  OCULA_RETURN_IF_ERROR(limits_.CheckReply(reply_bytes_));
 
   int64_t kept_bytes = 0;
   for (const DeviceTensor& tensor : plan_.kept)

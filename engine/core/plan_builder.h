@@ -35,6 +35,19 @@ class PlanBuilder {
     return UploadBytes(std::as_bytes(std::span(*owner)), owner);
   }
 
+  // A constant whose entries begin with `at`, a struct of addresses. Only the open launch may
+  // follow them.
+  template <typename Entry>
+  Address Table(std::vector<Entry> entries) {
+    static_assert(offsetof(Entry, at) == 0);
+    constexpr size_t kAddresses = sizeof(Entry::at) / sizeof(Address);
+    for (const Entry& entry : entries) NoteUses(&entry, kAddresses);
+    const size_t count = entries.size();
+    const Address address = Constant(std::move(entries));
+    plan_.tables.push_back({address, count, sizeof(Entry), kAddresses});
+    return address;
+  }
+
   // Their contents are undefined until a launch writes them.
   DeviceTensor NewTensor(TensorSpec spec);
   Address NewBuffer(int64_t bytes);
@@ -58,6 +71,8 @@ class PlanBuilder {
   // Make a tensor from NewTensor() the job's next result, on the host or left on the device.
   void Download(const DeviceTensor& tensor);
   void Keep(const DeviceTensor& tensor);
+  // Download() for a result that the host works on, to which the limit on replies does not apply.
+  void ReadBack(const DeviceTensor& tensor);
 
   void Warn(std::string warning) { plan_.warnings.push_back(std::move(warning)); }
 
@@ -67,6 +82,7 @@ class PlanBuilder {
  private:
   Address UploadBytes(std::span<const std::byte> bytes, std::shared_ptr<const void> owner);
   void AddTaskBytes(std::span<const std::byte> task, size_t addresses, int64_t groups);
+  void NoteUses(const void* addresses, size_t count);
   void PlaceScratch();
 
   // The launches from a buffer's first use to its last.
@@ -79,6 +95,7 @@ class PlanBuilder {
   const Limits limits_;
   Plan plan_;
   std::vector<Lifetime> lifetimes_;
+  int64_t reply_bytes_ = 0;
 };
 
 }  // namespace ocula::engine

@@ -17,6 +17,13 @@ absl::StatusOr<cl::CommandQueue> NewQueue(const cl::Context& context, const cl::
   return queue;
 }
 
+// NVIDIA's, such as 90 for 9.0, or 0 on another vendor's device.
+cl_uint ComputeCapability(const FoundDevice& found) {
+  if (found.description.platform != "NVIDIA CUDA") return 0;
+  return 10 * found.device.getInfo<CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV>() +
+         found.device.getInfo<CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV>();
+}
+
 // Each queue's workspace and the resident memory get an equal share.
 MemoryBudget Divide(const FoundDevice& found, int64_t bytes) {
   const bool is_gpu = found.description.kind == DeviceKind::kGpu;
@@ -41,7 +48,8 @@ class ContextDevice final : public Device {
             .kernels = options.kernels.value_or(found.description.kind),
             .compute_units = static_cast<int>(found.device.getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>()),
             .has_float64 = found.device.getInfo<CL_DEVICE_DOUBLE_FP_CONFIG>() != 0,
-            .has_ptx = !options.kernels && found.description.platform == "NVIDIA CUDA",
+            .has_ptx = !options.kernels && ComputeCapability(found) >= 61,
+            .has_matrix_units = !options.kernels && ComputeCapability(found) >= 80,
             .max_workspace_bytes = budget_.workspace_bytes,
             .resident_bytes = budget_.resident_bytes},
         max_launch_items_(options.max_launch_items),

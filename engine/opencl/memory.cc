@@ -1,6 +1,7 @@
 #include "engine/opencl/memory.h"
 
 #include "common/status.h"
+#include "engine/core/device.h"
 
 namespace ocula::opencl {
 namespace {
@@ -64,8 +65,7 @@ absl::StatusOr<std::shared_ptr<const engine::ResidentBlock>> DeviceMemory::Lease
   }
   const std::optional<int64_t> offset = heap_->ranges.Allocate(bytes);
   if (!offset) {
-    return Unavailable(
-        kOverloaded,
+    return engine::NoResidentRoom(
         absl::StrCat("no room for ", bytes, " more resident bytes: ", heap_->leased_bytes, " of ",
                      budget_.resident_bytes, " are in use (see --max_device_bytes)"));
   }

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "engine/ops/match/select.h"
 #include "engine/ops/planners.h"
 
 namespace ocula::engine {
@@ -67,19 +68,25 @@ KnownAnswer BlockFlowCheck() {
           is_right};
 }
 
-// Row y is the byte y repeated, and the queries are the first rows, so each is its own nearest.
+// Row y is y * `step` repeated, and the queries are the first rows, so each is its own nearest.
 template <typename T>
-KnownAnswer MatchCheck(Norm norm) {
-  const auto row_number = [](int /*x*/, int y) { return y; };
-  const auto is_right = [](const std::vector<Tensor>& results) {
-    return results[1].ToVector<int>() ==
-               Grid<int>(kHeight, 1, [](int x, int /*y*/) { return x; }) &&
-           results[2].ToVector<float>() == std::vector<float>(kHeight, 0);
+KnownAnswer MatchCheck(Norm norm, int length, double step, int k) {
+  const Tensor rows = Image<T>(length, 256, [step](int /*x*/, int y) { return y * step; });
+  const auto planner = [=](PlanBuilder& plan) {
+    const Metric metric(rows.type(), length, norm);
+    const PackedRows packed = Packer(plan, metric).Pack(plan.Upload(rows));
+    PlanNearest(plan, metric, {{packed.Slice(0, kHeight), {{packed}}, k, metric.MaxSum()}});
+    return absl::OkStatus();
   };
-  return {"match",
-          MatchPlanner(Image<T>(32, kHeight, row_number), {Image<T>(32, 256, row_number)},
-                       {.norm = norm}),
-          is_right};
+  const auto is_right = [k](const std::vector<Tensor>& results) {
+    const Neighbours found = ReadLists(results[0], results[1], k);
+    for (int query = 0; query < kHeight; ++query) {
+      const auto list = found.of(query);
+      if (std::ssize(list) != k || list[0].position != query || list[0].sum != 0) return false;
+    }
+    return true;
+  };
+  return {"match", planner, is_right};
 }
 
 // One pixel dilates into the element.
@@ -113,8 +120,10 @@ KnownAnswer IntegralCheck() {
 std::vector<KnownAnswer> KnownAnswers() {
   return {FlowCheck(),
           BlockFlowCheck(),
-          MatchCheck<float>(Norm::kL2),
-          MatchCheck<uint8_t>(Norm::kHamming),
+          MatchCheck<uint8_t>(Norm::kL2, 128, 1, 2),
+          MatchCheck<float>(Norm::kL2, 128, 0.5, 2),
+          MatchCheck<uint8_t>(Norm::kHamming, 32, 1, 2),
+          MatchCheck<uint8_t>(Norm::kHamming, 32, 1, 100),
           MorphologyCheck(),
           IntegralCheck()};
 }

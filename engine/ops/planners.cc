@@ -2,24 +2,9 @@
 
 #include "common/status.h"
 #include "engine/ops/integral/integral.h"
-#include "engine/ops/match/match.h"
 #include "engine/ops/morphology/morphology.h"
 
 namespace ocula::engine {
-
-Planner MatchPlanner(Tensor query, std::vector<Tensor> train, const MatchOptions& options) {
-  return [query = std::move(query), train = std::move(train), options](PlanBuilder& plan) {
-    std::vector<DeviceTensor> images;
-    images.reserve(train.size());
-    for (const Tensor& image : train) images.push_back(plan.Upload(image));
-    OCULA_ASSIGN_OR_RETURN(const NearestRows nearest,
-                           PlanMatch(plan, plan.Upload(query), images, options));
-    plan.Download(nearest.images);
-    plan.Download(nearest.rows);
-    plan.Download(nearest.distances);
-    return absl::OkStatus();
-  };
-}
 
 Planner MorphologyPlanner(Tensor image, MorphologyOptions options) {
   return [image = std::move(image), options = std::move(options)](PlanBuilder& plan) {

@@ -2,18 +2,12 @@
 // shares its tensors' elements.
 #pragma once
 
-#include <vector>
-
 #include "engine/core/job.h"
 #include "engine/ops/field/planners.h"
 #include "ocula/integral_options.h"
-#include "ocula/match_options.h"
 #include "ocula/morphology_options.h"
 
 namespace ocula::engine {
-
-// Downloads NearestRows' images, rows and distances.
-Planner MatchPlanner(Tensor query, std::vector<Tensor> train, const MatchOptions& options);
 
 // Downloads the image.
 Planner MorphologyPlanner(Tensor image, MorphologyOptions options);

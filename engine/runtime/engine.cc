@@ -42,6 +42,16 @@ std::vector<DeviceWorker*> Engine::Rank(const Job& job) const {
   return ranked;
 }
 
+std::vector<const Device*> Engine::Candidates() const {
+  std::vector<const Device*> devices;
+  for (const DeviceWorker* worker : Rank({})) {
+    if (devices.empty() || worker->state() == DeviceState::kReady) {
+      devices.push_back(&worker->device());
+    }
+  }
+  return devices;
+}
+
 void Engine::Submit(Job job) {
   const Clock::time_point arrival = Clock::now();
   absl::Status refusal = absl::InternalError("the job names a device outside the pool");

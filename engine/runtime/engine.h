@@ -30,6 +30,9 @@ class Engine {
   // loaded device that can run it.
   void Submit(Job job);
 
+  // The devices that are ready, least loaded first, or if none is, the one nearest to being so.
+  std::vector<const Device*> Candidates() const;
+
   // Answers every job that was submitted, and refuses later ones.
   void Stop();
 

@@ -1,33 +1,110 @@
 // Matching's tasks, compiled both as OpenCL C and as C++.
+//
+// A search cuts the train rows into blocks. One kernel finds, for each query and block, a bound
+// that no row of the block can be nearer than. Another measures the rows of only those blocks that
+// could hold a match. Bounds decide the speed, and never the answer.
 
-// The most words in one partial sum.
-enum { kPartialWords = 256 };
-
-// One query's nearest rows among some of the train rows are a list of k candidates.
-struct Candidate {
-  ulong key;  // Orders by exact distance.
-  int image, row;
+// What is summed over two descriptors. Shorts are unsigned, and ints are signed.
+enum Metric {
+  kBytesL1,
+  kBytesL2,
+  kShortsL1,
+  kShortsL2,
+  kIntsL1,
+  kBits,
+  kBitPairs,
+  // From here on, a sum is the bits of a float32. They order as its value does.
+  kIntsL2,
+  kFloatsL1,
+  kFloatsL2,
 };
 
-// One train image. Its rows are cut into slices, each of which fills one list for every query.
-struct ScanTask {
+enum {
+  // A key holds a sum, which is under 2^44, above the row's slot in its slice.
+  kSlotBits = 20,
+  // The queries that a warp bounds together, and a strip.
+  kTileQueries = 64,
+  kStripQueries = 32,
+  // The blocks that a warp bounds together.
+  kTileBlocks = 4,
+};
+
+// Makes packed rows: whole uint4 vectors, with zeros after the descriptor.
+struct PackTask {
   struct {
-    Address query, train;
-    Address lists;  // [slice][query][k]
+    Address source;
+    Address indices;  // If set, the source row of each row.
+    Address rows;
+    Address weights;  // If set, gets each row's sum against zeros, for tile_products.cl.
   } at;
-  int queries, rows;
-  int length_bytes;
-  int pitch;  // Of both tensors, in uint4s.
-  int slice_rows;
-  int image;
+  int rows, vectors, length_bytes;
+  int metric;
+  uint flip;     // The bits to invert in each word.
+  float shrink;  // Scales a float weight.
+};
+
+// Turns queries sideways for bound_strips.cl.
+struct SpreadTask {
+  struct {
+    Address queries;
+    Address spread;  // [strip][element][query of the strip]
+  } at;
+  int queries, vectors;
+};
+
+// One run of rows against all of a search's queries.
+struct BoundTask {
+  struct {
+    Address queries, query_weights, rows, row_weights;
+    Address bounds;  // float [query][bounds_pitch], from the run's first block.
+  } at;
+  int queries, rows, vectors;
+  int block_rows;
+  int stripe_blocks;  // The blocks that one warp or strip goes through.
+  int bounds_pitch;
+  float shrink;  // Turns a rounded sum into a bound.
+};
+
+// Consecutive packed rows. A search's runs are in order of position, and each starts a new block.
+struct Run {
+  struct {
+    Address rows;
+    Address mask;  // If set, uchar [query][mask_pitch], from the run's first row.
+  } at;
+  int rows, first_block, first_position, mask_pitch;
+};
+
+struct Neighbour {
+  ulong sum;
+  int position;
+};
+
+// A search's blocks are cut into slices, and each query gets a list for each slice.
+struct SelectTask {
+  struct {
+    Address queries, runs;
+    Address bounds;   // If unset, every bound is zero.
+    Address skipped;  // If set, for each query the first and the end of the positions to leave out.
+    Address starts;   // If set, each list's first place, and the next one's. Otherwise each has k.
+    Address counts;   // [query][counts_pitch], for each slice.
+    Address found;    // The lists' places.
+  } at;
+  ulong max_sum;
+  int metric, vectors;
+  int first_query;  // Everything but the bounds is indexed from the search's own first.
+  int runs;
+  int block_shift, blocks, bounds_pitch;
+  int slice_blocks, slices, counts_pitch;
   int k;
 };
 
-struct MergeTask {
+// One run's columns of the distance matrix.
+struct DistanceTask {
   struct {
-    Address lists;                    // [list][query][k]
-    Address images, rows, distances;  // [query][k]
+    Address queries, rows, mask, distances;
   } at;
-  int queries, lists, k;
+  int metric, vectors;
+  int queries, rows;
+  int mask_pitch, distances_pitch;
   int take_root;
 };

@@ -10,7 +10,6 @@ namespace ocula::v1 {
 class BlockFlowRequest;
 class FlowRequest;
 class IntegralRequest;
-class MatchRequest;
 class MorphologyRequest;
 }  // namespace ocula::v1
 
@@ -19,7 +18,6 @@ namespace ocula::server {
 absl::StatusOr<Conversion> ConvertFlow(const std::shared_ptr<const v1::FlowRequest>& request);
 absl::StatusOr<Conversion> ConvertBlockFlow(
     const std::shared_ptr<const v1::BlockFlowRequest>& request);
-absl::StatusOr<Conversion> ConvertMatch(const std::shared_ptr<const v1::MatchRequest>& request);
 absl::StatusOr<Conversion> ConvertMorphology(
     const std::shared_ptr<const v1::MorphologyRequest>& request);
 absl::StatusOr<Conversion> ConvertIntegral(

@@ -26,7 +26,6 @@ const std::vector<Operation>& Operations() {
   static const std::vector<Operation> operations = {
       Unary("flow", "Flow", ConvertFlow),
       Unary("block_flow", "BlockFlow", ConvertBlockFlow),
-      Unary("match", "Match", ConvertMatch),
       Unary("morphology", "Morphology", ConvertMorphology),
       Unary("integral", "Integral", ConvertIntegral),
   };

@@ -49,15 +49,6 @@ TEST(Batching, BlockFlowsOfDifferentBlocksAndRegions) {
   });
 }
 
-TEST(Batching, MatchesOfDifferentSizesAndK) {
-  ExpectBatchingChangesNothing([](Random& random) {
-    const int length = random.Between(1, 70);
-    const Tensor query = random.Image(kFloat32, {random.Between(1, 100), length});
-    const Tensor train = random.Image(kFloat32, {random.Between(1, 300), length});
-    return engine::MatchPlanner(query, {train, query}, {.k = random.Between(1, 5)});
-  });
-}
-
 TEST(Batching, MorphologyOfDifferentSizesAndElements) {
   ExpectBatchingChangesNothing([](Random& random) {
     const Tensor image =

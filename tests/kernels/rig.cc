@@ -65,6 +65,7 @@ std::vector<engine::DeviceTraits> Rig::variants() const {
       all.back().kernels = kernels;
       all.back().compute_units = compute_units;
       all.back().has_ptx &= compute_units > 1;
+      all.back().has_matrix_units &= compute_units > 1;
     }
   }
   return all;

@@ -6,7 +6,6 @@
 #include <vector>
 
 #include "ocula/flow_options.h"
-#include "ocula/match_options.h"
 #include "ocula/morphology_options.h"
 #include "ocula/tensor.h"
 
@@ -26,17 +25,6 @@ struct BlockVectors {
 BlockVectors BlockMatching(const Tensor& first, const Tensor& second,
                            const std::optional<Tensor>& initial_flow,
                            const BlockFlowOptions& options);
-
-struct Neighbour {
-  double sum = 0;  // Before any root.
-  int image = 0;
-  int row = 0;
-  auto operator<=>(const Neighbour&) const = default;
-};
-
-// For each query, every row at a finite distance, nearest first.
-std::vector<std::vector<Neighbour>> RankRows(const Tensor& query, const std::vector<Tensor>& train,
-                                             Norm norm);
 
 // The element must be a mask with an anchor.
 std::vector<double> Morphology(const Tensor& image, const MorphologyOptions& options);

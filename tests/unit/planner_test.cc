@@ -113,25 +113,6 @@ TEST(BlockFlowPlanner, NamesTheBadOption) {
                         "it must be float32 [4, 6, 2]"));
 }
 
-TEST(MatchPlanner, NamesBothSides) {
-  const auto check = [](const Tensor& query, const Tensor& train,
-                        const MatchOptions& options = {}) {
-    return Check(engine::MatchPlanner(query, {Tensor(), train}, options));
-  };
-  const Tensor floats = Placeholder(kFloat32, {5, 128});
-  EXPECT_TRUE(IsInvalid(check(floats, Placeholder(kUint8, {7, 32})),
-                        "query is float32 [5, 128] and train[1] is uint8 [7, 32]"));
-  EXPECT_TRUE(IsInvalid(check(floats, floats, {.norm = Norm::kHamming}), "needs uint8"));
-  EXPECT_TRUE(IsInvalid(check(floats, floats, {.k = 0}), "options.k"));
-  EXPECT_TRUE(IsInvalid(check(floats, Placeholder(kFloat32, {5, 128, 2})), "train[1]"));
-  EXPECT_TRUE(IsInvalid(check(Placeholder(kUint8, {1, 4097}), floats), "4096"));
-}
-
-TEST(MatchPlanner, NeverHoldsAllDistances) {
-  const Tensor rows = Placeholder(kUint8, {100'000, 32});
-  EXPECT_LT(PlanOf(engine::MatchPlanner(rows, {rows}, {.k = 2})).workspace_bytes, 20'000'000);
-}
-
 TEST(MorphologyPlanner, NamesTheBadOption) {
   const std::vector<std::pair<MorphologyOptions, std::string>> cases = {
       {{.element = Ellipse(0, 3)}, "options.element.shaped.size.width is 0"},

@@ -98,6 +98,9 @@ class Tensor {
   // A view's rows need not be aligned for their type.
   const std::byte* row(int64_t index) const { return data_ + index * row_stride_; }
 
+  // Shares `count` of the rows, which must exist.
+  Tensor Slice(int64_t first, int64_t count) const;
+
   // Copies the rows to `target`, `target_stride` bytes apart.
   void CopyTo(void* target, int64_t target_stride) const;
   // The packed bytes.

@@ -1,0 +1,24 @@
+// The first half of a search: a lower bound on each query's distance to each block of rows.
+#pragma once
+
+#include <vector>
+
+#include "engine/ops/match/packed_rows.h"
+
+namespace ocula::engine {
+
+struct BoundsWanted {
+  PackedRows queries;
+  const std::vector<RowRun>* runs = nullptr;  // Each starts a new block.
+  int block_rows = 0;
+  Address table;  // Floats, with a row for each query.
+  int table_pitch = 0;
+};
+
+// With fewer queries than this, measuring every row is quicker than bounding.
+int FewestQueriesToBound(const DeviceTraits& device, const Metric& metric);
+
+// The tables share their launches.
+void PlanBounds(PlanBuilder& plan, const Metric& metric, std::vector<BoundsWanted> tables);
+
+}  // namespace ocula::engine

@@ -1,0 +1,27 @@
+// What matching's planners share about its kernels.
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "engine/core/plan.h"
+#include "engine/core/traits.h"
+
+namespace ocula::engine::match {
+
+using uint = uint32_t;
+using ulong = uint64_t;
+#include "kernels/match/tasks.inc"
+
+inline bool UsesStrips(const DeviceTraits& device) { return device.kernels == DeviceKind::kCpu; }
+
+inline bool UsesProducts(const DeviceTraits& device, Metric metric) {
+  return !UsesStrips(device) && device.has_matrix_units &&
+         (metric == kBytesL2 || metric == kBits || metric == kFloatsL2);
+}
+
+inline std::string BytesFile(const DeviceTraits& device) {
+  return device.has_ptx ? "common/bytes_ptx.cl" : "common/bytes_portable.cl";
+}
+
+}  // namespace ocula::engine::match

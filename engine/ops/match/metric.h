@@ -1,0 +1,46 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "absl/status/status.h"
+#include "engine/ops/match/kernels.h"
+#include "ocula/match_options.h"
+
+namespace ocula::engine {
+
+// Checks that `spec`, which has rows, holds descriptors that some norm can compare.
+absl::Status CheckDescriptors(absl::string_view field, const TensorSpec& spec);
+
+// How descriptors of one type and length are compared. Kernels order matches by a sum, which is
+// exact for integers, and only the host turns it into a distance. Immutable.
+class Metric {
+ public:
+  static bool Suits(ElementType type, Norm norm);
+
+  // The norm must suit the type.
+  Metric(ElementType type, int length, Norm norm);
+
+  ElementType type() const { return type_; }
+  int length() const { return length_; }
+  match::Metric id() const { return id_; }
+  bool takes_root() const { return takes_root_; }
+  int length_bytes() const { return length_ * SizeOf(type_); }
+  // The size of a packed row, in vectors and in bytes.
+  int vectors() const;
+  int64_t pitch() const { return vectors() * kRowAlignment; }
+
+  float DistanceOf(uint64_t sum) const;
+  // The greatest sum whose distance is finite, and at most `radius`, which is not negative.
+  uint64_t MaxSum(std::optional<float> radius = std::nullopt) const;
+
+ private:
+  bool sums_floats() const { return id_ >= match::kIntsL2; }
+
+  ElementType type_;
+  int length_;
+  match::Metric id_;
+  bool takes_root_;
+};
+
+}  // namespace ocula::engine

@@ -1,0 +1,244 @@
+#include "engine/ops/match/select.h"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <numeric>
+
+#include "engine/core/arithmetic.h"
+#include "engine/ops/match/bounds.h"
+
+namespace ocula::engine {
+namespace {
+
+constexpr int64_t kMaxSliceSlots = int64_t{1} << match::kSlotBits;
+constexpr int64_t kMinBlockRows = 8;
+constexpr int64_t kMaxTableBytes = int64_t{256} << 20;
+// The rows that a radius is guessed to hold, and the most places for them on a first try.
+constexpr int kGuessedRowsWithin = 8;
+constexpr int64_t kFirstTryPlaces = int64_t{1} << 20;
+constexpr int64_t kFirstTryPlacesPerList = 64;
+
+// How one selection is cut up.
+struct Geometry {
+  bool is_bounded = false;
+  int block_rows = 0;
+  int blocks = 0;
+  int slice_blocks = 0;
+  int slices = 0;
+
+  int table_pitch() const { return Narrow(RoundUp(blocks, 8)); }
+  int64_t table_row_bytes() const {
+    return is_bounded ? table_pitch() * int64_t{sizeof(float)} : 0;
+  }
+};
+
+int64_t TableLimit(const DeviceTraits& device) {
+  return std::min(int64_t{256} << 20, device.max_workspace_bytes / 4);
+}
+
+// The lists that keep a device busy.
+int64_t ListsToFill(const DeviceTraits& device) { return int64_t{4} * device.compute_units; }
+
+int CountBlocks(const std::vector<RowRun>& runs, int block_rows) {
+  int64_t blocks = 0;
+  for (const RowRun& run : runs) blocks += DivideUp(run.rows.count, block_rows);
+  return Narrow(blocks);
+}
+
+// `all_queries` counts those of the selections that share the launch.
+Geometry Cut(const DeviceTraits& device, const Metric& metric, const Selection& selection,
+             int64_t all_queries) {
+  const int64_t rows = CountBlocks(selection.runs, 1), k = selection.k;
+  // Few queries need slices to fill the device, but each slice finds k rows of its own.
+  const int64_t slices =
+      std::max(std::min(ListsToFill(device) / all_queries, rows / std::max<int64_t>(2048, 64 * k)),
+               DivideUp(rows, kMaxSliceSlots));
+  const int64_t slice_rows = DivideUp(rows, slices);
+  // This balances a bound for every block against measuring k whole blocks.
+  const int64_t kBytesPerBound = 32;
+  const auto balanced =
+      static_cast<uint64_t>(std::sqrt(slice_rows * kBytesPerBound / (k * metric.pitch())));
+  Geometry geometry{.block_rows =
+                        Narrow(std::max<int64_t>(std::bit_floor(balanced), kMinBlockRows))};
+  geometry.is_bounded = selection.queries.count >= FewestQueriesToBound(device, metric) &&
+                        2 * k * geometry.block_rows <= slice_rows;
+  geometry.blocks = CountBlocks(selection.runs, geometry.block_rows);
+  while (match::kTileQueries * geometry.table_row_bytes() > TableLimit(device) &&
+         geometry.block_rows < kMaxSliceSlots) {
+    geometry.blocks = CountBlocks(selection.runs, geometry.block_rows *= 2);
+  }
+  geometry.slice_blocks =
+      Narrow(std::min(DivideUp(geometry.blocks, slices), kMaxSliceSlots / geometry.block_rows));
+  geometry.slices = Narrow(DivideUp(geometry.blocks, geometry.slice_blocks));
+  return geometry;
+}
+
+// A narrow group wastes least when there are lists enough to fill the device.
+KernelSpec SelectKernel(const DeviceTraits& device, const std::string& name, int k, int64_t lists) {
+  constexpr int kNarrowMaxK = 32;
+  const bool strips = match::UsesStrips(device);
+  const bool narrow = !strips && k <= kNarrowMaxK && lists >= 16 * device.compute_units;
+  return {{{match::BytesFile(device), "match/tasks.inc", "match/sums.cl", "match/slice.cl",
+            absl::StrCat("match/", name, ".cl")},
+           strips   ? 1
+           : narrow ? 32
+                    : 128,
+           {Define("MAX_K", narrow ? kNarrowMaxK : kMaxK)}},
+          absl::StrCat("match_", name)};
+}
+
+// Gathers selections into waves, each a launch of bounds and then one of selection. A wave ends
+// when its tables of bounds are as large as they may be, and the next one's take their memory.
+class Waves {
+ public:
+  Waves(PlanBuilder& plan, const Metric& metric, KernelSpec kernel)
+      : plan_(plan), metric_(metric), kernel_(std::move(kernel)) {}
+
+  // Each list has `places_per_list` places unless `starts` says otherwise.
+  void Add(const Selection& selection, const Geometry& geometry, int places_per_list,
+           std::vector<int64_t> starts = {}) {
+    const int queries = selection.queries.count;
+    const int64_t lists = int64_t{queries} * geometry.slices;
+    constexpr int64_t kWords = sizeof(Neighbour) / sizeof(int64_t);
+    const DeviceTensor counts = plan_.NewTensor({ElementType::kInt32, {queries, geometry.slices}});
+    const DeviceTensor places = plan_.NewTensor(
+        {ElementType::kInt64,
+         starts.empty() ? Shape{lists, places_per_list * kWords} : Shape{starts.back() * kWords}});
+    plan_.ReadBack(counts);
+    plan_.ReadBack(places);
+    match::SelectTask task{
+        .at = {.queries = selection.queries.rows,
+               .skipped = selection.skipped,
+               .starts = starts.empty() ? Address() : plan_.Constant(std::move(starts)),
+               .counts = counts.address,
+               .found = places.address},
+        .max_sum = selection.max_sum,
+        .metric = metric_.id(),
+        .vectors = metric_.vectors(),
+        .runs = Narrow(std::ssize(selection.runs)),
+        .block_shift = std::countr_zero(static_cast<unsigned>(geometry.block_rows)),
+        .blocks = geometry.blocks,
+        .bounds_pitch = geometry.table_pitch(),
+        .slice_blocks = geometry.slice_blocks,
+        .slices = geometry.slices,
+        .counts_pitch = counts.pitch(),
+        .k = places_per_list};
+
+    const int64_t row_bytes = geometry.table_row_bytes(), limit = TableLimit(plan_.device());
+    const int64_t most_tiles = limit / std::max<int64_t>(row_bytes * match::kTileQueries, 1);
+    const int64_t part_queries = std::max<int64_t>(most_tiles, 1) * match::kTileQueries;
+    for (int64_t first = 0; first < queries; first += part_queries) {
+      const int64_t count = std::min(part_queries, queries - first);
+      if (table_bytes_ + count * row_bytes > limit) Flush();
+      table_bytes_ += count * row_bytes;
+      task.first_query = Narrow(first);
+      if (geometry.is_bounded) {
+        task.at.bounds = plan_.NewBuffer(count * row_bytes);
+        tables_.push_back({selection.queries.Slice(first, count), &selection.runs,
+                           geometry.block_rows, task.at.bounds, task.bounds_pitch});
+      }
+      parts_.push_back({task, &selection.runs, count * geometry.slices});
+    }
+  }
+
+  void Flush() {
+    if (parts_.empty()) return;
+    PlanBounds(plan_, metric_, std::exchange(tables_, {}));
+    plan_.StartLaunch(kernel_);
+    for (auto& [task, runs, groups] : std::exchange(parts_, {})) {
+      task.at.runs = RunTable(*runs, 1 << task.block_shift);
+      plan_.AddTask(task, groups);
+    }
+    table_bytes_ = 0;
+  }
+
+ private:
+  struct Part {
+    match::SelectTask task;
+    const std::vector<RowRun>* runs;
+    int64_t groups;
+  };
+
+  Address RunTable(const std::vector<RowRun>& runs, int block_rows) {
+    std::vector<match::Run> entries;
+    int block = 0;
+    for (const auto& [rows, position, mask, mask_pitch] : runs) {
+      entries.push_back({{rows.rows, mask}, rows.count, block, position, mask_pitch});
+      block += Narrow(DivideUp(rows.count, block_rows));
+    }
+    return plan_.Table(std::move(entries));
+  }
+
+  PlanBuilder& plan_;
+  const Metric metric_;
+  const KernelSpec kernel_;
+  std::vector<BoundsWanted> tables_;
+  std::vector<Part> parts_;
+  int64_t table_bytes_ = 0;
+};
+
+// Downloads are aligned for any type.
+std::span<const int32_t> CountsOf(const Tensor& counts, int64_t query) {
+  return {reinterpret_cast<const int32_t*>(counts.row(query)),
+          static_cast<size_t>(counts.spec().columns())};
+}
+
+}  // namespace
+
+void PlanNearest(PlanBuilder& plan, const Metric& metric,
+                 const std::vector<Selection>& selections) {
+  int64_t queries = 0;
+  int k = 0;
+  for (const Selection& selection : selections) {
+    queries += selection.queries.count;
+    k = std::max(k, selection.k);
+  }
+  Waves waves(plan, metric, SelectKernel(plan.device(), "nearest", k, queries));
+  for (const Selection& selection : selections) {
+    waves.Add(selection, Cut(plan.device(), metric, selection, queries), selection.k);
+  }
+  waves.Flush();
+}
+
+void PlanWithin(PlanBuilder& plan, const Metric& metric, Selection selection,
+                std::vector<int64_t> starts) {
+  selection.k = kGuessedRowsWithin;
+  const int queries = selection.queries.count;
+  const Geometry geometry = Cut(plan.device(), metric, selection, queries);
+  const int64_t places =
+      std::clamp<int64_t>(kFirstTryPlaces / queries / geometry.slices, 1, kFirstTryPlacesPerList);
+  Waves waves(plan, metric, SelectKernel(plan.device(), "within", selection.k, queries));
+  waves.Add(selection, geometry, Narrow(places), std::move(starts));
+  waves.Flush();
+}
+
+std::vector<int64_t> StartsOfLists(const Tensor& counts) {
+  std::vector<int64_t> starts = {0};
+  for (int64_t query = 0; query < counts.spec().rows(); ++query) {
+    for (const int32_t count : CountsOf(counts, query)) starts.push_back(starts.back() + count);
+  }
+  return starts;
+}
+
+bool ListsAreWhole(const Tensor& counts, const Tensor& places) {
+  const int64_t most = places.spec().row_bytes() / int64_t{sizeof(Neighbour)};
+  return std::ranges::max(counts.ToVector<int32_t>()) <= most;
+}
+
+Neighbours ReadLists(const Tensor& counts, const Tensor& places, int64_t keep) {
+  const bool has_spare_places = places.shape().size() > 1;
+  const size_t list_places = places.spec().row_bytes() / sizeof(Neighbour);
+  const auto* list = reinterpret_cast<const Neighbour*>(places.row(0));
+  Neighbours neighbours;
+  for (int64_t query = 0; query < counts.spec().rows(); ++query) {
+    for (const size_t count : CountsOf(counts, query)) {
+      neighbours.Add({list, count});
+      list += has_spare_places ? list_places : count;
+    }
+    neighbours.EndList(keep);
+  }
+  return neighbours;
+}
+
+}  // namespace ocula::engine

@@ -1,0 +1,43 @@
+#include "engine/search/job_runner.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace ocula::engine {
+
+JobRunner::Pending JobRunner::Start(Planner planner, std::shared_ptr<const void> lease) const {
+  const auto promise = std::make_shared<std::promise<absl::StatusOr<JobResult>>>();
+  Pending pending = promise->get_future();
+  setting_.submit(
+      {.planner = std::move(planner),
+       .on_done =
+           [promise, held = std::move(lease)](absl::StatusOr<JobResult> result) mutable {
+             held.reset();
+             promise->set_value(std::move(result));
+           },
+       .deadline = setting_.deadline,
+       .is_cancelled = setting_.is_cancelled,
+       .device = setting_.device});
+  return pending;
+}
+
+absl::StatusOr<JobResult> JobRunner::Wait(Pending pending) {
+  absl::StatusOr<JobResult> result = pending.get();
+  if (!result.ok()) return result;
+  const Report& step = result->report;
+  report_.batch_size = std::max(report_.batch_size, step.batch_size);
+  report_.queue_time += step.queue_time;
+  report_.upload_time += step.upload_time;
+  report_.compute_time += step.compute_time;
+  report_.download_time += step.download_time;
+  return result;
+}
+
+Report JobRunner::TakeReport() {
+  Report report = std::exchange(report_, {});
+  report.device = device().description().name;
+  report.batch_size = std::max(report.batch_size, 1);
+  return report;
+}
+
+}  // namespace ocula::engine

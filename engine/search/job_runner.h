@@ -1,0 +1,46 @@
+#pragma once
+
+#include <functional>
+#include <future>
+#include <memory>
+
+#include "engine/core/device.h"
+#include "engine/core/job.h"
+
+namespace ocula::engine {
+
+// Runs one search's jobs on one device, and adds their reports up. A search is a few jobs with host
+// work between them, so it is written as blocking code on a thread of its own. For that thread.
+class JobRunner {
+ public:
+  using Pending = std::future<absl::StatusOr<JobResult>>;
+
+  struct Setting {
+    std::function<void(Job)> submit;
+    const Device* device = nullptr;
+    DeviceTraits traits;
+    Limits limits;
+    Clock::time_point deadline = Clock::time_point::max();
+    std::function<bool()> is_cancelled;
+  };
+
+  explicit JobRunner(Setting setting) : setting_(std::move(setting)) {}
+
+  const Device& device() const { return *setting_.device; }
+  const DeviceTraits& traits() const { return setting_.traits; }
+  const Limits& limits() const { return setting_.limits; }
+
+  // The planner is called before this returns. `lease` is let go as soon as the job is over.
+  Pending Start(Planner planner, std::shared_ptr<const void> lease = nullptr) const;
+  absl::StatusOr<JobResult> Wait(Pending pending);
+  absl::StatusOr<JobResult> Run(Planner planner) { return Wait(Start(std::move(planner))); }
+
+  // Of the jobs waited for since the last call.
+  Report TakeReport();
+
+ private:
+  const Setting setting_;
+  Report report_;
+};
+
+}  // namespace ocula::engine

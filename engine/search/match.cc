@@ -1,0 +1,169 @@
+#include "engine/search/match.h"
+
+#include <algorithm>
+#include <optional>
+
+#include "absl/container/flat_hash_map.h"
+#include "common/status.h"
+#include "engine/core/arithmetic.h"
+#include "engine/ops/match/select.h"
+#include "engine/search/descriptors.h"
+#include "engine/search/scanner.h"
+
+namespace ocula::engine {
+namespace {
+
+// A tensor with no rows is not looked at: callers rarely know what type nothing should have.
+absl::Status CheckQuery(const TensorSpec& query, const TrainSet& train, Norm norm) {
+  if (query.rows() == 0) return absl::OkStatus();
+  OCULA_RETURN_IF_ERROR(CheckDescriptors("query", query));
+  // Cross-checking searches the queries.
+  if (query.rows() > kMaxSelectionRows) {
+    return Exhausted("query has ", query.rows(), " rows; the limit is ", kMaxSelectionRows);
+  }
+  const std::string holder = absl::StrCat("query is ", query.ToString());
+  if (train.layout->rows() == 0) return CheckNormSuits(norm, query.type, holder);
+  const std::string both = absl::StrCat(holder, " and ", train.name, " is ", train.spec.ToString());
+  if (query.type != train.spec.type || query.columns() != train.spec.columns()) {
+    return Invalid(both, "; their types and lengths must agree");
+  }
+  return CheckNormSuits(norm, query.type, both);
+}
+
+// The queries in the type that they and the train set are compared in.
+Tensor JoinQueries(const std::vector<Tensor>& queries, const TrainSet& train) {
+  const Tensor joined = JoinRows(queries, queries[0].type());
+  return train.is_byte_valued ? AsBytes(joined).value_or(joined) : joined;
+}
+
+Metric MetricOf(const Tensor& queries, Norm norm) {
+  return {queries.type(), Narrow(queries.spec().columns()), norm};
+}
+
+// Each query's nearest row, and then its nearest in any other image.
+absl::StatusOr<Neighbours> FindRivals(const Scanner& scanner, const Layout& layout,
+                                      uint64_t max_sum) {
+  OCULA_ASSIGN_OR_RETURN(Neighbours nearest, scanner.FindNearest(1, max_sum));
+  std::vector<Extent> own_images(nearest.queries());
+  for (int query = 0; query < nearest.queries(); ++query) {
+    for (const Neighbour& best : nearest.of(query)) {
+      own_images[query] = layout.ExtentOf(layout.RowAt(best.position).image).value_or(Extent{});
+    }
+  }
+  OCULA_ASSIGN_OR_RETURN(Neighbours rivals, scanner.FindNearest(1, max_sum, own_images));
+  nearest.Merge(std::move(rivals), 2);
+  return nearest;
+}
+
+absl::StatusOr<Neighbours> FindAllWithin(const Scanner& scanner, uint64_t max_sum,
+                                         const Limits& limits) {
+  const int64_t most = limits.max_message_bytes / MatchList::kBytesPerMatch;
+  OCULA_ASSIGN_OR_RETURN(Scanner::Within within, scanner.FindWithin(max_sum, most));
+  if (within.count <= most) return std::move(within.found);
+  return Exhausted("options.radius holds ", within.count, " matches, and a reply can have ", most,
+                   "; lower it, or set options.k to get only each query's nearest");
+}
+
+// Leaves the queries in `among` only the survivors that choose them back.
+absl::Status CrossCheck(const Scanner& scanner, Extent among,
+                        std::vector<std::span<const Neighbour>>& survivors) {
+  std::vector<int> positions;
+  for (const auto& list : survivors) {
+    if (!list.empty()) positions.push_back(list[0].position);
+  }
+  std::ranges::sort(positions);
+  positions.erase(std::ranges::unique(positions).begin(), positions.end());
+  OCULA_ASSIGN_OR_RETURN(const std::vector<int> chosen,
+                         scanner.FindNearestQueries(positions, among));
+  for (int query = 0; query < among.rows(); ++query) {
+    std::span<const Neighbour>& list = survivors[query];
+    if (list.empty()) continue;
+    const auto place = std::ranges::lower_bound(positions, list[0].position) - positions.begin();
+    if (chosen[place] != among.first + query) list = {};
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+absl::StatusOr<std::vector<MatchList>> FindMatches(const std::vector<Tensor>& queries,
+                                                   const TrainSet& train,
+                                                   const MatchOptions& options,
+                                                   const MatchFilter& filter, JobRunner& runner) {
+  OCULA_RETURN_IF_ERROR(CheckMatchOptions(options));
+  OCULA_RETURN_IF_ERROR(CheckQuery(queries[0].spec(), train, options.norm));
+  const Layout& layout = *train.layout;
+  OCULA_ASSIGN_OR_RETURN(const Scope scope, FindScope(layout, filter, queries[0].spec().rows()));
+  std::vector<MatchList> results(queries.size());
+  if (queries[0].spec().rows() == 0 || scope.rows == 0) return results;
+
+  const Tensor joined = JoinQueries(queries, train);
+  const Metric metric = MetricOf(joined, options.norm);
+  const Rules rules(options, metric);
+  const Scanner scanner(train, scope, metric, joined, runner);
+  Neighbours found;
+  if (options.radius && !options.k && !options.ratio && !options.cross_check) {
+    OCULA_ASSIGN_OR_RETURN(found, FindAllWithin(scanner, rules.search_sum(), runner.limits()));
+  } else {
+    OCULA_RETURN_IF_ERROR(
+        CheckNearestFit(runner.limits(), joined.spec().rows(), scope.rows, options.k.value_or(1)));
+    OCULA_ASSIGN_OR_RETURN(found, options.ratio_across_images
+                                      ? FindRivals(scanner, layout, rules.search_sum())
+                                      : scanner.FindNearest(rules.k(), rules.search_sum()));
+  }
+
+  Extent own;
+  for (size_t i = 0; i < queries.size(); ++i) {
+    own = {own.end, own.end + Narrow(queries[i].spec().rows())};
+    std::vector<std::span<const Neighbour>> survivors(own.rows());
+    for (int query = 0; query < own.rows(); ++query) {
+      survivors[query] = rules.Survivors(found.of(own.first + query));
+    }
+    if (options.cross_check) OCULA_RETURN_IF_ERROR(CrossCheck(scanner, own, survivors));
+    for (int query = 0; query < own.rows(); ++query) {
+      for (const Neighbour& neighbour : survivors[query]) {
+        const auto [image, row] = layout.RowAt(neighbour.position);
+        results[i].Add(query, image, row, metric.DistanceOf(neighbour.sum));
+      }
+    }
+  }
+  return results;
+}
+
+absl::StatusOr<DistanceMatrix> MeasureDistances(const Tensor& query, const TrainSet& train,
+                                                Norm norm, const MatchFilter& filter,
+                                                JobRunner& runner) {
+  OCULA_RETURN_IF_ERROR(CheckQuery(query.spec(), train, norm));
+  const int64_t queries = query.spec().rows();
+  OCULA_ASSIGN_OR_RETURN(const Scope scope, FindScope(*train.layout, filter, queries));
+  OCULA_RETURN_IF_ERROR(runner.limits().CheckReply((queries + 1) * scope.rows * 4));
+  std::vector<int32_t> images;
+  for (const Span& span : scope.spans) {
+    for (int position = span.extent.first; position < span.extent.end; ++position) {
+      images.push_back(train.layout->RowAt(position).image);
+    }
+  }
+  DistanceMatrix matrix{.images = *Tensor::FromVector({scope.rows}, std::move(images))};
+  if (queries == 0 || scope.rows == 0) {
+    matrix.distances = *Tensor::FromVector({queries, scope.rows}, std::vector<float>());
+    return matrix;
+  }
+  const Tensor joined = JoinQueries({query}, train);
+  OCULA_ASSIGN_OR_RETURN(
+      matrix.distances, Scanner(train, scope, MetricOf(joined, norm), joined, runner).MeasureAll());
+  return matrix;
+}
+
+std::vector<RankedImage> RankImages(const MatchList& matches, int count) {
+  absl::flat_hash_map<int, int64_t> counts;
+  for (const int image : matches.images) ++counts[image];
+  std::vector<RankedImage> ranked;
+  ranked.reserve(counts.size());
+  for (const auto& [image, its_matches] : counts) ranked.push_back({image, its_matches});
+  std::ranges::sort(ranked, {},
+                    [](const RankedImage& each) { return std::pair(-each.matches, each.image); });
+  ranked.resize(std::min<size_t>(count, ranked.size()));
+  return ranked;
+}
+
+}  // namespace ocula::engine

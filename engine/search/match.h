@@ -1,0 +1,33 @@
+// Descriptor matching, in every mode. These block, and validate everything.
+#pragma once
+
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "engine/search/job_runner.h"
+#include "engine/search/rules.h"
+#include "engine/search/train_set.h"
+#include "ocula/collection_info.h"
+
+namespace ocula::engine {
+
+// Answers each of `queries` as if it were alone, in one pass over the rows. Several must agree in
+// type, length and whether AsBytes() accepts them, and have rows and no masks.
+absl::StatusOr<std::vector<MatchList>> FindMatches(const std::vector<Tensor>& queries,
+                                                   const TrainSet& train,
+                                                   const MatchOptions& options,
+                                                   const MatchFilter& filter, JobRunner& runner);
+
+struct DistanceMatrix {
+  Tensor distances;  // float32 [queries, rows]
+  Tensor images;     // int32 [rows]
+};
+
+absl::StatusOr<DistanceMatrix> MeasureDistances(const Tensor& query, const TrainSet& train,
+                                                Norm norm, const MatchFilter& filter,
+                                                JobRunner& runner);
+
+// The `count` images with the most matches, without their labels.
+std::vector<RankedImage> RankImages(const MatchList& matches, int count);
+
+}  // namespace ocula::engine

@@ -1,0 +1,183 @@
+#include "engine/search/scanner.h"
+
+#include <algorithm>
+#include <cstring>
+#include <map>
+
+#include "common/status.h"
+#include "engine/core/arithmetic.h"
+#include "engine/ops/match/distances.h"
+#include "engine/ops/match/select.h"
+
+namespace ocula::engine {
+
+Scanner::Scanner(const TrainSet& train, const Scope& scope, const Metric& metric, Tensor queries,
+                 JobRunner& runner)
+    : scope_(scope),
+      metric_(metric),
+      queries_(std::move(queries)),
+      runner_(runner),
+      rows_(train, metric, runner) {
+  for (const Span& span : scope.spans) all_spans_.push_back(&span);
+}
+
+std::vector<Scanner::Pass> Scanner::CutIntoPasses(const Pass& spans) const {
+  // What is on the device goes first. In order of position, a collection larger than the cache
+  // would always evict a segment just before it was wanted.
+  Pass ordered = spans;
+  std::ranges::stable_partition(
+      ordered, [this](const Span* span) { return rows_.IsOnDevice(span->segment); });
+  std::vector<Pass> passes;
+  int64_t bytes = 0, rows = 0;
+  for (const Span* span : ordered) {
+    const int64_t segment_bytes = rows_.BytesOf(span->segment);
+    if (!passes.empty() && passes.back().back()->segment != span->segment) bytes += segment_bytes;
+    rows += span->extent.rows();
+    if (passes.empty() || bytes > rows_.budget() || rows > kMaxSelectionRows ||
+        passes.back().size() == kMaxSelectionRuns) {
+      passes.emplace_back();
+      bytes = segment_bytes;
+      rows = span->extent.rows();
+    }
+    passes.back().push_back(span);
+  }
+  for (Pass& pass : passes) std::ranges::sort(pass, {}, &Span::column);
+  return passes;
+}
+
+absl::StatusOr<std::vector<Tensor>> Scanner::RunPass(const Pass& pass, bool with_masks,
+                                                     const PassPlanner& planner) const {
+  std::set<size_t> segments;
+  for (const Span* span : pass) segments.insert(span->segment);
+  OCULA_ASSIGN_OR_RETURN(StagedRows staged, rows_.Stage(segments));
+  OCULA_ASSIGN_OR_RETURN(JobResult result, runner_.Run([&](PlanBuilder& plan) {
+    Packer packer(plan, metric_);
+    const PackedRows queries = packer.Pack(plan.Upload(queries_));
+    staged.Place(plan, &packer);
+    std::vector<RowRun> runs;
+    std::map<const Tensor*, DeviceTensor> masks;
+    for (const Span* span : pass) {
+      RowRun& run = runs.emplace_back(staged.RunsOf(span->extent).front());
+      if (!with_masks || span->mask == nullptr) continue;
+      if (!masks.contains(span->mask)) masks[span->mask] = plan.Upload(*span->mask);
+      run.mask = masks[span->mask].address + span->mask_column;
+      run.mask_pitch = masks[span->mask].pitch();
+    }
+    planner(plan, queries, std::move(runs));
+    return absl::OkStatus();
+  }));
+  return std::move(result.tensors);
+}
+
+absl::StatusOr<Neighbours> Scanner::FindNearest(int k, uint64_t max_sum,
+                                                const std::vector<Extent>& skipped) const {
+  const auto planner = [&](PlanBuilder& plan, const PackedRows& queries, std::vector<RowRun> runs) {
+    PlanNearest(plan, metric_,
+                {{queries, std::move(runs), std::min(k, scope_.rows), max_sum,
+                  skipped.empty() ? Address() : plan.Constant(skipped)}});
+  };
+  Neighbours found(queries_.spec().rows());
+  for (const Pass& pass : CutIntoPasses(all_spans_)) {
+    OCULA_ASSIGN_OR_RETURN(const std::vector<Tensor> lists, RunPass(pass, true, planner));
+    found.Merge(ReadLists(lists[0], lists[1], k), k);
+  }
+  return found;
+}
+
+absl::StatusOr<Scanner::Within> Scanner::FindWithin(uint64_t max_sum, int64_t max_count) const {
+  Within within{Neighbours(queries_.spec().rows())};
+  for (const Pass& pass : CutIntoPasses(all_spans_)) {
+    std::vector<int64_t> starts;
+    const auto planner = [&](PlanBuilder& plan, const PackedRows& queries,
+                             std::vector<RowRun> runs) {
+      PlanWithin(plan, metric_, {queries, std::move(runs), 0, max_sum}, starts);
+    };
+    OCULA_ASSIGN_OR_RETURN(std::vector<Tensor> lists, RunPass(pass, true, planner));
+    starts = StartsOfLists(lists[0]);
+    within.count += starts.back();
+    if (within.count > max_count) continue;
+    if (!ListsAreWhole(lists[0], lists[1])) {
+      OCULA_ASSIGN_OR_RETURN(lists, RunPass(pass, true, planner));
+    }
+    within.found.Merge(ReadLists(lists[0], lists[1], Neighbours::kAll), Neighbours::kAll);
+  }
+  return within;
+}
+
+Tensor Scanner::TransposedMask(const std::vector<int>& positions, Extent among) const {
+  std::vector<uint8_t> permits(positions.size() * among.rows(), 1);
+  auto place = permits.begin();
+  for (const int position : positions) {
+    const Span& span = scope_.SpanAt(position);
+    const int column = span.mask_column + position - span.extent.first;
+    for (int query = among.first; query < among.end; ++query, ++place) {
+      if (span.mask != nullptr) *place = static_cast<uint8_t>(span.mask->row(query)[column]);
+    }
+  }
+  return *Tensor::FromVector({std::ssize(positions), among.rows()}, std::move(permits));
+}
+
+absl::StatusOr<std::vector<int>> Scanner::FindNearestQueries(const std::vector<int>& positions,
+                                                             Extent among) const {
+  std::map<const Span*, std::vector<int>> rows_of_span;
+  Pass spans;
+  for (const int position : positions) {
+    const Span& span = scope_.SpanAt(position);
+    if (spans.empty() || spans.back() != &span) spans.push_back(&span);
+    rows_of_span[&span].push_back(position - span.extent.first);
+  }
+  std::vector<int> nearest(positions.size(), -1);
+  for (const Pass& pass : CutIntoPasses(spans)) {
+    std::vector<int> picked;
+    for (const Span* span : pass) {
+      for (const int row : rows_of_span[span]) picked.push_back(span->extent.first + row);
+    }
+    const auto planner = [&](PlanBuilder& plan, const PackedRows& queries,
+                             const std::vector<RowRun>& runs) {
+      std::vector<PickedRows> picks;
+      for (size_t i = 0; i < runs.size(); ++i)
+        picks.push_back({runs[i].rows, rows_of_span[pass[i]]});
+      RowRun searched{queries.Slice(among.first, among.rows()), among.first};
+      if (scope_.has_masks) {
+        const DeviceTensor mask = plan.Upload(TransposedMask(picked, among));
+        searched.mask = mask.address;
+        searched.mask_pitch = mask.pitch();
+      }
+      const PackedRows gathered = Packer(plan, metric_).Gather(std::move(picks));
+      PlanNearest(plan, metric_, {{gathered, {searched}, 1, metric_.MaxSum()}});
+    };
+    OCULA_ASSIGN_OR_RETURN(const std::vector<Tensor> lists, RunPass(pass, false, planner));
+    const Neighbours found = ReadLists(lists[0], lists[1], 1);
+    for (int i = 0; i < found.queries(); ++i) {
+      if (found.of(i).empty()) continue;
+      nearest[std::ranges::lower_bound(positions, picked[i]) - positions.begin()] =
+          found.of(i)[0].position;
+    }
+  }
+  return nearest;
+}
+
+absl::StatusOr<Tensor> Scanner::MeasureAll() const {
+  const auto planner = [&](PlanBuilder& plan, const PackedRows& queries,
+                           const std::vector<RowRun>& runs) {
+    plan.ReadBack(PlanDistances(plan, metric_, queries, runs));
+  };
+  const int64_t queries = queries_.spec().rows();
+  const std::vector<Pass> passes = CutIntoPasses(all_spans_);
+  std::vector<float> joined(passes.size() > 1 ? queries * scope_.rows : 0);
+  for (const Pass& pass : passes) {
+    OCULA_ASSIGN_OR_RETURN(const std::vector<Tensor> part, RunPass(pass, true, planner));
+    if (passes.size() == 1) return part[0];
+    for (int64_t query = 0; query < queries; ++query) {
+      const std::byte* source = part[0].row(query);
+      for (const Span* span : pass) {
+        const size_t bytes = span->extent.rows() * sizeof(float);
+        std::memcpy(&joined[query * scope_.rows + span->column], source, bytes);
+        source += bytes;
+      }
+    }
+  }
+  return Tensor::FromVector({queries, scope_.rows}, std::move(joined));
+}
+
+}  // namespace ocula::engine

@@ -1,0 +1,119 @@
+// What the selecting kernels share. A work-group handles one query in one slice of the blocks.
+//
+// A row's slot is its place in the slice, counting every block as full. Its key is its sum above
+// its slot, so keys order as matches do: by exact distance, then by position. A block's key is one
+// that none of its rows' keys is below.
+
+#define NO_KEY ULONG_MAX
+#define QUEUE_SIZE (GROUP_SIZE < 32 ? 256 : 16 * GROUP_SIZE)
+
+typedef struct {
+  Work work;
+  struct SelectTask task;
+  int query;
+  int first_block, blocks;
+  size_t list;
+  global int* count;
+  global const float* bounds;
+  int2 skipped;
+} Slice;
+
+typedef struct {
+  int count;
+  int blocks[QUEUE_SIZE];
+} Queue;
+
+ALWAYS_INLINE Slice find_slice(Work work) {
+  const struct SelectTask task = *(global const struct SelectTask*)work.task;
+  const int query = task.first_query + work.group / task.slices;
+  const int index = work.group % task.slices;
+  const int first_block = index * task.slice_blocks;
+  global const float* bounds = (global const float*)locate(work, task.at.bounds) +
+                               (size_t)(query - task.first_query) * task.bounds_pitch;
+  global int* counts =
+      (global int*)locate(work, task.at.counts) + (size_t)query * task.counts_pitch;
+  global const int2* skipped = locate(work, task.at.skipped);
+  const Slice slice = {work,
+                       task,
+                       query,
+                       first_block,
+                       min(task.slice_blocks, task.blocks - first_block),
+                       (size_t)query * task.slices + index,
+                       counts + index,
+                       bounds + first_block,
+                       task.at.skipped ? skipped[query] : (int2)(0)};
+  return slice;
+}
+
+ulong key_of(ulong sum, int slot) { return sum << kSlotBits | slot; }
+
+// Rows whose keys are not below this are too far.
+ALWAYS_INLINE ulong key_limit(const Slice* slice) { return key_of(slice->task.max_sum + 1, 0); }
+
+ALWAYS_INLINE ulong block_key(const Slice* slice, int block) {
+  const float bound = slice->task.at.bounds ? slice->bounds[block] : 0.0f;
+  return key_of(sums_floats(slice->task.metric) ? as_uint(bound) : (long)bound,
+                block << slice->task.block_shift);
+}
+
+// The run that a slot lies in, and in `row` its row there, which may be past the run's last.
+ALWAYS_INLINE global const struct Run* find_run(const Slice* slice, int slot, int* row) {
+  global const struct Run* runs = locate(slice->work, slice->task.at.runs);
+  const int block = slice->first_block + (slot >> slice->task.block_shift);
+  for (int count = slice->task.runs; count > 1; count -= count / 2) {
+    if (runs[count / 2].first_block <= block) runs += count / 2;
+  }
+  *row = slot + (slice->first_block - runs->first_block) * (1 << slice->task.block_shift);
+  return runs;
+}
+
+// NO_KEY if the slot is empty, or its row is not permitted.
+ALWAYS_INLINE ulong row_key(const Slice* slice, int slot) {
+  int row;
+  const struct Run run = *find_run(slice, slot, &row);
+  if (row >= run.rows) return NO_KEY;
+  const int position = run.first_position + row;
+  if (position >= slice->skipped.x && position < slice->skipped.y) return NO_KEY;
+  global const uchar* mask = locate(slice->work, run.at.mask);
+  if (run.at.mask && !mask[(size_t)slice->query * run.mask_pitch + row]) return NO_KEY;
+  const int vectors = slice->task.vectors;
+  const Row query =
+      (Row)locate(slice->work, slice->task.at.queries) + (size_t)slice->query * vectors;
+  const Row other = (Row)locate(slice->work, run.at.rows) + (size_t)row * vectors;
+  return key_of(sum_between(slice->task.metric, query, other, vectors), slot);
+}
+
+ALWAYS_INLINE struct Neighbour neighbour_of(const Slice* slice, ulong key) {
+  int row;
+  const int first_position = find_run(slice, key % (1 << kSlotBits), &row)->first_position;
+  const struct Neighbour neighbour = {key >> kSlotBits, first_position + row};
+  return neighbour;
+}
+
+// The next free place, by a counter that the group shares.
+ALWAYS_INLINE int take_place(local int* count) {
+  return GROUP_SIZE == 1 ? (*count)++ : atomic_inc(count);
+}
+
+// Fills the queue with those of the QUEUE_SIZE blocks from `first` whose keys are in [low, high).
+// Returns how many slots they have. The whole group calls it.
+ALWAYS_INLINE int queue_blocks(const Slice* slice, local Queue* queue, int first, ulong low,
+                               ulong high) {
+  barrier(CLK_LOCAL_MEM_FENCE);
+  if (get_local_id(0) == 0) queue->count = 0;
+  barrier(CLK_LOCAL_MEM_FENCE);
+  const int end = min(first + QUEUE_SIZE, slice->blocks);
+#pragma unroll 4
+  for (int block = first + get_local_id(0); block < end; block += GROUP_SIZE) {
+    const ulong key = block_key(slice, block);
+    if (key < high && key >= low) queue->blocks[take_place(&queue->count)] = block;
+  }
+  barrier(CLK_LOCAL_MEM_FENCE);
+  return queue->count << slice->task.block_shift;
+}
+
+// The key of the row in the queue's `index`-th slot.
+ALWAYS_INLINE ulong queued_key(const Slice* slice, local const Queue* queue, int index) {
+  const int shift = slice->task.block_shift;
+  return row_key(slice, queue->blocks[index >> shift] << shift | index % (1u << shift));
+}

@@ -1,0 +1,36 @@
+// The parts of collections' requests, checked and in the store's terms.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "server/store/store.h"
+
+namespace google::protobuf {
+class Message;
+}  // namespace google::protobuf
+
+namespace ocula::v1 {
+class AddImagesRequest;
+class CreateCollectionRequest;
+}  // namespace ocula::v1
+
+namespace ocula::server {
+
+absl::Status CheckCollectionName(absl::string_view field, const std::string& name);
+
+absl::StatusOr<WriteId> ReadWriteId(const google::protobuf::Message& request,
+                                    const std::string& id);
+absl::StatusOr<std::optional<absl::Duration>> ReadTtl(const v1::CreateCollectionRequest& request);
+// They may view the request's bytes.
+absl::StatusOr<std::vector<ImageToStore>> ReadImages(const v1::AddImagesRequest& request);
+
+absl::StatusOr<int> ReadPageSize(int page_size);
+
+// A token holds a place in a list, and the kind of list.
+std::string PageToken(absl::string_view kind, absl::string_view place);
+// Empty for an empty token.
+absl::StatusOr<std::string> ReadPageToken(absl::string_view kind, const std::string& token);
+
+}  // namespace ocula::server

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <memory>
+#include <thread>
+#include <vector>
+
+#include "absl/synchronization/notification.h"
+#include "server/flags.h"
+#include "server/metrics/metrics.h"
+#include "server/search/searches.h"
+
+namespace ocula::server {
+
+// Owns what matching and collections need beyond the engine: the store, its layouts, and threads.
+// Its arguments must outlive it, and it must outlive the transport.
+class Matching {
+ public:
+  Matching(const Config& config, engine::Engine& engine, engine::SegmentCache& cache);
+  Matching(const Matching&) = delete;
+  Matching& operator=(const Matching&) = delete;
+  ~Matching();
+
+  std::vector<Route> Routes(Metrics& metrics);
+
+ private:
+  void KeepTidy();
+
+  const Config& config_;
+  const std::unique_ptr<Store> store_;
+  Catalog catalog_;
+  Searches searches_;
+  engine::TaskPool readers_;
+  engine::TaskPool writers_;
+  engine::TaskPool pair_streams_;
+  absl::Notification stopping_;
+  std::thread tidier_;
+};
+
+}  // namespace ocula::server

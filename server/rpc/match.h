@@ -1,0 +1,18 @@
+#pragma once
+
+#include <functional>
+
+#include "engine/schedule/work_pool.h"
+#include "server/rpc/call.h"
+#include "server/search/searches.h"
+
+namespace ocula::server {
+
+// `record` sees each successful reply's report. The others must outlive the transport.
+Route MatchRoute(Searches& searches, std::function<void(const Report&)> record);
+
+// Each call has one of the pool's threads until it ends.
+Route MatchPairsRoute(Searches& searches, engine::TaskPool& pool, absl::Duration idle_timeout,
+                      std::function<void(const Report&)> record);
+
+}  // namespace ocula::server

@@ -1,0 +1,160 @@
+#include "server/search/searches.h"
+
+#include <algorithm>
+
+#include "absl/strings/str_format.h"
+#include "common/status.h"
+#include "engine/search/descriptors.h"
+
+namespace ocula::server {
+namespace {
+
+using engine::Clock;
+
+// They mostly wait for a device, so there are enough for their jobs to batch.
+constexpr int kThreads = 64;
+// A larger query fills a pass by itself.
+constexpr int64_t kMaxSharingRows = 256;
+
+// Equal for calls that can share a pass, and empty for one that cannot.
+std::string SharingKey(const MatchCall& match) {
+  const TensorSpec& query = match.query.spec();
+  if (match.collection.empty() || match.distance_matrix || !match.filter.masks.empty() ||
+      query.shape.size() != 2 || query.rows() == 0 || query.rows() > kMaxSharingRows) {
+    return "";
+  }
+  const auto& [norm, k, radius, ratio, across_images, cross_check] = match.options;
+  std::string key =
+      absl::StrFormat("%d %d %d %d %d%d %d%a %d%a %d %d", query.type, query.columns(),
+                      engine::AsBytes(match.query).has_value(), norm, k.has_value(), k.value_or(0),
+                      radius.has_value(), radius.value_or(0), ratio.has_value(), ratio.value_or(0),
+                      across_images, cross_check);
+  for (const auto& [first, end] : match.filter.include) absl::StrAppend(&key, "+", first, ":", end);
+  for (const auto& [first, end] : match.filter.exclude) absl::StrAppend(&key, "~", first, ":", end);
+  return absl::StrCat(key, "/", match.collection);
+}
+
+absl::Status CheckStillWanted(const Caller& caller) {
+  if (caller.deadline <= Clock::now())
+    return absl::DeadlineExceededError("the deadline passed in the queue");
+  if (caller.is_cancelled()) return absl::CancelledError("the call was cancelled in the queue");
+  return absl::OkStatus();
+}
+
+absl::StatusOr<std::vector<RankedImage>> TopImages(const engine::MatchList& matches, int count,
+                                                   Snapshot* snapshot) {
+  std::vector<RankedImage> ranked = engine::RankImages(matches, count);
+  for (size_t i = 0; snapshot != nullptr && i < ranked.size(); ++i) {
+    OCULA_ASSIGN_OR_RETURN(ImageInfo info, DescribeImage(*snapshot, ranked[i].image));
+    ranked[i].label = std::move(info.label);
+  }
+  return ranked;
+}
+
+}  // namespace
+
+Searches::Searches(engine::Engine& engine, Catalog& catalog, const engine::SegmentCache& cache)
+    : engine_(engine),
+      catalog_(catalog),
+      cache_(cache),
+      pool_({.threads = kThreads,
+             .max_waiting = engine.options().batching.max_queue_size,
+             .max_together = engine.options().batching.max_batch_size},
+            [this](std::vector<Waiting> together) { Answer(std::move(together)); }) {}
+
+void Searches::Submit(MatchCall match, Caller caller, OnDone on_done) {
+  std::string key = engine_.options().batching.max_batch_size > 1 ? SharingKey(match) : "";
+  if (!pool_.Submit({std::move(match), std::move(caller), on_done, Clock::now()}, std::move(key))) {
+    on_done(Unavailable(kOverloaded, "the queue of searches is full"));
+  }
+}
+
+engine::JobRunner Searches::RunnerFor(const engine::TrainSet& train, const Caller& caller) const {
+  const engine::Device* device = std::ranges::max(
+      engine_.Candidates(), {},
+      [&](const engine::Device* each) { return cache_.BytesHeld(*each, *train.layout); });
+  return engine::JobRunner({[this](engine::Job job) { engine_.Submit(std::move(job)); }, device,
+                            device->traits(), engine_.options().limits, caller.deadline,
+                            caller.is_cancelled});
+}
+
+absl::StatusOr<std::vector<MatchOutcome>> Searches::Search(std::span<const Waiting> together) {
+  const MatchCall& first = together[0].match;
+  OpenCollection source;
+  if (first.collection.empty()) {
+    const int64_t bytes = engine_.Candidates()[0]->traits().max_workspace_bytes;
+    OCULA_ASSIGN_OR_RETURN(source.train, engine::InlineTrainSet(first.train, bytes));
+  } else {
+    OCULA_ASSIGN_OR_RETURN(source, catalog_.Open(first.collection));
+  }
+  Caller anyone{Clock::time_point::min(), [together] {
+                  return std::ranges::all_of(
+                      together, [](const Waiting& each) { return each.caller.is_cancelled(); });
+                }};
+  std::vector<Tensor> queries;
+  for (const Waiting& each : together) {
+    anyone.deadline = std::max(anyone.deadline, each.caller.deadline);
+    queries.push_back(each.match.query);
+  }
+  engine::JobRunner runner = RunnerFor(source.train, anyone);
+
+  std::vector<MatchOutcome> outcomes(together.size());
+  if (first.distance_matrix) {
+    OCULA_ASSIGN_OR_RETURN(
+        outcomes[0].result,
+        MeasureDistances(first.query, source.train, first.options.norm, first.filter, runner));
+  } else {
+    OCULA_ASSIGN_OR_RETURN(auto found,
+                           FindMatches(queries, source.train, first.options, first.filter, runner));
+    for (size_t i = 0; i < together.size(); ++i) {
+      if (const std::optional<int> count = together[i].match.top_images) {
+        OCULA_ASSIGN_OR_RETURN(outcomes[i].result,
+                               TopImages(found[i], *count, source.snapshot.get()));
+      } else {
+        outcomes[i].result = std::move(found[i]);
+      }
+    }
+  }
+  Report report = runner.TakeReport();
+  report.batch_size = std::max(report.batch_size, static_cast<int>(together.size()));
+  for (MatchOutcome& outcome : outcomes) outcome.report = report;
+  return outcomes;
+}
+
+void Searches::Answer(std::vector<Waiting> together) {
+  std::erase_if(together, [](const Waiting& each) {
+    const absl::Status wanted = CheckStillWanted(each.caller);
+    if (!wanted.ok()) each.on_done(wanted);
+    return !wanted.ok();
+  });
+  std::vector<std::span<const Waiting>> tries;
+  if (!together.empty()) tries.emplace_back(together);
+  for (size_t attempt = 0; attempt < tries.size(); ++attempt) {
+    const std::span<const Waiting> members = tries[attempt];
+    const Clock::time_point start = Clock::now();
+    absl::StatusOr<std::vector<MatchOutcome>> outcomes = Search(members);
+    // A limit applies to each call, not to their sum, and an error should describe its own call.
+    const bool may_differ =
+        absl::IsResourceExhausted(outcomes.status()) || absl::IsInvalidArgument(outcomes.status());
+    for (size_t i = 0; i < members.size(); ++i) {
+      if (outcomes.ok()) {
+        (*outcomes)[i].report.queue_time += absl::FromChrono(start - members[i].arrival);
+        members[i].on_done(std::move((*outcomes)[i]));
+      } else if (may_differ && members.size() > 1) {
+        tries.push_back(members.subspan(i, 1));
+      } else {
+        members[i].on_done(outcomes.status());
+      }
+    }
+  }
+}
+
+absl::Status Searches::MatchPairs(const std::string& collection, const MatchPairsOptions& options,
+                                  const Caller& caller,
+                                  const std::function<absl::Status(engine::PairResults)>& deliver) {
+  OCULA_ASSIGN_OR_RETURN(const OpenCollection source, catalog_.Open(collection));
+  engine::JobRunner runner = RunnerFor(source.train, caller);
+  return engine::MatchPairs(source.train, options, runner, deliver);
+}
+
+}  // namespace ocula::server

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "engine/runtime/engine.h"
+#include "engine/schedule/work_pool.h"
+#include "engine/search/pairs.h"
+#include "server/convert/match.h"
+#include "server/search/catalog.h"
+
+namespace ocula::server {
+
+// Whom a search is for.
+struct Caller {
+  engine::Clock::time_point deadline = engine::Clock::time_point::max();
+  std::function<bool()> is_cancelled;
+};
+
+// Runs searches on threads of its own. Small queries that wait for the same collection, with the
+// same options, share its next pass. Thread-safe. Its arguments must outlive it.
+class Searches {
+ public:
+  using OnDone = std::function<void(absl::StatusOr<MatchOutcome>)>;
+
+  Searches(engine::Engine& engine, Catalog& catalog, const engine::SegmentCache& cache);
+
+  // `on_done` is called exactly once: from here for a refusal, and otherwise on a search's thread.
+  void Submit(MatchCall match, Caller caller, OnDone on_done);
+
+  // engine::MatchPairs() on a collection. It blocks the calling thread.
+  absl::Status MatchPairs(const std::string& collection, const MatchPairsOptions& options,
+                          const Caller& caller,
+                          const std::function<absl::Status(engine::PairResults)>& deliver);
+
+ private:
+  struct Waiting {
+    MatchCall match;
+    Caller caller;
+    OnDone on_done;
+    engine::Clock::time_point arrival;
+  };
+
+  void Answer(std::vector<Waiting> together);
+  absl::StatusOr<std::vector<MatchOutcome>> Search(std::span<const Waiting> together);
+  engine::JobRunner RunnerFor(const engine::TrainSet& train, const Caller& caller) const;
+
+  engine::Engine& engine_;
+  Catalog& catalog_;
+  const engine::SegmentCache& cache_;
+  engine::WorkPool<Waiting> pool_;  // Last, so that its threads end first.
+};
+
+}  // namespace ocula::server

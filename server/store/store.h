@@ -1,0 +1,87 @@
+// Where collections are kept. Errors have the protocol's codes, and say what to do.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "absl/time/time.h"
+#include "ocula/collection_info.h"
+
+namespace ocula::server {
+
+struct StoredCollection {
+  CollectionInfo info;
+  // Changes when indices start again: on a clear, or with a new collection of the same name.
+  int64_t generation = 0;
+  // How many images are float32 that bytes cannot hold.
+  int wide_images = 0;
+
+  int removed_images() const { return info.next_image - info.images; }
+};
+
+// One collection at one moment, whatever is written meanwhile. For one thread at a time. It must
+// not outlive its store.
+class Snapshot {
+ public:
+  virtual ~Snapshot() = default;
+
+  virtual const StoredCollection& collection() const = 0;
+  // At most `count`, in order, from the index `first` on.
+  virtual absl::StatusOr<std::vector<ImageInfo>> ListImages(int first, int count) = 0;
+  // The indices of the images that were removed after the first `skipped` removals, ascending.
+  virtual absl::StatusOr<std::vector<int>> ListRemovals(int skipped) = 0;
+  // Some rows that the image has, as they are kept: float32 may be uint8.
+  virtual absl::StatusOr<Tensor> ReadRows(int image, int first_row, int rows) = 0;
+};
+
+// What makes a write safe to repeat.
+struct WriteId {
+  std::string id;      // Empty if the caller gave none.
+  std::string digest;  // Of everything that the write asks for.
+};
+
+struct ImageToStore {
+  Tensor rows;                             // As they are to be kept.
+  ElementType type = ElementType::kUint8;  // As the caller has them.
+  std::string label;
+};
+
+// Each write is atomic, and durable once it returns. Thread-safe, and other processes may share
+// the same data.
+class Store {
+ public:
+  virtual ~Store() = default;
+
+  virtual absl::StatusOr<std::unique_ptr<Snapshot>> Open(const std::string& name) = 0;
+  // At most `count`, in order, whose names come after `after`.
+  virtual absl::StatusOr<std::vector<CollectionInfo>> List(const std::string& after, int count) = 0;
+
+  virtual absl::StatusOr<CollectionInfo> Create(const WriteId& write, const std::string& name,
+                                                std::optional<absl::Duration> ttl) = 0;
+  // Returns the first image's index.
+  virtual absl::StatusOr<int> Add(const WriteId& write, const std::string& name,
+                                  const std::vector<ImageToStore>& images) = 0;
+  virtual absl::Status Remove(const WriteId& write, const std::string& name, int image) = 0;
+  virtual absl::Status Clear(const WriteId& write, const std::string& name) = 0;
+  virtual absl::Status Delete(const WriteId& write, const std::string& name) = 0;
+
+  // Gives back the space of what has expired or was deleted. Call it now and then.
+  virtual absl::Status Tidy() = 0;
+};
+
+// A name in quotes, escaped for a message or a log.
+std::string Quoted(absl::string_view name);
+absl::Status NoSuchImage(const std::string& collection, int image);
+
+// NOT_FOUND unless the image exists.
+absl::StatusOr<ImageInfo> DescribeImage(Snapshot& snapshot, int image);
+
+// The collection as it would be with the images, or why it cannot take them.
+absl::StatusOr<StoredCollection> WithImages(StoredCollection collection,
+                                            const std::vector<ImageToStore>& images);
+
+}  // namespace ocula::server

@@ -50,8 +50,11 @@ ulong key_of(ulong sum, int slot) { return sum << kSlotBits | slot; }
 // Rows whose keys are not below this are too far.
 ALWAYS_INLINE ulong key_limit(const Slice* slice) { return key_of(slice->task.max_sum + 1, 0); }
 
-ALWAYS_INLINE ulong block_key(const Slice* slice, int block) {
-  const float bound = slice->task.at.bounds ? slice->bounds[block] : 0.0f;
+ALWAYS_INLINE float bound_of(const Slice* slice, int block) {
+  return slice->task.at.bounds ? slice->bounds[block] : 0.0f;
+}
+
+ALWAYS_INLINE ulong block_key(const Slice* slice, int block, float bound) {
   return key_of(sums_floats(slice->task.metric) ? as_uint(bound) : (long)bound,
                 block << slice->task.block_shift);
 }
@@ -103,9 +106,14 @@ ALWAYS_INLINE int queue_blocks(const Slice* slice, local Queue* queue, int first
   if (get_local_id(0) == 0) queue->count = 0;
   barrier(CLK_LOCAL_MEM_FENCE);
   const int end = min(first + QUEUE_SIZE, slice->blocks);
+  // Nearly every block fails this, which costs less than making its key.
+  const ulong above = (high >> kSlotBits) + 1;
+  const float too_far = sums_floats(slice->task.metric) ? as_float((uint)above) : 1.001f * above;
 #pragma unroll 4
   for (int block = first + get_local_id(0); block < end; block += GROUP_SIZE) {
-    const ulong key = block_key(slice, block);
+    const float bound = bound_of(slice, block);
+    if (bound > too_far) continue;
+    const ulong key = block_key(slice, block, bound);
     if (key < high && key >= low) queue->blocks[take_place(&queue->count)] = block;
   }
   barrier(CLK_LOCAL_MEM_FENCE);

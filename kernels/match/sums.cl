@@ -1,7 +1,6 @@
 // The sum that orders matches, between two packed rows, from true differences. Integer sums are
 // exact. Float sums are within 6e-6 of the exact ones, since none adds over 64 terms in a row.
 
-#define ALWAYS_INLINE static inline __attribute__((always_inline))
 #define PARTIAL_VECTORS 64
 
 typedef global const uint4* Row;

@@ -43,7 +43,7 @@ struct PackTask {
   float shrink;  // Scales a float weight.
 };
 
-// Turns queries sideways for bound_strips.cl.
+// Turns queries sideways for strip_differences.cl.
 struct SpreadTask {
   struct {
     Address queries;

@@ -14,14 +14,16 @@ KERNEL match_within(global uchar* workspace, global uchar* resident, uint4 launc
   const ulong limit = key_limit(&slice);
   if (lane == 0) count = 0;
 
-  for (int first = 0; first < slice.blocks; first += QUEUE_SIZE) {
+  int first = 0;
+  do {
     const int slots = queue_blocks(&slice, &queue, first, 0, limit);
     for (int index = lane; index < slots; index += GROUP_SIZE) {
       const ulong key = queued_key(&slice, &queue, index);
       const int place = key < limit ? take_place(&count) : places;
       if (place < places) found[place] = neighbour_of(&slice, key);
     }
-  }
+    first += QUEUE_SIZE;
+  } while (first < slice.blocks);
   barrier(CLK_LOCAL_MEM_FENCE);
   if (lane == 0) *slice.count = count;
 }

@@ -121,7 +121,7 @@ INSTANTIATE_TEST_SUITE_P(
 TEST(MatchKernels, TheLargestSumsAreOrderedExactly) {
   // Float32 cannot tell these rows apart.
   constexpr int64_t kLength = 4096, kRows = 40, kQueries = 6;
-  for (const auto [type, norm, least, most, unused] :
+  for (const auto& [type, norm, least, most, unused] :
        {ExactCase{kFloat32, kL2Squared, 0, 255}, ExactCase{kUint8, kL2, 0, 255},
         ExactCase{kUint16, kL2, 0, 65535}, ExactCase{kInt32, kL1, INT_MIN, INT_MAX}}) {
     std::vector<double> rows(kRows * kLength, most);

@@ -28,7 +28,12 @@ Tiling TilingFor(const DeviceTraits& device, const Metric& metric) {
     program.files.insert(program.files.end(), files);
   };
   if (match::UsesStrips(device)) {
-    add({"common/lanes_eight.cl", "match/differences.cl", "match/bound_strips.cl"});
+    if (metric.counts_bits()) {
+      add({"match/inline.cl", "match/strip_bits.cl"});
+    } else {
+      add({"common/lanes_eight.cl", "match/differences.cl", "match/strip_differences.cl"});
+    }
+    add({"match/bound_strips.cl"});
     program.group_size = 1;
     return {{program, "match_bound_strips"}, match::kStripQueries, 1, 1, 32};
   }
@@ -49,14 +54,14 @@ Tiling TilingFor(const DeviceTraits& device, const Metric& metric) {
   add({"match/bound_tiles.cl"});
   return {.kernel = {program, "match_bound_tiles"},
           .group_units = program.group_size / kWarp,
-          .units_per_compute_unit = 96};
+          .units_per_compute_unit = 24};
 }
 
 // Scales a sum, rounded in any order, to at most what sums.cl finds.
 float SumShrink(const DeviceTraits& device, const Metric& metric) {
   constexpr int kMaxExactSquares = (1 << 24) / (255 * 255);
   const match::Metric id = metric.id();
-  const bool is_exact = id == match::kBits || id == match::kBitPairs || id == match::kBytesL1 ||
+  const bool is_exact = metric.counts_bits() || id == match::kBytesL1 ||
                         (id == match::kBytesL2 && metric.length() <= kMaxExactSquares);
   if (is_exact || (id == match::kFloatsL2 && match::UsesProducts(device, id))) return 1;
   return 1 - static_cast<float>(metric.length() + 128) * 0x1p-23F;
@@ -65,9 +70,8 @@ float SumShrink(const DeviceTraits& device, const Metric& metric) {
 // Replaces each table's queries by what the strips read.
 void PlanSpread(PlanBuilder& plan, const Metric& metric, const ProgramSpec& program,
                 std::vector<BoundsWanted>& tables) {
-  // An element, however narrow, takes a word. Bits are compared a word at a time.
-  const bool counts_bits = metric.id() == match::kBits || metric.id() == match::kBitPairs;
-  const int64_t query_bytes = metric.pitch() * (counts_bits ? 1 : 4 / SizeOf(metric.type()));
+  // An element, however narrow, takes a word.
+  const int64_t query_bytes = metric.pitch() * 4 / SizeOf(metric.type());
   plan.StartLaunch({program, "match_spread"});
   for (BoundsWanted& table : tables) {
     PackedRows& queries = table.queries;
@@ -82,14 +86,19 @@ void PlanSpread(PlanBuilder& plan, const Metric& metric, const ProgramSpec& prog
 }  // namespace
 
 int FewestQueriesToBound(const DeviceTraits& device, const Metric& metric) {
-  return match::UsesProducts(device, metric.id()) ? 1 : 6;
+  // The other kernels take as long for one query as for a whole tile or strip.
+  const bool wastes_little = match::UsesProducts(device, metric.id()) ||
+                             (match::UsesStrips(device) && metric.counts_bits());
+  return wastes_little ? 1 : 6;
 }
 
 void PlanBounds(PlanBuilder& plan, const Metric& metric, std::vector<BoundsWanted> tables) {
   if (tables.empty()) return;
   const DeviceTraits& device = plan.device();
   const Tiling tiling = TilingFor(device, metric);
-  if (match::UsesStrips(device)) PlanSpread(plan, metric, tiling.kernel.program, tables);
+  if (match::UsesStrips(device) && !metric.counts_bits()) {
+    PlanSpread(plan, metric, tiling.kernel.program, tables);
+  }
 
   int64_t unit_rows = 0;
   for (const BoundsWanted& table : tables) {

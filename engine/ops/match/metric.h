@@ -24,6 +24,7 @@ class Metric {
   ElementType type() const { return type_; }
   int length() const { return length_; }
   match::Metric id() const { return id_; }
+  bool counts_bits() const { return id_ == match::kBits || id_ == match::kBitPairs; }
   bool takes_root() const { return takes_root_; }
   int length_bytes() const { return length_ * SizeOf(type_); }
   // The size of a packed row, in vectors and in bytes.

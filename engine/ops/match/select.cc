@@ -79,8 +79,8 @@ KernelSpec SelectKernel(const DeviceTraits& device, const std::string& name, int
   constexpr int kNarrowMaxK = 32;
   const bool strips = match::UsesStrips(device);
   const bool narrow = !strips && k <= kNarrowMaxK && lists >= 16 * device.compute_units;
-  return {{{match::BytesFile(device), "match/tasks.inc", "match/sums.cl", "match/slice.cl",
-            absl::StrCat("match/", name, ".cl")},
+  return {{{match::BytesFile(device), "match/tasks.inc", "match/inline.cl", "match/sums.cl",
+            "match/slice.cl", absl::StrCat("match/", name, ".cl")},
            strips   ? 1
            : narrow ? 32
                     : 128,

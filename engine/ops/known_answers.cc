@@ -79,7 +79,7 @@ KnownAnswer MatchCheck(Norm norm, int length, double step, int k) {
     return absl::OkStatus();
   };
   const auto is_right = [k](const std::vector<Tensor>& results) {
-    const Neighbours found = ReadLists(results[0], results[1], k);
+    const Neighbours found = ReadNearest(results[0], results[1], k);
     for (int query = 0; query < kHeight; ++query) {
       const auto list = found.of(query);
       if (std::ssize(list) != k || list[0].position != query || list[0].sum != 0) return false;

@@ -43,16 +43,15 @@ Metric MetricOf(const Tensor& queries, Norm norm) {
 // Each query's nearest row, and then its nearest in any other image.
 absl::StatusOr<Neighbours> FindRivals(const Scanner& scanner, const Layout& layout,
                                       uint64_t max_sum) {
-  OCULA_ASSIGN_OR_RETURN(Neighbours nearest, scanner.FindNearest(1, max_sum));
+  OCULA_ASSIGN_OR_RETURN(const Neighbours nearest, scanner.FindNearest(1, max_sum));
   std::vector<Extent> own_images(nearest.queries());
   for (int query = 0; query < nearest.queries(); ++query) {
     for (const Neighbour& best : nearest.of(query)) {
       own_images[query] = layout.ExtentOf(layout.RowAt(best.position).image).value_or(Extent{});
     }
   }
-  OCULA_ASSIGN_OR_RETURN(Neighbours rivals, scanner.FindNearest(1, max_sum, own_images));
-  nearest.Merge(std::move(rivals), 2);
-  return nearest;
+  OCULA_ASSIGN_OR_RETURN(const Neighbours rivals, scanner.FindNearest(1, max_sum, own_images));
+  return nearest.MergedWith(rivals, 2);
 }
 
 absl::StatusOr<Neighbours> FindAllWithin(const Scanner& scanner, uint64_t max_sum,

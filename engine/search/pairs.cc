@@ -134,7 +134,7 @@ class PairMatcher {
   static Neighbours TakeLists(Extent queries, int k, std::span<const Tensor>& lists) {
     Neighbours found;
     for (; found.queries() < queries.rows(); lists = lists.subspan(2)) {
-      found.Append(ReadLists(lists[0], lists[1], k));
+      found = found.FollowedBy(ReadNearest(lists[0], lists[1], k));
     }
     return found;
   }

@@ -76,16 +76,16 @@ absl::StatusOr<Neighbours> Scanner::FindNearest(int k, uint64_t max_sum,
                 {{queries, std::move(runs), std::min(k, scope_.rows), max_sum,
                   skipped.empty() ? Address() : plan.Constant(skipped)}});
   };
-  Neighbours found(queries_.spec().rows());
+  Neighbours found;
   for (const Pass& pass : CutIntoPasses(all_spans_)) {
     OCULA_ASSIGN_OR_RETURN(const std::vector<Tensor> lists, RunPass(pass, true, planner));
-    found.Merge(ReadLists(lists[0], lists[1], k), k);
+    found = found.MergedWith(ReadNearest(lists[0], lists[1], k), k);
   }
   return found;
 }
 
 absl::StatusOr<Scanner::Within> Scanner::FindWithin(uint64_t max_sum, int64_t max_count) const {
-  Within within{Neighbours(queries_.spec().rows())};
+  Within within;
   for (const Pass& pass : CutIntoPasses(all_spans_)) {
     std::vector<int64_t> starts;
     const auto planner = [&](PlanBuilder& plan, const PackedRows& queries,
@@ -99,7 +99,7 @@ absl::StatusOr<Scanner::Within> Scanner::FindWithin(uint64_t max_sum, int64_t ma
     if (!ListsAreWhole(lists[0], lists[1])) {
       OCULA_ASSIGN_OR_RETURN(lists, RunPass(pass, true, planner));
     }
-    within.found.Merge(ReadLists(lists[0], lists[1], Neighbours::kAll), Neighbours::kAll);
+    within.found = within.found.MergedWith(ReadWithin(lists[0], lists[1]), Neighbours::kAll);
   }
   return within;
 }
@@ -147,7 +147,7 @@ absl::StatusOr<std::vector<int>> Scanner::FindNearestQueries(const std::vector<i
       PlanNearest(plan, metric_, {{gathered, {searched}, 1, metric_.MaxSum()}});
     };
     OCULA_ASSIGN_OR_RETURN(const std::vector<Tensor> lists, RunPass(pass, false, planner));
-    const Neighbours found = ReadLists(lists[0], lists[1], 1);
+    const Neighbours found = ReadNearest(lists[0], lists[1], 1);
     for (int i = 0; i < found.queries(); ++i) {
       if (found.of(i).empty()) continue;
       nearest[std::ranges::lower_bound(positions, picked[i]) - positions.begin()] =

@@ -19,7 +19,7 @@ class Scanner {
     int64_t count = 0;
   };
 
-  // `queries` has rows, of the metric's type.
+  // The scope has rows. So has `queries`, of the metric's type.
   Scanner(const TrainSet& train, const Scope& scope, const Metric& metric, Tensor queries,
           JobRunner& runner);
 

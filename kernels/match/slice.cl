@@ -31,7 +31,7 @@ ALWAYS_INLINE Slice find_slice(Work work) {
   global const float* bounds = (global const float*)locate(work, task.at.bounds) +
                                (size_t)(query - task.first_query) * task.bounds_pitch;
   global int* counts =
-      (global int*)locate(work, task.at.counts) + (size_t)query * task.counts_pitch;
+      (global int*)locate(work, task.at.counts) + (size_t)index * task.counts_pitch;
   global const int2* skipped = locate(work, task.at.skipped);
   const Slice slice = {work,
                        task,
@@ -39,7 +39,7 @@ ALWAYS_INLINE Slice find_slice(Work work) {
                        first_block,
                        min(task.slice_blocks, task.blocks - first_block),
                        (size_t)query * task.slices + index,
-                       counts + index,
+                       counts + query,
                        bounds + first_block,
                        task.at.skipped ? skipped[query] : (int2)(0)};
   return slice;

@@ -86,7 +86,7 @@ struct SelectTask {
     Address bounds;   // If unset, every bound is zero.
     Address skipped;  // If set, for each query the first and the end of the positions to leave out.
     Address starts;   // If set, each list's first place, and the next one's. Otherwise each has k.
-    Address counts;   // [query][counts_pitch], for each slice.
+    Address counts;   // [slice][counts_pitch], for each query.
     Address found;    // The lists' places.
   } at;
   ulong max_sum;

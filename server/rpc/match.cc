@@ -13,15 +13,32 @@ Caller CallerOf(const std::shared_ptr<Call>& call) {
   return {call->deadline(), [call] { return call->cancelled(); }};
 }
 
-absl::Status WriteAndWait(Call& call, const Message& message, absl::Duration idle_timeout) {
-  const auto promise = std::make_shared<std::promise<bool>>();
-  std::future<bool> written = promise->get_future();
-  call.Write(message, [promise](bool ok) { promise->set_value(ok); });
-  // A status cannot pass a reply that the caller will not read.
-  if (written.wait_for(absl::ToChronoNanoseconds(idle_timeout)) == std::future_status::timeout)
-    call.Cancel();
-  return written.get() ? absl::OkStatus() : absl::CancelledError();
-}
+// Sends each reply while the next is being made. For one thread, which it blocks.
+class ReplyWriter {
+ public:
+  ReplyWriter(Call& call, absl::Duration idle_timeout)
+      : call_(call), idle_timeout_(absl::ToChronoNanoseconds(idle_timeout)) {}
+
+  absl::Status Write(const Message& message) {
+    OCULA_RETURN_IF_ERROR(Flush());
+    const auto promise = std::make_shared<std::promise<bool>>();
+    written_ = promise->get_future();
+    call_.Write(message, [promise](bool ok) { promise->set_value(ok); });
+    return absl::OkStatus();
+  }
+
+  absl::Status Flush() {
+    if (!written_.valid()) return absl::OkStatus();
+    // A status cannot pass a reply that the caller will not read.
+    if (written_.wait_for(idle_timeout_) == std::future_status::timeout) call_.Cancel();
+    return written_.get() ? absl::OkStatus() : absl::CancelledError();
+  }
+
+ private:
+  Call& call_;
+  const std::chrono::nanoseconds idle_timeout_;
+  std::future<bool> written_;
+};
 
 }  // namespace
 
@@ -51,13 +68,17 @@ Route MatchPairsRoute(Searches& searches, engine::TaskPool& pool, absl::Duration
   const auto stream = [&searches, idle_timeout, record = std::move(record)](
                           const std::shared_ptr<Call>& call, const v1::MatchPairsRequest& request) {
     OCULA_ASSIGN_OR_RETURN(const MatchPairsOptions options, ReadPairsOptions(request));
-    return searches.MatchPairs(request.collection(), options, CallerOf(call),
-                               [&](const engine::PairResults& results) {
-                                 record(results.report);
-                                 v1::MatchPairsResponse response;
-                                 WritePairResults(results, response);
-                                 return WriteAndWait(*call, response, idle_timeout);
-                               });
+    ReplyWriter writer(*call, idle_timeout);
+    const auto deliver = [&](const engine::PairResults& results) {
+      record(results.report);
+      v1::MatchPairsResponse response;
+      WritePairResults(results, response);
+      return writer.Write(response);
+    };
+    absl::Status status =
+        searches.MatchPairs(request.collection(), options, CallerOf(call), deliver);
+    status.Update(writer.Flush());
+    return status;
   };
   return TypedRoute<v1::MatchPairsRequest>(
       "MatchPairs", [&pool, stream](const std::shared_ptr<Call>& call, const auto& request) {

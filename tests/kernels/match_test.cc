@@ -282,7 +282,7 @@ TEST(MatchKernels, BatchingChangesNothing) {
     });
   }
   const auto flatten = [](const std::vector<Tensor>& lists) {
-    const engine::Neighbours found = engine::ReadLists(lists[0], lists[1], 4);
+    const engine::Neighbours found = engine::ReadNearest(lists[0], lists[1], 4);
     std::vector<std::pair<uint64_t, int>> flat;
     for (int query = 0; query < found.queries(); ++query) {
       for (const auto& [sum, position] : found.of(query)) flat.emplace_back(sum, position);

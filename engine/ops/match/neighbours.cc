@@ -5,38 +5,50 @@
 
 namespace ocula::engine {
 
-void Neighbours::EndList(int64_t keep) {
+void Neighbours::Builder::EndList(int64_t keep) {
   const auto is_nearer = [](const Neighbour& a, const Neighbour& b) {
     return std::tie(a.sum, a.position) < std::tie(b.sum, b.position);
   };
-  const auto first = all_.begin() + ends_.back();
-  if (all_.end() - first > keep) {
-    std::nth_element(first, first + keep, all_.end(), is_nearer);
-    all_.erase(first + keep, all_.end());
+  const auto first = rows_.begin() + starts_.back();
+  if (rows_.end() - first > keep) {
+    std::nth_element(first, first + keep, rows_.end(), is_nearer);
+    rows_.erase(first + keep, rows_.end());
   }
-  if (!std::is_sorted(first, all_.end(), is_nearer)) std::sort(first, all_.end(), is_nearer);
-  ends_.push_back(std::ssize(all_));
+  std::sort(first, rows_.end(), is_nearer);
+  starts_.push_back(std::ssize(rows_));
 }
 
-void Neighbours::Append(Neighbours other) {
-  if (queries() == 0) std::swap(*this, other);
-  for (int query = 0; query < other.queries(); ++query) {
-    Add(other.of(query));
-    ends_.push_back(std::ssize(all_));
-  }
+Neighbours Neighbours::Builder::Finish() && {
+  const auto built = std::make_shared<const Builder>(std::move(*this));
+  Neighbours neighbours;
+  neighbours.queries_ = static_cast<int>(built->starts_.size()) - 1;
+  neighbours.rows_ = built->rows_.data();
+  neighbours.starts_ = built->starts_.data();
+  neighbours.owner_ = built;
+  return neighbours;
 }
 
-void Neighbours::Merge(Neighbours other, int64_t keep) {
-  if (!all_.empty()) {
-    Neighbours merged;
-    for (int query = 0; query < queries(); ++query) {
-      merged.Add(of(query));
-      merged.Add(other.of(query));
-      merged.EndList(keep);
+Neighbours Neighbours::MergedWith(const Neighbours& other, int64_t keep) const {
+  if (queries_ == 0) return other;
+  Builder merged;
+  for (int query = 0; query < queries_; ++query) {
+    merged.Add(of(query));
+    merged.Add(other.of(query));
+    merged.EndList(keep);
+  }
+  return std::move(merged).Finish();
+}
+
+Neighbours Neighbours::FollowedBy(const Neighbours& other) const {
+  if (queries_ == 0) return other;
+  Builder joined;
+  for (const Neighbours* part : {this, &other}) {
+    for (int query = 0; query < part->queries_; ++query) {
+      joined.Add(part->of(query));
+      joined.EndList(kAll);
     }
-    other = std::move(merged);
   }
-  *this = std::move(other);
+  return std::move(joined).Finish();
 }
 
 }  // namespace ocula::engine

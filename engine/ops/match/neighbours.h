@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <limits>
+#include <memory>
 #include <span>
 #include <vector>
 
@@ -11,31 +12,56 @@ namespace ocula::engine {
 
 using match::Neighbour;
 
-// A list of rows for each query, ordered by sum and then position.
+// A list of rows for each query, ordered by sum and then position. Immutable. Copies share the
+// rows.
 class Neighbours {
  public:
   static constexpr int64_t kAll = std::numeric_limits<int64_t>::max();
 
-  // That many empty lists.
-  explicit Neighbours(int64_t queries = 0) : ends_(queries + 1) {}
+  // A query's list is some calls of Add(), with rows in any order, and then one of EndList().
+  class Builder {
+   public:
+    void Add(std::span<const Neighbour> rows) {
+      rows_.insert(rows_.end(), rows.begin(), rows.end());
+    }
+    void EndList(int64_t keep);
+    Neighbours Finish() &&;
 
-  int queries() const { return static_cast<int>(ends_.size()) - 1; }
+   private:
+    std::vector<Neighbour> rows_;
+    std::vector<int64_t> starts_ = {0};
+  };
+
+  // Views lists that are in order already, each at the start of `stride` places.
+  Neighbours(std::span<const int32_t> counts, const Neighbour* places, int64_t stride,
+             std::shared_ptr<const void> owner)
+      : queries_(static_cast<int>(counts.size())),
+        rows_(places),
+        counts_(counts.data()),
+        stride_(stride),
+        owner_(std::move(owner)) {}
+  // No queries.
+  Neighbours() = default;
+
+  int queries() const { return queries_; }
   std::span<const Neighbour> of(int64_t query) const {
-    return {all_.data() + ends_[query], all_.data() + ends_[query + 1]};
+    if (counts_ != nullptr) return {rows_ + query * stride_, static_cast<size_t>(counts_[query])};
+    return {rows_ + starts_[query], rows_ + starts_[query + 1]};
   }
 
-  // A further query's list is some calls of Add(), in any order, and then one of EndList().
-  void Add(std::span<const Neighbour> rows) { all_.insert(all_.end(), rows.begin(), rows.end()); }
-  void EndList(int64_t keep = kAll);
-
-  // Adds `other`'s queries after these.
-  void Append(Neighbours other);
-  // Adds `other`'s rows to the same queries' lists.
-  void Merge(Neighbours other, int64_t keep);
+  // The nearest `keep` of both sides' rows. They have the same queries, unless this has none.
+  Neighbours MergedWith(const Neighbours& other, int64_t keep) const;
+  // These queries and then the other's.
+  Neighbours FollowedBy(const Neighbours& other) const;
 
  private:
-  std::vector<int64_t> ends_;  // It begins with a zero.
-  std::vector<Neighbour> all_;
+  int queries_ = 0;
+  const Neighbour* rows_ = nullptr;
+  // Either where each list starts, and the last ends, or else the lists' counts and stride.
+  const int64_t* starts_ = nullptr;
+  const int32_t* counts_ = nullptr;
+  int64_t stride_ = 0;
+  std::shared_ptr<const void> owner_;
 };
 
 }  // namespace ocula::engine

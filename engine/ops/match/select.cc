@@ -101,7 +101,7 @@ class Waves {
     const int queries = selection.queries.count;
     const int64_t lists = int64_t{queries} * geometry.slices;
     constexpr int64_t kWords = sizeof(Neighbour) / sizeof(int64_t);
-    const DeviceTensor counts = plan_.NewTensor({ElementType::kInt32, {queries, geometry.slices}});
+    const DeviceTensor counts = plan_.NewTensor({ElementType::kInt32, {geometry.slices, queries}});
     const DeviceTensor places = plan_.NewTensor(
         {ElementType::kInt64,
          starts.empty() ? Shape{lists, places_per_list * kWords} : Shape{starts.back() * kWords}});
@@ -179,9 +179,33 @@ class Waves {
 };
 
 // Downloads are aligned for any type.
-std::span<const int32_t> CountsOf(const Tensor& counts, int64_t query) {
-  return {reinterpret_cast<const int32_t*>(counts.row(query)),
+std::span<const int32_t> CountsOf(const Tensor& counts, int64_t slice) {
+  return {reinterpret_cast<const int32_t*>(counts.row(slice)),
           static_cast<size_t>(counts.spec().columns())};
+}
+
+const Neighbour* PlacesOf(const Tensor& places) {
+  return reinterpret_cast<const Neighbour*>(places.row(0));
+}
+
+// Zero if each list has just the places that it fills.
+int64_t ListPlaces(const Tensor& places) {
+  return places.shape().size() > 1 ? places.spec().row_bytes() / int64_t{sizeof(Neighbour)} : 0;
+}
+
+Neighbours MergeLists(const Tensor& counts, const Tensor& places, int64_t keep) {
+  const int64_t list_places = ListPlaces(places);
+  const Neighbour* list = PlacesOf(places);
+  Neighbours::Builder merged;
+  for (int64_t query = 0; query < counts.spec().columns(); ++query) {
+    for (int64_t slice = 0; slice < counts.spec().rows(); ++slice) {
+      const int64_t count = CountsOf(counts, slice)[query];
+      merged.Add({list, list + count});
+      list += list_places > 0 ? list_places : count;
+    }
+    merged.EndList(keep);
+  }
+  return std::move(merged).Finish();
 }
 
 }  // namespace
@@ -215,30 +239,26 @@ void PlanWithin(PlanBuilder& plan, const Metric& metric, Selection selection,
 
 std::vector<int64_t> StartsOfLists(const Tensor& counts) {
   std::vector<int64_t> starts = {0};
-  for (int64_t query = 0; query < counts.spec().rows(); ++query) {
-    for (const int32_t count : CountsOf(counts, query)) starts.push_back(starts.back() + count);
+  for (int64_t query = 0; query < counts.spec().columns(); ++query) {
+    for (int64_t slice = 0; slice < counts.spec().rows(); ++slice) {
+      starts.push_back(starts.back() + CountsOf(counts, slice)[query]);
+    }
   }
   return starts;
 }
 
 bool ListsAreWhole(const Tensor& counts, const Tensor& places) {
-  const int64_t most = places.spec().row_bytes() / int64_t{sizeof(Neighbour)};
-  return std::ranges::max(counts.ToVector<int32_t>()) <= most;
+  return std::ranges::max(counts.ToVector<int32_t>()) <= ListPlaces(places);
 }
 
-Neighbours ReadLists(const Tensor& counts, const Tensor& places, int64_t keep) {
-  const bool has_spare_places = places.shape().size() > 1;
-  const size_t list_places = places.spec().row_bytes() / sizeof(Neighbour);
-  const auto* list = reinterpret_cast<const Neighbour*>(places.row(0));
-  Neighbours neighbours;
-  for (int64_t query = 0; query < counts.spec().rows(); ++query) {
-    for (const size_t count : CountsOf(counts, query)) {
-      neighbours.Add({list, count});
-      list += has_spare_places ? list_places : count;
-    }
-    neighbours.EndList(keep);
-  }
-  return neighbours;
+Neighbours ReadNearest(const Tensor& counts, const Tensor& places, int k) {
+  if (counts.spec().rows() > 1) return MergeLists(counts, places, k);
+  return {CountsOf(counts, 0), PlacesOf(places), ListPlaces(places),
+          std::make_shared<const std::pair<Tensor, Tensor>>(counts, places)};
+}
+
+Neighbours ReadWithin(const Tensor& counts, const Tensor& places) {
+  return MergeLists(counts, places, Neighbours::kAll);
 }
 
 }  // namespace ocula::engine

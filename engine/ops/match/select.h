@@ -39,7 +39,8 @@ std::vector<int64_t> StartsOfLists(const Tensor& counts);
 // Whether every row that a first try counted has a place.
 bool ListsAreWhole(const Tensor& counts, const Tensor& places);
 
-// Merges each query's lists, and keeps its nearest `keep` rows.
-Neighbours ReadLists(const Tensor& counts, const Tensor& places, int64_t keep);
+// These merge each query's lists. `k` is at least the selection's.
+Neighbours ReadNearest(const Tensor& counts, const Tensor& places, int k);
+Neighbours ReadWithin(const Tensor& counts, const Tensor& places);
 
 }  // namespace ocula::engine

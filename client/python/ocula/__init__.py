@@ -8,9 +8,12 @@ operations under cv2's names.
 """
 
 from ocula._client import AsyncClient, Client
+from ocula._collection import AsyncCollection, AsyncPairs, Collection, Pairs
 from ocula._elements import Element, cross, diamond, ellipse, rectangle
 from ocula._errors import (
+    AlreadyExistsError,
     CancelledError,
+    DataLossError,
     DeadlineExceededError,
     Error,
     FailedPreconditionError,
@@ -20,6 +23,14 @@ from ocula._errors import (
     ResourceExhaustedError,
     UnavailableError,
     UnimplementedError,
+)
+from ocula._match_results import (
+    CollectionInfo,
+    DistanceMatrix,
+    ImageInfo,
+    PairMatches,
+    RankedImage,
+    StoredImage,
 )
 from ocula._results import (
     MATCH_DTYPE,
@@ -38,24 +49,36 @@ __version__ = "0.1.0"
 __all__ = [
     "MATCH_DTYPE",
     "REGION_DTYPE",
+    "AlreadyExistsError",
     "AsyncClient",
+    "AsyncCollection",
+    "AsyncPairs",
     "CancelledError",
     "Client",
+    "Collection",
+    "CollectionInfo",
+    "DataLossError",
     "DeadlineExceededError",
     "DeviceInfo",
+    "DistanceMatrix",
     "Element",
     "Error",
     "FailedPreconditionError",
     "Frame",
     "FrameReply",
+    "ImageInfo",
     "IntegralResult",
     "InvalidArgumentError",
     "Limits",
     "NotFoundError",
+    "PairMatches",
+    "Pairs",
+    "RankedImage",
     "Report",
     "RequestWarning",
     "ResourceExhaustedError",
     "ServerInfo",
+    "StoredImage",
     "UnavailableError",
     "UnimplementedError",
     "cross",

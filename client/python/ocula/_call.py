@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import functools
+import inspect
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, ParamSpec, TypeVar
 
 from google.protobuf.message import Message
 
+Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 
 SERVICE = "/ocula.v1.OculaService/"
@@ -22,3 +25,20 @@ class Call(Generic[Result]):
     response_type: type[Message]
     decode: Callable[[Any], Result]
     timeout: float | None = None
+
+
+@dataclass(frozen=True)
+class Page(Generic[Result]):
+    """Part of a list. `next_token` asks for the next part, and is empty after the last."""
+
+    items: list[Result]
+    next_token: str
+
+
+def document(method: Any, describe: Callable[..., Any], supplied: int = 0) -> None:
+    """Makes help() and editors show `describe`'s text and arguments, less the first `supplied`."""
+    functools.update_wrapper(method, describe)
+    parameters = list(inspect.signature(describe).parameters.values())[supplied:]
+    method.__signature__ = inspect.Signature(
+        [inspect.Parameter("self", inspect.Parameter.POSITIONAL_ONLY), *parameters]
+    )

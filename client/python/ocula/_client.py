@@ -3,19 +3,28 @@
 from __future__ import annotations
 
 import asyncio
-import functools
-import inspect
 import time
-from collections.abc import AsyncGenerator, AsyncIterable, Callable, Coroutine, Generator
+from collections.abc import (
+    AsyncGenerator,
+    AsyncIterable,
+    AsyncIterator,
+    Callable,
+    Coroutine,
+    Generator,
+    Iterator,
+)
 from contextlib import ExitStack, aclosing, closing
-from typing import Any, Concatenate, ParamSpec
+from datetime import timedelta
+from typing import Any, Concatenate
 
 import grpc
 
-from ocula._call import Call, Result
+from ocula._call import Arguments, Call, Page, Result, document
+from ocula._collection import AsyncCollection, Collection
 from ocula._connection import Connection, ReadinessWait
 from ocula._errors import DeadlineExceededError, UnavailableError
-from ocula._operations import flow, integral, match, morphology, server
+from ocula._match_results import CollectionInfo
+from ocula._operations import collection, flow, integral, match, morphology, server
 from ocula._operations.flow_stream import (
     AsyncFrames,
     FlowStream,
@@ -26,17 +35,6 @@ from ocula._operations.flow_stream import (
 from ocula._results import FrameReply
 from ocula._threads import DrawnFromLoop, drawn_on_thread
 
-Arguments = ParamSpec("Arguments")
-
-
-def _document(method: Any, describe: Callable[..., Any]) -> None:
-    """Makes help() and editors show `describe`'s arguments and text for `method`."""
-    functools.update_wrapper(method, describe)
-    parameters = inspect.signature(describe).parameters.values()
-    method.__signature__ = inspect.Signature(
-        [inspect.Parameter("self", inspect.Parameter.POSITIONAL_ONLY), *parameters]
-    )
-
 
 def _blocking(
     describe: Callable[Arguments, Call[Result]],
@@ -44,7 +42,7 @@ def _blocking(
     def method(self: Client, /, *args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
         return self._run(describe(*args, **kwargs))
 
-    _document(method, describe)
+    document(method, describe)
     return method
 
 
@@ -56,7 +54,7 @@ def _awaitable(
     ) -> Result:
         return await self._run(describe(*args, **kwargs))
 
-    _document(method, describe)
+    document(method, describe)
     return method
 
 
@@ -73,6 +71,8 @@ class Client(Connection):
 
     block_flow = _blocking(flow.block_flow)
     flow = _blocking(flow.flow)
+    top_images = _blocking(match.top_images)
+    distance_matrix = _blocking(match.distance_matrix)
     match = _blocking(match.match)
     morphology = _blocking(morphology.morphology)
     integral = _blocking(integral.integral)
@@ -114,6 +114,30 @@ class Client(Connection):
                 responses.cancel()
         stream.raise_if_frames_failed()
 
+    def create_collection(
+        self,
+        name: str,
+        *,
+        ttl: float | timedelta | None = None,
+        request_id: str | None = None,
+        timeout: float | None = None,
+    ) -> Collection:
+        """Makes an empty collection of descriptors, which is deleted after `ttl` seconds if given.
+
+        It raises `AlreadyExistsError` if the name is taken.
+        """
+        self._run(collection.create(name, ttl, request_id, timeout))
+        return Collection(self, name)
+
+    def collection(self, name: str, *, timeout: float | None = None) -> Collection:
+        """The collection of this name. It raises `NotFoundError` if there is none."""
+        self._run(collection.describe(name, timeout=timeout))
+        return Collection(self, name)
+
+    def collections(self) -> Iterator[CollectionInfo]:
+        """Yields every collection's description, in order of name."""
+        return self._pages(collection.list_collections)
+
     def wait_until_ready(self, timeout: float = 120.0) -> None:
         """Returns once the server takes requests, or raises after `timeout` seconds."""
         wait = ReadinessWait(self.address, timeout)
@@ -138,6 +162,14 @@ class Client(Connection):
     def __exit__(self, *exception: object) -> None:
         self.close()
 
+    def _pages(self, page_at: Callable[[str], Call[Page[Result]]]) -> Iterator[Result]:
+        token = ""
+        while True:
+            page = self._run(page_at(token))
+            yield from page.items
+            if not (token := page.next_token):
+                return
+
     def _run(self, call: Call[Result]) -> Result:
         with self._translating_errors():
             send: Any = self._channel.unary_unary(call.method, None, call.response_type.FromString)
@@ -157,6 +189,8 @@ class AsyncClient(Connection):
 
     block_flow = _awaitable(flow.block_flow)
     flow = _awaitable(flow.flow)
+    top_images = _awaitable(match.top_images)
+    distance_matrix = _awaitable(match.distance_matrix)
     match = _awaitable(match.match)
     morphology = _awaitable(morphology.morphology)
     integral = _awaitable(integral.integral)
@@ -192,6 +226,27 @@ class AsyncClient(Connection):
                     yield reply
         stream.raise_if_frames_failed()
 
+    async def create_collection(
+        self,
+        name: str,
+        *,
+        ttl: float | timedelta | None = None,
+        request_id: str | None = None,
+        timeout: float | None = None,
+    ) -> AsyncCollection:
+        """`Client.create_collection`, awaited."""
+        await self._run(collection.create(name, ttl, request_id, timeout))
+        return AsyncCollection(self, name)
+
+    async def collection(self, name: str, *, timeout: float | None = None) -> AsyncCollection:
+        """`Client.collection`, awaited."""
+        await self._run(collection.describe(name, timeout=timeout))
+        return AsyncCollection(self, name)
+
+    def collections(self) -> AsyncIterator[CollectionInfo]:
+        """`Client.collections`, for `async for`."""
+        return self._pages(collection.list_collections)
+
     async def wait_until_ready(self, timeout: float = 120.0) -> None:
         """Returns once the server takes requests, or raises after `timeout` seconds."""
         wait = ReadinessWait(self.address, timeout)
@@ -216,6 +271,15 @@ class AsyncClient(Connection):
 
     async def __aexit__(self, *exception: object) -> None:
         await self.close()
+
+    async def _pages(self, page_at: Callable[[str], Call[Page[Result]]]) -> AsyncIterator[Result]:
+        token = ""
+        while True:
+            page = await self._run(page_at(token))
+            for item in page.items:
+                yield item
+            if not (token := page.next_token):
+                return
 
     async def _run(self, call: Call[Result]) -> Result:
         with self._translating_errors():

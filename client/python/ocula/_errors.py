@@ -20,15 +20,23 @@ class InvalidArgumentError(Error, ValueError):
 
 
 class ResourceExhaustedError(Error):
-    """The request can never fit one of the server's limits."""
+    """The request can never fit one of the server's limits, or the server's disk is full."""
 
 
 class FailedPreconditionError(Error):
-    """No device of this server can run the request."""
+    """No device of this server can run the request, or it cannot use its collections' database."""
 
 
 class NotFoundError(Error):
     """The request names something that the server does not have."""
+
+
+class AlreadyExistsError(Error):
+    """A collection has that name already."""
+
+
+class DataLossError(Error):
+    """The server's database of collections is damaged."""
 
 
 class UnimplementedError(Error):
@@ -56,6 +64,8 @@ _BY_CODE: dict[grpc.StatusCode, type[Error]] = {
     grpc.StatusCode.RESOURCE_EXHAUSTED: ResourceExhaustedError,
     grpc.StatusCode.FAILED_PRECONDITION: FailedPreconditionError,
     grpc.StatusCode.NOT_FOUND: NotFoundError,
+    grpc.StatusCode.ALREADY_EXISTS: AlreadyExistsError,
+    grpc.StatusCode.DATA_LOSS: DataLossError,
     grpc.StatusCode.UNIMPLEMENTED: UnimplementedError,
     grpc.StatusCode.UNAVAILABLE: UnavailableError,
     grpc.StatusCode.DEADLINE_EXCEEDED: DeadlineExceededError,

@@ -34,6 +34,20 @@ def as_array(value: ArrayLike | None, field: str) -> Array:
     return array
 
 
+def as_int32(array: Array, field: str) -> Array:
+    """Returns whole numbers of any type, such as the floats of np.loadtxt, as int32."""
+    with np.errstate(invalid="ignore"):
+        narrow = array.astype(np.int32)
+    if (changed := array[narrow != array]).size:
+        raise InvalidArgumentError(f"{field} has {changed[0]}; it must hold 32-bit whole numbers")
+    return narrow
+
+
+def dtype_of(number: int) -> np.dtype[Any] | None:
+    """Returns the type that the protocol's number stands for, or None if it is unspecified."""
+    return _DTYPES.get(number)
+
+
 def element_type(dtype: DTypeLike | None, field: str) -> int:
     """Returns the protocol's number for a type. None gives 0, which means the default."""
     if dtype is None:

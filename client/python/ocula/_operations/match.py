@@ -3,44 +3,41 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Literal
+from dataclasses import replace
+from typing import Any, Literal
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from ocula import _wire
 from ocula._call import SERVICE, Call
+from ocula._errors import InvalidArgumentError
+from ocula._match_results import DistanceMatrix, RankedImage
+from ocula._operations import descriptors, match_filter
+from ocula._operations.collection import NamedCollection
+from ocula._operations.descriptors import Descriptors
+from ocula._operations.match_filter import Images, Masks
 from ocula._results import MATCH_DTYPE, Array
-from ocula.v1 import match_pb2, tensor_pb2
+from ocula.v1 import match_pb2
 
-Norm = Literal["l2", "l2_squared", "hamming"]
+Norm = Literal["l1", "l2", "l2_squared", "hamming", "hamming2"]
+Train = Descriptors | Sequence[Descriptors] | NamedCollection
 
 _NORMS = {
+    "l1": match_pb2.NORM_L1,
     "l2": match_pb2.NORM_L2,
     "l2_squared": match_pb2.NORM_L2_SQUARED,
     "hamming": match_pb2.NORM_HAMMING,
+    "hamming2": match_pb2.NORM_HAMMING2,
 }
 
 
-def _write_descriptors(message: tensor_pb2.Tensor, rows: ArrayLike | None, field: str) -> None:
-    # OpenCV's detectors return None for an image with no keypoints.
-    array = np.empty(0, np.uint8) if rows is None else _wire.as_array(rows, field)
-    if array.dtype.kind == "f":
-        array = array.astype(np.float32, copy=False)
-    _wire.write_tensor(message, array, field)
+def write_options(message: match_pb2.MatchOptions, norm: Norm, **fields: Any) -> None:
+    """Leaves the fields that are None to the server's defaults."""
+    _wire.fill(message, norm=_wire.choose(_NORMS, norm, "norm"), **fields)
 
 
-def _images(train: ArrayLike | Sequence[ArrayLike | None] | None) -> Sequence[ArrayLike | None]:
-    """A list of matrices is several images; a list of rows is one."""
-    if isinstance(train, list | tuple) and any(
-        each is None or np.ndim(each) == 2 for each in train
-    ):
-        return train
-    return [train]  # type: ignore[list-item]
-
-
-def _decode(response: match_pb2.MatchResponse) -> Array:
-    lists = response.matches
+def read_matches(lists: match_pb2.Matches) -> Array:
+    """Joins the parallel tensors into one structured array."""
     matches = np.empty(lists.query.shape[0], MATCH_DTYPE)
     matches["query"] = _wire.read_tensor(lists.query)
     matches["image"] = _wire.read_tensor(lists.image)
@@ -49,23 +46,104 @@ def _decode(response: match_pb2.MatchResponse) -> Array:
     return matches
 
 
+def _write_sides(request: match_pb2.MatchRequest, query: Descriptors, train: Any) -> None:
+    if isinstance(train, str):
+        raise InvalidArgumentError(f"train is text; did you mean client.collection({train!r})?")
+    sides = {"query": query}
+    if isinstance(train, NamedCollection):
+        _wire.fill(request, collection=train.name)
+    else:
+        images = train if descriptors.is_list_of_matrices(train) else [train]
+        sides |= {f"train[{index}]": image for index, image in enumerate(images)}
+    for field, rows in descriptors.convert(sides).items():
+        _wire.write_tensor(request.query if field == "query" else request.train.add(), rows, field)
+
+
 def match(
-    query: ArrayLike | None,
-    train: ArrayLike | Sequence[ArrayLike | None] | None,
+    query: Descriptors,
+    train: Train,
     *,
     norm: Norm = "l2",
-    k: int = 1,
+    k: int | None = None,
+    radius: float | None = None,
+    ratio: float | None = None,
+    ratio_across_images: bool = False,
+    cross_check: bool = False,
+    masks: Masks | None = None,
+    include: Images | None = None,
+    exclude: Images | None = None,
     timeout: float | None = None,
 ) -> Call[Array]:
-    """The `k` nearest train rows of each query row, found exhaustively.
+    """The nearest train rows of each query row, found exhaustively.
 
-    Descriptors are [rows, length] of uint8 or float32; other floats are rounded to float32, and
-    None means no rows. `train` may be a list with one such array for each image. Returns a
-    structured array of `query`, `image`, `train` and `distance`, by query and then nearest first.
+    Descriptors are [rows, length] of uint8, uint16, int16, int32 or float32, and None means no
+    rows. `train` is one image's, a list of several images', or a collection. Returns a structured
+    array of `query`, `image`, `train` and `distance`, by query and then nearest first.
+
+    Each query gets its `k` nearest rows that are within `radius`. `k` is 1 by default, or unlimited
+    with only a radius. `ratio` keeps the nearest row if it is nearer than that fraction of the next
+    one, which `ratio_across_images` takes from another image. `cross_check` keeps mutual nearest.
+
+    `masks` has a [queries, rows] array or None for each image, as a list or by index in a dict;
+    non-zero permits. `include` and `exclude` choose images: an index, range or slice, or a list.
     """
     request = match_pb2.MatchRequest()
-    _write_descriptors(request.query, query, "query")
-    for index, image in enumerate(_images(train)):
-        _write_descriptors(request.train.add(), image, f"train[{index}]")
-    _wire.fill(request.options, norm=_wire.choose(_NORMS, norm, "norm"), k=k)
-    return Call(SERVICE + "Match", request, match_pb2.MatchResponse, _decode, timeout)
+    _write_sides(request, query, train)
+    write_options(
+        request.options,
+        norm,
+        k=k,
+        radius=radius,
+        ratio=ratio,
+        ratio_across_images=ratio_across_images,
+        cross_check=cross_check,
+    )
+    if masks is not None:
+        match_filter.write_masks(request, masks)
+    if include is not None:
+        request.include.extend(match_filter.image_ranges(include, "include"))
+    if exclude is not None:
+        request.exclude.extend(match_filter.image_ranges(exclude, "exclude"))
+    return Call(
+        SERVICE + "Match",
+        request,
+        match_pb2.MatchResponse,
+        lambda response: read_matches(response.matches),
+        timeout,
+    )
+
+
+def top_images(
+    query: Descriptors, train: Train, count: int = 10, **options: Any
+) -> Call[list[RankedImage]]:
+    """The `count` images with the most matches, best first. It takes the options of `match`."""
+    call: Call[Any] = match(query, train, **options)
+    _wire.fill(call.request, top_images=count)
+
+    def decode(response: match_pb2.MatchResponse) -> list[RankedImage]:
+        return [RankedImage(each.image, each.matches, each.label) for each in response.top_images]
+
+    return replace(call, decode=decode)
+
+
+def distance_matrix(
+    query: Descriptors,
+    train: Train,
+    *,
+    norm: Norm = "l2",
+    masks: Masks | None = None,
+    include: Images | None = None,
+    exclude: Images | None = None,
+    timeout: float | None = None,
+) -> Call[DistanceMatrix]:
+    """The distance from every query row to every train row. The arguments are those of `match`."""
+    call: Call[Any] = match(
+        query, train, norm=norm, masks=masks, include=include, exclude=exclude, timeout=timeout
+    )
+    _wire.fill(call.request, distance_matrix=True)
+
+    def decode(response: match_pb2.MatchResponse) -> DistanceMatrix:
+        matrix = response.distance_matrix
+        return DistanceMatrix(_wire.read_tensor(matrix.distances), _wire.read_tensor(matrix.images))
+
+    return replace(call, decode=decode)

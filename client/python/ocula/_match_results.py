@@ -1,0 +1,69 @@
+"""What matching and collections return. The .proto files describe each field."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ocula._results import Array
+
+
+@dataclass(frozen=True)
+class RankedImage:
+    """A train image's index, how many matches lie in it, and its label if it has one."""
+
+    image: int
+    matches: int
+    label: str
+
+
+class DistanceMatrix(NamedTuple):
+    """float32 [queries, rows], infinite where a pair cannot match, and each column's image."""
+
+    distances: Array
+    images: Array
+
+
+@dataclass(frozen=True, eq=False)
+class PairMatches:
+    """The matches from one stored image to another, as `Client.match` returns them."""
+
+    position: int
+    query_image: int
+    train_image: int
+    matches: Array
+
+
+@dataclass(frozen=True)
+class CollectionInfo:
+    """A collection's size and times. `dtype` is None and `length` 0 until it has had a row."""
+
+    name: str
+    dtype: np.dtype[Any] | None
+    length: int
+    images: int
+    rows: int
+    next_image: int
+    create_time: datetime
+    expire_time: datetime | None
+
+
+@dataclass(frozen=True)
+class ImageInfo:
+    """A stored image's index, number of descriptors and label."""
+
+    image: int
+    rows: int
+    label: str
+
+
+@dataclass(frozen=True, eq=False)
+class StoredImage:
+    """An image read back from a collection."""
+
+    image: int
+    label: str
+    descriptors: Array

@@ -1,0 +1,73 @@
+"""Descriptors as people have them, in the types and shapes that the server takes."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ocula import _wire
+from ocula._errors import InvalidArgumentError
+from ocula._results import Array
+
+# OpenCV's detectors return None for an image with no keypoints.
+Descriptors = ArrayLike | None
+
+_WIDE_INTEGERS = ("uint32", "int64", "uint64")
+
+
+def is_list_of_matrices(value: Any) -> bool:
+    """Tells several images' descriptors or masks from one's, which may be a list of rows."""
+    if not isinstance(value, list | tuple):
+        return isinstance(value, np.ndarray) and (value.ndim == 3 or value.dtype == object)
+    return any(each is None or _is_matrix(each) for each in value)
+
+
+def _is_matrix(value: Any) -> bool:
+    if isinstance(value, Sequence):  # NumPy would refuse a ragged one, without naming it.
+        return len(value) > 0 and isinstance(value[0], list | tuple | np.ndarray)
+    return np.ndim(value) >= 2
+
+
+def _as_rows(descriptors: Descriptors, field: str) -> Array:
+    array = _wire.as_array([] if descriptors is None else descriptors, field)
+    if array.ndim == 1:
+        array = array[None] if array.size else np.empty((0, 0), np.uint8)
+    if array.ndim != 2:
+        raise InvalidArgumentError(f"{field} has shape {array.shape}; it must be (rows, length)")
+    if array.dtype.kind == "f":
+        return array.astype(np.float32, copy=False)
+    if array.dtype == np.int8:
+        return array.astype(np.int16)
+    return array.view(np.uint8) if array.dtype == bool else array
+
+
+def _narrowed(rows: Array, field: str, types: Sequence[np.dtype[Any]]) -> Array:
+    for dtype in types:
+        if np.array_equal(narrow := rows.astype(dtype), rows):
+            return narrow
+    raise InvalidArgumentError(
+        f"{field} holds {rows.dtype.name} from {rows.min()} to {rows.max()}, which does not fit "
+        "int32; convert it to float32 or, if it holds packed bits, view it as uint8"
+    )
+
+
+def convert(by_field: Mapping[str, Descriptors]) -> dict[str, Array]:
+    """Returns matrices of types that the server takes.
+
+    Floats become float32. Wide integers, which Python's own become, take the type of the other
+    descriptors if that changes no value, and else int32.
+    """
+    matrices = {field: _as_rows(each, field) for field, each in by_field.items()}
+    others = [
+        rows.dtype
+        for rows in matrices.values()
+        if len(rows) and rows.dtype.name not in _WIDE_INTEGERS
+    ]
+    types = [*others[:1], np.dtype(np.int32)]
+    return {
+        field: _narrowed(rows, field, types) if rows.dtype.name in _WIDE_INTEGERS else rows
+        for field, rows in matrices.items()
+    }

@@ -1,0 +1,109 @@
+"""The messages of a stream of matched pairs, whichever client carries them."""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from numpy.typing import ArrayLike
+
+from ocula import _wire
+from ocula._call import SERVICE
+from ocula._errors import InvalidArgumentError
+from ocula._match_results import PairMatches
+from ocula._operations.match import Norm, read_matches, write_options
+from ocula._results import Array
+from ocula.v1.match_pb2 import MatchPairsRequest, MatchPairsResponse
+
+
+def _as_pairs(pairs: Any) -> Array:
+    # Such as itertools.combinations, or a set.
+    is_lazy = hasattr(pairs, "__iter__") and not hasattr(pairs, "__getitem__")
+    array = _wire.as_array(list(pairs) if is_lazy else pairs, "pairs")
+    if array.shape in ((0,), (2,)):
+        array = array.reshape(-1, 2)
+    if array.shape[1:] != (2,):
+        raise InvalidArgumentError(f"pairs has shape {array.shape}; it must be (count, 2)")
+    return _wire.as_int32(array, "pairs")
+
+
+def match_pairs(
+    name: str,
+    /,
+    pairs: ArrayLike | None = None,
+    *,
+    norm: Norm = "l2",
+    k: int | None = None,
+    radius: float | None = None,
+    ratio: float | None = None,
+    cross_check: bool = False,
+    min_matches: int = 0,
+    start: int = 0,
+) -> MatchPairsRequest:
+    """Iterates over the matches within pairs of stored images, as `ocula.PairMatches`.
+
+    `pairs` lists (query image, train image); the default is every i < j. The options are those of
+    `match`, but `k` is always 1 by default. Pairs with fewer than `min_matches` are left out.
+
+    After an error, iterating again carries on where it stopped. To carry on in another process,
+    give the iterator's `position` as `start`.
+    """
+    request = MatchPairsRequest()
+    _wire.fill(request, collection=name, min_matches=min_matches, start=start)
+    write_options(request.options, norm, k=k, radius=radius, ratio=ratio, cross_check=cross_check)
+    if pairs is not None:
+        _wire.write_tensor(request.pairs, _as_pairs(pairs), "pairs")
+    return request
+
+
+class PairCursor:
+    """A place in a list of pairs, and the call that is reading from there. Not thread-safe."""
+
+    def __init__(self, request: MatchPairsRequest) -> None:
+        self._request = request
+        self._position = request.start
+        self._unread: deque[PairMatches] = deque()
+        self._answered = request.start
+        self._responses: Any = None
+
+    @property
+    def position(self) -> int:
+        """Every pair before this position has been yielded, or left out."""
+        return self._position if self._unread else self._answered
+
+    def close(self) -> None:
+        """Ends the call under way, as dropping the iterator does."""
+        if self._responses is not None:
+            self._responses.cancel()
+        self._responses = None
+
+    @contextmanager
+    def _closing_on_error(self) -> Iterator[None]:
+        try:
+            yield
+        except BaseException:
+            self.close()
+            raise
+
+    def _call(self, channel: Any) -> Any:
+        if self._responses is None:
+            self._request.start = self._answered
+            start = channel.unary_stream(
+                SERVICE + "MatchPairs", None, MatchPairsResponse.FromString
+            )
+            self._responses = start(self._request.SerializeToString())
+        return self._responses
+
+    def _take_in(self, response: MatchPairsResponse) -> None:
+        self._position, self._answered = self._answered, response.next_position
+        self._unread.extend(
+            PairMatches(p.position, p.query_image, p.train_image, read_matches(p.matches))
+            for p in response.pairs
+        )
+
+    def _next_unread(self) -> PairMatches:
+        pair = self._unread.popleft()
+        self._position = pair.position + 1
+        return pair

@@ -5,7 +5,7 @@ target_include_directories(ocula_common PUBLIC include)
 
 ocula_library(ocula_files
   SOURCES codecs/files.cc codecs/flo.cc codecs/jpeg.cc codecs/npy.cc codecs/png.cc
-          codecs/orientation.cc
+          codecs/orientation.cc codecs/vecs.cc
   PUBLIC ocula_common
   PRIVATE PNG::PNG PkgConfig::exif PkgConfig::turbojpeg)
 

@@ -1,11 +1,11 @@
-#include <iostream>
 #include <set>
 #include <thread>
 
 #include "absl/cleanup/cleanup.h"
-#include "client/cli/commands.h"
+#include "client/cli/flow_arguments.h"
 #include "client/cli/flow_outputs.h"
 #include "client/cli/frame_folder.h"
+#include "client/cli/printing.h"
 #include "common/status.h"
 #include "ocula/files.h"
 
@@ -94,12 +94,11 @@ absl::Status RunFolder(const Client& client, const FlowArguments& arguments,
     if (!reply) break;
     const Path& frame = frames.at(reply->frame_id);
     progress.Hide();
-    if (reply->dropped || !reply->error.ok())
-      std::cerr << "ocula: " << Complaint(*reply, frame) << "\n";
+    if (reply->dropped || !reply->error.ok()) PrintProblem(Complaint(*reply, frame));
     failures += reply->error.ok() ? 0 : 1;
     if (reply->result && reply->previous_frame_id) {
       for (const std::string& warning : reply->result->report.warnings) {
-        if (warnings.insert(warning).second) std::cerr << "ocula: warning: " << warning << "\n";
+        if (warnings.insert(warning).second) PrintProblem("warning: " + warning);
       }
       OCULA_RETURN_IF_ERROR(
           outputs.Write(*reply->result, frames.at(*reply->previous_frame_id), frame.stem()));

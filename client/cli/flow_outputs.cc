@@ -7,7 +7,7 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
 #include "client/cli/flow_pictures.h"
-#include "client/cli/parse.h"
+#include "client/cli/printing.h"
 #include "common/file_io.h"
 #include "common/status.h"
 #include "ocula/files.h"
@@ -23,13 +23,6 @@ Tensor InPixels(const Tensor& flow) {
   std::vector<float> values = flow.ToVector<float>();
   for (float& value : values) value /= flow.type() == ElementType::kInt16 ? 32 : 1;
   return *Tensor::FromVector(flow.shape(), std::move(values));
-}
-
-// Quoted, and with an apostrophe before anything that a spreadsheet would run as a formula.
-std::string CsvText(const std::string& text) {
-  const bool is_formula = text.find_first_of("=+-@\t\r") == 0;
-  return absl::StrCat("\"", is_formula ? "'" : "", absl::StrReplaceAll(text, {{"\"", "\"\""}}),
-                      "\"");
 }
 
 absl::Status WriteNamed(const Path& pattern, const std::string& frame, const Tensor& tensor) {

@@ -3,7 +3,7 @@
 #include <string>
 
 #include "absl/status/statusor.h"
-#include "client/cli/commands.h"
+#include "client/cli/flow_arguments.h"
 
 namespace ocula::cli {
 

@@ -1,31 +1,21 @@
-#include <algorithm>
 #include <map>
 
 #include "absl/strings/ascii.h"
 #include "client/cli/commands.h"
-#include "client/cli/parse.h"
+#include "client/cli/inputs.h"
+#include "client/cli/printing.h"
 #include "common/status.h"
 #include "ocula/files.h"
 
 namespace ocula::cli {
 namespace {
 
-// Cells that are not zero, whatever the file's type. In a colour picture, any colour but black.
-absl::StatusOr<Tensor> ReadMask(const Path& path) {
-  OCULA_ASSIGN_OR_RETURN(const Tensor file, ReadTensorFile(path));
-  const TensorSpec& spec = file.spec();
-  if (spec.shape.size() > 3) return Invalid(path.string(), " is ", spec.ToString(), ", not a mask");
-  const std::vector<double> values = file.ToVector<double>();
-  const int64_t channels = spec.channels();
-  std::vector<uint8_t> cells;
-  for (auto cell = values.begin(); cell != values.end(); cell += channels) {
-    const bool transparent = channels == 4 && cell[3] == 0;
-    const bool set =
-        std::any_of(cell, cell + std::min<int64_t>(channels, 3), [](double v) { return v != 0; });
-    cells.push_back(set && !transparent ? 1 : 0);
-  }
-  return Tensor::FromVector({spec.rows(), spec.columns()}, std::move(cells));
-}
+struct Arguments {
+  Path image;
+  Path output;
+  std::string element = "rectangle:3";
+  MorphologyOptions options;
+};
 
 absl::StatusOr<std::variant<ShapedElement, Tensor>> ReadCells(const std::string& element) {
   static const std::map<std::string, ElementShape> shapes = {
@@ -37,8 +27,8 @@ absl::StatusOr<std::variant<ShapedElement, Tensor>> ReadCells(const std::string&
   const size_t colon = element.find(':');
   const auto shape = shapes.find(absl::AsciiStrToLower(element.substr(0, colon)));
   if (shape != shapes.end() && colon != std::string::npos) {
-    if (const auto size = ParsePair(element.substr(colon + 1))) {
-      return ShapedElement{shape->second, {size->x, size->y}};
+    if (const auto size = Notation<Size>::Parse(element.substr(colon + 1))) {
+      return ShapedElement{shape->second, *size};
     }
   }
   if (std::error_code error; std::filesystem::exists(element, error)) return ReadMask(element);
@@ -48,14 +38,7 @@ absl::StatusOr<std::variant<ShapedElement, Tensor>> ReadCells(const std::string&
       "such as ellipse:31 or rectangle:5x3");
 }
 
-absl::Status CheckTableName(const Path& path) {
-  if (path.empty() || HasExtension(path, ".npy")) return absl::OkStatus();
-  return Invalid("cannot write ", path.string(), ": a table's name must end in .npy");
-}
-
-}  // namespace
-
-absl::Status RunMorph(const Client& client, const MorphArguments& arguments) {
+absl::Status Run(const Client& client, const Arguments& arguments) {
   OCULA_RETURN_IF_ERROR(CheckTensorFileName(arguments.output));
   MorphologyOptions options = arguments.options;
   OCULA_ASSIGN_OR_RETURN(options.element.cells, ReadCells(arguments.element));
@@ -65,20 +48,31 @@ absl::Status RunMorph(const Client& client, const MorphArguments& arguments) {
   return WriteTensorFile(arguments.output, result.image);
 }
 
-absl::Status RunIntegral(const Client& client, const IntegralArguments& arguments) {
-  IntegralOptions options = arguments.options;
-  options.sum = !arguments.sum.empty();
-  options.squared = !arguments.squared_sum.empty();
-  if (!options.sum && !options.squared) return Invalid("give --output, --squared, or both");
-  if (arguments.sum == arguments.squared_sum)
-    return Invalid("--output and --squared name one file");
-  OCULA_RETURN_IF_ERROR(CheckTableName(arguments.sum));
-  OCULA_RETURN_IF_ERROR(CheckTableName(arguments.squared_sum));
-  OCULA_ASSIGN_OR_RETURN(const Tensor image, ReadTensorFile(arguments.image));
-  OCULA_ASSIGN_OR_RETURN(const IntegralResult result, client.Integral(image, options));
-  PrintReport(result.report);
-  if (options.sum) OCULA_RETURN_IF_ERROR(WriteTensorFile(arguments.sum, result.sum));
-  return options.squared ? WriteTensorFile(arguments.squared_sum, result.sqsum) : absl::OkStatus();
+}  // namespace
+
+void DefineMorph(const Command& command) {
+  const auto arguments = std::make_shared<Arguments>();
+  MorphologyOptions& options = arguments->options;
+  command
+      .AddChoice<MorphologyOperation>(
+          "operation", options.operation,
+          {"erode", "dilate", "open", "close", "gradient", "tophat", "blackhat"}, "What to do")
+      .Required();
+  command.Add("image", arguments->image, "The image").Required();
+  command.Add("-o,--output", arguments->output, "A .png or .npy file").Required();
+  command
+      .Add("-e,--element", arguments->element,
+           "rectangle, ellipse, cross or diamond with a size (ellipse:31, cross:5x3), or a "
+           "mask's file")
+      .ShowsDefault(arguments->element);
+  command.Add("--anchor", options.element.anchor,
+              "The element's cell that lies on the pixel; its centre by default");
+  command.Add("--iterations", options.iterations, "How often to erode and dilate");
+  command.AddChoice<Border>("--border", options.border,
+                            {"ignore", "constant", "replicate", "reflect", "reflect_101"},
+                            "What lies outside; ignore by default");
+  command.Add("--border_value", options.border_value, "The value of a constant border");
+  command.SetAction([arguments](const Client& client) { return Run(client, *arguments); });
 }
 
 }  // namespace ocula::cli

@@ -5,16 +5,7 @@
 #include "common/status.h"
 
 namespace ocula::cli {
-
-void PrintReport(const Report& report) {
-  for (const std::string& warning : report.warnings)
-    std::cerr << "ocula: warning: " << warning << "\n";
-  std::cerr << absl::StrFormat(
-      "%s: queue %.3f ms, upload %.3f ms, compute %.3f ms, download %.3f ms\n", report.device,
-      absl::ToDoubleMilliseconds(report.queue_time), absl::ToDoubleMilliseconds(report.upload_time),
-      absl::ToDoubleMilliseconds(report.compute_time),
-      absl::ToDoubleMilliseconds(report.download_time));
-}
+namespace {
 
 absl::Status RunInfo(const Client& client) {
   OCULA_ASSIGN_OR_RETURN(const ServerInfo info, client.Info());
@@ -39,6 +30,16 @@ absl::Status RunHealth(const Client& client, absl::Duration wait) {
   OCULA_RETURN_IF_ERROR(client.CheckReady(wait));
   std::cout << "SERVING\n";
   return absl::OkStatus();
+}
+
+}  // namespace
+
+void DefineInfo(const Command& command) { command.SetAction(RunInfo); }
+
+void DefineHealth(const Command& command) {
+  const auto wait = std::make_shared<absl::Duration>();
+  command.Add("--wait", *wait, "How long to wait for that");
+  command.SetAction([wait](const Client& client) { return RunHealth(client, *wait); });
 }
 
 }  // namespace ocula::cli

@@ -10,7 +10,9 @@
 #include <mutex>
 #include <optional>
 #include <utility>
+#include <vector>
 
+#include "absl/strings/escaping.h"
 #include "common/status.h"
 
 namespace ocula {
@@ -48,9 +50,30 @@ absl::Status ToStatus(const grpc::Status& status, const grpc::ClientContext& con
                                              status.error_message(), ")"));
 }
 
-absl::Status CheckSize(const Message& request) {
+// Text that is not UTF-8 would be sent, and make the whole message unreadable.
+absl::Status CheckText(const Message& message) {
+  using google::protobuf::FieldDescriptor;
+  const google::protobuf::Reflection& reflection = *message.GetReflection();
+  std::vector<const FieldDescriptor*> fields;
+  reflection.ListFields(message, &fields);
+  for (const FieldDescriptor* field : fields) {
+    if (field->type() == FieldDescriptor::TYPE_STRING && !field->is_repeated()) {
+      const std::string text = reflection.GetString(message, field);
+      if (!google::protobuf::internal::IsStructurallyValidUTF8(text)) {
+        return Invalid(field->name(), " is \"", absl::CHexEscape(text), "\"; it must be UTF-8");
+      }
+    } else if (field->type() == FieldDescriptor::TYPE_MESSAGE && field->is_repeated()) {
+      for (int i = 0; i < reflection.FieldSize(message, field); ++i) {
+        OCULA_RETURN_IF_ERROR(CheckText(reflection.GetRepeatedMessage(message, field, i)));
+      }
+    }
+  }
+  return absl::OkStatus();
+}
+
+absl::Status CheckSendable(const Message& request) {
   const size_t bytes = request.ByteSizeLong();
-  if (bytes <= std::numeric_limits<int32_t>::max()) return absl::OkStatus();
+  if (bytes <= std::numeric_limits<int32_t>::max()) return CheckText(request);
   return Exhausted("the request takes ", bytes, " bytes; no message may pass 2 GiB");
 }
 
@@ -64,7 +87,7 @@ class GrpcStream final : public MessageStream {
   bool Write(const Message& message) override {
     const std::lock_guard lock(writing_);
     if (closed_) return false;
-    unsent_ = CheckSize(message);
+    unsent_ = CheckSendable(message);
     if (unsent_.ok()) return stream_->Write(message);
     closed_ = true;
     Cancel();
@@ -108,7 +131,7 @@ Channel::Channel(std::string address) : address_(std::move(address)), channel_(C
 
 absl::Status Channel::Call(const std::string& method, const Message& request, Message& response,
                            absl::Duration timeout) const {
-  OCULA_RETURN_IF_ERROR(CheckSize(request));
+  OCULA_RETURN_IF_ERROR(CheckSendable(request));
   grpc::ClientContext context;
   if (timeout != absl::InfiniteDuration())
     context.set_deadline(absl::ToChronoTime(absl::Now() + timeout));

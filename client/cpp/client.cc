@@ -5,7 +5,7 @@
 #include <cstdlib>
 
 #include "absl/time/clock.h"
-#include "client/cpp/channel.h"
+#include "client/cpp/call.h"
 #include "client/cpp/replies.h"
 #include "client/cpp/requests.h"
 #include "common/status.h"
@@ -20,17 +20,6 @@ std::string AddressOrDefault(const std::string& address) {
   const char* from_environment = std::getenv("OCULA_SERVER");
   return from_environment != nullptr && *from_environment != '\0' ? from_environment
                                                                   : "127.0.0.1:50051";
-}
-
-// Results view the reply's bytes, so they share it.
-template <typename Response>
-absl::StatusOr<std::shared_ptr<const Response>> Call(const Channel& channel, const char* method,
-                                                     const google::protobuf::Message& request,
-                                                     absl::Duration timeout) {
-  auto response = std::make_shared<Response>();
-  OCULA_RETURN_IF_ERROR(
-      channel.Call(absl::StrCat("/ocula.v1.OculaService/", method), request, *response, timeout));
-  return response;
 }
 
 // The two flow methods' requests have the same fields.
@@ -96,19 +85,6 @@ FlowStream Client::OpenFlowStream(const FlowStreamOptions& options) const {
   std::unique_ptr<MessageStream> stream = channel_->Open("/ocula.v1.OculaService/FlowStream");
   stream->Write(request);
   return FlowStream(std::move(stream));
-}
-
-absl::StatusOr<MatchResult> Client::Match(const Tensor& query, const std::vector<Tensor>& train,
-                                          const MatchOptions& options) const {
-  v1::MatchRequest request;
-  wire::WriteTensor(query, *request.mutable_query());
-  for (const Tensor& image : train) wire::WriteTensor(image, *request.add_train());
-  WriteOptions(options, *request.mutable_options());
-  OCULA_ASSIGN_OR_RETURN(const auto reply,
-                         Call<v1::MatchResponse>(*channel_, "Match", request, timeout_));
-  MatchResult result{wire::ReadReport(reply->report())};
-  OCULA_ASSIGN_OR_RETURN(result.matches, ReadMatches(reply->matches()));
-  return result;
 }
 
 absl::StatusOr<MorphologyResult> Client::Morphology(const Tensor& image,

@@ -90,6 +90,22 @@ void WriteOptions(const FlowStreamOptions& options, v1::FlowStreamOptions& messa
 void WriteOptions(const MatchOptions& options, v1::MatchOptions& message) {
   message.set_norm(static_cast<v1::Norm>(options.norm));
   if (options.k) message.set_k(*options.k);
+  if (options.radius) message.set_radius(*options.radius);
+  if (options.ratio) message.set_ratio(*options.ratio);
+  message.set_ratio_across_images(options.ratio_across_images);
+  message.set_cross_check(options.cross_check);
+}
+
+void WriteOptions(const MatchPairsOptions& options, v1::MatchPairsRequest& message) {
+  if (options.pairs) {
+    static_assert(sizeof(ImagePair) == 2 * sizeof(int32_t));
+    const TensorSpec spec{ElementType::kInt32, {std::ssize(*options.pairs), 2}};
+    wire::WriteTensor(*Tensor::View(spec, std::as_bytes(std::span(*options.pairs))),
+                      *message.mutable_pairs());
+  }
+  WriteOptions(options.match, *message.mutable_options());
+  message.set_min_matches(options.min_matches);
+  message.set_start(options.start);
 }
 
 void WriteOptions(const MorphologyOptions& options, v1::MorphologyOptions& message) {

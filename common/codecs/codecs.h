@@ -18,10 +18,14 @@ absl::StatusOr<Tensor> DecodePng(absl::string_view file);
 absl::StatusOr<Tensor> DecodeJpeg(absl::string_view file);
 absl::StatusOr<Tensor> DecodeNpy(absl::string_view file);
 absl::StatusOr<Tensor> DecodeFlo(absl::string_view file);
+absl::StatusOr<Tensor> DecodeVecs(ElementType type, std::string file);
 
 absl::StatusOr<std::string> EncodePng(const Tensor& image);
 absl::StatusOr<std::string> EncodeNpy(const Tensor& tensor);
 absl::StatusOr<std::string> EncodeFlo(const Tensor& flow);
+
+// NumPy's dtype for `type` in Python's notation, such as '<f4' with its quotes.
+std::string NpyType(ElementType type);
 
 // Everything in a .npy file before its elements. `type` is a NumPy dtype in Python's notation.
 std::string NpyHeader(absl::string_view type, const Shape& shape);

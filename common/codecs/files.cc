@@ -1,5 +1,7 @@
 #include "ocula/files.h"
 
+#include <optional>
+
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "common/codecs/codecs.h"
@@ -11,8 +13,21 @@ namespace {
 
 using Encoder = absl::StatusOr<std::string> (*)(const Tensor&);
 
+std::string ExtensionOf(const std::filesystem::path& path) {
+  return absl::AsciiStrToLower(path.extension().string());
+}
+
+// These formats have no mark to be recognised by.
+std::optional<ElementType> VecsTypeOf(const std::filesystem::path& path) {
+  const std::string extension = ExtensionOf(path);
+  if (extension == ".fvecs") return ElementType::kFloat32;
+  if (extension == ".ivecs") return ElementType::kInt32;
+  if (extension == ".bvecs") return ElementType::kUint8;
+  return std::nullopt;
+}
+
 absl::StatusOr<Encoder> EncoderFor(const std::filesystem::path& path) {
-  const std::string extension = absl::AsciiStrToLower(path.extension().string());
+  const std::string extension = ExtensionOf(path);
   if (extension == ".png") return codecs::EncodePng;
   if (extension == ".npy") return codecs::EncodeNpy;
   if (extension == ".flo") return codecs::EncodeFlo;
@@ -41,8 +56,10 @@ absl::StatusOr<Tensor> DecodeTensor(absl::string_view contents) {
 }
 
 absl::StatusOr<Tensor> ReadTensorFile(const std::filesystem::path& path) {
-  OCULA_ASSIGN_OR_RETURN(const std::string contents, ReadFile(path));
-  return Prefixed(absl::StrCat("cannot read ", path.string(), ": "), DecodeTensor(contents));
+  OCULA_ASSIGN_OR_RETURN(std::string contents, ReadFile(path));
+  const std::optional<ElementType> vecs = VecsTypeOf(path);
+  return Prefixed(absl::StrCat("cannot read ", path.string(), ": "),
+                  vecs ? codecs::DecodeVecs(*vecs, std::move(contents)) : DecodeTensor(contents));
 }
 
 absl::Status CheckTensorFileName(const std::filesystem::path& path) {

@@ -132,11 +132,13 @@ std::string NpyHeader(absl::string_view type, const Shape& shape) {
   return absl::StrCat(kNpyMagic, version_and_length, dictionary);
 }
 
+std::string NpyType(ElementType type) {
+  return absl::StrCat(SizeOf(type) == 1 ? "'|" : "'<",
+                      std::ranges::find(kTypeCodes, type, &TypeCode::type)->code, "'");
+}
+
 absl::StatusOr<std::string> EncodeNpy(const Tensor& tensor) {
-  const std::string type =
-      absl::StrCat(SizeOf(tensor.type()) == 1 ? "'|" : "'<",
-                   std::ranges::find(kTypeCodes, tensor.type(), &TypeCode::type)->code, "'");
-  return NpyHeader(type, tensor.shape()) + tensor.ToBytes();
+  return NpyHeader(NpyType(tensor.type()), tensor.shape()) + tensor.ToBytes();
 }
 
 }  // namespace ocula::codecs

@@ -17,7 +17,8 @@ inline constexpr int64_t kMaxDecodedPixels = int64_t{1} << 30;
 // and upright; grey stays grey, and 16 bits stay 16.
 absl::StatusOr<Tensor> DecodeTensor(absl::string_view contents);
 
-// Reads and decodes a file. Errors name the path.
+// Reads and decodes such a file, or one whose name ends in .fvecs, .ivecs or .bvecs. Errors name
+// the path.
 absl::StatusOr<Tensor> ReadTensorFile(const std::filesystem::path& path);
 
 // Checks that the extension is one that WriteTensorFile knows.

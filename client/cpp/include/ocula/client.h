@@ -8,6 +8,7 @@
 
 #include "absl/status/statusor.h"
 #include "absl/time/time.h"
+#include "ocula/collection.h"
 #include "ocula/error_reason.h"
 #include "ocula/flow_options.h"
 #include "ocula/flow_stream.h"
@@ -16,6 +17,7 @@
 #include "ocula/morphology_options.h"
 #include "ocula/results.h"
 #include "ocula/tensor.h"
+#include "ocula/train_set.h"
 
 namespace ocula {
 
@@ -51,9 +53,26 @@ class Client {
   // The timeout does not apply to a stream. An error in the options comes from its first Receive().
   FlowStream OpenFlowStream(const FlowStreamOptions& options = {}) const;
 
-  // `train` has the descriptors of each image.
-  absl::StatusOr<MatchResult> Match(const Tensor& query, const std::vector<Tensor>& train,
-                                    const MatchOptions& options = {}) const;
+  absl::StatusOr<MatchResult> Match(const Tensor& query, const TrainSet& train,
+                                    const MatchOptions& options = {},
+                                    const MatchFilter& filter = {}) const;
+
+  // The `count` images in which Match() would find the most matches.
+  absl::StatusOr<TopImagesResult> TopImages(const Tensor& query, const TrainSet& train, int count,
+                                            const MatchOptions& options = {},
+                                            const MatchFilter& filter = {}) const;
+
+  absl::StatusOr<DistanceMatrixResult> DistanceMatrix(const Tensor& query, const TrainSet& train,
+                                                      Norm norm = Norm::kL2,
+                                                      const MatchFilter& filter = {}) const;
+
+  // The server deletes it after `ttl`. For one that exists, construct a Collection.
+  absl::StatusOr<Collection> CreateCollection(const std::string& name,
+                                              std::optional<absl::Duration> ttl = {},
+                                              const WriteSettings& write = {}) const;
+
+  // Every collection, in order of name.
+  absl::StatusOr<std::vector<CollectionInfo>> ListCollections() const;
 
   absl::StatusOr<MorphologyResult> Morphology(const Tensor& image,
                                               const MorphologyOptions& options) const;
@@ -67,6 +86,8 @@ class Client {
   absl::Status CheckReady(absl::Duration wait = absl::ZeroDuration()) const;
 
  private:
+  friend class Collection;
+
   std::shared_ptr<const Channel> channel_;
   absl::Duration timeout_;
 };

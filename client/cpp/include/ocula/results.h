@@ -7,6 +7,8 @@
 #include <vector>
 
 #include "absl/status/status.h"
+#include "ocula/collection_info.h"
+#include "ocula/match_options.h"
 #include "ocula/report.h"
 #include "ocula/tensor.h"
 
@@ -41,6 +43,29 @@ struct DescriptorMatch {
 struct MatchResult {
   Report report;
   std::vector<DescriptorMatch> matches;
+};
+
+struct TopImagesResult {
+  Report report;
+  std::vector<RankedImage> images;
+};
+
+struct DistanceMatrixResult {
+  Report report;
+  Tensor distances;
+  Tensor images;  // Of each column.
+};
+
+struct PairMatches {
+  int64_t position = 0;
+  ImagePair images;
+  std::vector<DescriptorMatch> matches;
+  bool operator==(const PairMatches&) const = default;
+};
+
+struct StoredImage {
+  ImageInfo info;
+  Tensor descriptors;
 };
 
 struct MorphologyResult {

@@ -1,0 +1,131 @@
+#include "client/cli/inputs.h"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_format.h"
+#include "absl/strings/str_join.h"
+#include "absl/strings/str_replace.h"
+#include "absl/strings/strip.h"
+#include "common/file_io.h"
+#include "common/status.h"
+#include "ocula/files.h"
+
+namespace ocula::cli {
+namespace {
+
+bool FitsInt32(double value) {
+  return value == std::trunc(value) && value >= std::numeric_limits<int32_t>::min() &&
+         value <= std::numeric_limits<int32_t>::max();
+}
+
+absl::StatusOr<std::vector<int32_t>> ToInt32(const Tensor& tensor, const Path& path) {
+  const std::vector<double> values = tensor.ToVector<double>();
+  if (const auto bad = std::ranges::find_if_not(values, FitsInt32); bad != values.end()) {
+    return Invalid(path.string(), " has ", absl::StrFormat("%.15g", *bad),
+                   ", which is not a 32-bit whole number");
+  }
+  return std::vector<int32_t>(values.begin(), values.end());
+}
+
+// Other names could stand for another order or meaning, as x2 would. "w" may stand for "width".
+bool IsHeader(const std::vector<std::string>& cells, const std::vector<std::string>& columns) {
+  return std::ranges::equal(columns, cells, absl::StartsWithIgnoreCase);
+}
+
+std::vector<std::string> CellsOf(absl::string_view line) {
+  const std::string plain = absl::StrReplaceAll(line.substr(0, line.find('#')), {{"\"", ""}});
+  // Where there is a separator, a space inside a cell is not another.
+  const size_t separator = plain.find_first_of(";\t,");
+  if (separator == std::string::npos) return absl::StrSplit(plain, ' ', absl::SkipWhitespace());
+  std::vector<std::string> cells = absl::StrSplit(plain, plain[separator]);
+  for (std::string& cell : cells) absl::StripAsciiWhitespace(&cell);
+  while (!cells.empty() && cells.back().empty()) cells.pop_back();
+  return cells;
+}
+
+absl::StatusOr<std::vector<int32_t>> ParseIntegerRows(absl::string_view text,
+                                                      const std::vector<std::string>& columns) {
+  constexpr size_t kShownBytes = 60;
+  absl::ConsumePrefix(&text, "\xEF\xBB\xBF");
+  const char line_end = absl::StrContains(text, '\n') ? '\n' : '\r';
+  std::vector<int32_t> values;
+  int number = 0;
+  for (absl::string_view line : absl::StrSplit(text, line_end)) {
+    ++number;
+    line = absl::StripTrailingAsciiWhitespace(line);
+    const std::vector<std::string> cells = CellsOf(line);
+    if (cells.empty() || IsHeader(cells, columns)) continue;
+    for (const std::string& cell : cells) {
+      const double value = Notation<double>::Parse(cell).value_or(NAN);
+      if (cells.size() != columns.size() || !FitsInt32(value)) {
+        return Invalid("line ", number, " is \"", line.substr(0, kShownBytes), "\"; it must be ",
+                       columns.size(), " whole numbers, or the header ",
+                       absl::StrJoin(columns, ","), ", in UTF-8");
+      }
+      values.push_back(static_cast<int32_t>(value));
+    }
+  }
+  return values;
+}
+
+}  // namespace
+
+absl::StatusOr<Tensor> ReadDescriptors(const Path& path) {
+  OCULA_ASSIGN_OR_RETURN(Tensor file, ReadTensorFile(path));
+  Shape shape = file.shape();
+  if (shape.size() == 1) shape.insert(shape.begin(), file.empty() ? 0 : 1);
+  if (shape.size() != 2) {
+    return Invalid(path.string(), " is ", file.spec().ToString(),
+                   "; descriptors must be [rows, length]");
+  }
+  switch (file.type()) {
+    case ElementType::kFloat16:
+    case ElementType::kFloat64:
+      return Tensor::FromVector(shape, file.ToVector<float>());
+    case ElementType::kInt8:
+      return Tensor::FromVector(shape, file.ToVector<int16_t>());
+    case ElementType::kInt64: {
+      OCULA_ASSIGN_OR_RETURN(std::vector<int32_t> values, ToInt32(file, path));
+      return Tensor::FromVector(shape, std::move(values));
+    }
+    default:
+      if (shape == file.shape()) return file;
+      return Tensor::FromBytes({file.type(), shape}, file.ToBytes());
+  }
+}
+
+absl::StatusOr<Tensor> ReadMask(const Path& path) {
+  OCULA_ASSIGN_OR_RETURN(const Tensor file, ReadTensorFile(path));
+  const TensorSpec& spec = file.spec();
+  if (spec.shape.size() > 3) return Invalid(path.string(), " is ", spec.ToString(), ", not a mask");
+  const std::vector<double> values = file.ToVector<double>();
+  const int64_t channels = spec.channels();
+  std::vector<uint8_t> cells;
+  for (auto cell = values.begin(); cell != values.end(); cell += channels) {
+    const bool transparent = channels == 4 && cell[3] == 0;
+    const bool set =
+        std::any_of(cell, cell + std::min<int64_t>(channels, 3), [](double v) { return v != 0; });
+    cells.push_back(set && !transparent ? 1 : 0);
+  }
+  return Tensor::FromVector({spec.rows(), spec.columns()}, std::move(cells));
+}
+
+absl::StatusOr<std::vector<int32_t>> ReadIntegerRows(const Path& path,
+                                                     const std::vector<std::string>& columns) {
+  if (!HasExtension(path, ".npy")) {
+    OCULA_ASSIGN_OR_RETURN(const std::string text, ReadFile(path));
+    return Prefixed(absl::StrCat("cannot read ", path.string(), ": "),
+                    ParseIntegerRows(text, columns));
+  }
+  OCULA_ASSIGN_OR_RETURN(const Tensor file, ReadTensorFile(path));
+  if (!file.empty() && file.shape().back() != std::ssize(columns)) {
+    return Invalid(path.string(), " is ", file.spec().ToString(), "; each row must be ",
+                   absl::StrJoin(columns, ", "));
+  }
+  return ToInt32(file, path);
+}
+
+}  // namespace ocula::cli

@@ -1,0 +1,87 @@
+#include "client/cli/commands.h"
+#include "client/cli/inputs.h"
+#include "client/cli/match_options.h"
+#include "client/cli/table.h"
+#include "common/status.h"
+
+namespace ocula::cli {
+namespace {
+
+using enum ElementType;
+
+struct Arguments {
+  std::string name;
+  Path pairs_file;
+  MatchPairsOptions options;
+  TableOutput output;
+};
+
+bool ParsePair(absl::string_view text, std::optional<std::vector<ImagePair>>& pairs) {
+  const std::vector<int> images = ParseNumbers<int>(text);
+  if (images.size() != 2) return false;
+  (pairs ? *pairs : pairs.emplace()).push_back({images[0], images[1]});
+  return true;
+}
+
+absl::StatusOr<std::vector<ImagePair>> ReadPairs(const Path& path) {
+  OCULA_ASSIGN_OR_RETURN(const auto images, ReadIntegerRows(path, {"query_image", "train_image"}));
+  std::vector<ImagePair> pairs(images.size() / 2);
+  for (size_t i = 0; i < pairs.size(); ++i) pairs[i] = {images[2 * i], images[2 * i + 1]};
+  return pairs;
+}
+
+absl::Status ReceivePairs(PairStream& stream, Table& table) {
+  while (true) {
+    OCULA_ASSIGN_OR_RETURN(const std::optional<PairMatches> pair, stream.Next());
+    if (!pair) return absl::OkStatus();
+    for (const DescriptorMatch& match : pair->matches) {
+      table.Add({pair->position, pair->images.query_image, pair->images.train_image, match.query,
+                 match.train, match.distance});
+    }
+    if (table.rows() > 0) table.Flush();
+  }
+}
+
+absl::Status Run(const Client& client, const Arguments& arguments) {
+  const Path& output = arguments.output.path;
+  MatchPairsOptions options = arguments.options;
+  if (std::error_code error; options.start > 0 && std::filesystem::is_regular_file(output, error)) {
+    return Invalid(output.string(), " may hold the pairs before --start; name a new file");
+  }
+  OCULA_ASSIGN_OR_RETURN(Table table, Table::Make(arguments.output, {{"position", kInt64},
+                                                                     {"query_image", kInt32},
+                                                                     {"train_image", kInt32},
+                                                                     {"query", kInt32},
+                                                                     {"train", kInt32},
+                                                                     {"distance", kFloat32}}));
+  if (!arguments.pairs_file.empty()) {
+    OCULA_ASSIGN_OR_RETURN(options.pairs, ReadPairs(arguments.pairs_file));
+  }
+  PairStream stream = Collection(client, arguments.name).MatchPairs(options);
+  const absl::Status status = ReceivePairs(stream, table);
+  if (!status.ok() && stream.position() == options.start) return status;
+  OCULA_RETURN_IF_ERROR(table.Finish());  // What was computed is kept even after a failure.
+  return Prefixed(absl::StrCat("stopped early; resume with --start=", stream.position(), ": "),
+                  status);
+}
+
+}  // namespace
+
+void DefineCollectionPairs(const Command& command) {
+  const auto arguments = std::make_shared<Arguments>();
+  MatchPairsOptions& options = arguments->options;
+  command.Add("name", arguments->name, "The collection").Required();
+  const Option listed = command.AddRepeated(
+      "--pair", "QUERY,TRAIN",
+      [&options](const std::string& text) { return ParsePair(text, options.pairs); },
+      "Two images' indices; by default, every two");
+  command.Add("--pairs", arguments->pairs_file, "A text or .npy file with a pair in each row")
+      .Excludes({listed});
+  command.Add("--min_matches", options.min_matches, "Leave out pairs that have fewer");
+  command.Add("--start", options.start, "The position to resume from");
+  arguments->output.AddOptionsTo(command);
+  AddMatchOptions(command.AddGroup("Matches"), options.match);
+  command.SetAction([arguments](const Client& client) { return Run(client, *arguments); });
+}
+
+}  // namespace ocula::cli

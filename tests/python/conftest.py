@@ -1,4 +1,6 @@
 import subprocess
+import uuid
+from contextlib import suppress
 
 import cv2
 import numpy as np
@@ -64,3 +66,24 @@ def command(server, client, tmp_path, monkeypatch):
 def video(stereo):
     """Six colour frames that pan across a photograph."""
     return [stereo[0][200 + i : 320 + i, 300 + 2 * i : 460 + 2 * i] for i in range(6)]
+
+
+@pytest.fixture
+def gallery(client):
+    """An empty collection on the shared server."""
+    collection = client.create_collection(f"gallery-{uuid.uuid4()}")
+    yield collection
+    with suppress(ocula.NotFoundError):
+        collection.delete()
+
+
+@pytest.fixture(params=["inline", "stored"])
+def as_train(request, gallery):
+    """Makes a list of images' descriptors into something to search, in each of the two ways."""
+
+    def store(images):
+        gallery.clear()
+        gallery.add_many(images)
+        return gallery
+
+    return store if request.param == "stored" else list

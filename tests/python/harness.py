@@ -3,6 +3,7 @@
 import os
 import re
 import shutil
+import signal
 import subprocess
 import tempfile
 import time
@@ -41,6 +42,7 @@ class Server:
 
     def __init__(self, env=None, **flags):
         self._folder = tempfile.TemporaryDirectory()
+        self._expected_status = 0
         self._log = Path(self._folder.name, "log")
         with self._log.open("w") as log:
             self.process = subprocess.Popen(
@@ -81,13 +83,18 @@ class Server:
         assert values, f"no series of {name} has {labels}"
         return sum(values)
 
+    def kill(self):
+        """Ends it as a crash would."""
+        self.process.kill()
+        self._expected_status = -signal.SIGKILL
+
     def __enter__(self):
         return self
 
     def __exit__(self, *exception):
         self.process.terminate()
         try:
-            assert self.process.wait(120) == 0, self.log
+            assert self.process.wait(120) == self._expected_status, self.log
         finally:
             self.process.kill()
             self._folder.cleanup()

@@ -55,7 +55,7 @@ def test_numpy_scalars_are_options(client, small_pair):
         (lambda c, a: c.flow(a, "frame.png"), "second holds"),
         (lambda c, a: c.flow(a, a, win_size=2**40), "win_size is"),
         (lambda c, a: c.flow(a, a, levels="many"), "levels is 'many'"),
-        (lambda c, a: c.match(a, a, norm="cosine"), "l2, l2_squared, hamming"),
+        (lambda c, a: c.match(a, a, norm="cosine"), "l1, l2, l2_squared, hamming, hamming2"),
         (lambda c, a: c.morphology(a, "erode", anchor=(1.5, 1)), "anchor is"),
         (lambda c, a: c.morphology(a.astype(np.uint32), "erode"), "the type of image is 'uint32'"),
         (lambda c, a: c.morphology(a.astype(np.int64), "erode"), "image.element_type is int64"),

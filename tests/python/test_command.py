@@ -1,14 +1,10 @@
 """The `ocula` command, and the files that it reads and writes."""
 
-import csv
-import io
-
 import cv2
 import numpy as np
 import pytest
 from PIL import Image
 
-import ocula
 from harness import assert_same, data_path
 
 
@@ -55,20 +51,6 @@ def test_the_colour_wheel_shows_direction_and_speed(command):
     )
     red, cyan, white, pink = [0, 0, 255], [255, 255, 0], [255, 255, 255], [128, 128, 255]
     assert cv2.imread("f.png").tolist() == [[red, cyan, white, pink]]
-
-
-def test_match_prints_csv_or_writes_an_array(command, client, random):
-    query, *train = (random.normal(size=(rows, 16)) for rows in (5, 40, 30))
-    for name, rows in zip("qab", (query, *train), strict=True):
-        np.save(name, rows)
-    expected = client.match(query, train, k=2)
-    command("match", "q.npy", "a.npy", "b.npy", "-k", "2", "-o", "m.npy")
-    assert_same(np.load("m.npy"), expected)
-    header, *lines = csv.reader(
-        io.StringIO(command("match", "-k2", "q.npy", "a.npy", "b.npy").stdout)
-    )
-    assert tuple(header) == expected.dtype.names
-    assert_same(np.array([tuple(line) for line in lines], ocula.MATCH_DTYPE), expected)
 
 
 def test_morph_takes_shapes_and_mask_files(command, stereo):

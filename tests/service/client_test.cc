@@ -1,17 +1,9 @@
-// The C++ client against a real ocula-server on a free port.
 #include "ocula/client.h"
 
-#include <fcntl.h>
-#include <spawn.h>
-#include <sys/wait.h>
-
-#include <cmath>
-#include <csignal>
 #include <thread>
 
-#include "absl/time/clock.h"
-#include "common/file_io.h"
 #include "tests/kernels/scenes.h"
+#include "tests/service/service_test.h"
 #include "tests/support/support.h"
 
 namespace ocula::test {
@@ -19,64 +11,7 @@ namespace {
 
 using enum ElementType;
 
-class ServerProcess {
- public:
-  ServerProcess() {
-    std::vector<std::string> words = {BinFolder() / "ocula-server", "--listen=127.0.0.1:0",
-                                      "--metrics_listen=", "--devices=" + TestDevices(),
-                                      "--cache_dir=" + KernelCache().string()};
-    std::vector<char*> arguments(words.size() + 1);
-    for (size_t i = 0; i < words.size(); ++i) arguments[i] = words[i].data();
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, log_.c_str(), O_WRONLY | O_CREAT,
-                                     0600);
-    const int error =
-        posix_spawn(&process_, arguments[0], &actions, nullptr, arguments.data(), environ);
-    posix_spawn_file_actions_destroy(&actions);
-    if (error != 0) throw std::runtime_error("cannot start " + words[0]);
-  }
-
-  ~ServerProcess() {
-    kill(process_, SIGTERM);
-    int status = -1;
-    waitpid(process_, &status, 0);
-    EXPECT_EQ(status, 0);
-  }
-
-  std::string WaitForAddress() const {
-    const std::string marker = "listening on ";
-    for (int tries = 0; tries < 3000; ++tries) {
-      const std::string log = Must(ReadFile(log_));
-      if (const size_t at = log.find(marker); at != std::string::npos) {
-        return log.substr(at + marker.size(), log.find('\n', at) - at - marker.size());
-      }
-      absl::SleepFor(absl::Milliseconds(10));
-    }
-    throw std::runtime_error("the server did not start: " + Must(ReadFile(log_)));
-  }
-
- private:
-  const TemporaryFolder folder_;
-  const std::filesystem::path log_ = folder_.path() / "log";
-  pid_t process_ = 0;
-};
-
-class ClientTest : public testing::Test {
- protected:
-  static void SetUpTestSuite() {
-    server = std::make_unique<ServerProcess>();
-    client = std::make_unique<Client>(ClientOptions{server->WaitForAddress(), absl::Minutes(5)});
-  }
-  static void TearDownTestSuite() {
-    client.reset();
-    server.reset();
-  }
-  void SetUp() override { ASSERT_EQ(client->CheckReady(absl::Minutes(5)), absl::OkStatus()); }
-
-  static inline std::unique_ptr<ServerProcess> server;
-  static inline std::unique_ptr<Client> client;
-};
+using ClientTest = ServiceTest;
 
 TEST_F(ClientTest, FlowFindsTheMotionAndSaysHowItRan) {
   Random random(1);
@@ -129,15 +64,6 @@ TEST_F(ClientTest, AStreamsBadOptionsEndIt) {
   EXPECT_FALSE(stream.Send(Tensor(), 0));
 }
 
-TEST_F(ClientTest, MatchReturnsOneFlatList) {
-  const Tensor query = MakeTensor(kFloat32, {2, 1}, {NAN, 0});
-  const std::vector<Tensor> train = {MakeTensor(kFloat32, {1, 1}, {5}),
-                                     MakeTensor(kFloat32, {2, 1}, {8, 9})};
-  EXPECT_EQ(Must(client->Match(query, train, {.k = 2})).matches,
-            (std::vector<DescriptorMatch>{{1, 0, 0, 5}, {1, 1, 0, 8}}));
-  EXPECT_THAT(Must(client->Match(query, {})).matches, testing::IsEmpty());
-}
-
 TEST_F(ClientTest, MorphologyTakesMasksAndShapes) {
   const Tensor row = MakeTensor(kUint8, {1, 5}, {0, 9, 9, 0, 0});
   for (const StructuringElement& element :
@@ -157,7 +83,7 @@ TEST_F(ClientTest, MessagesMayPassGrpcsDefaultLimit) {
 TEST_F(ClientTest, ThreadsEachGetTheirOwnAnswers) {
   std::vector<std::jthread> threads(16);
   for (int id = 0; id < std::ssize(threads); ++id) {
-    threads[id] = std::jthread([id] {
+    threads[id] = std::jthread([this, id] {
       const Tensor image = Random(id).Image(kUint8, {id + 1, 40});
       for (int i = 0; i < 25; ++i) {
         EXPECT_TRUE(

@@ -51,8 +51,8 @@ std::string JsonText(const std::string& text) {
 
 }  // namespace
 
-void TableOutput::AddOptionsTo(const Command& command) {
-  command.Add("-o,--output", path, "A .csv, .json or .npy file; by default it is printed");
+void TableOutput::AddOptionsTo(const Command& command, const std::string& help) {
+  command.Add("-o,--output", path, help);
   command.AddChoice<TableFormat>("--format", format, {"csv", "json"},
                                  "By default, that of the file's name, or csv");
 }

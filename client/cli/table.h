@@ -23,7 +23,9 @@ struct TableOutput {
   std::optional<TableFormat> format;
 
   // Adds --output and --format.
-  void AddOptionsTo(const Command& command);
+  void AddOptionsTo(
+      const Command& command,
+      const std::string& help = "A .csv, .json or .npy file; by default it is printed");
 };
 
 // Not thread-safe.

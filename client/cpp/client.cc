@@ -109,6 +109,11 @@ absl::StatusOr<IntegralResult> Client::Integral(const Tensor& image,
   IntegralResult result{wire::ReadReport(reply->report())};
   OCULA_ASSIGN_OR_RETURN(result.sum, ViewResult(reply->sum(), reply));
   OCULA_ASSIGN_OR_RETURN(result.sqsum, ViewResult(reply->squared_sum(), reply));
+  OCULA_ASSIGN_OR_RETURN(result.tilted, ViewResult(reply->tilted_sum(), reply));
+  const v1::RectangleStatistics& statistics = reply->rectangles();
+  OCULA_ASSIGN_OR_RETURN(result.rectangles.sum, ViewResult(statistics.sum(), reply));
+  OCULA_ASSIGN_OR_RETURN(result.rectangles.mean, ViewResult(statistics.mean(), reply));
+  OCULA_ASSIGN_OR_RETURN(result.rectangles.variance, ViewResult(statistics.variance(), reply));
   return result;
 }
 

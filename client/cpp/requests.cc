@@ -11,6 +11,13 @@ void WriteSize(Size size, v1::Size& message) {
   message.set_height(size.height);
 }
 
+void WriteRect(const Rect& rect, v1::Rect& message) {
+  message.set_x(rect.x);
+  message.set_y(rect.y);
+  message.set_width(rect.width);
+  message.set_height(rect.height);
+}
+
 void WriteElement(const StructuringElement& element, v1::StructuringElement& message) {
   if (const auto* shaped = std::get_if<ShapedElement>(&element.cells)) {
     message.mutable_shaped()->set_shape(static_cast<v1::ElementShape>(shaped->shape));
@@ -26,13 +33,7 @@ void WriteElement(const StructuringElement& element, v1::StructuringElement& mes
 
 void WriteRegions(const FlowRegions& regions, v1::FlowRegions& message) {
   message.set_speed_threshold(regions.speed_threshold);
-  for (const Rect& rect : regions.rects) {
-    v1::Rect& added = *message.add_rects();
-    added.set_x(rect.x);
-    added.set_y(rect.y);
-    added.set_width(rect.width);
-    added.set_height(rect.height);
-  }
+  for (const Rect& rect : regions.rects) WriteRect(rect, *message.add_rects());
 }
 
 v1::ElementType TypeOrDefault(std::optional<ElementType> type) {
@@ -114,14 +115,20 @@ void WriteOptions(const MorphologyOptions& options, v1::MorphologyOptions& messa
   message.set_iterations(options.iterations);
   message.set_border(static_cast<v1::Border>(options.border));
   message.set_border_value(options.border_value);
+  if (options.region) WriteRect(*options.region, *message.mutable_region());
+  message.set_isolated(options.isolated);
 }
 
 void WriteOptions(const IntegralOptions& options, v1::IntegralOptions& message) {
   message.set_sum(options.sum);
   message.set_squared(options.squared);
+  message.set_tilted(options.tilted);
   message.set_sum_type(TypeOrDefault(options.sum_type));
   message.set_squared_type(TypeOrDefault(options.squared_type));
   message.set_allow_wraparound(options.allow_wraparound);
+  if (options.region) WriteRect(*options.region, *message.mutable_region());
+  if (options.rectangles) wire::WriteTensor(*options.rectangles, *message.mutable_rectangles());
+  message.set_statistics_type(TypeOrDefault(options.statistics_type));
 }
 
 }  // namespace ocula

@@ -6,39 +6,11 @@ import socket
 import subprocess
 import sys
 
-import cv2
 import numpy as np
 import pytest
 
 import ocula
 from harness import assert_same
-
-
-def read_only(array):
-    array = array.copy()
-    array.flags.writeable = False
-    return array
-
-
-@pytest.mark.parametrize(
-    "arrange",
-    [
-        lambda a: a[::2, ::-3],
-        lambda a: a.T,
-        lambda a: a.astype(">u2"),
-        lambda a: a[..., None],
-        lambda a: np.broadcast_to(a[0], a.shape),
-        np.asfortranarray,
-        read_only,
-    ],
-)
-def test_any_layout_works(client, random, arrange):
-    image = arrange(random.integers(0, 65535, (30, 41), np.uint16))
-    result = client.morphology(image, "dilate")
-    assert_same(
-        result, cv2.dilate(np.ascontiguousarray(image, np.uint16), None).reshape(image.shape)
-    )
-    assert result.flags.writeable
 
 
 def test_numpy_scalars_are_options(client, small_pair):

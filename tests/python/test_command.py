@@ -1,5 +1,7 @@
 """The `ocula` command, and the files that it reads and writes."""
 
+from pathlib import Path
+
 import cv2
 import numpy as np
 import pytest
@@ -66,12 +68,55 @@ def test_morph_takes_shapes_and_mask_files(command, stereo):
         assert_same(cv2.imread("out.png"), expected)
 
 
-def test_integral_writes_both_tables(command, small_pair):
+def test_morph_takes_hit_miss_cells_and_regions(command, random):
+    image = 255 * random.integers(0, 2, (30, 40), np.uint8)
+    cells = np.array([[-1, 1, 0], [0, 1, -1]])
+    cv2.imwrite("in.png", image)
+    np.save("cells", cells)
+
+    def expect(expected, *options):
+        command("morph", "hitmiss", "in.png", "-o", "out.npy", *options)
+        assert_same(np.load("out.npy"), expected)
+
+    whole, part = (
+        cv2.morphologyEx(each, cv2.MORPH_HITMISS, np.int32(cells))
+        for each in (image, image[5:25, 3:13].copy())
+    )
+    expect(whole, "-e", "-1,1,0/0,1,-1")
+    expect(whole[5:25, 3:13], "--element=cells.npy", "--region=3,5,10,20")
+    expect(part, "--element=cells.npy", "--region=3,5,10,20", "--isolated")
+    assert (part != whole[5:25, 3:13]).any()
+
+
+def test_integral_writes_each_table(command, small_pair):
     np.save("in", small_pair[0])
-    command("integral", "in.npy", "-o", "sum.npy", "--squared", "squares.npy", "--sum_type=float64")
-    sums, squares = cv2.integral2(small_pair[0], sdepth=cv2.CV_64F)
-    assert_same(np.load("sum.npy"), sums)
-    assert_same(np.load("squares.npy"), squares)
+    tables = ["-o", "sum.npy", "--squared", "squares.npy", "--tilted", "tilted.npy"]
+    command("integral", "in.npy", *tables, "--sum_type=float64", "--region=3,5,60,40")
+    expected = cv2.integral3(small_pair[0][5:45, 3:63].copy(), sdepth=cv2.CV_64F)
+    for name, table in zip(tables[1::2], expected, strict=True):
+        assert_same(np.load(name), table)
+
+
+@pytest.mark.parametrize("dtype", [np.uint8, np.float32])
+def test_integral_gives_the_statistics_of_rectangles(command, stereo, dtype):
+    image = stereo[0][:50, :60].astype(dtype)
+    np.save("in", image)
+    Path("boxes.csv").write_text("x,y,w,h\n1,2,30,4\n50,40,99,99\n")
+    expected = [
+        (index, channel, values.sum(), values.mean(), values.var())
+        for index, part in enumerate(
+            np.float64(image)[at] for at in (np.s_[2:6, 1:31], np.s_[40:, 50:])
+        )
+        for channel, values in enumerate(part.T)
+    ]
+    listed = command("integral", "in.npy", "--rectangle=1,2,30,4", "--rectangle=50,40,99,99").stdout
+    header, *lines = listed.split()
+    assert header == "rectangle,channel,sum,mean,variance"
+    np.testing.assert_allclose(np.loadtxt(lines, delimiter=","), expected, 1e-12)
+    options = ["--rectangles=boxes.csv", "--statistics_type=float32"]
+    command("integral", "in.npy", *options, "-o", "out.npy")
+    assert np.load("out.npy").dtype["mean"] == np.float32
+    np.testing.assert_allclose(np.load("out.npy").tolist(), expected, 1e-6)
 
 
 def test_info_and_health(command, client):
@@ -92,7 +137,15 @@ def test_info_and_health(command, client):
         ("morph erode in.jpg -o out.png -e blob:3", 1, "ellipse:31"),
         ("morph shrink in.jpg -o out.png", 2, "erode"),
         ("flow in.jpg in.jpg -o out.flo --poly_n=0", 1, "options.poly_n is 0"),
+        ("morph erode in.jpg -o out.png -e 1", 1, "ellipse:31"),
+        ("morph erode in.jpg -o out.png -e 1,1/1/1,1,1", 1, "0,1,0/1,-1,1"),
+        ("morph hitmiss in.jpg -o out.png -e in.jpg", 1, "must be 1, -1 or 0"),
+        ("morph erode in.jpg -o out.png --isolated", 2, "--region"),
+        ("morph erode in.jpg -o out.png --region=1,2,3", 2, "X,Y,WIDTH,HEIGHT"),
         ("integral in.jpg", 1, "--output"),
+        ("integral in.jpg -o out.npy --tilted ./out.npy", 1, "named for two tables"),
+        ("integral in.jpg --rectangle=0,0,1,1 --squared out.npy", 1, "do not apply"),
+        ("integral in.jpg --rectangles=text.png", 1, 'line 1 is "hello"'),
     ],
 )
 def test_failures_name_the_cause(command, tmp_path, stereo, arguments, status, text):

@@ -30,6 +30,7 @@ def test_command_examples(command, stereo, random):
     Path("frames").mkdir()
     for name in ("a.png", "b.png", "page.jpg", "frames/1.png", "frames/2.png"):
         cv2.imwrite(name, np.tile(stereo[0][:40], (1, 2, 1)))
+    cv2.imwrite("marks.png", 255 * np.eye(40, dtype=np.uint8))
     for name in ("query", "train"):
         np.save(name, random.integers(0, 256, (9, 32), np.uint8))
     lines = [shlex.split(line) for line in blocks("docs/clients.md", "sh")[0].splitlines()]

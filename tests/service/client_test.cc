@@ -73,6 +73,35 @@ TEST_F(ClientTest, MorphologyTakesMasksAndShapes) {
   }
 }
 
+TEST_F(ClientTest, MorphologyTakesRegionsAndHitMiss) {
+  const Tensor row = MakeTensor(kUint8, {1, 3}, {100, 200, 50});
+  MorphologyOptions options{.region = Rect{1, 0, 1, 1}};
+  EXPECT_TRUE(Same(Must(client->Morphology(row, options)).image, MakeTensor(kUint8, {1, 1}, {50})));
+  options.isolated = true;
+  EXPECT_TRUE(
+      Same(Must(client->Morphology(row, options)).image, MakeTensor(kUint8, {1, 1}, {200})));
+  options = {MorphologyOperation::kHitMiss, {MakeTensor(kInt8, {1, 3}, {-1, 1, -1})}};
+  EXPECT_TRUE(Same(Must(client->Morphology(row, options)).image,
+                   MakeTensor(kUint8, {1, 3}, {36, 136, 50})));
+}
+
+TEST_F(ClientTest, IntegralGivesTiltedSumsAndRectanglesOfARegion) {
+  const Tensor image = MakeTensor(kUint8, {2, 3}, {9, 1, 2, 9, 3, 4});
+  const Rect region{1, 0, 2, 2};
+  const IntegralResult tables =
+      Must(client->Integral(image, {.sum = false, .tilted = true, .region = region}));
+  EXPECT_TRUE(Same(tables.tilted, MakeTensor(kInt32, {3, 3}, {0, 0, 0, 0, 1, 2, 1, 6, 7})));
+  EXPECT_TRUE(tables.sum.empty());
+
+  const IntegralOptions options{.region = region,
+                                .rectangles = MakeTensor(kInt32, {1, 4}, {0, 0, 2, 2}),
+                                .statistics_type = kFloat32};
+  const RectangleStatistics statistics = Must(client->Integral(image, options)).rectangles;
+  EXPECT_TRUE(Same(statistics.sum, MakeTensor(kInt64, {1}, {10})));
+  EXPECT_TRUE(Same(statistics.mean, MakeTensor(kFloat32, {1}, {2.5})));
+  EXPECT_TRUE(Same(statistics.variance, MakeTensor(kFloat32, {1}, {1.25})));
+}
+
 TEST_F(ClientTest, MessagesMayPassGrpcsDefaultLimit) {
   const Tensor ones = Must(Tensor::FromVector({2100, 2100}, std::vector<uint8_t>(4'410'000, 1)));
   const IntegralResult result = Must(client->Integral(ones));

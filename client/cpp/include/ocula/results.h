@@ -73,11 +73,20 @@ struct MorphologyResult {
   Tensor image;
 };
 
-// A table that was not asked for is empty.
+// Each has a row for each rectangle.
+struct RectangleStatistics {
+  Tensor sum;
+  Tensor mean;
+  Tensor variance;
+};
+
+// A tensor that was not asked for is empty.
 struct IntegralResult {
   Report report;
   Tensor sum;
   Tensor sqsum;
+  Tensor tilted;
+  RectangleStatistics rectangles;
 };
 
 struct DeviceInfo {

@@ -41,7 +41,7 @@ def _as_rows(descriptors: Descriptors, field: str) -> Array:
         return array.astype(np.float32, copy=False)
     if array.dtype == np.int8:
         return array.astype(np.int16)
-    return array.view(np.uint8) if array.dtype == bool else array
+    return array.astype(np.uint8) if array.dtype == bool else array
 
 
 def _narrowed(rows: Array, field: str, types: Sequence[np.dtype[Any]]) -> Array:

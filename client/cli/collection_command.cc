@@ -84,7 +84,7 @@ absl::Status Add(const Client& client, const Arguments& arguments) {
                    " files; give one --label for each, or none");
   }
   OCULA_ASSIGN_OR_RETURN(Table added, MakeImageTable(arguments.output));
-  const absl::Status status = AddFiles({client, arguments.name}, arguments, added);
+  absl::Status status = AddFiles({client, arguments.name}, arguments, added);
   if (added.rows() == 0) return status;
   OCULA_RETURN_IF_ERROR(Prefixed("the images were added, but ", added.Finish()));
   return Prefixed(absl::StrCat("only the first ", added.rows(), " files were added: "), status);

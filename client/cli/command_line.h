@@ -63,18 +63,20 @@ class Command {
   // These take any type that has a Notation.
   template <typename T>
   Option Add(const std::string& names, T& target, const std::string& help) const {
-    const Option option = AddSingle(names, Notation<T>::kForm, Storing<T>(target), help);
+    const auto read = [&target](const std::string& text) { return Store(text, target); };
+    const Option option = AddSingle(names, Notation<T>::kForm, read, help);
     if constexpr (std::is_arithmetic_v<T>) option.ShowsDefault(absl::StrCat(target));
     return option;
   }
   template <typename T>
   Option Add(const std::string& names, std::optional<T>& target, const std::string& help) const {
-    return AddSingle(names, Notation<T>::kForm, Storing<T>(target), help);
+    const auto read = [&target](const std::string& text) { return Store(text, target.emplace()); };
+    return AddSingle(names, Notation<T>::kForm, read, help);
   }
   template <typename T>
   Option Add(const std::string& names, std::vector<T>& target, const std::string& help) const {
     const auto read = [&target](const std::string& text) {
-      return Storing<T>(target.emplace_back())(text);
+      return Store(text, target.emplace_back());
     };
     return AddRepeated(names, Notation<T>::kForm, read, help);
   }
@@ -97,14 +99,11 @@ class Command {
   }
 
  private:
-  template <typename T, typename Target>
-  static Reader Storing(Target& target) {
-    return [&target](const std::string& text) {
-      std::optional<T> value = Notation<T>::Parse(text);
-      if (!value) return false;
-      target = *std::move(value);
-      return true;
-    };
+  template <typename T>
+  static bool Store(const std::string& text, T& target) {
+    std::optional<T> value = Notation<T>::Parse(text);
+    if (value) target = *std::move(value);
+    return value.has_value();
   }
 
   Option AddOneOf(const std::string& names, std::vector<std::string> choices,

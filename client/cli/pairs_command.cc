@@ -58,7 +58,7 @@ absl::Status Run(const Client& client, const Arguments& arguments) {
     OCULA_ASSIGN_OR_RETURN(options.pairs, ReadPairs(arguments.pairs_file));
   }
   PairStream stream = Collection(client, arguments.name).MatchPairs(options);
-  const absl::Status status = ReceivePairs(stream, table);
+  absl::Status status = ReceivePairs(stream, table);
   if (!status.ok() && stream.position() == options.start) return status;
   OCULA_RETURN_IF_ERROR(table.Finish());  // What was computed is kept even after a failure.
   return Prefixed(absl::StrCat("stopped early; resume with --start=", stream.position(), ": "),

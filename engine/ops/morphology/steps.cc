@@ -4,6 +4,7 @@
 #include <bit>
 #include <limits>
 #include <map>
+#include <utility>
 
 #include "engine/core/arithmetic.h"
 
@@ -41,13 +42,12 @@ int NextSpan(int span, int length, int radix) {
 
 std::vector<Step> RectangleSteps(const Rect& bounds, const StepCosts& costs) {
   const auto [left, top, width, height] = bounds;
-  Size span = {NextSpan(1, width, costs.radix), std::min(height, costs.stack_height)};
-  if (span == Size{1, 1}) span.height = NextSpan(1, height, costs.radix);
-  std::vector<Step> steps = {Widen({1, 1}, span, bounds)};
-  while (span != Size{width, height}) {
-    const Size wider = span.width < width
-                           ? Size{NextSpan(span.width, width, costs.radix), span.height}
-                           : Size{width, NextSpan(span.height, height, costs.radix)};
+  const bool is_small = std::max(width, height) <= costs.radix && width * height <= width + height + costs.step;
+  Size span = {1, 1};
+  std::vector<Step> steps;
+  while (steps.empty() || span != Size{width, height}) {
+    Size wider = {NextSpan(span.width, width, costs.radix), span.height};
+    if (is_small || span.width == width) wider.height = NextSpan(span.height, height, costs.radix);
     steps.push_back(Widen(std::exchange(span, wider), wider, bounds));
   }
   steps.back().collects = true;
@@ -107,9 +107,7 @@ std::vector<Step> RunSteps(const std::vector<Run>& runs, const Rect& bounds, int
 
 Steps SplitIntoSteps(const std::vector<Run>& runs, const StepCosts& costs) {
   const Rect bounds = BoundsOf(runs);
-  const auto is_whole_row = [&](const Run& run) { return run.length() == bounds.width; };
-  const bool fills_bounds = std::ranges::count_if(runs, is_whole_row) == bounds.height;
-  return {bounds, fills_bounds ? RectangleSteps(bounds, costs) : RunSteps(runs, bounds, costs.step)};
+  return {bounds, FillsBounds(runs) ? RectangleSteps(bounds, costs) : RunSteps(runs, bounds, costs.step)};
 }
 
 }  // namespace ocula::engine

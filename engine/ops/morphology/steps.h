@@ -33,8 +33,6 @@ struct StepCosts {
   int step = 0;
   // The most probes with which a rectangle grows in one step.
   int radix = 0;
-  // How many of a rectangle's rows its first step takes at little cost.
-  int stack_height = 0;
 };
 
 // `runs` are ordered as an Element's, and not empty.

@@ -17,7 +17,7 @@ absl::StatusOr<Tensor> ReadDescriptors(const Path& path);
 absl::StatusOr<Tensor> ReadMask(const Path& path);
 
 // The rows, one after another, of a .npy file or of text with a row on each line. The text may have
-// comments after a #, and a header with the names of `columns`.
+// comments after "# ", and a header that finds `columns` by name among any others.
 absl::StatusOr<std::vector<int32_t>> ReadIntegerRows(const Path& path,
                                                      const std::vector<std::string>& columns);
 

@@ -207,7 +207,7 @@ def test_pairs_equal_the_librarys(command, gallery, files):
     expect("--pairs=listed.npy", listed)
     for text in (
         "3 0\n1   2",
-        '\ufeff"Query";"Train"\r\n3;0\r\n;\r\n1; 2;\r\n',
+        '\ufeff"Train";Note;"Query"\r\n0;a b;3\r\n;;\r\n2;; 1\r\n',
         "# From np.savetxt\n3.0e+00\t0.0e+00\n\n1.0e+00\t2.0e+00\n",
     ):
         Path("listed.txt").write_bytes(text.encode())
@@ -234,9 +234,9 @@ def test_pairs_equal_the_librarys(command, gallery, files):
         ("collection add NAME a.npy missing.npy -o out.csv", 1, "missing.npy: No such file"),
         ("collection add NAME a.npy --label=caf\udce9", 1, r'label is "caf\xe9"; it must be UTF-8'),
         ("collection get NAME 7 -o out.npy", 1, "7"),
-        ("collection pairs NAME --pairs=swapped.csv", 1, 'line 1 is "train,query"'),
+        ("collection pairs NAME --pairs=sheet.csv", 1, 'line 2 is "#N/A,1"'),
         ("collection pairs NAME --pair=0,1 -o out.csv", 1, "image"),
-        ("collection pairs NAME --start=3 -o swapped.csv", 1, "name a new file"),
+        ("collection pairs NAME --start=3 -o sheet.csv", 1, "name a new file"),
     ],
     ids=ascii,
 )
@@ -244,7 +244,7 @@ def test_failures_name_the_cause(command, gallery, files, tmp_path, arguments, s
     write_vecs("ragged.fvecs", [np.ones(4, "f4"), np.ones(5, "f4")])
     Path("cut.fvecs").write_bytes(Path("ragged.fvecs").read_bytes()[:30])
     np.save("huge", [[2**32]])
-    Path("swapped.csv").write_text("train,query\n0,1\n")
+    Path("sheet.csv").write_text("0,1\n#N/A,1\n")
     done = command(*arguments.replace("NAME", gallery.name).split(), status=status)
     assert text in done.stderr
     assert (done.stdout, list(tmp_path.glob("out.*")), gallery.describe().images) == ("", [], 0)

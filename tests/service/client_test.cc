@@ -80,7 +80,8 @@ TEST_F(ClientTest, MorphologyTakesRegionsAndHitMiss) {
   options.isolated = true;
   EXPECT_TRUE(
       Same(Must(client->Morphology(row, options)).image, MakeTensor(kUint8, {1, 1}, {200})));
-  options = {MorphologyOperation::kHitMiss, {MakeTensor(kInt8, {1, 3}, {-1, 1, -1})}};
+  options = {MorphologyOperation::kHitMiss,
+             {Must(Tensor::FromVector<int8_t>({1, 3}, {-1, 1, -1}))}};
   EXPECT_TRUE(Same(Must(client->Morphology(row, options)).image,
                    MakeTensor(kUint8, {1, 3}, {36, 136, 50})));
 }

@@ -71,9 +71,8 @@ def show_matches(client: ocula.Client, left: Image, right: Image) -> Image:
     (left_points, query), (right_points, train) = (
         detector.detectAndCompute(v, None) for v in (left, right)
     )
-    title = f"match, {len(query)} x {len(train)} SIFT, k=2"
-    best, second = timed(client, title, lambda: client.match(query, train, k=2)).reshape(-1, 2).T
-    clear = best[best["distance"] < 0.5 * second["distance"]]
+    title = f"match, {len(query)} x {len(train)} SIFT, ratio"
+    clear = timed(client, title, lambda: client.match(query, train, ratio=0.5))
 
     picture = side_by_side(left, right)
     for match in clear[:: max(len(clear) // 40, 1)]:

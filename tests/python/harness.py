@@ -44,6 +44,7 @@ class Server:
         self._folder = tempfile.TemporaryDirectory()
         self._expected_status = 0
         self._log = Path(self._folder.name, "log")
+        flags.setdefault("data_dir", Path(self._folder.name, "data"))
         with self._log.open("w") as log:
             self.process = subprocess.Popen(
                 server_command(**flags), stderr=log, env=environment(env)

@@ -2,15 +2,18 @@
 
 import resource
 import sqlite3
+import subprocess
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager, suppress
+from itertools import islice
+from subprocess import PIPE
 
 import numpy as np
 import pytest
 
 import ocula
-from harness import Server, assert_same
+from harness import BIN, Server, assert_same
 
 
 def image(index):
@@ -57,8 +60,33 @@ def test_acknowledged_writes_survive_a_kill(tmp_path):
         assert matches[["image", "distance"]].tolist() == [(i, 0) for i in range(1, last + 4)]
 
 
-def test_a_full_disk_refuses_the_write_and_loses_nothing(tmp_path):
-    large = np.ones((100_000, 16), np.float32)
+def test_pairs_resume_after_a_crash(tmp_path):
+    flags = {"data_dir": tmp_path, "listen": f"unix:{tmp_path}/socket"}
+    with Server(**flags) as first, first.ready_client() as client:
+        gallery = client.create_collection("gallery")
+        gallery.add_many(np.zeros((2000, 1, 1), np.uint8))  # Far more pairs than buffers hold.
+        pairs = gallery.match_pairs()
+        positions = [next(pairs).position]
+        program = [BIN / "ocula", "--server", first.address, "collection", "pairs", "gallery"]
+        with subprocess.Popen(program, stdout=PIPE, stderr=PIPE, text=True) as command:
+            lines = [command.stdout.readline() for _ in range(2)]
+            first.kill()
+            lines += command.stdout
+            complaint = command.stderr.read()
+        assert command.returncode == 1
+        assert f"resume with --start={int(lines[-1].split(',')[0]) + 1}:" in complaint
+        with pytest.raises(ocula.UnavailableError):
+            positions.extend(pair.position for pair in pairs)
+
+        with Server(**flags):
+            client.wait_until_ready()
+            positions.extend(pair.position for pair in islice(pairs, 100))
+            pairs.close()
+    assert positions == list(range(pairs.position))
+
+
+def test_a_full_disk_refuses_the_write_and_loses_nothing(tmp_path, random):
+    large = random.random((100_000, 16), np.float32)
     with serving(data_dir=tmp_path) as (server, client):
         gallery = client.create_collection("gallery")
         gallery.add(image(0))

@@ -176,6 +176,17 @@ def test_a_collection_that_has_gone_is_made_again(client, scratch, added_since):
     assert agree(matchers, lambda m: m.match(QUERY))
 
 
+def test_many_images_go_in_parts_and_follow_a_change_of_client(server, client, monkeypatch):
+    monkeypatch.setattr("ocula.cv._scratch._BATCH_BYTES", 20)
+    matchers = both([TRAIN + 9, TRAIN + 5, QUERY + 0.5, TRAIN, np.vstack([QUERY, TRAIN]) + 40])
+    with ocula.Client(server.address) as other:
+        ocula.cv.set_client(other)
+        agree(matchers, lambda m: m.knnMatch(QUERY, 2))
+        ocula.cv.set_client(client)
+        matchers[0].train()
+    assert agree(matchers, lambda m: m.knnMatch(QUERY, 2))
+
+
 def test_a_program_leaves_no_collection_behind(server, scratch, monkeypatch):
     monkeypatch.setenv("OCULA_SERVER", server.address)
     program = "import ocula.cv as cv; m = cv.BFMatcher(); m.add([[[1.0]]]); print(m.match([[3.0]]))"

@@ -212,7 +212,7 @@ def test_mismatches_name_both_sides(client, as_train, query, norm, words):
         ({"include": -1}, "include has -1"),
         ({"include": [(0, 1)]}, r"include has \(0, 1\)"),
         ({"exclude": np.s_[::2]}, "exclude has slice"),
-        ({"query": np.uint64([[2**63]])}, "query holds uint64.*view it as uint8"),
+        ({"query": np.uint64([[2**63 + 1]])}, "query holds uint64.*view it as uint8"),
         ({"query": np.zeros((2, 2, 2))}, r"query has shape \(2, 2, 2\)"),
         ({"train": [[[1], [1, 2]]]}, r"train\[0\] is not an array"),
         ({"train": "gallery"}, r"client.collection\('gallery'\)"),

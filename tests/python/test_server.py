@@ -4,6 +4,7 @@ import base64
 import json
 import re
 import subprocess
+import tempfile
 from concurrent.futures import ThreadPoolExecutor
 
 import grpc
@@ -32,13 +33,14 @@ def pocl_only(tmp_path_factory):
 
 def refusal(*arguments, env=None, **flags):
     """What a server that cannot start says."""
-    done = subprocess.run(
-        [*server_command(**flags), *arguments],
-        capture_output=True,
-        text=True,
-        timeout=30,
-        env=environment(env),
-    )
+    with tempfile.TemporaryDirectory() as folder:
+        done = subprocess.run(
+            [*server_command(**{"data_dir": folder, **flags}), *arguments],
+            capture_output=True,
+            text=True,
+            timeout=30,
+            env=environment(env),
+        )
     assert done.returncode in (1, 2), done.stderr
     return done.stderr
 

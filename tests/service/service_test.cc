@@ -16,9 +16,12 @@ namespace {
 class ServerProcess {
  public:
   ServerProcess() {
-    std::vector<std::string> words = {BinFolder() / "ocula-server", "--listen=127.0.0.1:0",
-                                      "--metrics_listen=", "--devices=" + TestDevices(),
-                                      "--cache_dir=" + KernelCache().string()};
+    std::vector<std::string> words = {BinFolder() / "ocula-server",
+                                      "--listen=127.0.0.1:0",
+                                      "--metrics_listen=",
+                                      "--devices=" + TestDevices(),
+                                      "--cache_dir=" + KernelCache().string(),
+                                      "--data_dir=" + (folder_.path() / "data").string()};
     std::vector<char*> arguments(words.size() + 1);
     for (size_t i = 0; i < words.size(); ++i) arguments[i] = words[i].data();
     posix_spawn_file_actions_t actions;

@@ -22,13 +22,13 @@ def is_list_of_matrices(value: Any) -> bool:
     """Tells several images' descriptors or masks from one's, which may be a list of rows."""
     if not isinstance(value, list | tuple):
         return isinstance(value, np.ndarray) and (value.ndim == 3 or value.dtype == object)
-    return any(each is None or _is_matrix(each) for each in value)
+    return not all(map(_is_row, value))
 
 
-def _is_matrix(value: Any) -> bool:
+def _is_row(value: Any) -> bool:
     if isinstance(value, Sequence):  # NumPy would refuse a ragged one, without naming it.
-        return len(value) > 0 and isinstance(value[0], list | tuple | np.ndarray)
-    return np.ndim(value) >= 2
+        return len(value) > 0 and not isinstance(value[0], list | tuple | np.ndarray)
+    return value is not None and np.ndim(value) < 2 and np.size(value) > 0
 
 
 def _as_rows(descriptors: Descriptors, field: str) -> Array:
@@ -46,8 +46,11 @@ def _as_rows(descriptors: Descriptors, field: str) -> Array:
 
 def _narrowed(rows: Array, field: str, types: Sequence[np.dtype[Any]]) -> Array:
     for dtype in types:
-        if np.array_equal(narrow := rows.astype(dtype), rows):
-            return narrow
+        narrow = rows.astype(dtype)
+        # The first test is made in float64 if `dtype` is a float, and the second misses wrapping.
+        with np.errstate(invalid="ignore"):
+            if np.array_equal(narrow, rows) and np.array_equal(narrow.astype(rows.dtype), rows):
+                return narrow
     raise InvalidArgumentError(
         f"{field} holds {rows.dtype.name} from {rows.min()} to {rows.max()}, which does not fit "
         "int32; convert it to float32 or, if it holds packed bits, view it as uint8"

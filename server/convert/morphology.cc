@@ -26,7 +26,11 @@ absl::StatusOr<StructuringElement> ReadElement(const v1::StructuringElement& mes
 
 absl::StatusOr<MorphologyOptions> ReadOptions(const v1::MorphologyOptions& message,
                                               const std::shared_ptr<const void>& owner) {
-  MorphologyOptions options{.border_value = message.border_value()};
+  MorphologyOptions options{.border_value = message.border_value(), .isolated = message.isolated()};
+  if (message.has_region()) {
+    const v1::Rect& region = message.region();
+    options.region = {region.x(), region.y(), region.width(), region.height()};
+  }
   if (message.has_iterations()) options.iterations = message.iterations();
   OCULA_RETURN_IF_ERROR(
       wire::ReadRequiredEnum(message.operation(), "options.operation", options.operation));

@@ -116,6 +116,8 @@ std::vector<double> Morphology(const Tensor& image, const MorphologyOptions& opt
       return filter.Subtract(pixels, filter.Dilate(filter.Erode(pixels)));
     case MorphologyOperation::kBlackHat:
       return filter.Subtract(filter.Erode(filter.Dilate(pixels)), pixels);
+    case MorphologyOperation::kHitMiss:
+      break;
   }
   return {};
 }

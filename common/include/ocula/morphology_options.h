@@ -17,6 +17,7 @@ enum class MorphologyOperation {
   kGradient,
   kTopHat,
   kBlackHat,
+  kHitMiss,
 };
 enum class ElementShape { kRectangle = 1, kEllipse, kCross, kDiamond };
 enum class Border { kIgnore = 1, kConstant, kReplicate, kReflect, kReflect101 };
@@ -27,7 +28,8 @@ struct ShapedElement {
 };
 
 struct StructuringElement {
-  // A standard shape, or a uint8 mask whose non-zero cells belong to the element.
+  // A standard shape, or a uint8 or int8 mask whose non-zero cells belong to the element. For
+  // hit-miss, 1 is foreground and -1 background.
   std::variant<ShapedElement, Tensor> cells;
   // The centre by default.
   std::optional<Point> anchor;
@@ -52,6 +54,10 @@ struct MorphologyOptions {
   int iterations = 1;
   Border border = Border::kIgnore;
   double border_value = 0;
+  // The part of the image to filter and return. The whole image by default.
+  std::optional<Rect> region;
+  // Whether the border, instead of its real neighbours, surrounds the region.
+  bool isolated = false;
 };
 
 }  // namespace ocula

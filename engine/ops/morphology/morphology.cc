@@ -103,6 +103,8 @@ absl::StatusOr<DeviceTensor> PlanMorphology(PlanBuilder& plan, const DeviceTenso
       return dilate(erode(image), {Combine::kOtherMinusResult, image.address});
     case MorphologyOperation::kBlackHat:
       return erode(dilate(image), {Combine::kResultMinusOther, image.address});
+    case MorphologyOperation::kHitMiss:
+      break;
   }
   return Invalid("options.operation is unknown");
 }

@@ -23,23 +23,28 @@ MORPHOLOGY_OPERATION_CLOSE: MorphologyOperation
 MORPHOLOGY_OPERATION_DILATE: MorphologyOperation
 MORPHOLOGY_OPERATION_ERODE: MorphologyOperation
 MORPHOLOGY_OPERATION_GRADIENT: MorphologyOperation
+MORPHOLOGY_OPERATION_HIT_MISS: MorphologyOperation
 MORPHOLOGY_OPERATION_OPEN: MorphologyOperation
 MORPHOLOGY_OPERATION_TOP_HAT: MorphologyOperation
 MORPHOLOGY_OPERATION_UNSPECIFIED: MorphologyOperation
 
 class MorphologyOptions(_message.Message):
-    __slots__ = ["border", "border_value", "element", "iterations", "operation"]
+    __slots__ = ["border", "border_value", "element", "isolated", "iterations", "operation", "region"]
     BORDER_FIELD_NUMBER: _ClassVar[int]
     BORDER_VALUE_FIELD_NUMBER: _ClassVar[int]
     ELEMENT_FIELD_NUMBER: _ClassVar[int]
+    ISOLATED_FIELD_NUMBER: _ClassVar[int]
     ITERATIONS_FIELD_NUMBER: _ClassVar[int]
     OPERATION_FIELD_NUMBER: _ClassVar[int]
+    REGION_FIELD_NUMBER: _ClassVar[int]
     border: Border
     border_value: float
     element: StructuringElement
+    isolated: bool
     iterations: int
     operation: MorphologyOperation
-    def __init__(self, operation: _Optional[_Union[MorphologyOperation, str]] = ..., element: _Optional[_Union[StructuringElement, _Mapping]] = ..., iterations: _Optional[int] = ..., border: _Optional[_Union[Border, str]] = ..., border_value: _Optional[float] = ...) -> None: ...
+    region: _geometry_pb2.Rect
+    def __init__(self, operation: _Optional[_Union[MorphologyOperation, str]] = ..., element: _Optional[_Union[StructuringElement, _Mapping]] = ..., iterations: _Optional[int] = ..., border: _Optional[_Union[Border, str]] = ..., border_value: _Optional[float] = ..., region: _Optional[_Union[_geometry_pb2.Rect, _Mapping]] = ..., isolated: bool = ...) -> None: ...
 
 class MorphologyRequest(_message.Message):
     __slots__ = ["image", "options"]

@@ -1,27 +1,32 @@
 // Float pixels as unsigned keys, ordered so that the wanted pixel has the least key. Erosion and
-// dilation are then the same minimum. NaN comes after every number, so it wins only where there is
-// none. Last comes KEY_MAX, no pixel at all, which gives the type's extreme finite value.
+// dilation are then the same minimum. NaNs come after every number, so one wins only where there is
+// no number. Last comes NO_KEY, no pixel at all, which gives the type's extreme finite value.
 //
-// Values: PIXEL, PIXEL_MAX, KEY, KEY_MAX.
+// Values: WORD (a pixel's bits), PIXELS (the same as a number), SIGN_BITS, FRACTION_BITS.
 
-#define SIGN_BIT (KEY_MAX - KEY_MAX / 2)
-#define NAN_KEY (KEY_MAX - 1)
+#define NO_KEY (~(WORD)0)
+#define LARGEST_FINITE (~SIGN_BITS - FRACTION_BITS - 1)
 
 typedef union {
-  PIXEL pixel;
-  KEY bits;
+  WORD bits;
+  PIXELS pixel;
 } PixelBits;
 
-KEY key_of(PIXEL pixel, bool dilate) {
-  const PixelBits value = {.pixel = dilate ? -pixel : pixel};
-  if (isnan(pixel)) return NAN_KEY;
-  return value.bits & SIGN_BIT ? ~value.bits : value.bits | SIGN_BIT;
+// In order of sign and magnitude, FRACTION_BITS negative NaNs precede the numbers. Subtracting as
+// many wraps them round to the end.
+WORD key_of(WORD pixel, bool dilate) {
+  const WORD bits = pixel ^ (dilate ? SIGN_BITS : 0);
+  const WORD ordered = bits ^ (bits & SIGN_BITS ? NO_KEY : SIGN_BITS);
+  return min(ordered - FRACTION_BITS, NO_KEY - 1);
 }
 
-PIXEL pixel_of(KEY key, bool dilate) {
-  const PixelBits value = {.bits = key & SIGN_BIT ? key ^ SIGN_BIT : ~key};
-  const PIXEL least = key == KEY_MAX ? PIXEL_MAX : value.pixel;
-  return dilate ? -least : least;
+WORD pixel_of(WORD key, bool dilate) {
+  const WORD ordered = key + FRACTION_BITS;
+  const WORD bits = ordered ^ (ordered & SIGN_BITS ? SIGN_BITS : NO_KEY);
+  return (key == NO_KEY ? LARGEST_FINITE : bits) ^ (dilate ? SIGN_BITS : 0);
 }
 
-PIXEL subtract(PIXEL a, PIXEL b) { return a - b; }
+WORD subtract(WORD a, WORD b) {
+  const PixelBits difference = {.pixel = (PixelBits){a}.pixel - (PixelBits){b}.pixel};
+  return difference.bits;
+}

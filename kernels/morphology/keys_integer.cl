@@ -1,10 +1,20 @@
 // Integer pixels as unsigned keys, ordered so that the wanted pixel has the least key. Erosion and
-// dilation are then the same minimum, which KEY_MAX leaves unchanged.
+// dilation are then the same minimum, which NO_KEY leaves unchanged.
 //
-// Values: PIXEL, PIXEL_MIN, KEY, KEY_MAX.
+// Values: WORD (the bits of one pixel or several), PIXELS (the same as numbers), SIGN_BITS.
 
-KEY key_of(PIXEL pixel, bool dilate) { return (pixel - PIXEL_MIN) ^ (dilate ? KEY_MAX : 0); }
+#define NO_KEY ((WORD) ~(WORD)0)
 
-PIXEL pixel_of(KEY key, bool dilate) { return (key ^ (dilate ? KEY_MAX : 0)) + PIXEL_MIN; }
+typedef union {
+  WORD bits;
+  PIXELS pixels;
+} PixelBits;
 
-PIXEL subtract(PIXEL a, PIXEL b) { return clamp(a - b, PIXEL_MIN, PIXEL_MIN + KEY_MAX); }
+WORD key_of(WORD pixels, bool dilate) { return pixels ^ (dilate ? ~SIGN_BITS : SIGN_BITS); }
+
+WORD pixel_of(WORD keys, bool dilate) { return key_of(keys, dilate); }
+
+WORD subtract(WORD a, WORD b) {
+  const PixelBits difference = {.pixels = sub_sat((PixelBits){a}.pixels, (PixelBits){b}.pixels)};
+  return difference.bits;
+}

@@ -1,33 +1,75 @@
-// Morphology's task, compiled both as OpenCL C and as C++.
+// Morphology's tasks, compiled both as OpenCL C and as C++. Channels stay interleaved, so x and
+// pitches count elements, and a pixel's neighbour is `channels` of them away.
 
 // The values of the protocol's Border.
 enum { kBorderIgnore = 1, kBorderConstant, kBorderReplicate, kBorderReflect, kBorderReflect101 };
 
-enum { kKeepResult, kResultMinusOther, kOtherMinusResult };
-
-// Level j of a tile holds the minima of 2^j neighbouring pixels.
-enum { kMaxLevels = 6 };
-
-// A part of the structuring element small enough for its pixels to fit in local memory. Each probe
-// is an offset into the tile, and the probes of one level stand together.
-struct ElementBlock {
-  int left, top;  // Relative to the anchor.
-  int width, height;
-  int levels;
-  int level_starts[kMaxLevels + 1];
+// What a task stores: keys for a later step, or pixels, alone or combined with another image.
+enum Store {
+  kStoreKeys,
+  kStoreResult,
+  kStoreComplement,
+  kStoreResultMinusOther,
+  kStoreOtherMinusResult,
+  kStoreOtherAndComplement,
 };
 
-struct MorphologyTask {
-  struct {
-    Address source, target;
-    Address other;  // What `combine` subtracts, or subtracts from.
-    Address blocks, probes;
-    Address border_value;  // One pixel.
-  } at;
+struct MorphologySource {
   int width, height, channels;
-  int pitch;  // Of all three images, in elements.
-  int block_count;
-  int dilate;
+  int pitch;
+  int left, top;  // Where the probe (0, 0) of the first output falls.
   int border;
-  int combine;
+};
+
+struct MorphologyTarget {
+  int width, height;
+  int pitch, other_pitch;
+  int dilate;
+  int store;
+};
+
+struct Probe {
+  int x, y;
+};
+
+// Probes first to end - 1, each repeated on `height` rows. They have the same y.
+struct ProbeStack {
+  int first, end;
+  int height;
+};
+
+struct MorphologyTilesTask {
+  struct {
+    Address source, target, other;
+    Address partial;       // Keys to start from, laid out like the target.
+    Address border_value;  // A word of pixels.
+    Address probes, stacks;
+  } at;
+  struct MorphologySource source;
+  struct MorphologyTarget target;
+  int count;  // Of stacks if the source is the image, or else of probes.
+};
+
+// A step of engine/ops/morphology/steps.h, with probes first to end - 1.
+struct MorphologyStep {
+  int first, end;
+  int collects;
+  int extra_width, extra_height;
+};
+
+struct MorphologyStripsTask {
+  struct {
+    Address source, target, other;
+    Address border_value;
+    Address probes, steps;
+    Address planes;   // Three for each worker.
+    Address columns;  // A plane's pitch of ints for each worker.
+  } at;
+  struct MorphologySource source;
+  struct MorphologyTarget target;
+  int step_count;
+  int workers;
+  int tile_width, tile_height;
+  int extra_width, extra_height;  // How much more of the source a tile needs.
+  int plane_pitch;
 };

@@ -1,3 +1,4 @@
+#include <bit>
 #include <cmath>
 
 #include "tests/kernels/rig.h"
@@ -6,28 +7,61 @@
 namespace ocula::test {
 namespace {
 
+using enum ElementType;
+
 void ExpectReference(const Tensor& image, const MorphologyOptions& options) {
-  const Tensor expected =
-      MakeTensor(image.type(), image.shape(), reference::Morphology(image, options));
-  EXPECT_TRUE(Same(Rig::Shared().Run(engine::MorphologyPlanner(image, options))[0], expected))
-      << "operation " << static_cast<int>(options.operation) << ", border "
-      << static_cast<int>(options.border) << ", mask "
-      << std::get<Tensor>(options.element.cells).spec().ToString();
+  Shape shape = image.shape();
+  if (options.region) {
+    shape[0] = options.region->height;
+    shape[1] = options.region->width;
+  }
+  const Tensor expected = MakeTensor(image.type(), shape, reference::Morphology(image, options));
+  for (const engine::DeviceTraits& traits : Rig::Shared().variants()) {
+    EXPECT_TRUE(Same(Rig::Shared().Run(engine::MorphologyPlanner(image, options), traits)[0], expected))
+        << "kernels " << static_cast<int>(traits.kernels) << ", image " << image.spec().ToString()
+        << ", operation " << static_cast<int>(options.operation) << ", border "
+        << static_cast<int>(options.border) << ", mask "
+        << std::get<Tensor>(options.element.cells).spec().ToString();
+  }
 }
 
-MorphologyOptions RandomOptions(Random& random, int width, int height) {
-  const int gaps = random.Pick({0, 1, 50, 97});
-  std::vector<double> cells(static_cast<size_t>(width) * height);
+Rect RandomRegion(Random& random, const Shape& shape) {
+  const auto width = static_cast<int>(shape[1]);
+  const auto height = static_cast<int>(shape[0]);
+  const Point corner = {random.Between(0, width - 1), random.Between(0, height - 1)};
+  return {corner.x, corner.y, random.Between(1, width - corner.x),
+          random.Between(1, height - corner.y)};
+}
+
+// Any operation but hit-miss, with a mask of `size`.
+MorphologyOptions RandomOptions(Random& random, const Shape& shape, Size size) {
+  const int gaps = random.Pick({0, 0, 1, 10, 50, 97});
+  const int area = size.width * size.height;
+  std::vector<double> cells(area);
   for (double& cell : cells) cell = random.Between(0, 99) < gaps ? 0 : random.Between(1, 255);
-  cells[random.Between(0, width * height - 1)] = 1;
+  cells[random.Between(0, area - 1)] = 1;
   MorphologyOptions options{
       .operation = static_cast<MorphologyOperation>(random.Between(1, 7)),
-      .element = {MakeTensor(ElementType::kUint8, {height, width}, cells),
-                  Point{random.Between(0, width - 1), random.Between(0, height - 1)}},
+      .element = {MakeTensor(kUint8, {size.height, size.width}, cells),
+                  Point{random.Between(0, size.width - 1), random.Between(0, size.height - 1)}},
       .iterations = random.Pick({0, 1, 1, 1, 2}),
-      .border = static_cast<Border>(random.Between(1, 5))};
+      .border = static_cast<Border>(random.Between(1, 5)),
+      .isolated = random.OneIn(3)};
   if (options.border == Border::kConstant) options.border_value = random.Between(0, 255);
+  if (random.OneIn(2)) options.region = RandomRegion(random, shape);
   return options;
+}
+
+// Under a large element, noise has the same extremes everywhere, which would hide a wrong probe.
+// This is flat but for `specks` pixels.
+Tensor SpeckledImage(Random& random, ElementType type, const Shape& shape, int specks) {
+  const std::vector<double> noise = random.Image(type, shape).ToVector<double>();
+  std::vector<double> pixels(noise.size(), noise[0]);
+  for (int i = 0; i < specks; ++i) {
+    const int at = random.Between(0, static_cast<int>(noise.size()) - 1);
+    pixels[at] = noise[at];
+  }
+  return MakeTensor(type, shape, pixels);
 }
 
 class MorphologyKernels : public testing::TestWithParam<ElementType> {};
@@ -35,10 +69,10 @@ class MorphologyKernels : public testing::TestWithParam<ElementType> {};
 TEST_P(MorphologyKernels, SmallElementsMatchAroundTileBoundaries) {
   Random random(static_cast<unsigned>(GetParam()));
   for (int i = 0; i < 40; ++i) {
-    const Shape shape = {random.Pick({1, 15, 17, 31, 32, 33, 67}),
-                         random.Pick({1, 31, 63, 64, 65, 131}), random.Between(1, 4)};
-    const int width = random.Between(1, 8);
-    const MorphologyOptions options = RandomOptions(random, width, random.Between(1, 8));
+    const Shape shape = {random.Pick({1, 7, 8, 9, 31, 32, 33, 67}),
+                         random.Pick({1, 31, 63, 64, 65, 127, 129, 277}), random.Between(1, 4)};
+    const MorphologyOptions options =
+        RandomOptions(random, shape, {random.Between(1, 9), random.Between(1, 9)});
     ExpectReference(random.Image(GetParam(), shape), options);
   }
 }
@@ -46,30 +80,68 @@ TEST_P(MorphologyKernels, SmallElementsMatchAroundTileBoundaries) {
 TEST_P(MorphologyKernels, LargeElementsMatchEvenWhenTheyPassTheImage) {
   Random random(static_cast<unsigned>(GetParam()));
   for (int i = 0; i < 20; ++i) {
-    const Shape shape = {random.Pick({1, 5, 37}), random.Pick({2, 7, 70})};
-    const int width = random.Pick({1, 16, 17, 32, 33, 75});
-    const MorphologyOptions options = RandomOptions(random, width, random.Pick({1, 17, 33, 45}));
-    ExpectReference(random.Image(GetParam(), shape), options);
+    const Shape shape = {random.Pick({1, 5, 37}), random.Pick({1, 2, 7, 70})};
+    const MorphologyOptions options = RandomOptions(
+        random, shape, {random.Pick({1, 16, 17, 32, 33, 75}), random.Pick({1, 17, 33, 45})});
+    ExpectReference(SpeckledImage(random, GetParam(), shape, 6), options);
+  }
+}
+
+TEST_P(MorphologyKernels, LongElementsMatchAcrossManyTiles) {
+  Random random(static_cast<unsigned>(GetParam()));
+  for (int i = 0; i < 8; ++i) {
+    Shape shape = {random.Between(1, 3), random.Between(1100, 2300), random.Between(1, 3)};
+    Size size = {random.Between(60, 600), random.Between(1, 2)};
+    if (i % 2 == 1) {
+      std::swap(shape[0], shape[1]);
+      std::swap(size.width, size.height);
+    }
+    const MorphologyOptions options = RandomOptions(random, shape, size);
+    ExpectReference(SpeckledImage(random, GetParam(), shape, 40), options);
   }
 }
 
 INSTANTIATE_TEST_SUITE_P(Types, MorphologyKernels,
-                         testing::Values(ElementType::kUint8, ElementType::kUint16,
-                                         ElementType::kInt16, ElementType::kFloat32,
-                                         ElementType::kFloat64),
+                         testing::Values(kUint8, kUint16, kInt16, kFloat32, kFloat64),
                          [](const auto& type) { return NameOf(type.param); });
+
+TEST(HitMissKernels, MatchWithEitherHalfOrBoth) {
+  Random random(8);
+  for (int i = 0; i < 60; ++i) {
+    const Shape shape = {random.Pick({1, 9, 35}), random.Pick({1, 6, 131})};
+    const Size size = {random.Pick({1, 2, 3, 19}), random.Between(1, 4)};
+    MorphologyOptions options = RandomOptions(random, shape, size);
+    options.operation = MorphologyOperation::kHitMiss;
+    const int least = random.Between(-1, 1);
+    const int most = random.Between(least, 1);
+    std::vector<int8_t> cells(static_cast<size_t>(size.width) * size.height);
+    for (int8_t& cell : cells) cell = static_cast<int8_t>(random.Between(least, most));
+    if (cells[0] == 0) cells[0] = random.Pick<int8_t>({-1, 1});
+    options.element.cells = Must(Tensor::FromVector({size.height, size.width}, cells));
+    ExpectReference(random.Image(kUint8, shape), options);
+  }
+}
 
 TEST(FloatMorphologyKernels, NanAndInfinityFollowTheDefinition) {
   Random random(7);
+  const Shape shape = {9, 20};
   for (int i = 0; i < 40; ++i) {
     std::vector<double> pixels(180);
     for (double& pixel : pixels)
       pixel = random.Pick<float>({NAN, NAN, -NAN, INFINITY, -INFINITY, -2, 0, 3});
-    const int width = random.Between(1, 3);
-    const MorphologyOptions options = RandomOptions(random, width, random.Between(1, 3));
-    ExpectReference(
-        MakeTensor(random.Pick({ElementType::kFloat32, ElementType::kFloat64}), {9, 20}, pixels),
-        options);
+    const MorphologyOptions options =
+        RandomOptions(random, shape, {random.Pick({1, 2, 3, 12}), random.Between(1, 3)});
+    ExpectReference(MakeTensor(random.Pick({kFloat32, kFloat64}), shape, pixels), options);
+  }
+}
+
+TEST(FloatMorphologyKernels, EveryKindOfNanStaysNan) {
+  std::vector<float> nans;
+  for (const uint32_t bits : {0x7F800001U, 0x7FFFFFFFU, 0xFF800001U, 0xFFFFFFFFU})
+    nans.push_back(std::bit_cast<float>(bits));
+  for (const auto operation : {MorphologyOperation::kErode, MorphologyOperation::kDilate}) {
+    ExpectReference(Must(Tensor::FromVector({1, 4}, nans)),
+                    {operation, {MakeTensor(kUint8, {1, 1}, {1}), Point{}}});
   }
 }
 

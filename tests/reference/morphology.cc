@@ -23,10 +23,12 @@ std::pair<double, double> FiniteRange(ElementType type) {
 
 class Filter {
  public:
-  Filter(const TensorSpec& spec, const MorphologyOptions& options)
+  // The element is the mask's cells of `value`, or without one all that are not zero.
+  Filter(const TensorSpec& spec, const MorphologyOptions& options, std::optional<int> value = {})
       : spec_(spec), options_(options) {
     const auto& mask = std::get<Tensor>(options.element.cells);
-    const std::vector<uint8_t> cells = mask.ToVector<uint8_t>();
+    std::vector<int> cells = mask.ToVector<int>();
+    if (value) std::ranges::replace_if(cells, [&](int cell) { return cell != *value; }, 0);
     const Point anchor = options.element.anchor.value_or(Point{});
     const bool full = std::ranges::count(cells, 0) == 0;
     // A full rectangle's iterations fold into one larger rectangle.
@@ -40,6 +42,8 @@ class Filter {
       }
     }
   }
+
+  bool empty() const { return offsets_.empty(); }
 
   Pixels Erode(Pixels pixels) const { return Repeat(std::move(pixels), false); }
   Pixels Dilate(Pixels pixels) const { return Repeat(std::move(pixels), true); }
@@ -96,11 +100,22 @@ class Filter {
   int passes_ = 0;
 };
 
-}  // namespace
+Pixels HitMiss(const TensorSpec& spec, const Pixels& pixels, const MorphologyOptions& options) {
+  const auto erode = [&](int value, const Pixels& source) {
+    const Filter half(spec, options, value);
+    return half.empty() ? Pixels(source.size(), 255) : half.Erode(source);
+  };
+  Pixels complement = pixels;
+  for (double& pixel : complement) pixel = 255 - pixel;
+  Pixels hits = erode(1, pixels);
+  const Pixels misses = erode(-1, complement);
+  for (size_t i = 0; i < hits.size(); ++i)
+    hits[i] = static_cast<int>(hits[i]) & static_cast<int>(misses[i]);
+  return hits;
+}
 
-std::vector<double> Morphology(const Tensor& image, const MorphologyOptions& options) {
-  const Filter filter(image.spec(), options);
-  const Pixels pixels = image.ToVector<double>();
+Pixels WholeImage(const TensorSpec& spec, const Pixels& pixels, const MorphologyOptions& options) {
+  const Filter filter(spec, options);
   switch (options.operation) {
     case MorphologyOperation::kErode:
       return filter.Erode(pixels);
@@ -117,9 +132,30 @@ std::vector<double> Morphology(const Tensor& image, const MorphologyOptions& opt
     case MorphologyOperation::kBlackHat:
       return filter.Subtract(filter.Erode(filter.Dilate(pixels)), pixels);
     case MorphologyOperation::kHitMiss:
-      break;
+      return HitMiss(spec, pixels, options);
   }
   return {};
+}
+
+Pixels Crop(const TensorSpec& spec, const Pixels& pixels, const Rect& region) {
+  Pixels crop;
+  for (int y = region.y; y < region.y + region.height; ++y) {
+    const auto first = pixels.begin() + (y * spec.columns() + region.x) * spec.channels();
+    crop.insert(crop.end(), first, first + region.width * spec.channels());
+  }
+  return crop;
+}
+
+}  // namespace
+
+std::vector<double> Morphology(const Tensor& image, const MorphologyOptions& options) {
+  const TensorSpec& spec = image.spec();
+  const Pixels pixels = image.ToVector<double>();
+  if (!options.region) return WholeImage(spec, pixels, options);
+  const Rect region = *options.region;
+  if (!options.isolated) return Crop(spec, WholeImage(spec, pixels, options), region);
+  return WholeImage({spec.type, {region.height, region.width, spec.channels()}},
+                    Crop(spec, pixels, region), options);
 }
 
 }  // namespace ocula::reference

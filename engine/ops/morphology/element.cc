@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
+#include "absl/functional/function_ref.h"
 #include "engine/core/arithmetic.h"
 #include "engine/core/checks.h"
 
@@ -19,10 +21,10 @@ absl::StatusOr<Size> SizeOfCells(const StructuringElement& element) {
     return shaped->size;
   }
   const TensorSpec& mask = std::get<Tensor>(element.cells).spec();
-  if (mask.type != ElementType::kUint8 || mask.shape.size() != 2 || mask.bytes() == 0 ||
+  if (SizeOf(mask.type) != 1 || mask.shape.size() != 2 || mask.bytes() == 0 ||
       std::max(mask.rows(), mask.columns()) > kMaxSide) {
     return Invalid("options.element.mask is ", mask.ToString(),
-                   "; it must be uint8 [height, width], each from 1 to ", kMaxSide);
+                   "; it must be uint8 or int8 [height, width], each from 1 to ", kMaxSide);
   }
   return Size{Narrow(mask.columns()), Narrow(mask.rows())};
 }
@@ -55,38 +57,74 @@ std::vector<Run> RunsOfShape(const ShapedElement& shaped, Point anchor) {
   return runs;
 }
 
-std::vector<Run> RunsOfMask(const Tensor& mask, Size size) {
+// The runs of the cells whose value `belongs`.
+std::vector<Run> RunsOfMask(const Tensor& mask, absl::FunctionRef<bool(int)> belongs) {
+  const bool is_signed = mask.type() == ElementType::kInt8;
   std::vector<Run> runs;
-  for (int y = 0; y < size.height; ++y) {
-    for (int x = 0; x < size.width; ++x) {
-      if (mask.row(y)[x] == std::byte{0}) continue;
-      if (x == 0 || mask.row(y)[x - 1] == std::byte{0}) runs.push_back({y, x, x});
-      ++runs.back().right;
+  for (int y = 0; y < mask.spec().rows(); ++y) {
+    bool in_run = false;
+    for (int x = 0; x < mask.spec().columns(); ++x) {
+      const std::byte cell = mask.row(y)[x];
+      const bool was_in_run = std::exchange(
+          in_run, belongs(is_signed ? std::to_integer<int8_t>(cell) : std::to_integer<int>(cell)));
+      if (in_run && !was_in_run) runs.push_back({y, x, x});
+      if (in_run) ++runs.back().right;
     }
   }
   return runs;
 }
 
-}  // namespace
-
-absl::StatusOr<Element> ResolveElement(const StructuringElement& element) {
+// The cells whose value `belongs`, which may be none. A shape's cells are 1.
+absl::StatusOr<Element> SelectCells(const StructuringElement& element,
+                                    absl::FunctionRef<bool(int)> belongs) {
   OCULA_ASSIGN_OR_RETURN(const Size size, SizeOfCells(element));
   const Point anchor = element.anchor.value_or(Point{size.width / 2, size.height / 2});
   OCULA_RETURN_IF_ERROR(CheckRange("options.element.anchor.x", anchor.x, 0, size.width - 1));
   OCULA_RETURN_IF_ERROR(CheckRange("options.element.anchor.y", anchor.y, 0, size.height - 1));
 
-  const auto* shaped = std::get_if<ShapedElement>(&element.cells);
-  Element resolved{shaped != nullptr ? RunsOfShape(*shaped, anchor)
-                                     : RunsOfMask(std::get<Tensor>(element.cells), size)};
-  if (resolved.runs.empty())
-    return Invalid("options.element.mask is all zero; set at least one cell");
+  Element selected;
+  if (const auto* mask = std::get_if<Tensor>(&element.cells)) {
+    selected.runs = RunsOfMask(*mask, belongs);
+  } else if (belongs(1)) {
+    selected.runs = RunsOfShape(std::get<ShapedElement>(element.cells), anchor);
+  }
   int cells = 0;
-  for (Run& run : resolved.runs) {
-    cells += run.right - run.left;
+  for (Run& run : selected.runs) {
+    cells += run.length();
     run = {run.y - anchor.y, run.left - anchor.x, run.right - anchor.x};
   }
-  resolved.is_rectangle = cells == size.width * size.height;
+  selected.is_rectangle = cells == size.width * size.height;
+  return selected;
+}
+
+}  // namespace
+
+absl::StatusOr<Element> ResolveElement(const StructuringElement& element) {
+  OCULA_ASSIGN_OR_RETURN(Element resolved, SelectCells(element, [](int cell) { return cell != 0; }));
+  if (resolved.runs.empty())
+    return Invalid("options.element.mask is all zero; set at least one cell");
   return resolved;
+}
+
+absl::StatusOr<HitMissElement> ResolveHitMissElement(const StructuringElement& element) {
+  OCULA_RETURN_IF_ERROR(ResolveElement(element).status());
+  if (const auto* mask = std::get_if<Tensor>(&element.cells)) {
+    for (const int cell : mask->ToVector<int>()) {
+      if (std::abs(cell) <= 1) continue;
+      return Invalid("options.element.mask has a cell of ", cell,
+                     "; for hit-miss each must be 1, 0 or, in an int8 mask, -1");
+    }
+  }
+  HitMissElement halves;
+  OCULA_ASSIGN_OR_RETURN(halves.foreground, SelectCells(element, [](int cell) { return cell > 0; }));
+  OCULA_ASSIGN_OR_RETURN(halves.background, SelectCells(element, [](int cell) { return cell < 0; }));
+  return halves;
+}
+
+Rect BoundsOf(const std::vector<Run>& runs) {
+  const int left = std::ranges::min(runs, {}, &Run::left).left;
+  const int right = std::ranges::max(runs, {}, &Run::right).right;
+  return {left, runs.front().y, right - left, runs.back().y + 1 - runs.front().y};
 }
 
 }  // namespace ocula::engine

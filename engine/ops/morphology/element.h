@@ -13,17 +13,29 @@ struct Run {
   int y = 0;
   int left = 0;
   int right = 0;
+
+  int length() const { return right - left; }
   bool operator==(const Run&) const = default;
 };
 
 struct Element {
-  // Top to bottom, then left to right. There is at least one.
+  // Top to bottom, then left to right, and none touches the next.
   std::vector<Run> runs;
   // Whether every cell of the caller's mask or shape is set.
   bool is_rectangle = false;
 };
 
-// Validates `element`, naming it options.element.
+// The cells of 1 and of -1. One of the two may have none.
+struct HitMissElement {
+  Element foreground;
+  Element background;
+};
+
+// These validate `element`, naming it options.element. It must have a cell.
 absl::StatusOr<Element> ResolveElement(const StructuringElement& element);
+absl::StatusOr<HitMissElement> ResolveHitMissElement(const StructuringElement& element);
+
+// The smallest rectangle that holds an Element's runs. There must be one.
+Rect BoundsOf(const std::vector<Run>& runs);
 
 }  // namespace ocula::engine

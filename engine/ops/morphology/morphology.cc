@@ -6,14 +6,23 @@
 #include "engine/core/arithmetic.h"
 #include "engine/core/checks.h"
 #include "engine/ops/morphology/element.h"
-#include "engine/ops/morphology/pass.h"
+#include "engine/ops/morphology/filter.h"
 
 namespace ocula::engine {
 namespace {
 
+using enum Extreme;
+
 constexpr int kMaxIterations = 1000;
-// Up to this many rows, a rectangle is quicker in one pass than as a row and then a column.
-constexpr int kRowsInOnePass = 32;
+
+absl::Status CheckRegion(const Rect& region, const TensorSpec& image) {
+  const int width = Narrow(image.columns());
+  const int height = Narrow(image.rows());
+  OCULA_RETURN_IF_ERROR(CheckRange("options.region.x", region.x, 0, width - 1));
+  OCULA_RETURN_IF_ERROR(CheckRange("options.region.y", region.y, 0, height - 1));
+  OCULA_RETURN_IF_ERROR(CheckRange("options.region.width", region.width, 1, width - region.x));
+  return CheckRange("options.region.height", region.height, 1, height - region.y);
+}
 
 absl::Status Check(const PlanBuilder& plan, const TensorSpec& image,
                    const MorphologyOptions& options) {
@@ -21,6 +30,11 @@ absl::Status Check(const PlanBuilder& plan, const TensorSpec& image,
                                    {ElementType::kUint8, ElementType::kUint16, ElementType::kInt16,
                                     ElementType::kFloat32, ElementType::kFloat64},
                                    {1, 2, 3, 4}));
+  if (options.operation == MorphologyOperation::kHitMiss &&
+      (image.type != ElementType::kUint8 || image.channels() != 1)) {
+    return Invalid("image is ", image.ToString(), "; hit-miss needs uint8 with one channel");
+  }
+  if (options.region) OCULA_RETURN_IF_ERROR(CheckRegion(*options.region, image));
   OCULA_RETURN_IF_ERROR(CheckRange("options.iterations", options.iterations, 0, kMaxIterations));
   if (std::isnan(options.border_value))
     return Invalid("options.border_value is nan; it must be a number");
@@ -32,40 +46,44 @@ absl::Status Check(const PlanBuilder& plan, const TensorSpec& image,
                                              : absl::OkStatus();
 }
 
-std::vector<Run> RectangleRuns(int top, int bottom, int left, int right) {
-  std::vector<Run> runs;
-  for (int y = top; y <= bottom; ++y) runs.push_back({y, left, right + 1});
-  return runs;
+// The part of the image on which the result depends, and the region within it. That part can stand
+// for the image: what the border gets wrong along its cut edges does not spread as far as the region.
+struct Scope {
+  ImageView source;
+  Rect window;
+};
+
+Scope FindScope(const ImageView& image, const Rect& bounds, const MorphologyOptions& options) {
+  const Rect whole = image.whole();
+  const Rect region = options.region.value_or(whole);
+  // An operation has up to two filters in a row, and a mirrored border turns an element round.
+  const int times = options.isolated ? 0 : 2 * options.iterations;
+  const int reach_x = times * std::max(-bounds.x, bounds.x + bounds.width - 1);
+  const int reach_y = times * std::max(-bounds.y, bounds.y + bounds.height - 1);
+  const int left = std::max(region.x - reach_x, 0);
+  const int top = std::max(region.y - reach_y, 0);
+  const int right = std::min(region.x + region.width + reach_x, whole.width);
+  const int bottom = std::min(region.y + region.height + reach_y, whole.height);
+  return {image.Crop({left, top, right - left, bottom - top}),
+          {region.x - left, region.y - top, region.width, region.height}};
 }
 
-// As in OpenCV, a rectangle's iterations fold into one larger rectangle.
-std::vector<std::vector<Run>> FoldRectangle(const std::vector<Run>& runs, int iterations,
-                                            const TensorSpec& image) {
-  // With any border, twice the image's size already reaches every value that there is.
-  const auto reach = [iterations](int offset, int64_t size) {
-    return Narrow(std::clamp(int64_t{offset} * iterations, -2 * size, 2 * size));
+// Eroding the complement gives the complement of the dilation, if the border is complemented too.
+absl::StatusOr<DeviceTensor> PlanHitMiss(PlanBuilder& plan, const Scope& scope,
+                                         const MorphologyOptions& options) {
+  OCULA_ASSIGN_OR_RETURN(const HitMissElement element, ResolveHitMissElement(options.element));
+  const auto apply = [&](const Element& half, double border_value, const PassOutput& output) {
+    return Filter(plan, scope.source.spec, half, options.iterations, {options.border, border_value})
+        .Apply(scope.source, output);
   };
-  const int top = reach(runs.front().y, image.rows());
-  const int bottom = reach(runs.back().y, image.rows());
-  const int left = reach(runs.front().left, image.columns());
-  const int right = reach(runs.front().right - 1, image.columns());
-  if (left == right || bottom - top < kRowsInOnePass)
-    return {RectangleRuns(top, bottom, left, right)};
-  return {RectangleRuns(0, 0, left, right), RectangleRuns(top, bottom, 0, 0)};
-}
-
-// The passes that make up one erosion or dilation, with all of its iterations.
-std::vector<MorphologyPass> PassesFor(PlanBuilder& plan, const TensorSpec& image,
-                                      const Element& element, const MorphologyOptions& options) {
-  std::vector<MorphologyPass> passes;
-  if (element.is_rectangle || options.iterations == 0) {
-    for (const std::vector<Run>& runs : FoldRectangle(element.runs, options.iterations, image)) {
-      passes.emplace_back(plan, image, runs, options);
-    }
-  } else {
-    passes.assign(options.iterations, MorphologyPass(plan, image, element.runs, options));
+  PassOutput misses = {scope.window, kMaximum, kStoreComplement};
+  if (!element.foreground.runs.empty()) {
+    DeviceTensor hits = apply(element.foreground, options.border_value, {scope.window, kMinimum});
+    if (element.background.runs.empty()) return hits;
+    misses.store = kStoreOtherAndComplement;
+    misses.other = ImageView(hits);
   }
-  return passes;
+  return apply(element.background, 255 - std::nearbyint(options.border_value), misses);
 }
 
 }  // namespace
@@ -74,39 +92,35 @@ absl::StatusOr<DeviceTensor> PlanMorphology(PlanBuilder& plan, const DeviceTenso
                                             const MorphologyOptions& options) {
   OCULA_RETURN_IF_ERROR(Check(plan, image.spec, options));
   OCULA_ASSIGN_OR_RETURN(const Element element, ResolveElement(options.element));
-  const std::vector<MorphologyPass> passes = PassesFor(plan, image.spec, element, options);
-  const auto filter = [&](DeviceTensor source, Extreme extreme, const Combine& combine) {
-    for (const MorphologyPass& pass : passes) {
-      source = pass.Apply(plan, source, extreme, &pass == &passes.back() ? combine : Combine{});
-    }
-    return source;
-  };
-  const auto erode = [&](const DeviceTensor& source, const Combine& combine = {}) {
-    return filter(source, Extreme::kMinimum, combine);
-  };
-  const auto dilate = [&](const DeviceTensor& source, const Combine& combine = {}) {
-    return filter(source, Extreme::kMaximum, combine);
-  };
+  const Scope scope = FindScope(ImageView(image), BoundsOf(element.runs), options);
+  if (options.operation == MorphologyOperation::kHitMiss) return PlanHitMiss(plan, scope, options);
 
+  const auto& [source, window] = scope;
+  const Filter filter(plan, source.spec, element, options.iterations,
+                      {options.border, options.border_value});
+  const auto eroded = [&] { return ImageView(filter.Apply(scope.source, {scope.source.whole(), kMinimum})); };
+  const auto dilated = [&] {
+    return ImageView(filter.Apply(scope.source, {scope.source.whole(), kMaximum}));
+  };
   switch (options.operation) {
     case MorphologyOperation::kErode:
-      return erode(image);
+      return filter.Apply(source, {window, kMinimum});
     case MorphologyOperation::kDilate:
-      return dilate(image);
+      return filter.Apply(source, {window, kMaximum});
     case MorphologyOperation::kOpen:
-      return dilate(erode(image));
+      return filter.Apply(eroded(), {window, kMaximum});
     case MorphologyOperation::kClose:
-      return erode(dilate(image));
+      return filter.Apply(dilated(), {window, kMinimum});
     case MorphologyOperation::kGradient:
-      return dilate(image, {Combine::kResultMinusOther, erode(image).address});
+      return filter.Apply(source, {window, kMaximum, kStoreResultMinusOther,
+                                   ImageView(filter.Apply(source, {window, kMinimum}))});
     case MorphologyOperation::kTopHat:
-      return dilate(erode(image), {Combine::kOtherMinusResult, image.address});
+      return filter.Apply(eroded(), {window, kMaximum, kStoreOtherMinusResult, source.Crop(window)});
     case MorphologyOperation::kBlackHat:
-      return erode(dilate(image), {Combine::kResultMinusOther, image.address});
-    case MorphologyOperation::kHitMiss:
-      break;
+      return filter.Apply(dilated(), {window, kMinimum, kStoreResultMinusOther, source.Crop(window)});
+    default:
+      return Invalid("options.operation is unknown");
   }
-  return Invalid("options.operation is unknown");
 }
 
 }  // namespace ocula::engine

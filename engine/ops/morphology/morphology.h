@@ -7,7 +7,7 @@
 
 namespace ocula::engine {
 
-// Validates everything. Returns a new image of the same type and shape.
+// Validates everything. Returns a new image of the same type and channels, and the region's size.
 absl::StatusOr<DeviceTensor> PlanMorphology(PlanBuilder& plan, const DeviceTensor& image,
                                             const MorphologyOptions& options);
 

@@ -1,0 +1,115 @@
+#include "engine/ops/morphology/steps.h"
+
+#include <algorithm>
+#include <bit>
+#include <limits>
+#include <map>
+
+#include "engine/core/arithmetic.h"
+
+namespace ocula::engine {
+namespace {
+
+// The starts of as few spans as cover `length`. The last overlaps the one before it.
+std::vector<int> Cover(int length, int span) {
+  std::vector<int> starts;
+  for (int start = 0; start + span < length; start += span) starts.push_back(start);
+  starts.push_back(length - span);
+  return starts;
+}
+
+// The step that makes a level of `wider` spans from one of `span`.
+Step Widen(Size span, Size wider, const Rect& bounds) {
+  Step step{.extra = {bounds.width - wider.width, bounds.height - wider.height}};
+  for (const int y : Cover(wider.height, span.height)) {
+    for (const int x : Cover(wider.width, span.width)) step.probes.push_back({x, y});
+  }
+  return step;
+}
+
+// The next span on the way to `length`, in the fewest steps and then with the fewest probes.
+int NextSpan(int span, int length, int radix) {
+  const auto steps_with = [&](int factor) {
+    int steps = 0;
+    for (int64_t reached = span; reached < length; reached *= factor) ++steps;
+    return steps;
+  };
+  int factor = 2;
+  while (steps_with(factor) > steps_with(radix)) ++factor;
+  return std::min(span * factor, length);
+}
+
+std::vector<Step> RectangleSteps(const Rect& bounds, const StepCosts& costs) {
+  const auto [left, top, width, height] = bounds;
+  Size span = {NextSpan(1, width, costs.radix), std::min(height, costs.stack_height)};
+  if (span == Size{1, 1}) span.height = NextSpan(1, height, costs.radix);
+  std::vector<Step> steps = {Widen({1, 1}, span, bounds)};
+  while (span != Size{width, height}) {
+    const Size wider = span.width < width
+                           ? Size{NextSpan(span.width, width, costs.radix), span.height}
+                           : Size{width, NextSpan(span.height, height, costs.radix)};
+    steps.push_back(Widen(std::exchange(span, wider), wider, bounds));
+  }
+  steps.back().collects = true;
+  return steps;
+}
+
+// The cheapest ascending list of spans, among the powers of two. The first is 1, and each run is
+// covered with the widest that fits in it.
+std::vector<int> ChooseSpans(const std::vector<Run>& runs, int step_cost) {
+  std::map<int, int64_t> runs_of_length;
+  for (const Run& run : runs) ++runs_of_length[run.length()];
+  const auto cost_to_collect = [&](int span, int next_span) {
+    int64_t probes = 0;
+    for (const auto& [length, count] : runs_of_length) {
+      if (length >= span && length < next_span) probes += count * DivideUp(length, span);
+    }
+    return probes > 0 ? probes + step_cost : 0;
+  };
+
+  // The best way to go on from each span, found from the widest down.
+  struct Choice {
+    int64_t cost;
+    std::vector<int> spans;
+  };
+  std::map<int, Choice> best_from;
+  const auto longest = static_cast<unsigned>(runs_of_length.rbegin()->first);
+  for (auto span = static_cast<int>(std::bit_floor(longest)); span > 0; span /= 2) {
+    Choice best{cost_to_collect(span, std::numeric_limits<int>::max()), {}};
+    for (const auto& [next, rest] : best_from) {
+      const int64_t cost = cost_to_collect(span, next) + step_cost + next / span + rest.cost;
+      if (cost < best.cost) best = {cost, rest.spans};
+    }
+    best.spans.insert(best.spans.begin(), span);
+    best_from[span] = std::move(best);
+  }
+  return best_from[1].spans;
+}
+
+std::vector<Step> RunSteps(const std::vector<Run>& runs, const Rect& bounds, int step_cost) {
+  const std::vector<int> spans = ChooseSpans(runs, step_cost);
+  std::vector<Step> steps;
+  for (size_t level = 0; level < spans.size(); ++level) {
+    const bool is_last = level + 1 == spans.size();
+    Step collect{.collects = true};
+    for (const Run& run : runs) {
+      if (run.length() < spans[level] || (!is_last && run.length() >= spans[level + 1])) continue;
+      for (const int x : Cover(run.length(), spans[level]))
+        collect.probes.push_back({run.left - bounds.x + x, run.y - bounds.y});
+    }
+    if (!collect.probes.empty()) steps.push_back(std::move(collect));
+    if (!is_last) steps.push_back(Widen({spans[level], 1}, {spans[level + 1], 1}, bounds));
+  }
+  return steps;
+}
+
+}  // namespace
+
+Steps SplitIntoSteps(const std::vector<Run>& runs, const StepCosts& costs) {
+  const Rect bounds = BoundsOf(runs);
+  const auto is_whole_row = [&](const Run& run) { return run.length() == bounds.width; };
+  const bool fills_bounds = std::ranges::count_if(runs, is_whole_row) == bounds.height;
+  return {bounds, fills_bounds ? RectangleSteps(bounds, costs) : RunSteps(runs, bounds, costs.step)};
+}
+
+}  // namespace ocula::engine

@@ -32,10 +32,9 @@ struct Probe {
   int x, y;
 };
 
-// Probes first to end - 1, each repeated on `height` rows. They have the same y.
-struct ProbeStack {
-  int first, end;
-  int height;
+// A rectangle of a target whose probes all fall inside the source. The rest is the frame.
+struct Interior {
+  int left, top, width, height;
 };
 
 struct MorphologyTilesTask {
@@ -43,11 +42,13 @@ struct MorphologyTilesTask {
     Address source, target, other;
     Address partial;       // Keys to start from, laid out like the target.
     Address border_value;  // A word of pixels.
-    Address probes, stacks;
+    Address probes;
   } at;
   struct MorphologySource source;
   struct MorphologyTarget target;
-  int count;  // Of stacks if the source is the image, or else of probes.
+  struct Interior interior;
+  int frame_groups;  // They come first, since they wait longest.
+  int probe_count;   // Even.
 };
 
 // A step of engine/ops/morphology/steps.h, with probes first to end - 1.

@@ -41,13 +41,22 @@ int NextSpan(int span, int length, int radix) {
 
 std::vector<Step> RectangleSteps(const Rect& bounds, const StepCosts& costs) {
   const auto [left, top, width, height] = bounds;
-  Size span = {NextSpan(1, width, costs.radix), std::min(height, costs.stack_height)};
-  if (span == Size{1, 1}) span.height = NextSpan(1, height, costs.radix);
-  std::vector<Step> steps = {Widen({1, 1}, span, bounds)};
-  while (span != Size{width, height}) {
-    const Size wider = span.width < width
-                           ? Size{NextSpan(span.width, width, costs.radix), span.height}
-                           : Size{width, NextSpan(span.height, height, costs.radix)};
+  Size span = {1, 1};
+  std::vector<Step> steps;
+  for (const int side : costs.squares) {
+    if (side > std::min(width, height)) break;
+    span = {side, side};
+    steps = {Widen({1, 1}, span, bounds)};
+    steps.back().square = side;
+  }
+  while (steps.empty() || span != Size{width, height}) {
+    const int64_t across = DivideUp(width, span.width);
+    const int64_t down = DivideUp(height, span.height);
+    Size wider = {width, height};
+    if (across * down > across + down + costs.step || std::max(across, down) > costs.radix) {
+      wider = across > 1 ? Size{NextSpan(span.width, width, costs.radix), span.height}
+                         : Size{width, NextSpan(span.height, height, costs.radix)};
+    }
     steps.push_back(Widen(std::exchange(span, wider), wider, bounds));
   }
   steps.back().collects = true;

@@ -18,6 +18,8 @@ struct Step {
   bool collects = false;
   // How much wider and taller than the result the step's target must be.
   Size extra;
+  // The side, if the probes are one of StepCosts::squares.
+  int square = 0;
 };
 
 struct Steps {
@@ -33,8 +35,8 @@ struct StepCosts {
   int step = 0;
   // The most probes with which a rectangle grows in one step.
   int radix = 0;
-  // How many of a rectangle's rows its first step takes at little cost.
-  int stack_height = 0;
+  // The sides of squares that a rectangle's first step can take at little cost, ascending.
+  std::vector<int> squares;
 };
 
 // `runs` are ordered as an Element's, and not empty.

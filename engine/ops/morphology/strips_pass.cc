@@ -1,4 +1,4 @@
-// A pass for CPUs: one launch of kernels/morphology/steps_strips.cl.
+// A pass for CPUs: one launch of kernels/morphology/strips.cl.
 #include <algorithm>
 
 #include "engine/core/arithmetic.h"
@@ -43,10 +43,10 @@ class StripsPass {
         kernel_{MorphologyProgram(image.type, 1, 1), "morphology_strips"},
         border_(outside.border),
         border_value_(PlaceBorderValue(plan, image.type, outside.value)) {
-    kernel_.program.files.emplace_back("morphology/steps_strips.cl");
+    kernel_.program.files.emplace_back("morphology/strips.cl");
     kernel_.program.defines.push_back(Define("BLOCK", kBlockBytes / SizeOf(image.type)));
 
-    const Steps steps = SplitIntoSteps(runs, {.step = Env("S_STEP", 2), .radix = Env("S_RADIX", 4), .stack_height = 1});
+    const Steps steps = SplitIntoSteps(runs, {.step = Env("S_STEP", 2), .radix = Env("S_RADIX", 4)});
     bounds_ = steps.bounds;
     step_count_ = Narrow(std::ssize(steps.list));
     const int channels = Narrow(image.channels());

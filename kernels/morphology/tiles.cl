@@ -1,0 +1,133 @@
+// What the kernels for GPUs share. Each runs one step of engine/ops/morphology/steps.h: target(p)
+// is the least key of source(p + probe) over the step's probes, exactly.
+//
+// In the target's interior, one work-item makes a block of WORDS words on a few rows, with no
+// thought of borders. Probes overlap so much that the cache serves them, and there is no local
+// memory. In the frame around the interior, one work-item makes one element.
+//
+// Values: WORDS, CHUNK (a vector of that many), TILE_ITEMS (a work-group's width), ROWS, BOX_ROWS.
+
+#define WORD_SHIFT (PER_WORD / 2)  // The logarithm of 1, 2 or 4.
+#define MOST_ROWS (ROWS > BOX_ROWS ? ROWS : BOX_ROWS)
+
+typedef union {
+  CHUNK whole;
+  WORD words[WORDS];
+} Chunk;
+
+// A work-item's part of the interior, which has none if `rows` is not positive.
+typedef struct {
+  int x, y;
+  int rows;  // To the bottom of the interior.
+} Block;
+
+Block own_block(Work work, const struct MorphologyTilesTask* task, int rows) {
+  const struct Interior interior = task->interior;
+  const uint tile = work.group - task->frame_groups;
+  const uint tiles_across = (uint)(interior.width - 1) / (TILE_ITEMS * WORDS * PER_WORD) + 1;
+  const uint lane = get_local_id(0);
+  const int x = (tile % tiles_across * TILE_ITEMS + lane % TILE_ITEMS) * WORDS * PER_WORD;
+  const int y = (tile / tiles_across * (GROUP_SIZE / TILE_ITEMS) + lane / TILE_ITEMS) * rows;
+  const Block block = {interior.left + x, interior.top + y, x < interior.width ? interior.height - y : 0};
+  return block;
+}
+
+// A block's rows in some image. Rows past the last repeat it.
+typedef struct {
+  global const WORD* first;
+  int skew;  // The elements of each row's first word that come before the block.
+  uint pitch;
+  int last;
+} Rows;
+
+Rows rows_at(global const KEY* image, int pitch, Block block, int count) {
+  const int skew = (uint)(size_t)image / sizeof(KEY) % PER_WORD;
+  const Rows rows = {(global const WORD*)(image - skew + (long)block.y * pitch + block.x), skew,
+                     (uint)pitch / PER_WORD, count - 1};
+  return rows;
+}
+
+Rows move_rows(Rows rows, int x, int y) {
+  rows.first += (long)y * (int)rows.pitch + ((rows.skew + x) >> WORD_SHIFT);
+  rows.skew = (uint)(rows.skew + x) % PER_WORD;
+  return rows;
+}
+
+// The rows under the probe (0, 0).
+Rows source_rows(Work work, const struct MorphologyTilesTask* task, Block block, int count) {
+  return move_rows(rows_at(locate(work, task->at.source), task->source.pitch, block, count),
+                   task->source.left, task->source.top);
+}
+
+global const WORD* row_of(Rows rows, int row) { return rows.first + min(row, rows.last) * rows.pitch; }
+
+// The word that starts `skew` elements into `low`.
+WORD join(WORD low, WORD high, int skew) {
+  return PER_WORD == 1 ? low : (WORD)(upsample((uint)high, (uint)low) >> skew * KEY_BITS);
+}
+
+WORD word_of(Rows rows, int row, int word) {
+  return join(row_of(rows, row)[word], row_of(rows, row)[word + 1], rows.skew);
+}
+
+// `keys` has WORDS for each of `rows` rows.
+__attribute__((always_inline)) void store_block(Work work, const struct MorphologyTilesTask* task, Block block, WORD* keys, int rows) {
+  const struct MorphologyTarget* target = &task->target;
+  if (target->store != kStoreKeys) {
+#pragma unroll
+    for (int i = 0; i < rows * WORDS; ++i) keys[i] = pixel_of(keys[i], target->dilate);
+  }
+  if (target->store > kStoreResult) {
+    WORD others[MOST_ROWS * WORDS] = {0};
+    if (task->at.other != 0) {
+      const Rows other = rows_at(locate(work, task->at.other), target->other_pitch, block, block.rows);
+#pragma unroll
+      for (int i = 0; i < rows * WORDS; ++i) others[i] = word_of(other, i / WORDS, i % WORDS);
+    }
+#pragma unroll
+    for (int i = 0; i < rows * WORDS; ++i) keys[i] = combine(target->store, keys[i], others[i]);
+  }
+  global KEY* output = locate(work, task->at.target);
+  global CHUNK* first = (global CHUNK*)(output + (long)block.y * target->pitch + block.x);
+  const uint pitch = (uint)target->pitch / (WORDS * PER_WORD);
+#pragma unroll
+  for (int row = 0; row < rows; ++row) {
+    Chunk chunk;
+#pragma unroll
+    for (int word = 0; word < WORDS; ++word) chunk.words[word] = keys[row * WORDS + word];
+    if (row < block.rows) first[row * pitch] = chunk.whole;
+  }
+}
+
+// A work-item's element of the frame, which is below the target if it has none. The whole rows
+// above and below the interior come first, and then what lies beside it.
+int2 own_frame_element(Work work, const struct MorphologyTilesTask* task) {
+  const struct Interior interior = task->interior;
+  const int width = task->target.width;
+  const long item = (long)work.group * GROUP_SIZE + get_local_id(0);
+  const long beside = item - (long)width * (task->target.height - interior.height);
+  if (beside < 0) {
+    const int y = item / width;
+    return (int2)(item - (long)y * width, y < interior.top ? y : y + interior.height);
+  }
+  const int across = width - interior.width;
+  if (beside >= (long)across * interior.height) return (int2)(0, task->target.height);
+  const int x = (uint)beside % across;
+  return (int2)(x < interior.left ? x : x + interior.width, interior.top + (uint)beside / across);
+}
+
+// The key at coordinates from source_column() and source_coordinate().
+KEY key_at(Work work, const struct MorphologyTilesTask* task, int column, int row, KEY outside) {
+  global const KEY* image = locate(work, task->at.source);
+  const KEY pixel = image[(long)max(row, 0) * task->source.pitch + max(column, 0)];
+  return (column | row) < 0 ? outside : (KEY)key_of(pixel, task->target.dilate);
+}
+
+void store_element(Work work, const struct MorphologyTilesTask* task, int2 at, KEY key) {
+  const struct MorphologyTarget* target = &task->target;
+  global const KEY* others = locate(work, task->at.other);
+  global KEY* outputs = locate(work, task->at.target);
+  const KEY other = task->at.other != 0 ? others[(long)at.y * target->other_pitch + at.x] : 0;
+  outputs[(long)at.y * target->pitch + at.x] =
+      target->store == kStoreKeys ? key : combine(target->store, pixel_of(key, target->dilate), other);
+}

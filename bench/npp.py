@@ -59,19 +59,25 @@ def _function(torch: Any, library: str, name: str) -> Callable[..., None] | None
 
 
 def erode(image: Array, masks: list[Array], expected: Array, runs: int) -> Peer:
-    """Erodes by each mask in turn. The image is padded beforehand, as NPP's fastest form needs."""
+    """Erodes by each mask in turn. The image is padded beforehand, as NPP's fastest form needs.
+
+    The image is uint8 or float32, with no value above 255.
+    """
 
     def measure(device: str) -> float | None:
         torch = torch_on(device)
         is_3x3 = len(masks) == 1 and masks[0].shape == (3, 3) and masks[0].all()
-        name = "nppiErode3x3_8u_C1R_Ctx" if is_3x3 else "nppiErode_8u_C1R_Ctx"
+        depth = "32f" if image.dtype == np.float32 else "8u"
+        channels = image.shape[2] if image.ndim > 2 else 1
+        name = f"nppiErode{'3x3' if is_3x3 else ''}_{depth}_C{channels}R_Ctx"
         if torch is None or (function := _function(torch, "nppim", name)) is None:
             return None
         margin = 64
-        source = torch.from_numpy(np.pad(image, margin, constant_values=255)).cuda()
+        margins = [(margin, margin), (margin, margin), (0, 0)][: image.ndim]
+        source = torch.from_numpy(np.pad(image, margins, constant_values=255)).cuda()
         buffers = [source, *(torch.full_like(source, 255) for _ in masks)]
         views = [buffer[margin:-margin, margin:-margin] for buffer in buffers]
-        step, size = source.shape[1], _Pair(*image.shape[::-1])
+        step, size = source.stride(0) * image.itemsize, _Pair(image.shape[1], image.shape[0])
         passes = []
         for index, mask in enumerate(masks):
             height, width = mask.shape

@@ -6,11 +6,12 @@ void probe_frame(Work work, const struct MorphologyTilesTask* task) {
   const struct MorphologySource* source = &task->source;
   global const struct Probe* probes = locate(work, task->at.probes);
   const KEY outside = outside_keys(source->border, locate(work, task->at.border_value), task->target.dilate);
+  global const KEY* image = locate(work, task->at.source);
   KEY key = (KEY)NO_KEY;
   for (int index = 0; index < task->probe_count; ++index) {
     const int column = source_column(at.x + source->left + probes[index].x, source);
     const int row = source_coordinate(at.y + source->top + probes[index].y, source->height, source->border);
-    key = min(key, key_at(work, task, column, row, outside));
+    key = min(key, key_at(image, source->pitch, column, row, task->target.dilate, outside));
   }
   store_element(work, task, at, key);
 }
@@ -51,7 +52,7 @@ __attribute__((always_inline)) void probe_interior(Work work, const struct Morph
   }
 #pragma unroll
   for (int i = 0; i < ROWS * WORDS; ++i) keys[i] = pack(minima[i]);
-  store_block(work, task, block, keys, ROWS);
+  store_block(work, task->at.target, task->at.other, &task->target, block, keys, ROWS);
 }
 
 KERNEL morphology_image_tiles(global uchar* workspace, global uchar* resident, uint4 launch) {

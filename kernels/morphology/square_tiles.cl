@@ -12,21 +12,22 @@ __attribute__((always_inline)) void square_frame(Work work, const struct Morphol
   int rows[MAX_SIDE];
 #pragma unroll
   for (int i = 0; i < side; ++i) rows[i] = source_coordinate(at.y + source->top + i, source->height, source->border);
+  global const KEY* image = locate(work, task->at.source);
   KEY key = (KEY)NO_KEY;
 #pragma unroll 1
   for (int x = 0; x < side; ++x) {
     const int column = source_column(at.x + source->left + x * source->channels, source);
 #pragma unroll
-    for (int i = 0; i < side; ++i) key = min(key, key_at(work, task, column, rows[i], outside));
+    for (int i = 0; i < side; ++i) key = min(key, key_at(image, source->pitch, column, rows[i], task->target.dilate, outside));
   }
   store_element(work, task, at, key);
 }
 
 // `side` and `channels` must be constants, so that the arrays become registers.
 __attribute__((always_inline)) void square_block(WORD* keys, Rows rows, int side, int channels, bool dilate) {
-  Minima across[BOX_ROWS + MAX_SIDE - 1][WORDS];
+  Minima across[SQUARE_ROWS + MAX_SIDE - 1][WORDS];
 #pragma unroll
-  for (int row = 0; row < BOX_ROWS + side - 1; ++row) {
+  for (int row = 0; row < SQUARE_ROWS + side - 1; ++row) {
     WORD line[WORDS + (MAX_SIDE - 1) * MAX_CHANNELS / PER_WORD];
 #pragma unroll
     for (int word = 0; word < WORDS + ((side - 1) * channels + PER_WORD - 1) / PER_WORD; ++word)
@@ -40,7 +41,7 @@ __attribute__((always_inline)) void square_block(WORD* keys, Rows rows, int side
     }
   }
 #pragma unroll
-  for (int i = 0; i < BOX_ROWS * WORDS; ++i) {
+  for (int i = 0; i < SQUARE_ROWS * WORDS; ++i) {
     Minima minima = across[i / WORDS][i % WORDS];
 #pragma unroll
     for (int y = 1; y < side; ++y) minima = least(minima, across[i / WORDS + y][i % WORDS]);
@@ -55,17 +56,17 @@ __attribute__((always_inline)) void square(global uchar* workspace, global uchar
     square_frame(work, &task, side);
     return;
   }
-  const Block block = own_block(work, &task, BOX_ROWS);
+  const Block block = own_block(work, &task, SQUARE_ROWS);
   if (block.rows <= 0) return;
   const Rows rows = source_rows(work, &task, block, block.rows + side - 1);
-  WORD keys[BOX_ROWS * WORDS];
+  WORD keys[SQUARE_ROWS * WORDS];
   switch (task.source.channels) {
     case 1: square_block(keys, rows, side, 1, task.target.dilate); break;
     case 2: square_block(keys, rows, side, 2, task.target.dilate); break;
     case 3: square_block(keys, rows, side, 3, task.target.dilate); break;
     default: square_block(keys, rows, side, 4, task.target.dilate);
   }
-  store_block(work, &task, block, keys, BOX_ROWS);
+  store_block(work, task.at.target, task.at.other, &task.target, block, keys, SQUARE_ROWS);
 }
 
 KERNEL morphology_square3_tiles(global uchar* workspace, global uchar* resident, uint4 launch) {

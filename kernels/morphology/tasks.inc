@@ -51,6 +51,19 @@ struct MorphologyTilesTask {
   int probe_count;   // Even.
 };
 
+struct MorphologyLineTask {
+  struct {
+    Address source, target, other;
+    Address border_value;
+  } at;
+  struct MorphologySource source;
+  struct MorphologyTarget target;
+  int tile_width, tile_height;  // Of a tile's outputs.
+  int tile_pitch, tile_rows;    // With its surroundings. This pitch counts words.
+  int length;                   // In cells.
+  int stride;                   // The elements from one cell to the next, within a tile.
+};
+
 // A step of engine/ops/morphology/steps.h, with probes first to end - 1.
 struct MorphologyStep {
   int first, end;

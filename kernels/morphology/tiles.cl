@@ -5,10 +5,10 @@
 // thought of borders. Probes overlap so much that the cache serves them, and there is no local
 // memory. In the frame around the interior, one work-item makes one element.
 //
-// Values: WORDS, CHUNK (a vector of that many), TILE_ITEMS (a work-group's width), ROWS, BOX_ROWS.
+// Values: WORDS, CHUNK (a vector of that many), TILE_ITEMS (a work-group's width), ROWS, SQUARE_ROWS.
 
 #define WORD_SHIFT (PER_WORD / 2)  // The logarithm of 1, 2 or 4.
-#define MOST_ROWS (ROWS > BOX_ROWS ? ROWS : BOX_ROWS)
+#define MOST_ROWS (ROWS > SQUARE_ROWS ? ROWS : SQUARE_ROWS)
 
 typedef union {
   CHUNK whole;
@@ -71,23 +71,22 @@ WORD word_of(Rows rows, int row, int word) {
 }
 
 // `keys` has WORDS for each of `rows` rows.
-__attribute__((always_inline)) void store_block(Work work, const struct MorphologyTilesTask* task, Block block, WORD* keys, int rows) {
-  const struct MorphologyTarget* target = &task->target;
+__attribute__((always_inline)) void store_block(Work work, Address target_at, Address other_at, const struct MorphologyTarget* target, Block block, WORD* keys, int rows) {
   if (target->store != kStoreKeys) {
 #pragma unroll
     for (int i = 0; i < rows * WORDS; ++i) keys[i] = pixel_of(keys[i], target->dilate);
   }
   if (target->store > kStoreResult) {
     WORD others[MOST_ROWS * WORDS] = {0};
-    if (task->at.other != 0) {
-      const Rows other = rows_at(locate(work, task->at.other), target->other_pitch, block, block.rows);
+    if (other_at != 0) {
+      const Rows other = rows_at(locate(work, other_at), target->other_pitch, block, block.rows);
 #pragma unroll
       for (int i = 0; i < rows * WORDS; ++i) others[i] = word_of(other, i / WORDS, i % WORDS);
     }
 #pragma unroll
     for (int i = 0; i < rows * WORDS; ++i) keys[i] = combine(target->store, keys[i], others[i]);
   }
-  global KEY* output = locate(work, task->at.target);
+  global KEY* output = locate(work, target_at);
   global CHUNK* first = (global CHUNK*)(output + (long)block.y * target->pitch + block.x);
   const uint pitch = (uint)target->pitch / (WORDS * PER_WORD);
 #pragma unroll
@@ -117,10 +116,9 @@ int2 own_frame_element(Work work, const struct MorphologyTilesTask* task) {
 }
 
 // The key at coordinates from source_column() and source_coordinate().
-KEY key_at(Work work, const struct MorphologyTilesTask* task, int column, int row, KEY outside) {
-  global const KEY* image = locate(work, task->at.source);
-  const KEY pixel = image[(long)max(row, 0) * task->source.pitch + max(column, 0)];
-  return (column | row) < 0 ? outside : (KEY)key_of(pixel, task->target.dilate);
+KEY key_at(global const KEY* image, int pitch, int column, int row, bool dilate, KEY outside) {
+  const KEY pixel = image[(long)max(row, 0) * pitch + max(column, 0)];
+  return (column | row) < 0 ? outside : (KEY)key_of(pixel, dilate);
 }
 
 void store_element(Work work, const struct MorphologyTilesTask* task, int2 at, KEY key) {

@@ -127,4 +127,9 @@ Rect BoundsOf(const std::vector<Run>& runs) {
   return {left, runs.front().y, right - left, runs.back().y + 1 - runs.front().y};
 }
 
+bool FillsBounds(const std::vector<Run>& runs) {
+  const Rect bounds = BoundsOf(runs);
+  return std::ranges::count(runs, bounds.width, &Run::length) == bounds.height;
+}
+
 }  // namespace ocula::engine

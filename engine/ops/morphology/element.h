@@ -37,5 +37,7 @@ absl::StatusOr<HitMissElement> ResolveHitMissElement(const StructuringElement& e
 
 // The smallest rectangle that holds an Element's runs. There must be one.
 Rect BoundsOf(const std::vector<Run>& runs);
+// Whether they cover all of it.
+bool FillsBounds(const std::vector<Run>& runs);
 
 }  // namespace ocula::engine

@@ -7,9 +7,12 @@
 namespace ocula::engine {
 namespace {
 
-// A rectangle with both sides above this runs as a row and then a column, since each needs less of
-// the image's surroundings.
-constexpr int kLargestSideInOnePass = 64;
+// Whether a rectangle is quicker as a row and then a column. Each needs less of its surroundings
+// than the whole would, and a GPU has kernels of their own for lines and for small squares.
+bool SplitsIntoLines(Size size, DeviceKind kernels) {
+  const auto [shorter, longer] = std::minmax(size.width, size.height);
+  return kernels == DeviceKind::kCpu ? shorter > 64 : shorter > 1 && longer > 5;
+}
 
 // One axis of an image with its border. It finds short offsets that reach the same pixels as long
 // ones, so that time and memory follow the image when an element is far larger.
@@ -61,12 +64,12 @@ std::vector<Run> RectangleRuns(int top, int bottom, int left, int right) {
 
 // As in OpenCV, a rectangle's iterations fold into one larger rectangle.
 std::vector<std::vector<Run>> FoldRectangle(const Rect& bounds, int64_t iterations,
-                                            const Axis& across, const Axis& down) {
+                                            const Axis& across, const Axis& down, DeviceKind kernels) {
   const int top = down.Clamp(iterations * bounds.y);
   const int bottom = down.Clamp(iterations * (bounds.y + bounds.height - 1));
   const int left = across.Clamp(iterations * bounds.x);
   const int right = across.Clamp(iterations * (bounds.x + bounds.width - 1));
-  if (std::min(right - left, bottom - top) < kLargestSideInOnePass)
+  if (!SplitsIntoLines({right - left + 1, bottom - top + 1}, kernels))
     return {RectangleRuns(top, bottom, left, right)};
   return {RectangleRuns(0, 0, left, right), RectangleRuns(top, bottom, 0, 0)};
 }
@@ -75,11 +78,12 @@ std::vector<std::vector<Run>> FoldRectangle(const Rect& bounds, int64_t iteratio
 
 Filter::Filter(PlanBuilder& plan, const TensorSpec& image, const Element& element, int iterations,
                const Outside& outside) {
-  const auto make_pass = plan.device().kernels == DeviceKind::kCpu ? MakeStripsPass : MakeTilesPass;
+  const DeviceKind kernels = plan.device().kernels;
+  const auto make_pass = kernels == DeviceKind::kCpu ? MakeStripsPass : MakeTilesPass;
   const Axis across(image.columns(), outside.border);
   const Axis down(image.rows(), outside.border);
   if (element.is_rectangle || iterations == 0) {
-    for (const auto& runs : FoldRectangle(BoundsOf(element.runs), iterations, across, down))
+    for (const auto& runs : FoldRectangle(BoundsOf(element.runs), iterations, across, down, kernels))
       passes_.push_back(make_pass(plan, image, runs, outside));
   } else {
     passes_.push_back(make_pass(plan, image, FitRuns(element.runs, across, down), outside));

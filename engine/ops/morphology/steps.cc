@@ -4,6 +4,7 @@
 #include <bit>
 #include <limits>
 #include <map>
+#include <utility>
 
 #include "engine/core/arithmetic.h"
 
@@ -41,22 +42,12 @@ int NextSpan(int span, int length, int radix) {
 
 std::vector<Step> RectangleSteps(const Rect& bounds, const StepCosts& costs) {
   const auto [left, top, width, height] = bounds;
+  const bool is_small = std::max(width, height) <= costs.radix && width * height <= width + height + costs.step;
   Size span = {1, 1};
   std::vector<Step> steps;
-  for (const int side : costs.squares) {
-    if (side > std::min(width, height)) break;
-    span = {side, side};
-    steps = {Widen({1, 1}, span, bounds)};
-    steps.back().square = side;
-  }
   while (steps.empty() || span != Size{width, height}) {
-    const int64_t across = DivideUp(width, span.width);
-    const int64_t down = DivideUp(height, span.height);
-    Size wider = {width, height};
-    if (across * down > across + down + costs.step || std::max(across, down) > costs.radix) {
-      wider = across > 1 ? Size{NextSpan(span.width, width, costs.radix), span.height}
-                         : Size{width, NextSpan(span.height, height, costs.radix)};
-    }
+    Size wider = {NextSpan(span.width, width, costs.radix), span.height};
+    if (is_small || span.width == width) wider.height = NextSpan(span.height, height, costs.radix);
     steps.push_back(Widen(std::exchange(span, wider), wider, bounds));
   }
   steps.back().collects = true;
@@ -116,9 +107,7 @@ std::vector<Step> RunSteps(const std::vector<Run>& runs, const Rect& bounds, int
 
 Steps SplitIntoSteps(const std::vector<Run>& runs, const StepCosts& costs) {
   const Rect bounds = BoundsOf(runs);
-  const auto is_whole_row = [&](const Run& run) { return run.length() == bounds.width; };
-  const bool fills_bounds = std::ranges::count_if(runs, is_whole_row) == bounds.height;
-  return {bounds, fills_bounds ? RectangleSteps(bounds, costs) : RunSteps(runs, bounds, costs.step)};
+  return {bounds, FillsBounds(runs) ? RectangleSteps(bounds, costs) : RunSteps(runs, bounds, costs.step)};
 }
 
 }  // namespace ocula::engine

@@ -18,8 +18,6 @@ struct Step {
   bool collects = false;
   // How much wider and taller than the result the step's target must be.
   Size extra;
-  // The side, if the probes are one of StepCosts::squares.
-  int square = 0;
 };
 
 struct Steps {
@@ -35,8 +33,6 @@ struct StepCosts {
   int step = 0;
   // The most probes with which a rectangle grows in one step.
   int radix = 0;
-  // The sides of squares that a rectangle's first step can take at little cost, ascending.
-  std::vector<int> squares;
 };
 
 // `runs` are ordered as an Element's, and not empty.

@@ -5,15 +5,17 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Literal
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from ocula import _wire
 from ocula._call import SERVICE, Call
 from ocula._elements import Element
+from ocula._errors import InvalidArgumentError
 from ocula._results import Array
 from ocula.v1 import morphology_pb2 as pb
 
-Operation = Literal["erode", "dilate", "open", "close", "gradient", "tophat", "blackhat"]
+Operation = Literal["erode", "dilate", "open", "close", "gradient", "tophat", "blackhat", "hitmiss"]
 Border = Literal["ignore", "constant", "replicate", "reflect", "reflect_101"]
 
 _OPERATIONS = {
@@ -24,6 +26,7 @@ _OPERATIONS = {
     "gradient": pb.MORPHOLOGY_OPERATION_GRADIENT,
     "tophat": pb.MORPHOLOGY_OPERATION_TOP_HAT,
     "blackhat": pb.MORPHOLOGY_OPERATION_BLACK_HAT,
+    "hitmiss": pb.MORPHOLOGY_OPERATION_HIT_MISS,
 }
 _SHAPES = {
     "rectangle": pb.ELEMENT_SHAPE_RECTANGLE,
@@ -40,12 +43,39 @@ _BORDERS = {
 }
 
 
-def _write_element(message: pb.StructuringElement, element: Element | ArrayLike) -> None:
+def as_mask(value: ArrayLike, field: str) -> Array:
+    """Returns a structuring element's cells, without a trailing axis of one."""
+    cells = _wire.as_array(value, field)
+    if cells.ndim < 2 or cells.shape[2:] not in ((), (1,)):
+        raise InvalidArgumentError(f"{field} has shape {cells.shape}; it must be a 2-D mask")
+    return cells.reshape(cells.shape[:2])
+
+
+def _hit_miss_cells(cells: Array) -> Array:
+    if (others := cells[~np.isin(cells, (-1, 0, 1))]).size:
+        raise InvalidArgumentError(
+            f"element has a cell of {others[0]}; for hit-miss each must be 1, -1 or 0"
+        )
+    return cells.astype(np.int8)
+
+
+def _write_element(message: pb.StructuringElement, element: Element | ArrayLike, is_hit_miss: bool) -> None:
     if isinstance(element, Element):
         _wire.fill(message.shaped, shape=_wire.choose(_SHAPES, element.shape, "element.shape"))
         _wire.fill(message.shaped.size, width=element.width, height=element.height)
     else:
-        _wire.write_tensor(message.mask, _wire.as_array(element, "element") != 0, "element")
+        cells = as_mask(element, "element")
+        _wire.write_tensor(message.mask, _hit_miss_cells(cells) if is_hit_miss else cells != 0, "element")
+
+
+def _write_region(options: pb.MorphologyOptions, region: Sequence[int]) -> None:
+    numbers = _wire.as_array(region, "region")
+    if numbers.dtype.kind not in "ui" or numbers.shape != (4,):
+        raise InvalidArgumentError(
+            f"region is {region!r}; it must be four integers, (x, y, width, height)"
+        )
+    x, y, width, height = numbers.tolist()
+    _wire.fill(options.region, x=x, y=y, width=width, height=height)
 
 
 def morphology(
@@ -57,32 +87,43 @@ def morphology(
     iterations: int = 1,
     border: Border = "ignore",
     border_value: float = 0,
+    region: Sequence[int] | None = None,
+    isolated: bool = False,
     timeout: float | None = None,
 ) -> Call[Array]:
-    """Filters an image as cv2.morphologyEx does, and returns one of the same type and shape.
+    """Filters an image as cv2.morphologyEx does, and returns one of the same type.
 
     `image` is bool, uint8, uint16, int16, float32 or float64, with up to four channels. `element`
-    is a shape such as `ocula.ellipse(31, 31)`, or a mask; the default is a 3x3 square.
+    is a shape such as `ocula.ellipse(31, 31)`, or a mask; the default is a 3x3 square. For
+    "hitmiss", a mask's cells are 1 for foreground, -1 for background and 0 for either.
+
+    With a `region`, (x, y, width, height), only that part comes back. It sees its real neighbours
+    unless it is `isolated`.
     """
     pixels = _wire.as_array(image, "image")
+    number = _wire.choose(_OPERATIONS, operation, "operation")
     request = pb.MorphologyRequest()
     _wire.write_tensor(request.image, pixels, "image")
     if element is not None:
-        _write_element(request.options.element, element)
+        _write_element(request.options.element, element, number == pb.MORPHOLOGY_OPERATION_HIT_MISS)
     if anchor is not None:
         x, y = _wire.pair(anchor, "anchor")
         _wire.fill(request.options.element.anchor, x=x, y=y)
+    if region is not None:
+        _write_region(request.options, region)
     is_bool = pixels.dtype == bool
     _wire.fill(
         request.options,
-        operation=_wire.choose(_OPERATIONS, operation, "operation"),
+        operation=number,
         iterations=iterations,
         border=_wire.choose(_BORDERS, border, "border"),
         border_value=float(bool(border_value)) if is_bool else border_value,
+        isolated=isolated,
     )
 
     def decode(response: pb.MorphologyResponse) -> Array:
         result = _wire.read_tensor(response.image)
-        return result.astype(bool) if is_bool else result
+        # Hit-miss complements all eight bits.
+        return (result & 1).astype(bool) if is_bool else result
 
     return Call(SERVICE + "Morphology", request, pb.MorphologyResponse, decode, timeout)

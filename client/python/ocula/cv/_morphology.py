@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from ocula import _wire
 from ocula._errors import InvalidArgumentError
-from ocula._operations.morphology import Border, Operation
+from ocula._operations.morphology import Border, Operation, as_mask
 from ocula._results import Array
 from ocula.cv import _constants as cv
 from ocula.cv._shared import deliver, get_client, translate
@@ -23,6 +23,7 @@ _OPERATIONS: dict[int, Operation] = {
     cv.MORPH_GRADIENT: "gradient",
     cv.MORPH_TOPHAT: "tophat",
     cv.MORPH_BLACKHAT: "blackhat",
+    cv.MORPH_HITMISS: "hitmiss",
 }
 _SHAPES = {
     cv.MORPH_RECT: "rectangle",
@@ -91,15 +92,7 @@ def morphologyEx(
 ) -> Array:
     """Erosion, dilation, or an operation made of them."""
     image = _wire.as_array(src, "src")
-    mask = (
-        np.ones((3, 3))
-        if kernel is None or not np.size(kernel)
-        else _wire.as_array(kernel, "kernel")
-    )
-    if mask.ndim != 2:
-        raise InvalidArgumentError(
-            f"kernel has shape {mask.shape}; it must be a 2-D mask, as from getStructuringElement"
-        )
+    mask = np.ones((3, 3)) if kernel is None or not np.size(kernel) else as_mask(kernel, "kernel")
     border, value = _resolve_border(
         borderType, borderValue, image.shape[2] if image.ndim > 2 else 1
     )

@@ -1,0 +1,42 @@
+// The host's side of the morphology kernels for GPUs.
+#pragma once
+
+#include <algorithm>
+#include <optional>
+
+#include "engine/ops/morphology/pass.h"
+
+namespace ocula::engine {
+
+inline int Env(const char* n, int d) { const char* v = getenv(n); return v ? atoi(v) : d; }  // TUNE
+
+// The tunables for one type of pixel.
+struct Tiles {
+  explicit Tiles(ElementType its_type)
+      : type(its_type), per_word(std::max(4 / SizeOf(type), 1)), word_bytes(per_word * SizeOf(type)) {}
+
+  int block_width() const { return words * per_word; }
+
+  // All the kernels are in one program, so the first element for a type compiles all there is.
+  KernelSpec Kernel(std::string name) const;
+
+  ElementType type;
+  int per_word;  // Elements.
+  int word_bytes;
+  int group_size = Env("T_GROUP", 128);
+  int items_across = Env("T_ITEMS", 32);
+  // A work-item's block.
+  int words = Env("T_WORDS", 2);
+  int rows = Env("T_ROWS", 4);
+  int square_rows = Env("T_BOX", 8);
+  // Every device has this much local memory.
+  int line_words = (Env("T_LOCAL", 31) << 10) / word_bytes;
+  int turn = Env("T_TURN", 4);
+};
+
+// For runs that are one row or column of cells, at `bounds`. Nothing if that is too long for local
+// memory.
+std::optional<Pass> MakeLinePass(PlanBuilder& plan, const TensorSpec& image, const Rect& bounds,
+                                 const Outside& outside);
+
+}  // namespace ocula::engine

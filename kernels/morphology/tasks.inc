@@ -51,7 +51,7 @@ struct MorphologyTilesTask {
   int probe_count;   // Even.
 };
 
-struct MorphologyLineTask {
+struct MorphologyRectangleTask {
   struct {
     Address source, target, other;
     Address border_value;
@@ -60,7 +60,8 @@ struct MorphologyLineTask {
   struct MorphologyTarget target;
   int tile_width, tile_height;  // Of a tile's outputs.
   int tile_pitch, tile_rows;    // With its surroundings. This pitch counts words.
-  int length;                   // In cells.
+  int window;                   // The image's rows whose minima make one of a tile's.
+  int length;                   // The cells that are then taken within the tile.
   int stride;                   // The elements from one cell to the next, within a tile.
 };
 

@@ -7,11 +7,11 @@
 namespace ocula::engine {
 namespace {
 
-// Whether a rectangle is quicker as a row and then a column. Each needs less of its surroundings
-// than the whole would, and a GPU has kernels of their own for lines and for small squares.
+// Whether a rectangle is quicker as a row and then a column, each of which needs less of its
+// surroundings than the whole would.
 bool SplitsIntoLines(Size size, DeviceKind kernels) {
-  const auto [shorter, longer] = std::minmax(size.width, size.height);
-  return kernels == DeviceKind::kCpu ? shorter > 64 : shorter > 1 && longer > 5;
+  if (kernels == DeviceKind::kCpu) return std::min(size.width, size.height) > 64;
+  return size.width > 1 && size.height > kTallestWholeRectangle;
 }
 
 // One axis of an image with its border. It finds short offsets that reach the same pixels as long

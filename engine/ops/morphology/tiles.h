@@ -30,13 +30,13 @@ struct Tiles {
   int rows = Env("T_ROWS", 4);
   int square_rows = Env("T_BOX", 8);
   // Every device has this much local memory.
-  int line_words = (Env("T_LOCAL", 31) << 10) / word_bytes;
+  int local_words = (Env("T_LOCAL", 31) << 10) / word_bytes;
+  int batch = Env("T_BATCH", 8);
   int turn = Env("T_TURN", 4);
 };
 
-// For runs that are one row or column of cells, at `bounds`. Nothing if that is too long for local
-// memory.
-std::optional<Pass> MakeLinePass(PlanBuilder& plan, const TensorSpec& image, const Rect& bounds,
+// For a rectangle at `bounds`. Nothing if it is too large for local memory.
+std::optional<Pass> MakeRectanglePass(PlanBuilder& plan, const TensorSpec& image, const Rect& bounds,
                                  const Outside& outside);
 
 }  // namespace ocula::engine

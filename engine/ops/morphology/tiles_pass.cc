@@ -145,8 +145,8 @@ Pass MakeTilesPass(PlanBuilder& plan, const TensorSpec& image, const std::vector
   const auto [shorter, longer] = std::minmax(bounds.width, bounds.height);
   if (FillsBounds(runs)) {
     if (shorter == longer && (longer == 3 || longer == 5)) return MakeSquarePass(plan, image, bounds, outside);
-    if (shorter == 1 && longer > Env("T_LINE", 6)) {
-      if (std::optional<Pass> line = MakeLinePass(plan, image, bounds, outside)) return *std::move(line);
+    if (int64_t{shorter} * longer > Env("T_LINE", 8)) {
+      if (std::optional<Pass> whole = MakeRectanglePass(plan, image, bounds, outside)) return *std::move(whole);
     }
   }
   return TilesPass(plan, image, runs, outside);

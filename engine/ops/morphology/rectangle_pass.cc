@@ -1,4 +1,4 @@
-// A pass for GPUs by a row or a column of cells: one launch of kernels/morphology/line_tiles.cl.
+// A pass for GPUs by a rectangle: one launch of kernels/morphology/rectangle_tiles.cl.
 #include <algorithm>
 
 #include "engine/core/arithmetic.h"
@@ -16,12 +16,12 @@ struct Extent {
 // The smallest tile that keeps a work-group busy and makes good use of the `extra` that it loads
 // along the line. Those of long lines are thinner.
 std::optional<Extent> ChooseExtent(const Tiles& tiles, bool is_row, int extra) {
-  // The last turn may run past the tile.
-  const int room = tiles.line_words - tiles.turn * tiles.group_size - 1;
-  const Extent usual = is_row ? Extent{Env("T_HALONG", 512), tiles.rows} : Extent{Env("T_VALONG", 96), Env("T_VACROSS", 32)};
+  // After the tile come a word for each row that it needs, and later what the last turn overruns.
+  const int room = tiles.local_words - tiles.turn * tiles.group_size - 1;
+  const Extent usual = is_row ? Extent{Env("T_HALONG", 512), Env("T_HACROSS", 1) * tiles.batch} : Extent{0, 16};
   const int thinnest = is_row ? 1 : 2 * tiles.words;
   for (int across = usual.across; across >= thinnest; across /= 2) {
-    const int along = (room / across - extra) / tiles.words * tiles.words;
+    const int along = (room / (is_row ? across : across + 1) - extra) / tiles.words * tiles.words;
     if (along >= (across > thinnest ? extra * Env("T_THIN", 100) / 100 : extra / 3))
       return Extent{std::min(along, std::max(usual.along, Env("T_EXTRA", 4) * extra)), across};
   }
@@ -35,10 +35,12 @@ int EvenPiece(int whole, int most, int multiple) {
 
 }  // namespace
 
-std::optional<Pass> MakeLinePass(PlanBuilder& plan, const TensorSpec& image, const Rect& bounds,
+std::optional<Pass> MakeRectanglePass(PlanBuilder& plan, const TensorSpec& image, const Rect& bounds,
                                  const Outside& outside) {
   const Tiles tiles(image.type);
-  const bool is_row = bounds.height == 1;
+  // Otherwise the tile holds a column of cells.
+  const bool is_row = bounds.height <= kTallestWholeRectangle;
+  if (!is_row && bounds.width > 1) return std::nullopt;
   const int channels = Narrow(image.channels());
   const int extra_words = Narrow(RoundUp(int64_t{bounds.width - 1} * channels, tiles.block_width()) / tiles.per_word);
   const std::optional<Extent> extent = ChooseExtent(tiles, is_row, is_row ? extra_words : bounds.height - 1);
@@ -50,17 +52,18 @@ std::optional<Pass> MakeLinePass(PlanBuilder& plan, const TensorSpec& image, con
     DeviceTensor result = plan.NewTensor(Resized(source.spec, output.window.width, output.window.height));
     const MorphologyTarget target = DescribeTarget(result, output);
     const int width = EvenPiece(target.width, most.width * tiles.per_word, is_row ? tiles.block_width() : most.width * tiles.per_word);
-    const int height = EvenPiece(target.height, most.height, 1);
+    const int height = EvenPiece(target.height, most.height, is_row ? most.height : 1);
     const int pitch = width / tiles.per_word + extra_words;
-    plan.AddLaunch(tiles.Kernel("morphology_line_tiles"),
-                   MorphologyLineTask{.at = {source.address, result.address, output.other.address, border_value},
+    plan.AddLaunch(tiles.Kernel("morphology_rectangle_tiles"),
+                   MorphologyRectangleTask{.at = {source.address, result.address, output.other.address, border_value},
                                       .source = DescribeSource(source, output.window, bounds, outside.border),
                                       .target = target,
                                       .tile_width = width,
                                       .tile_height = height,
                                       .tile_pitch = pitch,
-                                      .tile_rows = height + bounds.height - 1,
-                                      .length = bounds.width * bounds.height,
+                                      .tile_rows = is_row ? height : height + bounds.height - 1,
+ .window = is_row ? bounds.height : 1,
+                                      .length = is_row ? bounds.width : bounds.height,
                                       .stride = is_row ? channels : pitch * tiles.per_word},
                    DivideUp(target.width, width) * DivideUp(target.height, height));
     return result;

@@ -24,7 +24,8 @@ Minima unpack(const WORD* words, int first) {
 WORD pack(Minima minima) {
   WORD word = minima.tops[0];
 #pragma unroll
-  for (int i = 1; i < PER_WORD; ++i) word = bitselect(minima.tops[i], word >> KEY_BITS, NO_KEY >> KEY_BITS);
+  for (int i = 1; i < PER_WORD; ++i)
+    word = bitselect(minima.tops[i], word >> KEY_BITS, NO_KEY >> KEY_BITS);
   return word;
 }
 

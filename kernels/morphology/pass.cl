@@ -16,7 +16,8 @@ int source_column(int x, const struct MorphologySource* source) {
   if (source->border <= kBorderConstant) return -1;
   const int channels = source->channels;
   const int pixel = (x < 0 ? x - channels + 1 : x) / channels;
-  return x + (source_coordinate(pixel, source->width / channels, source->border) - pixel) * channels;
+  return x +
+         (source_coordinate(pixel, source->width / channels, source->border) - pixel) * channels;
 }
 
 // The keys of places that no pixel stands for.

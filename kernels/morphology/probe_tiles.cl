@@ -1,16 +1,19 @@
-// A step with any probes, for GPUs. They arrive as data, so a new element compiles nothing.
+// A step of engine/ops/morphology/steps.h, for GPUs. Its probes arrive as data, so a new element
+// compiles nothing.
 
 void probe_frame(Work work, const struct MorphologyTilesTask* task) {
   const int2 at = own_frame_element(work, task);
   if (at.y >= task->target.height) return;
   const struct MorphologySource* source = &task->source;
   global const struct Probe* probes = locate(work, task->at.probes);
-  const KEY outside = outside_keys(source->border, locate(work, task->at.border_value), task->target.dilate);
+  const KEY outside =
+      outside_keys(source->border, locate(work, task->at.border_value), task->target.dilate);
   global const KEY* image = locate(work, task->at.source);
   KEY key = (KEY)NO_KEY;
   for (int index = 0; index < task->probe_count; ++index) {
     const int column = source_column(at.x + source->left + probes[index].x, source);
-    const int row = source_coordinate(at.y + source->top + probes[index].y, source->height, source->border);
+    const int row =
+        source_coordinate(at.y + source->top + probes[index].y, source->height, source->border);
     key = min(key, key_at(image, source->pitch, column, row, task->target.dilate, outside));
   }
   store_element(work, task, at, key);
@@ -23,14 +26,15 @@ Minima keys_under(Rows rows, int index, bool reads_pixels, bool dilate) {
 }
 
 // Takes two probes at a time, since a GPU may find the least of three numbers in one instruction.
-__attribute__((always_inline)) void probe_interior(Work work, const struct MorphologyTilesTask* task, bool reads_pixels) {
+INLINE void probe_interior(Work work, const struct MorphologyTilesTask* task, bool reads_pixels) {
   const Block block = own_block(work, task, ROWS);
   if (block.rows <= 0) return;
   WORD keys[ROWS * WORDS];
 #pragma unroll
   for (int i = 0; i < ROWS * WORDS; ++i) keys[i] = NO_KEY;
   if (!reads_pixels && task->at.partial != 0) {
-    const Rows partial = rows_at(locate(work, task->at.partial), task->target.pitch, block, block.rows);
+    const Rows partial =
+        rows_at(locate(work, task->at.partial), task->target.pitch, block, block.rows);
 #pragma unroll
     for (int i = 0; i < ROWS * WORDS; ++i) keys[i] = row_of(partial, i / WORDS)[i % WORDS];
   }
@@ -47,7 +51,8 @@ __attribute__((always_inline)) void probe_interior(Work work, const struct Morph
     const Rows second = move_rows(rows, probes[index + 1].x, probes[index + 1].y);
 #pragma unroll
     for (int i = 0; i < ROWS * WORDS; ++i) {
-      minima[i] = least(minima[i], least(keys_under(first, i, reads_pixels, dilate), keys_under(second, i, reads_pixels, dilate)));
+      minima[i] = least(minima[i], least(keys_under(first, i, reads_pixels, dilate),
+                                         keys_under(second, i, reads_pixels, dilate)));
     }
   }
 #pragma unroll

@@ -2,7 +2,7 @@
 //
 // A work-group loads a tile with its surroundings into local memory, and takes the minima of the
 // rectangle's rows on the way. It then widens the keys in place into minima of 4, 16, 64, ...
-// neighbours along the tile's rows or, for a very tall column of cells, down the tile.
+// neighbours along the tile's rows or, for a tall column of cells, down the tile.
 //
 // Values: LOCAL_WORDS, BATCH (the rows that a work-item loads at once), TURN (the words that it
 // widens between barriers).
@@ -35,14 +35,15 @@ void load_windows(WORD* keys, Column column, int window) {
       for (int i = 0; i < BATCH; ++i) minima[i] = least(minima[i], keys_in_row(column, row + i));
     }
   } else {
-    // Each window is some of the first rows, all of the middle ones and some of the last, so running
-    // minima load no row twice.
+    // Each window is some of the first rows, all of the middle ones and some of the last, so
+    // running minima load no row twice.
     Minima common = minima[0];
 #pragma unroll 1
     for (int first = BATCH - 1; first < window; first += BATCH) {
 #pragma unroll
       for (int i = 0; i < BATCH; i += 2) {
-        common = least(common, least(keys_in_row(column, min(first + i, window - 1)), keys_in_row(column, min(first + i + 1, window - 1))));
+        common = least(common, least(keys_in_row(column, min(first + i, window - 1)),
+                                     keys_in_row(column, min(first + i + 1, window - 1))));
       }
     }
     minima[BATCH - 1] = common;
@@ -64,19 +65,22 @@ void add_outside_rows(WORD* keys, int top, int window, int height, WORD outside)
   if (top >= 0 && top + BATCH - 1 + window <= height) return;
 #pragma unroll
   for (int i = 0; i < BATCH; ++i, ++top) {
-    if (top < 0 || top + window > height) keys[i] = pack(least(unpack(keys + i, 0), unpack(&outside, 0)));
+    if (top < 0 || top + window > height)
+      keys[i] = pack(least(unpack(keys + i, 0), unpack(&outside, 0)));
     if (top + window <= 0 || top >= height) keys[i] = outside;
   }
 }
 
 // `corner` is the tile's in the image. A work-item takes a word that is wholly in the image, or a
 // single element of one that is not.
-void load_tile(local WORD* tile, Work work, const struct MorphologyRectangleTask* task, int2 corner) {
+void load_tile(local WORD* tile, Work work, const struct MorphologyRectangleTask* task,
+               int2 corner) {
   const struct MorphologySource* source = &task->source;
   const int batches = divide_up(task->tile_rows, BATCH);
   local WORD* offsets = tile + task->tile_pitch * task->tile_rows;
   for (int y = get_local_id(0); y < batches * BATCH + task->window - 1; y += GROUP_SIZE) {
-    const int row = source_coordinate(corner.y + y, source->height, max(source->border, (int)kBorderReplicate));
+    int row = source_coordinate(corner.y + y, source->height, source->border);
+    if (row < 0) row = replicate(corner.y + y, source->height);
     offsets[y] = row * ((uint)source->pitch / PER_WORD);
   }
   barrier(CLK_LOCAL_MEM_FENCE);
@@ -85,7 +89,8 @@ void load_tile(local WORD* tile, Work work, const struct MorphologyRectangleTask
   const WORD outside = outside_keys(source->border, locate(work, task->at.border_value), dilate);
   const Rows image = rows_at(locate(work, task->at.source), source->pitch, (Block){0}, 1);
   const int first_word = clamp(divide_up(-corner.x, PER_WORD), 0, task->tile_pitch);
-  const int words = clamp((source->width - corner.x) / PER_WORD, first_word, task->tile_pitch) - first_word;
+  const int words =
+      clamp((source->width - corner.x) / PER_WORD, first_word, task->tile_pitch) - first_word;
   const uint across = words + (task->tile_pitch - words) * PER_WORD;
   for (uint item = get_local_id(0); item < across * batches; item += GROUP_SIZE) {
     const int y = item / across * BATCH;
@@ -95,9 +100,16 @@ void load_tile(local WORD* tile, Work work, const struct MorphologyRectangleTask
                           : element + (element < first_word * PER_WORD ? 0 : words * PER_WORD);
     const int column = source_column(corner.x + x, source);
     WORD keys[BATCH];
-    const uint start = image.skew + max(column, 0);
-    load_windows(keys, (Column){image.first, offsets + y, start / PER_WORD, start % PER_WORD, dilate}, task->window);
-    if (source->border <= kBorderConstant) add_outside_rows(keys, corner.y + y, task->window, source->height, outside);
+#pragma unroll
+    for (int i = 0; i < BATCH; ++i) keys[i] = outside;
+    if (column >= 0) {
+      const uint start = image.skew + column;
+      load_windows(keys,
+                   (Column){image.first, offsets + y, start / PER_WORD, start % PER_WORD, dilate},
+                   task->window);
+      if (source->border <= kBorderConstant)
+        add_outside_rows(keys, corner.y + y, task->window, source->height, outside);
+    }
     local KEY* own = (local KEY*)(tile + y * task->tile_pitch) + x;
 #pragma unroll
     for (int i = 0; i < BATCH; ++i, own += task->tile_pitch * PER_WORD) {
@@ -105,7 +117,7 @@ void load_tile(local WORD* tile, Work work, const struct MorphologyRectangleTask
       if (is_word) {
         *(local WORD*)own = keys[i];
       } else {
-        *own = column < 0 ? outside : keys[i];
+        *own = (KEY)keys[i];
       }
     }
   }
@@ -118,7 +130,8 @@ Minima keys_past(local const WORD* word, uint elements) {
 }
 
 // Takes into each of the first `count` words those that lie up to three of `step` elements later,
-// and at most `most`. A turn only reads from its own words on, so earlier turns may overwrite theirs.
+// and at most `most`. A turn only reads from its own words on, so earlier turns may overwrite
+// theirs.
 void widen(local WORD* tile, int count, int step, int most) {
   for (int first = 0; first < count; first += TURN * GROUP_SIZE) {
     local WORD* own = tile + first + get_local_id(0);
@@ -126,8 +139,9 @@ void widen(local WORD* tile, int count, int step, int most) {
 #pragma unroll
     for (int i = 0; i < TURN; ++i) {
       local const WORD* word = own + i * GROUP_SIZE;
-      keys[i] = pack(least(least(keys_past(word, 0), keys_past(word, min(step, most))),
-                           least(keys_past(word, min(2 * step, most)), keys_past(word, min(3 * step, most)))));
+      keys[i] = pack(
+          least(least(keys_past(word, 0), keys_past(word, min(step, most))),
+                least(keys_past(word, min(2 * step, most)), keys_past(word, min(3 * step, most)))));
     }
     barrier(CLK_LOCAL_MEM_FENCE);
 #pragma unroll
@@ -138,20 +152,24 @@ void widen(local WORD* tile, int count, int step, int most) {
 KERNEL morphology_rectangle_tiles(global uchar* workspace, global uchar* resident, uint4 launch) {
   local WORD tile[LOCAL_WORDS];
   const Work work = find_work(workspace, resident, launch, sizeof(struct MorphologyRectangleTask));
-  const struct MorphologyRectangleTask task = *(global const struct MorphologyRectangleTask*)work.task;
+  const struct MorphologyRectangleTask task =
+      *(global const struct MorphologyRectangleTask*)work.task;
   const uint tiles_across = divide_up(task.target.width, task.tile_width);
-  const int2 corner = (int2)(work.group % tiles_across * task.tile_width, work.group / tiles_across * task.tile_height);
+  const int2 corner = (int2)(work.group % tiles_across * task.tile_width,
+                             work.group / tiles_across * task.tile_height);
 
   load_tile(tile, work, &task, (int2)(corner.x + task.source.left, corner.y + task.source.top));
   barrier(CLK_LOCAL_MEM_FENCE);
 
   for (int span = 1; span < task.length; span *= 4) {
     const int lost = (min(4 * span, task.length) - 1) * task.stride / PER_WORD;
-    widen(tile, task.tile_pitch * task.tile_rows - lost, span * task.stride, (task.length - span) * task.stride);
+    widen(tile, task.tile_pitch * task.tile_rows - lost, span * task.stride,
+          (task.length - span) * task.stride);
     barrier(CLK_LOCAL_MEM_FENCE);
   }
 
-  const uint stored_across = divide_up(min(task.tile_width, task.target.width - corner.x), WORDS * PER_WORD);
+  const uint stored_across =
+      divide_up(min(task.tile_width, task.target.width - corner.x), WORDS * PER_WORD);
   const int height = min(task.tile_height, task.target.height - corner.y);
   for (uint i = get_local_id(0); i < stored_across * divide_up(height, ROWS); i += GROUP_SIZE) {
     const int word = i % stored_across * WORDS;

@@ -1,30 +1,33 @@
-// A step whose probes are a small square of the image, for GPUs. It loads each pixel once, and takes
+// A whole erosion or dilation by a small square, for GPUs. It loads each pixel once, and takes
 // minima along rows and then down columns in registers, at nearly the speed of a copy.
 
 #define MAX_SIDE 5
 #define MAX_CHANNELS 4
 
-__attribute__((always_inline)) void square_frame(Work work, const struct MorphologyTilesTask* task, int side) {
+INLINE void square_frame(Work work, const struct MorphologyTilesTask* task, int side) {
   const int2 at = own_frame_element(work, task);
   if (at.y >= task->target.height) return;
   const struct MorphologySource* source = &task->source;
-  const KEY outside = outside_keys(source->border, locate(work, task->at.border_value), task->target.dilate);
+  const KEY outside =
+      outside_keys(source->border, locate(work, task->at.border_value), task->target.dilate);
   int rows[MAX_SIDE];
 #pragma unroll
-  for (int i = 0; i < side; ++i) rows[i] = source_coordinate(at.y + source->top + i, source->height, source->border);
+  for (int i = 0; i < side; ++i)
+    rows[i] = source_coordinate(at.y + source->top + i, source->height, source->border);
   global const KEY* image = locate(work, task->at.source);
   KEY key = (KEY)NO_KEY;
 #pragma unroll 1
   for (int x = 0; x < side; ++x) {
     const int column = source_column(at.x + source->left + x * source->channels, source);
 #pragma unroll
-    for (int i = 0; i < side; ++i) key = min(key, key_at(image, source->pitch, column, rows[i], task->target.dilate, outside));
+    for (int i = 0; i < side; ++i)
+      key = min(key, key_at(image, source->pitch, column, rows[i], task->target.dilate, outside));
   }
   store_element(work, task, at, key);
 }
 
 // `side` and `channels` must be constants, so that the arrays become registers.
-__attribute__((always_inline)) void square_block(WORD* keys, Rows rows, int side, int channels, bool dilate) {
+INLINE void square_block(WORD* keys, Rows rows, int side, int channels, bool dilate) {
   Minima across[SQUARE_ROWS + MAX_SIDE - 1][WORDS];
 #pragma unroll
   for (int row = 0; row < SQUARE_ROWS + side - 1; ++row) {
@@ -36,7 +39,8 @@ __attribute__((always_inline)) void square_block(WORD* keys, Rows rows, int side
     for (int word = 0; word < WORDS; ++word) {
       Minima minima = unpack(line, word * PER_WORD);
 #pragma unroll
-      for (int x = 1; x < side; ++x) minima = least(minima, unpack(line, word * PER_WORD + x * channels));
+      for (int x = 1; x < side; ++x)
+        minima = least(minima, unpack(line, word * PER_WORD + x * channels));
       across[row][word] = minima;
     }
   }
@@ -49,7 +53,7 @@ __attribute__((always_inline)) void square_block(WORD* keys, Rows rows, int side
   }
 }
 
-__attribute__((always_inline)) void square(global uchar* workspace, global uchar* resident, uint4 launch, int side) {
+INLINE void square(global uchar* workspace, global uchar* resident, uint4 launch, int side) {
   const Work work = find_work(workspace, resident, launch, sizeof(struct MorphologyTilesTask));
   const struct MorphologyTilesTask task = *(global const struct MorphologyTilesTask*)work.task;
   if (work.group < task.frame_groups) {
@@ -61,10 +65,17 @@ __attribute__((always_inline)) void square(global uchar* workspace, global uchar
   const Rows rows = source_rows(work, &task, block, block.rows + side - 1);
   WORD keys[SQUARE_ROWS * WORDS];
   switch (task.source.channels) {
-    case 1: square_block(keys, rows, side, 1, task.target.dilate); break;
-    case 2: square_block(keys, rows, side, 2, task.target.dilate); break;
-    case 3: square_block(keys, rows, side, 3, task.target.dilate); break;
-    default: square_block(keys, rows, side, 4, task.target.dilate);
+    case 1:
+      square_block(keys, rows, side, 1, task.target.dilate);
+      break;
+    case 2:
+      square_block(keys, rows, side, 2, task.target.dilate);
+      break;
+    case 3:
+      square_block(keys, rows, side, 3, task.target.dilate);
+      break;
+    default:
+      square_block(keys, rows, side, 4, task.target.dilate);
   }
   store_block(work, task.at.target, task.at.other, &task.target, block, keys, SQUARE_ROWS);
 }

@@ -1,11 +1,15 @@
-// What the kernels for GPUs share. Each runs one step of engine/ops/morphology/steps.h: target(p)
-// is the least key of source(p + probe) over the step's probes, exactly.
+// What the kernels for GPUs share. Each makes target(p) the least key of source(p + probe) over
+// some probes, exactly.
 //
 // In the target's interior, one work-item makes a block of WORDS words on a few rows, with no
-// thought of borders. Probes overlap so much that the cache serves them, and there is no local
-// memory. In the frame around the interior, one work-item makes one element.
+// thought of borders. Probes overlap so much that the cache serves them. In the frame around the
+// interior, one work-item makes one element.
 //
-// Values: WORDS, CHUNK (a vector of that many), TILE_ITEMS (a work-group's width), ROWS, SQUARE_ROWS.
+// Values: WORDS, CHUNK (a vector of that many), TILE_ITEMS (a work-group's width), ROWS,
+// SQUARE_ROWS.
+
+// For functions whose loops unroll only once their arguments are known.
+#define INLINE __attribute__((always_inline))
 
 #define WORD_SHIFT (PER_WORD / 2)  // The logarithm of 1, 2 or 4.
 #define MOST_ROWS (ROWS > SQUARE_ROWS ? ROWS : SQUARE_ROWS)
@@ -28,7 +32,8 @@ Block own_block(Work work, const struct MorphologyTilesTask* task, int rows) {
   const uint lane = get_local_id(0);
   const int x = (tile % tiles_across * TILE_ITEMS + lane % TILE_ITEMS) * WORDS * PER_WORD;
   const int y = (tile / tiles_across * (GROUP_SIZE / TILE_ITEMS) + lane / TILE_ITEMS) * rows;
-  const Block block = {interior.left + x, interior.top + y, x < interior.width ? interior.height - y : 0};
+  const Block block = {interior.left + x, interior.top + y,
+                       x < interior.width ? interior.height - y : 0};
   return block;
 }
 
@@ -59,7 +64,9 @@ Rows source_rows(Work work, const struct MorphologyTilesTask* task, Block block,
                    task->source.left, task->source.top);
 }
 
-global const WORD* row_of(Rows rows, int row) { return rows.first + min(row, rows.last) * rows.pitch; }
+global const WORD* row_of(Rows rows, int row) {
+  return rows.first + min(row, rows.last) * rows.pitch;
+}
 
 // The word that starts `skew` elements into `low`.
 WORD join(WORD low, WORD high, int skew) {
@@ -71,7 +78,8 @@ WORD word_of(Rows rows, int row, int word) {
 }
 
 // `keys` has WORDS for each of `rows` rows.
-__attribute__((always_inline)) void store_block(Work work, Address target_at, Address other_at, const struct MorphologyTarget* target, Block block, WORD* keys, int rows) {
+INLINE void store_block(Work work, Address target_at, Address other_at,
+                        const struct MorphologyTarget* target, Block block, WORD* keys, int rows) {
   if (target->store != kStoreKeys) {
 #pragma unroll
     for (int i = 0; i < rows * WORDS; ++i) keys[i] = pixel_of(keys[i], target->dilate);
@@ -127,5 +135,6 @@ void store_element(Work work, const struct MorphologyTilesTask* task, int2 at, K
   global KEY* outputs = locate(work, task->at.target);
   const KEY other = task->at.other != 0 ? others[(long)at.y * target->other_pitch + at.x] : 0;
   outputs[(long)at.y * target->pitch + at.x] =
-      target->store == kStoreKeys ? key : combine(target->store, pixel_of(key, target->dilate), other);
+      target->store == kStoreKeys ? key
+                                  : combine(target->store, pixel_of(key, target->dilate), other);
 }

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <bit>
 #include <cmath>
 
@@ -9,20 +10,26 @@ namespace {
 
 using enum ElementType;
 
+void ExpectOnEveryVariant(const Tensor& image, const MorphologyOptions& options,
+                          const Tensor& expected) {
+  for (const engine::DeviceTraits& traits : Rig::Shared().variants()) {
+    EXPECT_TRUE(
+        Same(Rig::Shared().Run(engine::MorphologyPlanner(image, options), traits)[0], expected))
+        << "kernels " << static_cast<int>(traits.kernels) << ", image " << image.spec().ToString()
+        << ", operation " << static_cast<int>(options.operation) << ", border "
+        << static_cast<int>(options.border) << ", mask "
+        << std::get<Tensor>(options.element.cells).spec().ToString();
+  }
+}
+
 void ExpectReference(const Tensor& image, const MorphologyOptions& options) {
   Shape shape = image.shape();
   if (options.region) {
     shape[0] = options.region->height;
     shape[1] = options.region->width;
   }
-  const Tensor expected = MakeTensor(image.type(), shape, reference::Morphology(image, options));
-  for (const engine::DeviceTraits& traits : Rig::Shared().variants()) {
-    EXPECT_TRUE(Same(Rig::Shared().Run(engine::MorphologyPlanner(image, options), traits)[0], expected))
-        << "kernels " << static_cast<int>(traits.kernels) << ", image " << image.spec().ToString()
-        << ", operation " << static_cast<int>(options.operation) << ", border "
-        << static_cast<int>(options.border) << ", mask "
-        << std::get<Tensor>(options.element.cells).spec().ToString();
-  }
+  ExpectOnEveryVariant(image, options,
+                       MakeTensor(image.type(), shape, reference::Morphology(image, options)));
 }
 
 Rect RandomRegion(Random& random, const Shape& shape) {
@@ -101,9 +108,74 @@ TEST_P(MorphologyKernels, LongElementsMatchAcrossManyTiles) {
   }
 }
 
+TEST_P(MorphologyKernels, SmallSquaresMatchForEveryNumberOfChannels) {
+  Random random(static_cast<unsigned>(GetParam()));
+  for (int i = 0; i < 16; ++i) {
+    const Shape shape = {random.Pick({6, 33, 37}), random.Pick({70, 259}), 1 + i % 4};
+    const int side = i < 8 ? 3 : 5;
+    MorphologyOptions options = RandomOptions(random, shape, {side, side});
+    options.element.cells = random.Integers(kUint8, {side, side}, 1, 1);
+    options.iterations = 1;
+    ExpectReference(random.Image(GetParam(), shape), options);
+  }
+}
+
 INSTANTIATE_TEST_SUITE_P(Types, MorphologyKernels,
                          testing::Values(kUint8, kUint16, kInt16, kFloat32, kFloat64),
                          [](const auto& type) { return NameOf(type.param); });
+
+// A rectangle that misses the anchor can lie wholly outside the image.
+TEST(RectangleKernels, MatchAwayFromTheAnchor) {
+  Random random(9);
+  for (int i = 0; i < 40; ++i) {
+    const Shape shape = {random.Pick({3, 40}), random.Pick({5, 45}), random.Between(1, 4)};
+    const Size size = {random.Between(4, 14), random.Pick({4, 12, 60})};
+    const Rect box = RandomRegion(random, {size.height - 1, size.width});
+    std::vector<double> cells(static_cast<size_t>(size.width) * size.height);
+    for (int y = box.y; y < box.y + box.height; ++y)
+      std::fill_n(&cells[y * size.width + box.x], box.width, 1);
+    MorphologyOptions options = RandomOptions(random, shape, size);
+    options.element.cells = MakeTensor(kUint8, {size.height, size.width}, cells);
+    ExpectReference(SpeckledImage(random, random.Pick({kUint8, kFloat32}), shape, 30), options);
+  }
+}
+
+// These are beyond the reference's patience, and some beyond a GPU's local memory. Dilating one
+// pixel gives the element, turned round.
+TEST(HugeElementKernels, DilateOnePixelIntoThemselves) {
+  struct Case {
+    ElementType type;
+    int channels;
+    Size size;
+    int gap_spacing;
+  };
+  for (const auto& [type, channels, size, gap_spacing] :
+       std::vector<Case>{{kUint8, 1, {511, 511}, 0},
+                         {kUint8, 1, {512, 130}, 701},
+                         {kInt16, 3, {2047, 2}, 0},
+                         {kUint8, 1, {1, 2047}, 0},
+                         {kFloat32, 3, {700, 9}, 0},
+                         {kFloat64, 4, {900, 7}, 0}}) {
+    const auto [width, height] = size;
+    const Shape shape = {height + 2, width + 2, channels};
+    const auto last_channel_at = [&shape](int x, int y) {
+      return (y * shape[1] + x + 1) * shape[2] - 1;
+    };
+    std::vector<double> dot(shape[0] * shape[1] * shape[2]);
+    std::vector<double> expected = dot;
+    dot[last_channel_at(1, 1)] = 9;
+    std::vector<double> cells;
+    for (int cell = 0; cell < width * height; ++cell) {
+      cells.push_back(gap_spacing == 0 || cell % gap_spacing != 0 ? 1 : 0);
+      expected[last_channel_at(width - cell % width, height - cell / width)] = 9 * cells.back();
+    }
+    ExpectOnEveryVariant(
+        MakeTensor(type, shape, dot),
+        {MorphologyOperation::kDilate,
+         {MakeTensor(kUint8, {height, width}, cells), Point{width - 1, height - 1}}},
+        MakeTensor(type, shape, expected));
+  }
+}
 
 TEST(HitMissKernels, MatchWithEitherHalfOrBoth) {
   Random random(8);

@@ -1,4 +1,4 @@
-"""Morphology against cv2."""
+"""Morphology against cv2, on each family of kernels."""
 
 import cv2
 import numpy as np
@@ -7,7 +7,7 @@ from skimage import data
 
 import ocula
 import ocula.cv
-from harness import assert_same, random_image
+from harness import Server, assert_same, random_image
 
 SHAPES = {
     cv2.MORPH_RECT: ocula.rectangle,
@@ -18,13 +18,42 @@ SHAPES = {
 BORDERS = [cv2.BORDER_CONSTANT, cv2.BORDER_REPLICATE, cv2.BORDER_REFLECT, cv2.BORDER_REFLECT_101]
 
 
-@pytest.mark.parametrize("operation", range(7))
+@pytest.fixture(scope="module", params=["gpu", "cpu"])
+def shared_client(request):
+    with Server(kernels=request.param) as server, server.ready_client() as connected:
+        yield connected
+
+
+def random_options(random, kernel):
+    """For cv2.morphologyEx. The kernel gets a cell at the anchor."""
+    anchor = int(random.integers(kernel.shape[1])), int(random.integers(kernel.shape[0]))
+    kernel[anchor[::-1]] = kernel[anchor[::-1]] or 1
+    options = {
+        "anchor": anchor,
+        "iterations": int(random.integers(0, 4)),
+        "borderType": int(random.choice(BORDERS)),
+    }
+    if random.random() < 0.5:
+        options["borderValue"] = (random.choice([-1e6, 0, 2.5, 100, 1e6]),) * 4
+    return options
+
+
+def assert_equals_opencv(*arguments, **options):
+    assert_same(*(module.morphologyEx(*arguments, **options) for module in (ocula.cv, cv2)))
+
+
+@pytest.mark.parametrize("operation", range(8))
 def test_a_scanned_page_equals_opencv(client, operation):
-    kernel = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (31, 31))
-    ours, theirs = (
-        module.morphologyEx(data.page(), operation, kernel) for module in (ocula.cv, cv2)
+    assert_equals_opencv(
+        data.page(), operation, cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (31, 31))
     )
-    assert_same(ours, theirs)
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+@pytest.mark.parametrize("size", [(3, 3), (70, 67), (511, 12), (16, 511)])
+def test_a_photograph_equals_opencv(client, stereo, shape, size):
+    kernel = cv2.getStructuringElement(shape, size)
+    assert_equals_opencv(stereo[0], cv2.MORPH_GRADIENT, kernel, borderType=cv2.BORDER_REFLECT)
 
 
 @pytest.mark.parametrize("seed", range(150))
@@ -34,20 +63,78 @@ def test_random_requests_equal_opencv(client, seed):
     image = random_image(
         random, (*random.choice([1, 2, 17, 33, 65, 71], 2), random.integers(1, 5)), dtype
     )
-    width, height = random.choice([1, 2, 3, 6, 17, 35, 70], 2).tolist()
-    anchor = int(random.integers(width)), int(random.integers(height))
-    kernel = np.uint8(random.random((height, width)) < random.choice([0.02, 0.7, 1]))
-    kernel[anchor[::-1]] = 1
-    options = {
-        "anchor": anchor,
-        "iterations": int(random.integers(0, 4)),
-        "borderType": int(random.choice(BORDERS)),
-    }
-    if random.random() < 0.5:
-        options["borderValue"] = (random.choice([-1e6, 0, 2.5, 100, 1e6]),) * 4
-    operation = int(random.integers(7))
-    ours, theirs = (m.morphologyEx(image, operation, kernel, **options) for m in (ocula.cv, cv2))
-    assert_same(ours, theirs)
+    size = random.choice([1, 2, 3, 6, 17, 35, 70], 2)
+    kernel = np.uint8(random.random(size) < random.choice([0.02, 0.7, 1]))
+    options = random_options(random, kernel)
+    assert_equals_opencv(image, int(random.integers(7)), kernel, **options)
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_random_hit_miss_equals_opencv(client, seed):
+    random = np.random.default_rng(seed)
+    image = random_image(random, random.choice([1, 2, 17, 71], 2), np.uint8)
+    kernel = random.choice([[-1, 0, 1], [0, 1], [-1, 0], [-1], [1]][seed % 5], (seed % 3 + 1, 4))
+    options = random_options(random, kernel)
+    assert_equals_opencv(image, cv2.MORPH_HITMISS, kernel, **options)
+
+
+@pytest.mark.parametrize("isolated", [False, True])
+@pytest.mark.parametrize("region", [(0, 0, 1, 1), (101, 53, 77, 40), (300, 150, 84, 41)])
+def test_a_region_is_a_crop_of_the_result_or_of_the_image(client, region, isolated):
+    x, y, width, height = region
+    crop, page = np.s_[y : y + height, x : x + width], data.page()
+    kernel = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (9, 6))
+
+    def opencv(image):
+        return cv2.morphologyEx(image.copy(), cv2.MORPH_BLACKHAT, kernel, iterations=2)
+
+    assert_same(
+        client.morphology(page, "blackhat", kernel, iterations=2, region=region, isolated=isolated),
+        opencv(page[crop]) if isolated else opencv(page)[crop],
+    )
+
+
+def test_hit_miss_thresholds_nothing(client):
+    result = client.morphology(np.uint8([[100, 200, 50]]), "hitmiss", [[-1, 1, -1]])
+    assert result.tolist() == [[36, 136, 50]]
+
+
+def test_hit_miss_takes_bool_images(client):
+    row = np.array([[0, 1, 0, 1, 1, 0]], bool)
+    assert_same(client.morphology(row, "hitmiss", [[-1, 1, -1]]), np.arange(6)[None] == 1)
+    assert_same(client.morphology(row, "hitmiss", [[-1]]), ~row)
+
+
+def test_a_rectangles_iterations_fold_as_in_opencv(client):
+    row = np.uint8([[5, 6, 1, 7]])
+    result = client.morphology(row, "erode", [[1, 1]], iterations=2, border="reflect_101")
+    assert result.tolist() == [[1, 5, 1, 1]]
+
+
+@pytest.mark.parametrize(
+    "arrange",
+    [lambda m: m != 0, lambda m: m[..., None], lambda m: m.astype(">f4"), np.asfortranarray],
+)
+def test_masks_come_in_any_form(client, arrange):
+    mask = np.uint8([[1, 0, 0], [1, 1, 0]])
+    assert_same(
+        client.morphology(data.page(), "erode", arrange(mask)), cv2.erode(data.page(), mask)
+    )
+
+
+@pytest.mark.parametrize(
+    ("arguments", "text"),
+    [
+        ({"element": [[1, 255]]}, "element has a cell of 255"),
+        ({"element": [1, 1]}, r"element has shape \(2,\)"),
+        ({"region": (1, 2, 3)}, "it must be four integers"),
+        ({"region": (0, 0, 0, 0)}, "options.region.width is 0"),
+        ({"region": (0, 0, 2**40, 1)}, "width is 1099511627776"),
+    ],
+)
+def test_mistakes_are_named(client, arguments, text):
+    with pytest.raises(ocula.InvalidArgumentError, match=text):
+        client.morphology(data.page(), "hitmiss", **arguments)
 
 
 @pytest.mark.parametrize("shape", SHAPES)

@@ -100,14 +100,19 @@ absl::StatusOr<Element> SelectCells(const StructuringElement& element,
 }  // namespace
 
 absl::StatusOr<Element> ResolveElement(const StructuringElement& element) {
-  OCULA_ASSIGN_OR_RETURN(Element resolved, SelectCells(element, [](int cell) { return cell != 0; }));
+  OCULA_ASSIGN_OR_RETURN(Element resolved,
+                         SelectCells(element, [](int cell) { return cell != 0; }));
   if (resolved.runs.empty())
     return Invalid("options.element.mask is all zero; set at least one cell");
   return resolved;
 }
 
 absl::StatusOr<HitMissElement> ResolveHitMissElement(const StructuringElement& element) {
-  OCULA_RETURN_IF_ERROR(ResolveElement(element).status());
+  HitMissElement halves;
+  OCULA_ASSIGN_OR_RETURN(halves.foreground,
+                         SelectCells(element, [](int cell) { return cell > 0; }));
+  OCULA_ASSIGN_OR_RETURN(halves.background,
+                         SelectCells(element, [](int cell) { return cell < 0; }));
   if (const auto* mask = std::get_if<Tensor>(&element.cells)) {
     for (const int cell : mask->ToVector<int>()) {
       if (std::abs(cell) <= 1) continue;
@@ -115,9 +120,6 @@ absl::StatusOr<HitMissElement> ResolveHitMissElement(const StructuringElement& e
                      "; for hit-miss each must be 1, 0 or, in an int8 mask, -1");
     }
   }
-  HitMissElement halves;
-  OCULA_ASSIGN_OR_RETURN(halves.foreground, SelectCells(element, [](int cell) { return cell > 0; }));
-  OCULA_ASSIGN_OR_RETURN(halves.background, SelectCells(element, [](int cell) { return cell < 0; }));
   return halves;
 }
 

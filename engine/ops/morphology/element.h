@@ -25,13 +25,13 @@ struct Element {
   bool is_rectangle = false;
 };
 
-// The cells of 1 and of -1. One of the two may have none.
+// The cells of 1 and of -1. Either may have none.
 struct HitMissElement {
   Element foreground;
   Element background;
 };
 
-// These validate `element`, naming it options.element. It must have a cell.
+// These validate `element`, naming it options.element. The first wants at least one cell.
 absl::StatusOr<Element> ResolveElement(const StructuringElement& element);
 absl::StatusOr<HitMissElement> ResolveHitMissElement(const StructuringElement& element);
 

@@ -64,7 +64,8 @@ std::vector<Run> RectangleRuns(int top, int bottom, int left, int right) {
 
 // As in OpenCV, a rectangle's iterations fold into one larger rectangle.
 std::vector<std::vector<Run>> FoldRectangle(const Rect& bounds, int64_t iterations,
-                                            const Axis& across, const Axis& down, DeviceKind kernels) {
+                                            const Axis& across, const Axis& down,
+                                            DeviceKind kernels) {
   const int top = down.Clamp(iterations * bounds.y);
   const int bottom = down.Clamp(iterations * (bounds.y + bounds.height - 1));
   const int left = across.Clamp(iterations * bounds.x);
@@ -83,7 +84,8 @@ Filter::Filter(PlanBuilder& plan, const TensorSpec& image, const Element& elemen
   const Axis across(image.columns(), outside.border);
   const Axis down(image.rows(), outside.border);
   if (element.is_rectangle || iterations == 0) {
-    for (const auto& runs : FoldRectangle(BoundsOf(element.runs), iterations, across, down, kernels))
+    for (const auto& runs :
+         FoldRectangle(BoundsOf(element.runs), iterations, across, down, kernels))
       passes_.push_back(make_pass(plan, image, runs, outside));
   } else {
     passes_.push_back(make_pass(plan, image, FitRuns(element.runs, across, down), outside));

@@ -47,7 +47,8 @@ absl::Status Check(const PlanBuilder& plan, const TensorSpec& image,
 }
 
 // The part of the image on which the result depends, and the region within it. That part can stand
-// for the image: what the border gets wrong along its cut edges does not spread as far as the region.
+// for the image: what the border gets wrong along its cut edges does not spread as far as the
+// region.
 struct Scope {
   ImageView source;
   Rect window;
@@ -98,7 +99,9 @@ absl::StatusOr<DeviceTensor> PlanMorphology(PlanBuilder& plan, const DeviceTenso
   const auto& [source, window] = scope;
   const Filter filter(plan, source.spec, element, options.iterations,
                       {options.border, options.border_value});
-  const auto eroded = [&] { return ImageView(filter.Apply(scope.source, {scope.source.whole(), kMinimum})); };
+  const auto eroded = [&] {
+    return ImageView(filter.Apply(scope.source, {scope.source.whole(), kMinimum}));
+  };
   const auto dilated = [&] {
     return ImageView(filter.Apply(scope.source, {scope.source.whole(), kMaximum}));
   };
@@ -115,9 +118,11 @@ absl::StatusOr<DeviceTensor> PlanMorphology(PlanBuilder& plan, const DeviceTenso
       return filter.Apply(source, {window, kMaximum, kStoreResultMinusOther,
                                    ImageView(filter.Apply(source, {window, kMinimum}))});
     case MorphologyOperation::kTopHat:
-      return filter.Apply(eroded(), {window, kMaximum, kStoreOtherMinusResult, source.Crop(window)});
+      return filter.Apply(eroded(),
+                          {window, kMaximum, kStoreOtherMinusResult, source.Crop(window)});
     case MorphologyOperation::kBlackHat:
-      return filter.Apply(dilated(), {window, kMinimum, kStoreResultMinusOther, source.Crop(window)});
+      return filter.Apply(dilated(),
+                          {window, kMinimum, kStoreResultMinusOther, source.Crop(window)});
     default:
       return Invalid("options.operation is unknown");
   }

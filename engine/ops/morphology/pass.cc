@@ -50,15 +50,16 @@ ProgramSpec MorphologyProgram(ElementType type, int per_word, int group_size) {
   if (type == ElementType::kInt16 || IsFloat(type)) {
     for (int pixel = 1; pixel <= per_word; ++pixel) sign_bits |= 1ULL << (8 * bytes * pixel - 1);
   }
-  const auto literal = [bytes](uint64_t bits) { return absl::StrCat(bits, bytes == 8 ? "ul" : "u"); };
-  ProgramSpec program{
-      {"common/border.cl", "morphology/tasks.inc",
-       IsFloat(type) ? "morphology/keys_float.cl" : "morphology/keys_integer.cl",
-       "morphology/pass.cl"},
-      group_size,
-      {Define("WORD", UnsignedTypeName(bytes * per_word)),
-       Define("PIXELS", VectorOf(KernelTypeName(type), per_word)),
-       Define("SIGN_BITS", literal(sign_bits))}};
+  const auto literal = [bytes](uint64_t bits) {
+    return absl::StrCat(bits, bytes == 8 ? "ul" : "u");
+  };
+  ProgramSpec program{{"common/border.cl", "morphology/tasks.inc",
+                       IsFloat(type) ? "morphology/keys_float.cl" : "morphology/keys_integer.cl",
+                       "morphology/pass.cl"},
+                      group_size,
+                      {Define("WORD", UnsignedTypeName(bytes * per_word)),
+                       Define("PIXELS", VectorOf(KernelTypeName(type), per_word)),
+                       Define("SIGN_BITS", literal(sign_bits))}};
   if (IsFloat(type)) {
     const int digits =
         bytes == 8 ? std::numeric_limits<double>::digits : std::numeric_limits<float>::digits;

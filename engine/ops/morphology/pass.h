@@ -47,7 +47,7 @@ struct PassOutput {
 using Pass = std::function<DeviceTensor(const ImageView& source, const PassOutput& output)>;
 
 // On a GPU, a taller rectangle is quicker as a row and then a column.
-inline constexpr int kTallestWholeRectangle = 128;
+inline constexpr int kTallestWholeRectangle = 48;
 
 // These make a Pass for sources of the type and channels of `image`.
 Pass MakeTilesPass(PlanBuilder& plan, const TensorSpec& image, const std::vector<Run>& runs,

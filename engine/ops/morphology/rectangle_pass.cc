@@ -7,23 +7,25 @@
 namespace ocula::engine {
 namespace {
 
-// A tile's outputs along the line and across it. Rows are one of the two, and words the other.
+// A tile's outputs along the direction in which it widens, and across that. One counts words, and
+// the other rows.
 struct Extent {
   int along = 0;
   int across = 0;
 };
 
-// The smallest tile that keeps a work-group busy and makes good use of the `extra` that it loads
-// along the line. Those of long lines are thinner.
-std::optional<Extent> ChooseExtent(const Tiles& tiles, bool is_row, int extra) {
+// A tile that keeps a work-group busy, and is up to four times the `extra` that it must load along
+// its length. For a long rectangle it is thinner.
+std::optional<Extent> ChooseExtent(const Tiles& tiles, bool widens_rows, int extra) {
   // After the tile come a word for each row that it needs, and later what the last turn overruns.
   const int room = tiles.local_words - tiles.turn * tiles.group_size - 1;
-  const Extent usual = is_row ? Extent{Env("T_HALONG", 512), Env("T_HACROSS", 1) * tiles.batch} : Extent{0, 16};
-  const int thinnest = is_row ? 1 : 2 * tiles.words;
+  const Extent usual = widens_rows ? Extent{4 * tiles.group_size, tiles.batch} : Extent{0, 16};
+  const int thinnest = widens_rows ? 1 : 2 * tiles.words;
   for (int across = usual.across; across >= thinnest; across /= 2) {
-    const int along = (room / (is_row ? across : across + 1) - extra) / tiles.words * tiles.words;
-    if (along >= (across > thinnest ? extra * Env("T_THIN", 100) / 100 : extra / 3))
-      return Extent{std::min(along, std::max(usual.along, Env("T_EXTRA", 4) * extra)), across};
+    const int along =
+        (room / (widens_rows ? across : across + 1) - extra) / tiles.words * tiles.words;
+    if (along >= (across > thinnest ? extra : extra / 3))
+      return Extent{std::min(along, std::max(usual.along, 4 * extra)), across};
   }
   return std::nullopt;
 }
@@ -35,36 +37,43 @@ int EvenPiece(int whole, int most, int multiple) {
 
 }  // namespace
 
-std::optional<Pass> MakeRectanglePass(PlanBuilder& plan, const TensorSpec& image, const Rect& bounds,
-                                 const Outside& outside) {
+std::optional<Pass> MakeRectanglePass(PlanBuilder& plan, const TensorSpec& image,
+                                      const Rect& bounds, const Outside& outside) {
   const Tiles tiles(image.type);
-  // Otherwise the tile holds a column of cells.
-  const bool is_row = bounds.height <= kTallestWholeRectangle;
-  if (!is_row && bounds.width > 1) return std::nullopt;
+  // Otherwise it widens columns, which leaves no way to take in a second column of cells.
+  const bool widens_rows = bounds.height <= kTallestWholeRectangle;
+  if (!widens_rows && bounds.width > 1) return std::nullopt;
   const int channels = Narrow(image.channels());
-  const int extra_words = Narrow(RoundUp(int64_t{bounds.width - 1} * channels, tiles.block_width()) / tiles.per_word);
-  const std::optional<Extent> extent = ChooseExtent(tiles, is_row, is_row ? extra_words : bounds.height - 1);
+  const int extra_words =
+      Narrow(RoundUp(int64_t{bounds.width - 1} * channels, tiles.block_width()) / tiles.per_word);
+  const std::optional<Extent> extent =
+      ChooseExtent(tiles, widens_rows, widens_rows ? extra_words : bounds.height - 1);
   if (!extent) return std::nullopt;
-  const Size most = is_row ? Size{extent->along, extent->across} : Size{extent->across, extent->along};
+  const Size most =
+      widens_rows ? Size{extent->along, extent->across} : Size{extent->across, extent->along};
   const Address border_value = PlaceBorderValue(plan, image.type, outside.value);
 
   return [=, &plan](const ImageView& source, const PassOutput& output) {
-    DeviceTensor result = plan.NewTensor(Resized(source.spec, output.window.width, output.window.height));
+    DeviceTensor result =
+        plan.NewTensor(Resized(source.spec, output.window.width, output.window.height));
     const MorphologyTarget target = DescribeTarget(result, output);
-    const int width = EvenPiece(target.width, most.width * tiles.per_word, is_row ? tiles.block_width() : most.width * tiles.per_word);
-    const int height = EvenPiece(target.height, most.height, is_row ? most.height : 1);
+    const int most_width = most.width * tiles.per_word;
+    const int width =
+        widens_rows ? EvenPiece(target.width, most_width, tiles.block_width()) : most_width;
+    const int height = widens_rows ? most.height : EvenPiece(target.height, most.height, 1);
     const int pitch = width / tiles.per_word + extra_words;
     plan.AddLaunch(tiles.Kernel("morphology_rectangle_tiles"),
-                   MorphologyRectangleTask{.at = {source.address, result.address, output.other.address, border_value},
-                                      .source = DescribeSource(source, output.window, bounds, outside.border),
-                                      .target = target,
-                                      .tile_width = width,
-                                      .tile_height = height,
-                                      .tile_pitch = pitch,
-                                      .tile_rows = is_row ? height : height + bounds.height - 1,
- .window = is_row ? bounds.height : 1,
-                                      .length = is_row ? bounds.width : bounds.height,
-                                      .stride = is_row ? channels : pitch * tiles.per_word},
+                   MorphologyRectangleTask{
+                       .at = {source.address, result.address, output.other.address, border_value},
+                       .source = DescribeSource(source, output.window, bounds, outside.border),
+                       .target = target,
+                       .tile_width = width,
+                       .tile_height = height,
+                       .tile_pitch = pitch,
+                       .tile_rows = widens_rows ? height : height + bounds.height - 1,
+                       .window = widens_rows ? bounds.height : 1,
+                       .length = widens_rows ? bounds.width : bounds.height,
+                       .stride = widens_rows ? channels : pitch * tiles.per_word},
                    DivideUp(target.width, width) * DivideUp(target.height, height));
     return result;
   };

@@ -42,7 +42,8 @@ int NextSpan(int span, int length, int radix) {
 
 std::vector<Step> RectangleSteps(const Rect& bounds, const StepCosts& costs) {
   const auto [left, top, width, height] = bounds;
-  const bool is_small = std::max(width, height) <= costs.radix && width * height <= width + height + costs.step;
+  const bool is_small =
+      std::max(width, height) <= costs.radix && width * height <= width + height + costs.step;
   Size span = {1, 1};
   std::vector<Step> steps;
   while (steps.empty() || span != Size{width, height}) {
@@ -107,7 +108,8 @@ std::vector<Step> RunSteps(const std::vector<Run>& runs, const Rect& bounds, int
 
 Steps SplitIntoSteps(const std::vector<Run>& runs, const StepCosts& costs) {
   const Rect bounds = BoundsOf(runs);
-  return {bounds, FillsBounds(runs) ? RectangleSteps(bounds, costs) : RunSteps(runs, bounds, costs.step)};
+  return {bounds,
+          FillsBounds(runs) ? RectangleSteps(bounds, costs) : RunSteps(runs, bounds, costs.step)};
 }
 
 }  // namespace ocula::engine

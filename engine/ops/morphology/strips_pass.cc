@@ -7,18 +7,18 @@
 namespace ocula::engine {
 namespace {
 
-int Env(const char* n, int d) { const char* v = getenv(n); return v ? atoi(v) : d; }  // TUNE
-
 // What a vectorised loop takes at once.
 constexpr int kBlockBytes = 128;
 // Three planes of this size stay in a core's own cache.
-const int kPlaneBytes = Env("S_PLANE", 128) << 10;
+constexpr int kPlaneBytes = 128 << 10;
 // Narrower or lower tiles spend their time starting loops.
-const int kLeastTileBytes = Env("S_WIDTH", 512);
-const int kLeastTileRows = Env("S_ROWS", 16);
+constexpr int kLeastTileBytes = 512;
+constexpr int kLeastTileRows = 16;
 // A tile is this many times as large as its surroundings, on each axis, unless cores would idle.
-const int kTilePerExtra = Env("S_EXTRA", 3);
+constexpr int kTilePerExtra = 3;
 constexpr int kWorkersPerCore = 2;
+// A loop takes four probes at once.
+constexpr StepCosts kCosts = {.step = 2, .radix = 4};
 
 // In elements. `extra` is how much more of the source a tile needs.
 Size ChooseTile(Size whole, Size extra, int element_bytes, int workers) {
@@ -46,7 +46,7 @@ class StripsPass {
     kernel_.program.files.emplace_back("morphology/strips.cl");
     kernel_.program.defines.push_back(Define("BLOCK", kBlockBytes / SizeOf(image.type)));
 
-    const Steps steps = SplitIntoSteps(runs, {.step = Env("S_STEP", 2), .radix = Env("S_RADIX", 4)});
+    const Steps steps = SplitIntoSteps(runs, kCosts);
     bounds_ = steps.bounds;
     step_count_ = Narrow(std::ssize(steps.list));
     const int channels = Narrow(image.channels());
@@ -71,9 +71,11 @@ class StripsPass {
     const int wanted_workers = kWorkersPerCore * plan_.device().compute_units;
     const Size tile = ChooseTile({target.width, target.height}, extra, bytes, wanted_workers);
     // A step makes whole blocks, so it reads up to a block more than it needs.
-    const int64_t pitch = RoundUp(tile.width + extra.width + kBlockBytes / bytes, kBlockBytes / bytes / 2);
+    const int64_t pitch =
+        RoundUp(tile.width + extra.width + kBlockBytes / bytes, kBlockBytes / bytes / 2);
     const int64_t worker_bytes = 3 * pitch * (tile.height + extra.height) * bytes;
     const int64_t tiles = DivideUp(target.width, tile.width) * DivideUp(target.height, tile.height);
+    // A huge element makes for huge planes, and then for fewer workers instead of a refusal.
     const int64_t affordable = plan_.device().max_workspace_bytes / 4 / worker_bytes;
     const int64_t workers = std::clamp<int64_t>(std::min(tiles, affordable), 1, wanted_workers);
     plan_.AddLaunch(

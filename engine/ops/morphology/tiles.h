@@ -3,17 +3,18 @@
 
 #include <algorithm>
 #include <optional>
+#include <string>
 
 #include "engine/ops/morphology/pass.h"
 
 namespace ocula::engine {
 
-inline int Env(const char* n, int d) { const char* v = getenv(n); return v ? atoi(v) : d; }  // TUNE
-
 // The tunables for one type of pixel.
 struct Tiles {
   explicit Tiles(ElementType its_type)
-      : type(its_type), per_word(std::max(4 / SizeOf(type), 1)), word_bytes(per_word * SizeOf(type)) {}
+      : type(its_type),
+        per_word(std::max(4 / SizeOf(type), 1)),
+        word_bytes(per_word * SizeOf(type)) {}
 
   int block_width() const { return words * per_word; }
 
@@ -23,20 +24,26 @@ struct Tiles {
   ElementType type;
   int per_word;  // Elements.
   int word_bytes;
-  int group_size = Env("T_GROUP", 128);
-  int items_across = Env("T_ITEMS", 32);
-  // A work-item's block.
-  int words = Env("T_WORDS", 2);
-  int rows = Env("T_ROWS", 4);
-  int square_rows = Env("T_BOX", 8);
-  // Every device has this much local memory.
-  int local_words = (Env("T_LOCAL", 31) << 10) / word_bytes;
-  int batch = Env("T_BATCH", 8);
-  int turn = Env("T_TURN", 4);
+  int group_size = 128;
+  int items_across = 32;
+  // A work-item's block. Wider pixels wait for memory, so taller squares would gain nothing.
+  int words = 2;
+  int rows = 4;
+  int square_rows = per_word == 4 ? 8 : 4;
+  // For rectangles. Every device has this much local memory.
+  int local_words = (31 << 10) / word_bytes;
+  int batch = 8;
+  int turn = 4;
 };
 
+// The three kinds of Pass among which MakeTilesPass() chooses. This one takes any element.
+Pass MakeProbesPass(PlanBuilder& plan, const TensorSpec& image, const std::vector<Run>& runs,
+                    const Outside& outside);
+// For a square of side 3 or 5 at `bounds`.
+Pass MakeSquarePass(PlanBuilder& plan, const TensorSpec& image, const Rect& bounds,
+                    const Outside& outside);
 // For a rectangle at `bounds`. Nothing if it is too large for local memory.
-std::optional<Pass> MakeRectanglePass(PlanBuilder& plan, const TensorSpec& image, const Rect& bounds,
-                                 const Outside& outside);
+std::optional<Pass> MakeRectanglePass(PlanBuilder& plan, const TensorSpec& image,
+                                      const Rect& bounds, const Outside& outside);
 
 }  // namespace ocula::engine

@@ -59,13 +59,17 @@ def _hit_miss_cells(cells: Array) -> Array:
     return cells.astype(np.int8)
 
 
-def _write_element(message: pb.StructuringElement, element: Element | ArrayLike, is_hit_miss: bool) -> None:
+def _write_element(
+    message: pb.StructuringElement, element: Element | ArrayLike, is_hit_miss: bool
+) -> None:
     if isinstance(element, Element):
         _wire.fill(message.shaped, shape=_wire.choose(_SHAPES, element.shape, "element.shape"))
         _wire.fill(message.shaped.size, width=element.width, height=element.height)
     else:
         cells = as_mask(element, "element")
-        _wire.write_tensor(message.mask, _hit_miss_cells(cells) if is_hit_miss else cells != 0, "element")
+        _wire.write_tensor(
+            message.mask, _hit_miss_cells(cells) if is_hit_miss else cells != 0, "element"
+        )
 
 
 def _write_region(options: pb.MorphologyOptions, region: Sequence[int]) -> None:

@@ -1,4 +1,5 @@
-// A pass for GPUs: one launch for each level, as kernels/morphology/tiles.cl describes.
+// The passes for GPUs whose targets have an interior and a frame, as kernels/morphology/tiles.cl
+// describes. Each level takes one launch.
 #include <algorithm>
 
 #include "engine/core/arithmetic.h"
@@ -6,6 +7,9 @@
 
 namespace ocula::engine {
 namespace {
+
+// On an H100 at 4K, a launch of uint8 takes 8 us, and 1 us more for each probe.
+constexpr StepCosts kCosts = {.step = 8, .radix = 8};
 
 // A probe costs ten times as much in the frame as in the interior. Once the probes of the image,
 // times the frame's thickness, pass this, it pays to copy the image with its border first.
@@ -19,7 +23,7 @@ void PadFirstIfWorthwhile(Steps& steps) {
     if (!step.collects) break;
   }
   const Size extra = {steps.bounds.width - 1, steps.bounds.height - 1};
-  if (image_probes > 2 && image_probes * (extra.width + extra.height) > Env("T_PAD", kMostFrameProbes))
+  if (image_probes > 2 && image_probes * (extra.width + extra.height) > kMostFrameProbes)
     steps.list.insert(steps.list.begin(), {.probes = {{0, 0}}, .extra = extra});
 }
 
@@ -38,11 +42,14 @@ PlacedStep Place(PlanBuilder& plan, const Step& step, int channels) {
   const auto [left, right] = std::ranges::minmax(probes, {}, &Probe::x);
   const auto [top, bottom] = std::ranges::minmax(probes, {}, &Probe::y);
   const int count = Narrow(std::ssize(probes));
-  return {step.collects, step.extra, plan.Constant(std::move(probes)), count,
+  return {step.collects,
+          step.extra,
+          plan.Constant(std::move(probes)),
+          count,
           {left.x, top.y, right.x - left.x + 1, bottom.y - top.y + 1}};
 }
 
-// In whole blocks across.
+// It is a whole number of blocks wide, so that blocks and frame never store into the same word.
 Interior FindInterior(const MorphologySource& source, const MorphologyTarget& target,
                       const Rect& reach, int block_width) {
   const Point first = {source.left + reach.x, source.top + reach.y};
@@ -64,35 +71,19 @@ void AddTask(PlanBuilder& plan, MorphologyTilesTask task, const Tiles& tiles, in
   plan.AddTask(task, task.frame_groups + across * down);
 }
 
-// For a square of side 3 or 5 at `bounds`.
-Pass MakeSquarePass(PlanBuilder& plan, const TensorSpec& image, const Rect& bounds, const Outside& outside) {
-  const Tiles tiles(image.type);
-  const Address border_value = PlaceBorderValue(plan, image.type, outside.value);
-  const Rect reach = {0, 0, Narrow((bounds.width - 1) * image.channels() + 1), bounds.height};
-  return [=, &plan](const ImageView& source, const PassOutput& output) {
-    DeviceTensor result = plan.NewTensor(Resized(source.spec, output.window.width, output.window.height));
-    MorphologyTilesTask task{.at = {.source = source.address, .target = result.address, .other = output.other.address, .border_value = border_value},
-                             .source = DescribeSource(source, output.window, bounds, outside.border),
-                             .target = DescribeTarget(result, output)};
-    task.interior = FindInterior(task.source, task.target, reach, tiles.block_width());
-    plan.StartLaunch(tiles.Kernel(absl::StrCat("morphology_square", bounds.width, "_tiles")));
-    AddTask(plan, task, tiles, tiles.square_rows);
-    return result;
-  };
-}
-
-class TilesPass {
+class ProbesPass {
  public:
-  TilesPass(PlanBuilder& plan, const TensorSpec& image, const std::vector<Run>& runs,
-            const Outside& outside)
+  ProbesPass(PlanBuilder& plan, const TensorSpec& image, const std::vector<Run>& runs,
+             const Outside& outside)
       : plan_(plan),
         tiles_(image.type),
         border_(outside.border),
         border_value_(PlaceBorderValue(plan, image.type, outside.value)) {
-    Steps steps = SplitIntoSteps(runs, {.step = 8, .radix = 8});
+    Steps steps = SplitIntoSteps(runs, kCosts);
     PadFirstIfWorthwhile(steps);
     bounds_ = steps.bounds;
-    for (const Step& step : steps.list) steps_.push_back(Place(plan, step, Narrow(image.channels())));
+    for (const Step& step : steps.list)
+      steps_.push_back(Place(plan, step, Narrow(image.channels())));
   }
 
   DeviceTensor operator()(const ImageView& image, const PassOutput& output) const {
@@ -139,17 +130,31 @@ class TilesPass {
 
 }  // namespace
 
-Pass MakeTilesPass(PlanBuilder& plan, const TensorSpec& image, const std::vector<Run>& runs,
-                   const Outside& outside) {
-  const Rect bounds = BoundsOf(runs);
-  const auto [shorter, longer] = std::minmax(bounds.width, bounds.height);
-  if (FillsBounds(runs)) {
-    if (shorter == longer && (longer == 3 || longer == 5)) return MakeSquarePass(plan, image, bounds, outside);
-    if (int64_t{shorter} * longer > Env("T_LINE", 8)) {
-      if (std::optional<Pass> whole = MakeRectanglePass(plan, image, bounds, outside)) return *std::move(whole);
-    }
-  }
-  return TilesPass(plan, image, runs, outside);
+Pass MakeProbesPass(PlanBuilder& plan, const TensorSpec& image, const std::vector<Run>& runs,
+                    const Outside& outside) {
+  return ProbesPass(plan, image, runs, outside);
+}
+
+Pass MakeSquarePass(PlanBuilder& plan, const TensorSpec& image, const Rect& bounds,
+                    const Outside& outside) {
+  const Tiles tiles(image.type);
+  const Address border_value = PlaceBorderValue(plan, image.type, outside.value);
+  const Rect reach = {0, 0, Narrow((bounds.width - 1) * image.channels() + 1), bounds.height};
+  return [=, &plan](const ImageView& source, const PassOutput& output) {
+    DeviceTensor result =
+        plan.NewTensor(Resized(source.spec, output.window.width, output.window.height));
+    MorphologyTilesTask task{
+        .at = {.source = source.address,
+               .target = result.address,
+               .other = output.other.address,
+               .border_value = border_value},
+        .source = DescribeSource(source, output.window, bounds, outside.border),
+        .target = DescribeTarget(result, output)};
+    task.interior = FindInterior(task.source, task.target, reach, tiles.block_width());
+    plan.StartLaunch(tiles.Kernel(absl::StrCat("morphology_square", bounds.width, "_tiles")));
+    AddTask(plan, task, tiles, tiles.square_rows);
+    return result;
+  };
 }
 
 }  // namespace ocula::engine

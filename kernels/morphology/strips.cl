@@ -25,7 +25,8 @@ void load_tile(Work work, const struct MorphologyStripsTask* task, global WORD* 
   const bool dilate = task->target.dilate;
   const WORD outside = outside_keys(source->border, locate(work, task->at.border_value), dilate);
   // The elements from inside.x to inside.y - 1 are the image's own.
-  const int2 inside = clamp((int2)(0, source->width) - corner.x, 0, size.x);
+  const int2 inside =
+      (int2)(clamp(-corner.x, 0, size.x), clamp(source->width - corner.x, 0, size.x));
   const bool repeats_pixels = source->border > kBorderConstant;
   global int* columns = locate(work, task->at.columns);
   columns += (size_t)work.group * task->plane_pitch;

@@ -37,6 +37,7 @@ struct PlacedStep {
 
 PlacedStep Place(PlanBuilder& plan, const Step& step, int channels) {
   std::vector<Probe> probes;
+  probes.reserve(step.probes.size() + 1);
   for (const Point probe : step.probes) probes.push_back({probe.x * channels, probe.y});
   if (probes.size() % 2 == 1) probes.push_back(probes.back());
   const auto [left, right] = std::ranges::minmax(probes, {}, &Probe::x);

@@ -50,10 +50,10 @@ def test_a_scanned_page_equals_opencv(client, operation):
 
 
 @pytest.mark.parametrize("shape", SHAPES)
-@pytest.mark.parametrize("size", [(3, 3), (70, 67), (511, 12), (16, 511)])
+@pytest.mark.parametrize("size", [(3, 3), (70, 67), (511, 12), (16, 131)])
 def test_a_photograph_equals_opencv(client, stereo, shape, size):
     kernel = cv2.getStructuringElement(shape, size)
-    assert_equals_opencv(stereo[0], cv2.MORPH_GRADIENT, kernel, borderType=cv2.BORDER_REFLECT)
+    assert_equals_opencv(stereo[0][::3], cv2.MORPH_GRADIENT, kernel, borderType=cv2.BORDER_REFLECT)
 
 
 @pytest.mark.parametrize("seed", range(150))

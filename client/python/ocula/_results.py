@@ -56,10 +56,16 @@ class FrameReply:
 
 @dataclass(frozen=True, eq=False)
 class IntegralResult:
-    """Summed-area tables. One that was not asked for is None."""
+    """Summed-area tables, or the statistics of rectangles. What was not asked for is None.
 
-    sum: Array | None
-    sqsum: Array | None
+    `rectangles` has the fields `sum`, `mean` and `variance`. Its shape is [count], or
+    [count, channels] if the image has that axis.
+    """
+
+    sum: Array | None = None
+    sqsum: Array | None = None
+    tilted: Array | None = None
+    rectangles: Array | None = None
 
 
 @dataclass(frozen=True)

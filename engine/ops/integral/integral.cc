@@ -2,122 +2,128 @@
 
 #include <limits>
 
-#include "engine/core/arithmetic.h"
 #include "engine/core/checks.h"
+#include "engine/ops/integral/rectangles.h"
+#include "engine/ops/integral/tables.h"
 
 namespace ocula::engine {
 namespace {
 
-#include "kernels/integral/tasks.inc"
+constexpr int64_t kMaxRectangles = 10'000'000;
 
-constexpr int kGroupSize = 256;
-constexpr int kBandRows = 8;
-
-struct Table {
-  absl::string_view field;
-  ElementType type;
-  bool squared;
-};
-
-// The largest magnitude in a table of an integer image. Within the pixel limit it fits an int64.
-int64_t LargestEntry(const TensorSpec& image, bool squared) {
-  const int64_t pixel =
-      image.type == ElementType::kUint8 ? 255 : (image.type == ElementType::kInt16 ? 32768 : 65535);
-  return image.rows() * image.columns() * (squared ? pixel * pixel : pixel);
+absl::StatusOr<ImageView> ViewOf(const PlanBuilder& plan, const DeviceTensor& image,
+                                 const IntegralOptions& options) {
+  OCULA_RETURN_IF_ERROR(CheckImage(plan, "image", image.spec,
+                                   {ElementType::kUint8, ElementType::kUint16, ElementType::kInt16,
+                                    ElementType::kFloat32, ElementType::kFloat64},
+                                   {1, 2, 3, 4}));
+  const Rect region = options.region.value_or(Rect{0, 0, image.width(), image.height()});
+  if (region.x < 0 || region.y < 0 || region.width < 1 || region.height < 1 ||
+      region.width > image.width() - region.x || region.height > image.height() - region.y) {
+    return Invalid("options.region is ", region.width, "x", region.height, " at (", region.x, ", ",
+                   region.y, "); it must lie inside the ", image.width(), "x", image.height(),
+                   " image, and not be empty");
+  }
+  return ImageView(image, region);
 }
 
-bool FitsInt32(const TensorSpec& image, bool squared) {
-  return LargestEntry(image, squared) <= std::numeric_limits<int32_t>::max();
+bool FitsInt32(const TensorSpec& image, TableKind kind) {
+  return LargestEntry(image, kind) <= std::numeric_limits<int32_t>::max();
 }
 
-ElementType DefaultSumType(const TensorSpec& image) {
-  if (image.type != ElementType::kUint8) return ElementType::kFloat64;
-  return FitsInt32(image, false) ? ElementType::kInt32 : ElementType::kInt64;
+ElementType DefaultType(const TensorSpec& image, TableKind kind) {
+  if (image.type != ElementType::kUint8 || kind == TableKind::kSquaredSum)
+    return ElementType::kFloat64;
+  return FitsInt32(image, kind) ? ElementType::kInt32 : ElementType::kInt64;
 }
 
-absl::Status CheckTable(const PlanBuilder& plan, const TensorSpec& image, const Table& table,
-                        bool allow_wraparound) {
+absl::Status CheckFloat64(const PlanBuilder& plan, const TensorSpec& image, absl::string_view field,
+                          ElementType type) {
+  if (IsFloat(image.type)) return RequireFloat64(plan, "summing a float image");
+  if (type != ElementType::kFloat64) return absl::OkStatus();
+  return RequireFloat64(plan, absl::StrCat(field, " float64"));
+}
+
+absl::StatusOr<DeviceTensor> CheckAndPlanTable(PlanBuilder& plan, const ImageView& image,
+                                               TableKind kind, const IntegralOptions& options) {
+  const bool squared = kind == TableKind::kSquaredSum;
+  const absl::string_view field = squared ? "options.squared_type" : "options.sum_type";
+  const ElementType type =
+      (squared ? options.squared_type : options.sum_type).value_or(DefaultType(image.spec, kind));
   OCULA_RETURN_IF_ERROR(CheckType(
-      table.field, table.type,
+      field, type,
       {ElementType::kInt32, ElementType::kInt64, ElementType::kFloat32, ElementType::kFloat64}));
-  if (IsFloat(image.type)) {
-    if (IsFloat(table.type)) return RequireFloat64(plan, "summing a float image");
-    return Invalid(table.field, " is ", NameOf(table.type), "; for a ", NameOf(image.type),
+  if (IsFloat(image.spec.type) && !IsFloat(type)) {
+    return Invalid(field, " is ", NameOf(type), "; for a ", NameOf(image.spec.type),
                    " image it must be float32 or float64");
   }
-  if (table.type == ElementType::kInt32 && !FitsInt32(image, table.squared) && !allow_wraparound) {
-    return Invalid(table.field, " is int32, which the table of ", image.ToString(),
+  if (type == ElementType::kInt32 && !FitsInt32(image.spec, kind) && !options.allow_wraparound) {
+    return Invalid(field, " is int32, which the table of ", image.spec.ToString(),
                    " could overflow; choose int64 or set options.allow_wraparound");
   }
-  if (table.type != ElementType::kFloat64) return absl::OkStatus();
-  return RequireFloat64(plan, absl::StrCat(table.field, " float64"));
+  OCULA_RETURN_IF_ERROR(CheckFloat64(plan, image.spec, field, type));
+  return PlanTable(plan, image, kind, type);
 }
 
-ProgramSpec ProgramFor(const DeviceTraits& device, const TensorSpec& image, const Table& table) {
-  const bool narrow = image.type == ElementType::kUint8 && table.type == ElementType::kInt32;
-  const char* exact_sum = narrow ? "uint" : "long";
-  return {{"integral/tasks.inc", "integral/bands.cl"},
-          kGroupSize,
-          {Define("PIXEL", KernelTypeName(image.type)),
-           Define("SUM", IsFloat(image.type) ? "double" : exact_sum),
-           Define("WIDEST_FLOAT", device.has_float64 ? "double" : "float"),
-           Define("BAND_ROWS", kBandRows)}};
-}
-
-int StoreCode(ElementType type) {
-  if (IsFloat(type)) return type == ElementType::kFloat32 ? kStoreFloat32 : kStoreFloat64;
-  return type == ElementType::kInt32 ? kStoreInt32 : kStoreInt64;
-}
-
-absl::StatusOr<DeviceTensor> PlanTable(PlanBuilder& plan, const DeviceTensor& image,
-                                       const Table& table, bool allow_wraparound) {
-  OCULA_RETURN_IF_ERROR(CheckTable(plan, image.spec, table, allow_wraparound));
-  TensorSpec spec{table.type, image.spec.shape};
-  ++spec.shape[0];
-  ++spec.shape[1];
-  DeviceTensor result = plan.NewTensor(spec);
-  const int64_t bands = DivideUp(image.height(), kBandRows);
-  const int64_t elements = image.spec.row_elements();
-  const IntegralTask task{.at = {image.address, result.address,
-                                 plan.NewBuffer(bands * elements * int64_t{sizeof(double)})},
-                          .width = image.width(),
-                          .height = image.height(),
-                          .channels = Narrow(spec.channels()),
-                          .image_pitch = image.pitch(),
-                          .table_pitch = result.pitch(),
-                          .squared = table.squared ? 1 : 0,
-                          .store = StoreCode(table.type)};
-  const ProgramSpec program = ProgramFor(plan.device(), image.spec, table);
-  plan.AddLaunch({program, "integral_sum_bands"}, task, DivideUp(bands * elements, kGroupSize));
-  plan.AddLaunch({program, "integral_scan_bands"}, task, DivideUp(elements, kGroupSize));
-  plan.AddLaunch({program, "integral_write_bands"}, task, bands * spec.channels());
-  return result;
+absl::Status CheckNoTableOptions(const IntegralOptions& options) {
+  const std::pair<absl::string_view, bool> table_options[] = {
+      {"squared", options.squared},
+      {"tilted", options.tilted},
+      {"sum_type", options.sum_type.has_value()},
+      {"squared_type", options.squared_type.has_value()},
+      {"allow_wraparound", options.allow_wraparound}};
+  for (const auto& [name, is_set] : table_options) {
+    if (is_set) {
+      return Invalid("options.", name,
+                     " is set; it must not be with options.rectangles, which returns no table");
+    }
+  }
+  return absl::OkStatus();
 }
 
 }  // namespace
 
 absl::StatusOr<IntegralTables> PlanIntegral(PlanBuilder& plan, const DeviceTensor& image,
                                             const IntegralOptions& options) {
-  OCULA_RETURN_IF_ERROR(CheckImage(plan, "image", image.spec,
-                                   {ElementType::kUint8, ElementType::kUint16, ElementType::kInt16,
-                                    ElementType::kFloat32, ElementType::kFloat64},
-                                   {1, 2, 3, 4}));
-  if (!options.sum && !options.squared) {
-    return Invalid("options.sum and options.squared are both false; ask for at least one table");
+  OCULA_ASSIGN_OR_RETURN(const ImageView view, ViewOf(plan, image, options));
+  if (!options.sum && !options.squared && !options.tilted) {
+    return Invalid(
+        "options.sum, options.squared and options.tilted are all false; ask for at least one "
+        "table, or give options.rectangles");
   }
+  if (options.statistics_type) {
+    return Invalid("options.statistics_type is ", NameOf(*options.statistics_type),
+                   "; it must be unset without options.rectangles");
+  }
+  const auto table = [&](TableKind kind) { return CheckAndPlanTable(plan, view, kind, options); };
   IntegralTables tables;
   if (options.sum) {
-    const Table sum{"options.sum_type", options.sum_type.value_or(DefaultSumType(image.spec)),
-                    false};
-    OCULA_ASSIGN_OR_RETURN(tables.sum, PlanTable(plan, image, sum, options.allow_wraparound));
+    OCULA_ASSIGN_OR_RETURN(tables.sum, table(TableKind::kSum));
   }
   if (options.squared) {
-    const Table squares{"options.squared_type",
-                        options.squared_type.value_or(ElementType::kFloat64), true};
-    OCULA_ASSIGN_OR_RETURN(tables.squared_sum,
-                           PlanTable(plan, image, squares, options.allow_wraparound));
+    OCULA_ASSIGN_OR_RETURN(tables.squared_sum, table(TableKind::kSquaredSum));
+  }
+  if (options.tilted) {
+    OCULA_ASSIGN_OR_RETURN(tables.tilted_sum, table(TableKind::kTiltedSum));
   }
   return tables;
+}
+
+absl::StatusOr<RectangleStatistics> PlanRectangles(PlanBuilder& plan, const DeviceTensor& image,
+                                                   const DeviceTensor& rectangles,
+                                                   const IntegralOptions& options) {
+  OCULA_ASSIGN_OR_RETURN(const ImageView view, ViewOf(plan, image, options));
+  OCULA_RETURN_IF_ERROR(CheckNoTableOptions(options));
+  const TensorSpec& list = rectangles.spec;
+  if (list != TensorSpec{ElementType::kInt32, {list.rows(), 4}} || list.rows() > kMaxRectangles) {
+    return Invalid("options.rectangles is ", list.ToString(),
+                   "; it must be int32 [count, 4], with a count of at most ", kMaxRectangles);
+  }
+  const absl::string_view field = "options.statistics_type";
+  const ElementType type = options.statistics_type.value_or(ElementType::kFloat64);
+  OCULA_RETURN_IF_ERROR(CheckType(field, type, {ElementType::kFloat32, ElementType::kFloat64}));
+  OCULA_RETURN_IF_ERROR(CheckFloat64(plan, image.spec, field, type));
+  return PlanStatistics(plan, view, rectangles, type);
 }
 
 }  // namespace ocula::engine

@@ -1,19 +1,51 @@
-"""Integral images."""
+"""Integral images, and the statistics of rectangles."""
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
+import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
 from ocula import _wire
 from ocula._call import SERVICE, Call
-from ocula._results import IntegralResult
+from ocula._errors import InvalidArgumentError
+from ocula._results import Array, IntegralResult
 from ocula.v1 import integral_pb2
+
+_INT32 = np.iinfo(np.int32)
+
+
+def _rectangles(value: ArrayLike, field: str) -> Array:
+    """int32 [count, 4] from one rectangle or any number of them. Fractions are rounded."""
+    array = _wire.as_array(value, field)
+    if array.size and array.shape[-1:] != (4,):
+        raise InvalidArgumentError(
+            f"{field} has shape {array.shape}; a rectangle is (x, y, width, height)"
+        )
+    if array.dtype != np.int32:
+        array = np.rint(array.astype(np.float64))
+        if (wrong := array[~((array >= _INT32.min) & (array <= _INT32.max))]).size:
+            raise InvalidArgumentError(f"{field} holds {wrong[0]}; its values must fit int32")
+    return array.astype(np.int32, copy=False).reshape(-1, 4)
+
+
+def _read_statistics(message: integral_pb2.RectangleStatistics) -> Array:
+    names = ("sum", "mean", "variance")
+    columns = {name: _wire.read_tensor(getattr(message, name)) for name in names}
+    statistics = np.empty(columns["sum"].shape, [(name, columns[name].dtype) for name in names])
+    for name, column in columns.items():
+        statistics[name] = column
+    return statistics
 
 
 def _decode(response: integral_pb2.IntegralResponse) -> IntegralResult:
+    if response.HasField("rectangles"):
+        return IntegralResult(rectangles=_read_statistics(response.rectangles))
     return IntegralResult(
         sum=_wire.read_tensor(response.sum) if response.HasField("sum") else None,
         sqsum=_wire.read_tensor(response.squared_sum) if response.HasField("squared_sum") else None,
+        tilted=_wire.read_tensor(response.tilted_sum) if response.HasField("tilted_sum") else None,
     )
 
 
@@ -22,24 +54,42 @@ def integral(
     *,
     sum: bool = True,
     squared: bool = False,
+    tilted: bool = False,
     sum_type: DTypeLike | None = None,
     squared_type: DTypeLike | None = None,
     allow_wraparound: bool = False,
+    region: Sequence[int] | None = None,
+    rectangles: ArrayLike | None = None,
+    statistics_type: DTypeLike | None = None,
     timeout: float | None = None,
 ) -> Call[IntegralResult]:
-    """Summed-area tables of pixels and of their squares, each a row and a column larger.
+    """Summed-area tables of pixels, of their squares and of triangles, as cv2.integral3's.
 
     Table types are int32, int64, float32 and float64. The defaults are OpenCV's, except that a
-    uint8 image whose sum could pass int32 gets int64.
+    uint8 image whose sum could pass int32 gets int64. With a `region`, (x, y, width, height), all
+    is as if the image were cropped to it.
+
+    With `rectangles`, rows of (x, y, width, height), no table comes back. Each is clipped to the
+    image, and gets its sum, mean and variance, the last two as `statistics_type` (float64).
     """
     request = integral_pb2.IntegralRequest()
+    options = request.options
     _wire.write_tensor(request.image, _wire.as_array(image, "image"), "image")
     _wire.fill(
-        request.options,
+        options,
         sum=sum,
         squared=squared,
+        tilted=tilted,
         sum_type=_wire.element_type(sum_type, "sum_type"),
         squared_type=_wire.element_type(squared_type, "squared_type"),
         allow_wraparound=allow_wraparound,
+        statistics_type=_wire.element_type(statistics_type, "statistics_type"),
     )
+    if region is not None:
+        if len(regions := _rectangles(region, "region")) != 1:
+            raise InvalidArgumentError(f"region is {region!r}; it must be (x, y, width, height)")
+        x, y, width, height = regions[0]
+        _wire.fill(options.region, x=x, y=y, width=width, height=height)
+    if rectangles is not None:
+        _wire.write_tensor(options.rectangles, _rectangles(rectangles, "rectangles"), "rectangles")
     return Call(SERVICE + "Integral", request, integral_pb2.IntegralResponse, _decode, timeout)

@@ -9,7 +9,7 @@ itself is not needed.
 from ocula._errors import Error as error
 from ocula.cv._constants import *
 from ocula.cv._flow import calcOpticalFlowFarneback
-from ocula.cv._integral import integral, integral2
+from ocula.cv._integral import integral, integral2, integral3
 from ocula.cv._matching import BFMatcher, BFMatcher_create, DMatch
 from ocula.cv._morphology import dilate, erode, getStructuringElement, morphologyEx
 from ocula.cv._shared import set_client

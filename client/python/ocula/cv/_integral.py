@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from typing import cast
-
 from numpy.typing import ArrayLike
 
 from ocula._results import Array
@@ -17,10 +15,22 @@ def _table_type(depth: int, argument: str) -> str | None:
     return None if depth <= 0 else translate(_DEPTHS, depth, argument)
 
 
+def _tables(src: ArrayLike, sdepth: int, sqdepth: int, *outputs: Array | None) -> list[Array]:
+    """As many of the sum, the squared sum and the tilted sum as there are outputs."""
+    result = get_client().integral(
+        src,
+        squared=len(outputs) > 1,
+        tilted=len(outputs) > 2,
+        sum_type=_table_type(sdepth, "sdepth"),
+        squared_type=_table_type(sqdepth, "sqdepth"),
+    )
+    tables = [table for table in (result.sum, result.sqsum, result.tilted) if table is not None]
+    return [deliver(table, output) for table, output in zip(tables, outputs, strict=True)]
+
+
 def integral(src: ArrayLike, sum: Array | None = None, sdepth: int = -1) -> Array:
     """The table of sums."""
-    tables = get_client().integral(src, sum_type=_table_type(sdepth, "sdepth"))
-    return deliver(cast(Array, tables.sum), sum)
+    return _tables(src, sdepth, -1, sum)[0]
 
 
 def integral2(
@@ -31,10 +41,18 @@ def integral2(
     sqdepth: int = -1,
 ) -> tuple[Array, Array]:
     """The tables of sums and of squared sums."""
-    tables = get_client().integral(
-        src,
-        squared=True,
-        sum_type=_table_type(sdepth, "sdepth"),
-        squared_type=_table_type(sqdepth, "sqdepth"),
-    )
-    return deliver(cast(Array, tables.sum), sum), deliver(cast(Array, tables.sqsum), sqsum)
+    sum, sqsum = _tables(src, sdepth, sqdepth, sum, sqsum)
+    return sum, sqsum
+
+
+def integral3(
+    src: ArrayLike,
+    sum: Array | None = None,
+    sqsum: Array | None = None,
+    tilted: Array | None = None,
+    sdepth: int = -1,
+    sqdepth: int = -1,
+) -> tuple[Array, Array, Array]:
+    """The tables of sums, of squared sums and of tilted sums."""
+    sum, sqsum, tilted = _tables(src, sdepth, sqdepth, sum, sqsum, tilted)
+    return sum, sqsum, tilted

@@ -1,0 +1,17 @@
+// The launches that make one table. They assume what PlanIntegral() has checked.
+#pragma once
+
+#include "engine/core/plan_builder.h"
+#include "engine/ops/integral/kernels.h"
+
+namespace ocula::engine {
+
+enum class TableKind { kSum, kSquaredSum, kTiltedSum };
+
+// No entry of a table of this integer image has a greater magnitude.
+int64_t LargestEntry(const TensorSpec& image, TableKind kind);
+
+// It makes the same launches whatever the image's shape, so that any shapes can share a batch.
+DeviceTensor PlanTable(PlanBuilder& plan, const ImageView& image, TableKind kind, ElementType type);
+
+}  // namespace ocula::engine

@@ -1,0 +1,75 @@
+// What the CPU's table kernels share. One work-item takes a whole tile, a row at a time, and keeps
+// its running sums in lines that fit the first-level cache.
+
+#define LANES 8
+
+// The elements of a row from `first` up to `end`.
+typedef struct {
+  int first, end;
+} Span;
+
+// The tile's elements and `halo` more on each side, as far as the table goes.
+Span span_of(const struct TableTask* task, Tile tile, int halo) {
+  const Span span = {max(tile.left - halo, 0),
+                     min(tile.left + task->tile_elements + halo, row_elements(task))};
+  return span;
+}
+
+// A vector at any element of a line. vload8() and vstore8() may move it in halves.
+typedef struct __attribute__((packed)) {
+  Sum8 sums;
+} Unaligned;
+
+Sum8 load_line(const Sum* line) { return ((const Unaligned*)line)->sums; }
+void store_line(Sum* line, Sum8 sums) { ((Unaligned*)line)->sums = sums; }
+
+// Adds the span's terms in row `y` to `line`, and zeros to at most a vector after them.
+__attribute__((always_inline)) void add_terms(Work work, const struct TableTask* task, Span span,
+                                              int y, Sum* line) {
+  if (y < 1 || y > task->image.height) return;
+  global const void* image = locate(work, task->at.image);
+  const long first = pixel_index(task, span.first, y);
+  const long count = span.end - span.first;
+  long at = max(task->image.channels - span.first, 0);
+  // Each kind of term gets a loop of its own.
+#pragma unroll
+  for (int kind = 2 * FIRST_PIXEL_TYPE; kind <= 2 * LAST_PIXEL_TYPE + 1; ++kind) {
+    if (kind != 2 * task->image.type + task->squared) continue;
+    for (; at + LANES <= count; at += LANES) {
+      const Sum8 terms = to_terms(pixels_at(image, kind / 2, first + at), kind % 2);
+      store_line(line + at, load_line(line + at) + terms);
+    }
+  }
+  if (at < count) {
+    const Sum8 terms = to_terms(pixels_at(image, task->image.type, first + at), task->squared);
+    const Sum8 lanes = (Sum8)(0, 1, 2, 3, 4, 5, 6, 7);
+    store_line(line + at, load_line(line + at) + (lanes < (Sum)(count - at) ? terms : 0));
+  }
+}
+
+// Stores the first `count` of `sums`, which is fewer than all.
+void store_some_sums(global void* table, int store, long index, Sum8 sums, int count) {
+  Sum each[LANES];
+  store_line(each, sums);
+#pragma unroll 1
+  for (int i = 0; i < count; ++i) store_sum(table, store, index + i, each[i]);
+}
+
+void clear_line(Sum* line, int count) {
+  for (int i = 0; i < count; ++i) line[i] = 0;
+}
+
+// Copies the span's part of the edge above the tile, if there is one, to `line`.
+void load_edge(Work work, const struct TableTask* task, Address edges, Tile tile, Span span,
+               Sum* line) {
+  if (edges == 0 || tile.band == 0) return;
+  global const Sum* edge = bottom_edge(work, task, edges, tile.band - 1) + span.first;
+  for (int i = 0; i < span.end - span.first; ++i) line[i] = edge[i];
+}
+
+void leave_edge(Work work, const struct TableTask* task, Address edges, Tile tile, Span span,
+                const Sum* line) {
+  if (!has_bottom_edge(task, tile.band)) return;
+  global Sum* edge = bottom_edge(work, task, edges, tile.band) + span.first;
+  for (int i = 0; i < span.end - span.first; ++i) edge[i] = line[i];
+}

@@ -71,7 +71,7 @@ def _rectangles(make_image: Callable[[], Array]) -> Workload:
     )
     width, height = right - left, bottom - top
 
-    def opencv(*arrays: Array) -> tuple[Array, Array, Array]:
+    def opencv(*arrays: Any) -> tuple[Array, Array, Array]:
         sums, squares = (
             table[bottom, right] - table[bottom, left] - table[top, right] + table[top, left]
             for table in cv2.integral2(*arrays)

@@ -67,9 +67,10 @@ Moments cell_moments(double origin, global const Cell* cell, int2 level) {
   return (Moments)(offsets, cell->squares + shift * (cell->offsets + offsets));
 }
 
-// The cell that starts at a pixel, from those of `child_level`, which are stored if there are any.
-__attribute__((always_inline)) Cell make_cell(const Plane* plane, int2 level, int2 at,
-                                              global Cell* children, int2 child_level) {
+// Makes the cell that starts at a pixel from those of `child_level`, which are stored if there are
+// any.
+__attribute__((always_inline)) void make_cell(global Cell* cell, const Plane* plane, int2 level,
+                                              int2 at, global Cell* children, int2 child_level) {
   const int2 step =
       (level - child_level) * (int2)(cell_side(child_level.x), cell_side(child_level.y));
   double origin;
@@ -87,8 +88,9 @@ __attribute__((always_inline)) Cell make_cell(const Plane* plane, int2 level, in
           cell_moments(origin, cell_at(children, plane, child_level, at + i * step), child_level);
     }
   }
-  const Cell cell = {origin, moments.x, moments.y};
-  return cell;
+  cell->origin = origin;
+  cell->offsets = moments.x;
+  cell->squares = moments.y;
 }
 
 KERNEL integral_cells(global uchar* workspace, global uchar* resident, uint4 launch) {
@@ -111,7 +113,7 @@ KERNEL integral_cells(global uchar* workspace, global uchar* resident, uint4 lau
     if (type != task.image.type) continue;
     plane.picture.type = type;
     for (int element = first; element < min(first + task.run, elements); ++element) {
-      cells[element] = make_cell(&plane, level, at, children, child_level);
+      make_cell(cells + element, &plane, level, at, children, child_level);
       if (++plane.channel == task.image.channels) {
         plane.channel = 0;
         at.x += cell_side(level.x);

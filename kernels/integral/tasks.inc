@@ -1,5 +1,6 @@
 // The tasks of the integral kernels, compiled both as OpenCL C and as C++.
 
+enum { kMostChannels = 4 };
 enum { kPixelUint8, kPixelUint16, kPixelInt16, kPixelFloat32, kPixelFloat64 };
 enum { kStoreInt32, kStoreInt64, kStoreFloat32, kStoreFloat64 };
 enum { kStageDiagonals, kStageColumns, kStageTable };

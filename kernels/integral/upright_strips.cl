@@ -128,7 +128,7 @@ KERNEL integral_write_strips(global uchar* workspace, global uchar* resident, ui
     const Sum8 before = tile.column > 0 ? entries_left_of(work, &task, tile, y) : 0;
     // A loop of its own for each number of channels makes the shuffles constants.
 #pragma unroll
-    for (int channels = 1; channels <= 4; ++channels) {
+    for (int channels = 1; channels <= kMostChannels; ++channels) {
       if (channels == task.image.channels) write_row(work, &task, span, y, channels, before, line);
     }
   }

@@ -164,7 +164,7 @@ void store_column(Work work, const struct TableTask* task, const Role* role, int
 
 KERNEL integral_write_tiles(global uchar* workspace, global uchar* resident, uint4 launch) {
   local Sum block[STEP * PITCH];
-  local Sum lefts[MOST_ROWS * 4];
+  local Sum lefts[MOST_ROWS * kMostChannels];
   local Sum segment_sums[GROUP_SIZE];
   local Sum starts[GROUP_SIZE] __attribute__((aligned(16)));
   const Work work = find_work(workspace, resident, launch, sizeof(struct TableTask));

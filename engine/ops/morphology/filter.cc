@@ -7,11 +7,11 @@
 namespace ocula::engine {
 namespace {
 
-// Whether a rectangle is quicker as a row and then a column. Each needs less of its surroundings
-// than the whole would, and a GPU has kernels of their own for lines and for small squares.
+// Whether a rectangle is quicker as a row and then a column, each of which needs less of its
+// surroundings than the whole would.
 bool SplitsIntoLines(Size size, DeviceKind kernels) {
-  const auto [shorter, longer] = std::minmax(size.width, size.height);
-  return kernels == DeviceKind::kCpu ? shorter > 64 : shorter > 1 && longer > 5;
+  if (kernels == DeviceKind::kCpu) return std::min(size.width, size.height) > 64;
+  return size.width > 1 && size.height > kTallestWholeRectangle;
 }
 
 // One axis of an image with its border. It finds short offsets that reach the same pixels as long
@@ -64,7 +64,8 @@ std::vector<Run> RectangleRuns(int top, int bottom, int left, int right) {
 
 // As in OpenCV, a rectangle's iterations fold into one larger rectangle.
 std::vector<std::vector<Run>> FoldRectangle(const Rect& bounds, int64_t iterations,
-                                            const Axis& across, const Axis& down, DeviceKind kernels) {
+                                            const Axis& across, const Axis& down,
+                                            DeviceKind kernels) {
   const int top = down.Clamp(iterations * bounds.y);
   const int bottom = down.Clamp(iterations * (bounds.y + bounds.height - 1));
   const int left = across.Clamp(iterations * bounds.x);
@@ -83,7 +84,8 @@ Filter::Filter(PlanBuilder& plan, const TensorSpec& image, const Element& elemen
   const Axis across(image.columns(), outside.border);
   const Axis down(image.rows(), outside.border);
   if (element.is_rectangle || iterations == 0) {
-    for (const auto& runs : FoldRectangle(BoundsOf(element.runs), iterations, across, down, kernels))
+    for (const auto& runs :
+         FoldRectangle(BoundsOf(element.runs), iterations, across, down, kernels))
       passes_.push_back(make_pass(plan, image, runs, outside));
   } else {
     passes_.push_back(make_pass(plan, image, FitRuns(element.runs, across, down), outside));

@@ -102,8 +102,9 @@ class Command {
   template <typename T>
   static bool Store(const std::string& text, T& target) {
     std::optional<T> value = Notation<T>::Parse(text);
-    if (value) target = *std::move(value);
-    return value.has_value();
+    if (!value) return false;
+    target = *std::move(value);
+    return true;
   }
 
   Option AddOneOf(const std::string& names, std::vector<std::string> choices,

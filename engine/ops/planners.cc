@@ -1,7 +1,6 @@
 #include "engine/ops/planners.h"
 
 #include "common/status.h"
-#include "engine/ops/integral/integral.h"
 #include "engine/ops/morphology/morphology.h"
 
 namespace ocula::engine {
@@ -11,16 +10,6 @@ Planner MorphologyPlanner(Tensor image, MorphologyOptions options) {
     OCULA_ASSIGN_OR_RETURN(const DeviceTensor result,
                            PlanMorphology(plan, plan.Upload(image), options));
     plan.Download(result);
-    return absl::OkStatus();
-  };
-}
-
-Planner IntegralPlanner(Tensor image, const IntegralOptions& options) {
-  return [image = std::move(image), options](PlanBuilder& plan) {
-    OCULA_ASSIGN_OR_RETURN(const IntegralTables tables,
-                           PlanIntegral(plan, plan.Upload(image), options));
-    if (tables.sum) plan.Download(*tables.sum);
-    if (tables.squared_sum) plan.Download(*tables.squared_sum);
     return absl::OkStatus();
   };
 }

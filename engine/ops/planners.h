@@ -4,15 +4,12 @@
 
 #include "engine/core/job.h"
 #include "engine/ops/field/planners.h"
-#include "ocula/integral_options.h"
+#include "engine/ops/integral/planners.h"
 #include "ocula/morphology_options.h"
 
 namespace ocula::engine {
 
 // Downloads the image.
 Planner MorphologyPlanner(Tensor image, MorphologyOptions options);
-
-// Downloads the sum and then the squared sum, each if asked for.
-Planner IntegralPlanner(Tensor image, const IntegralOptions& options);
 
 }  // namespace ocula::engine

@@ -5,7 +5,7 @@ typedef struct {
   int left, top, right, bottom;  // The last two are just outside.
 } Bounds;
 
-Bounds bounds_of(Work work, const struct RectangleTask* task, int rectangle) {
+Bounds bounds_of(Work work, const struct StatisticsTask* task, int rectangle) {
   const int4 given = ((global const int4*)locate(work, task->at.rectangles))[rectangle];
   const int2 size = (int2)(task->image.width, task->image.height);
   const int2 first = clamp(given.xy, (int2)0, size);
@@ -23,7 +23,7 @@ void store_statistic(global void* results, int store, int index, WidestFloat val
 
 // `offsets` and `squares` sum the pixels' distances from any one value, and their squares. The
 // nearer that value is to the mean, the less cancels.
-void store_statistics(Work work, const struct RectangleTask* task, int rectangle, int channel,
+void store_statistics(Work work, const struct StatisticsTask* task, int rectangle, int channel,
                       WidestFloat area, WidestFloat sum, WidestFloat offsets, WidestFloat squares) {
   const int index = rectangle * task->statistics_pitch + channel;
   const WidestFloat variance = (squares - offsets * (offsets / area)) / area;

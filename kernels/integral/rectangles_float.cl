@@ -15,7 +15,7 @@ int skip_cells(int at, int end, int count) {
 }
 
 // Of the cell that starts at a pixel, whether it is stored or not.
-__attribute__((always_inline)) Moments moments_of(Work work, const struct RectangleTask* task,
+__attribute__((always_inline)) Moments moments_of(Work work, const struct StatisticsTask* task,
                                                   double origin, const Plane* plane, int2 level,
                                                   int2 at) {
   if (level.x + level.y == 0) return pixel_moments(origin, plane, pixel_index(plane, at));
@@ -28,8 +28,8 @@ __attribute__((always_inline)) Moments moments_of(Work work, const struct Rectan
 
 KERNEL integral_float_rectangles(global uchar* workspace, global uchar* resident, uint4 launch) {
   local Moments shares[GROUP_SIZE];
-  const Work work = find_work(workspace, resident, launch, sizeof(struct RectangleTask));
-  const struct RectangleTask task = *(global const struct RectangleTask*)work.task;
+  const Work work = find_work(workspace, resident, launch, sizeof(struct StatisticsTask));
+  const struct StatisticsTask task = *(global const struct StatisticsTask*)work.task;
   const int lane = get_local_id(0);
   const int member = lane % task.team;
   const int rectangle = item_in_task(work) / task.team / task.image.channels;

@@ -1,7 +1,7 @@
 // The statistics of rectangles of an integer image, from four entries of each of its int64 tables.
 // One work-item takes one channel of one rectangle.
 
-long sum_within(Work work, const struct RectangleTask* task, Address table, Bounds bounds,
+long sum_within(Work work, const struct StatisticsTask* task, Address table, Bounds bounds,
                 int channel) {
   global const long* entries = (global const long*)locate(work, table) + channel;
   global const long* top = entries + (long)bounds.top * task->table_pitch;
@@ -11,8 +11,8 @@ long sum_within(Work work, const struct RectangleTask* task, Address table, Boun
 }
 
 KERNEL integral_integer_rectangles(global uchar* workspace, global uchar* resident, uint4 launch) {
-  const Work work = find_work(workspace, resident, launch, sizeof(struct RectangleTask));
-  const struct RectangleTask task = *(global const struct RectangleTask*)work.task;
+  const Work work = find_work(workspace, resident, launch, sizeof(struct StatisticsTask));
+  const struct StatisticsTask task = *(global const struct StatisticsTask*)work.task;
   const int rectangle = item_in_task(work) / task.image.channels;
   const int channel = item_in_task(work) % task.image.channels;
   if (rectangle >= task.count) return;

@@ -24,8 +24,8 @@ Sum total_of(global const Sum* first, long step, int count) {
 
 KERNEL integral_scan(global uchar* workspace, global uchar* resident, uint4 launch) {
   local Sum part_totals[GROUP_SIZE];
-  const Work work = find_work(workspace, resident, launch, sizeof(struct ScanTask));
-  const struct ScanTask task = *(global const struct ScanTask*)work.task;
+  const Work work = find_work(workspace, resident, launch, sizeof(struct EdgeScanTask));
+  const struct EdgeScanTask task = *(global const struct EdgeScanTask*)work.task;
   const int lane = get_local_id(0);
   const int lines_in_group = GROUP_SIZE / task.parts;
   const int part = lane / lines_in_group, line = lane % lines_in_group;

@@ -1,5 +1,7 @@
 // What the CPU's table kernels share. One work-item takes a whole tile, a row at a time, and keeps
-// its running sums in lines that fit the first-level cache.
+// its running sums in lines of its own, which stay in the cache. A CPU stores long runs much faster
+// than short ones, so tiles are wide, and their lines too long for private memory. Each line has
+// room for a vector more than it holds.
 
 #define LANES 8
 
@@ -20,12 +22,12 @@ typedef struct __attribute__((packed)) {
   Sum8 sums;
 } Unaligned;
 
-Sum8 load_line(const Sum* line) { return ((const Unaligned*)line)->sums; }
-void store_line(Sum* line, Sum8 sums) { ((Unaligned*)line)->sums = sums; }
+Sum8 load_line(global const Sum* line) { return ((global const Unaligned*)line)->sums; }
+void store_line(global Sum* line, Sum8 sums) { ((global Unaligned*)line)->sums = sums; }
 
 // Adds the span's terms in row `y` to `line`, and zeros to at most a vector after them.
 __attribute__((always_inline)) void add_terms(Work work, const struct TableTask* task, Span span,
-                                              int y, Sum* line) {
+                                              int y, global Sum* line) {
   if (y < 1 || y > task->image.height) return;
   global const void* image = locate(work, task->at.image);
   const long first = pixel_index(task, span.first, y);
@@ -50,25 +52,29 @@ __attribute__((always_inline)) void add_terms(Work work, const struct TableTask*
 // Stores the first `count` of `sums`, which is fewer than all.
 void store_some_sums(global void* table, int store, long index, Sum8 sums, int count) {
   Sum each[LANES];
-  store_line(each, sums);
+  vstore8(sums, 0, each);
 #pragma unroll 1
   for (int i = 0; i < count; ++i) store_sum(table, store, index + i, each[i]);
 }
 
-void clear_line(Sum* line, int count) {
-  for (int i = 0; i < count; ++i) line[i] = 0;
+// The tile's own part of the lines, as zeros.
+global Sum* new_lines(Work work, const struct TableTask* task) {
+  const int count = task->line_pitch;
+  global Sum* lines = (global Sum*)locate(work, task->at.lines) + (long)work.group * count;
+  for (int i = 0; i < count; ++i) lines[i] = 0;
+  return lines;
 }
 
 // Copies the span's part of the edge above the tile, if there is one, to `line`.
 void load_edge(Work work, const struct TableTask* task, Address edges, Tile tile, Span span,
-               Sum* line) {
+               global Sum* line) {
   if (edges == 0 || tile.band == 0) return;
   global const Sum* edge = bottom_edge(work, task, edges, tile.band - 1) + span.first;
   for (int i = 0; i < span.end - span.first; ++i) line[i] = edge[i];
 }
 
 void leave_edge(Work work, const struct TableTask* task, Address edges, Tile tile, Span span,
-                const Sum* line) {
+                global const Sum* line) {
   if (!has_bottom_edge(task, tile.band)) return;
   global Sum* edge = bottom_edge(work, task, edges, tile.band) + span.first;
   for (int i = 0; i < span.end - span.first; ++i) edge[i] = line[i];

@@ -18,19 +18,20 @@ struct TableTask {
     Address image, table;
     Address columns;
     Address rows;             // Only for upright tables.
+    Address lines;            // Only for strips: [tile][line_pitch].
     Address falling, rising;  // Only for tilted ones.
   } at;
   struct Picture image;
   int squared;
   int store;
-  int table_pitch;  // In elements.
+  int table_pitch, line_pitch;  // In elements.
   int tile_elements, tile_rows;
   int tiles_across, bands;
   int is_scanned_across, is_scanned_down;  // Only for upright tables.
   int halo, stage;                         // Only for tilted tables.
 };
 
-struct ScanTask {
+struct EdgeScanTask {
   struct {
     Address sums;
   } at;
@@ -54,7 +55,7 @@ struct CellTask {
   int run;
 };
 
-struct RectangleTask {
+struct StatisticsTask {
   struct {
     Address rectangles, sums, means, variances;
     Address sum_table, squared_table;    // For integer images.

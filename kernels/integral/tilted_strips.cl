@@ -1,11 +1,9 @@
 // Tilted tables on a CPU. The diagonals' sums stay where they are in their lines, and the row's
 // window onto each line slides by a pixel.
-//
-// Values: TILTED_LINE, the most elements in a tile, and HALO, the most on each side of it.
 
 // Moves `entries` down a row, and stores them if there is a table.
-void add_arms(global void* table, int store, long index, const Sum* falling, const Sum* rising,
-              long count, Sum* entries) {
+void add_arms(global void* table, int store, long index, global const Sum* falling,
+              global const Sum* rising, long count, global Sum* entries) {
   for (long at = 0; at < count; at += LANES) {
     const Sum8 sums = load_line(entries + at) + (load_line(falling + at) + load_line(rising + at));
     store_line(entries + at, sums);
@@ -26,13 +24,10 @@ KERNEL integral_tilted_strips(global uchar* workspace, global uchar* resident, u
   const int count = own.end - own.first, skipped = own.first - all.first;
   global void* table = locate(work, task.at.table);
 
-  Sum fallings[TILTED_LINE + 3 * HALO + LANES], risings[TILTED_LINE + 3 * HALO + LANES];
-  Sum entries[TILTED_LINE + LANES];
-  clear_line(fallings, all.end - all.first + task.halo + LANES);
-  clear_line(risings, all.end - all.first + task.halo + LANES);
-  clear_line(entries, count + LANES);
-  Sum* falling = fallings + task.halo;
-  Sum* rising = risings;
+  global Sum* entries = new_lines(work, &task);
+  // The diagonals have half each of what is left.
+  global Sum* falling = entries + task.tile_elements + task.halo;
+  global Sum* rising = entries + (task.line_pitch + task.tile_elements) / 2;
   load_edge(work, &task, ready_edges(&task, task.at.falling, kStageDiagonals), tile, all, falling);
   load_edge(work, &task, ready_edges(&task, task.at.rising, kStageDiagonals), tile, all, rising);
   load_edge(work, &task, ready_edges(&task, task.at.columns, kStageColumns), tile, own, entries);

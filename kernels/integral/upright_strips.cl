@@ -2,8 +2,6 @@
 // running sum across it.
 //
 // tile_elements is a multiple of ROUND.
-//
-// Values: LINE, the most elements in a tile.
 
 // Whole vectors, and whole pixels of any number of channels.
 #define ROUND (3 * LANES)
@@ -35,15 +33,18 @@ Sum8 last_of_each_channel(Sum8 sums, int channels) {
 // precedes them, for each lane's channel. One loop does both, so the arithmetic hides behind the
 // stores.
 __attribute__((always_inline)) void write_row(Work work, const struct TableTask* task, Span span,
-                                              int y, int channels, Sum8 before, Sum8* line) {
+                                              int y, int channels, Sum8 before, global Sum* line) {
   global const void* image = locate(work, task->at.image);
   global void* table = locate(work, task->at.table);
   const long first_pixel = pixel_index(task, span.first, y);
   const long first_entry = (long)y * task->table_pitch + span.first;
   const long count = span.end - span.first;
-  for (long at = 0;; at += LANES, ++line) {
-    *line += to_terms(pixels_at(image, task->image.type, first_pixel + at), task->squared);
-    const Sum8 sums = scan_lanes(*line, channels);
+  for (long at = 0;; at += LANES) {
+    const Sum8 terms =
+        to_terms(pixels_at(image, task->image.type, first_pixel + at), task->squared);
+    const Sum8 columns = load_line(line + at) + terms;
+    store_line(line + at, columns);
+    const Sum8 sums = scan_lanes(columns, channels);
     if (at + LANES > count) {
       store_some_sums(table, task->store, first_entry + at, before + sums, count - at);
       return;
@@ -74,11 +75,12 @@ Sum8 entries_left_of(Work work, const struct TableTask* task, Tile tile, int y) 
       entries[i] = entries[i - task->image.channels];
     }
   }
-  return load_line(entries);
+  return vload8(0, entries);
 }
 
 // Leaves each channel's sum of a whole tile's `line` in row `y` of the right edge.
-void leave_right_edge(Work work, const struct TableTask* task, Tile tile, int y, const Sum* line) {
+void leave_right_edge(Work work, const struct TableTask* task, Tile tile, int y,
+                      global const Sum* line) {
   Sum8 first = 0, second = 0, third = 0;
   for (int at = 0; at < task->tile_elements; at += ROUND) {
     first += load_line(line + at);
@@ -102,8 +104,7 @@ KERNEL integral_edges_strips(global uchar* workspace, global uchar* resident, ui
   const Tile tile = tile_at(&task, work.group);
   const Span span = span_of(&task, tile, 0);
 
-  Sum line[LINE + LANES] __attribute__((aligned(64)));
-  clear_line(line, task.tile_elements + LANES);
+  global Sum* line = new_lines(work, &task);
   for (int y = tile.top; y < tile.top + task.tile_rows; ++y) {
     add_terms(work, &task, span, y, line);
     if (has_right_edge(&task, tile.column)) leave_right_edge(work, &task, tile, y, line);
@@ -120,9 +121,8 @@ KERNEL integral_write_strips(global uchar* workspace, global uchar* resident, ui
   if (tile.band == 0) write_zeros(work, &task, span.first, span.end, 0);
   span.first = max(span.first, task.image.channels);
 
-  Sum8 line[LINE / LANES + 1];
-  clear_line((Sum*)line, task.tile_elements + LANES);
-  load_edge(work, &task, task.at.columns, tile, span, (Sum*)line);
+  global Sum* line = new_lines(work, &task);
+  load_edge(work, &task, task.at.columns, tile, span, line);
   for (int y = max(tile.top, 1); y < min(tile.top + task.tile_rows, task.image.height + 1); ++y) {
     write_zeros(work, &task, tile.left, span.first, y);
     const Sum8 before = tile.column > 0 ? entries_left_of(work, &task, tile, y) : 0;

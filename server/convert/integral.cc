@@ -53,7 +53,7 @@ absl::StatusOr<Conversion> ConvertIntegral(
     const std::shared_ptr<const v1::IntegralRequest>& request) {
   OCULA_ASSIGN_OR_RETURN(const Tensor image, wire::ViewTensor(request->image(), "image", request));
   OCULA_ASSIGN_OR_RETURN(const IntegralOptions options, ReadOptions(request));
-  return MakeConversion<v1::IntegralResponse>(engine::IntegralJobPlanner(image, options),
+  return MakeConversion<v1::IntegralResponse>(engine::IntegralPlanner(image, options),
                                               std::bind_front(WriteResults, options));
 }
 

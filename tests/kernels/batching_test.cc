@@ -59,11 +59,24 @@ TEST(Batching, MorphologyOfDifferentSizesAndElements) {
   });
 }
 
-TEST(Batching, IntegralsOfDifferentSizes) {
+TEST(Batching, IntegralsOfDifferentSizesAndTypes) {
   ExpectBatchingChangesNothing([](Random& random) {
-    return engine::IntegralPlanner(
-        random.Image(kFloat32, {random.Between(1, 90), random.Between(1, 400)}), {.squared = true});
+    const ElementType type = random.Pick({kFloat32, kFloat64});
+    const Shape shape = {random.Pick({1, 90, 900}), random.Pick({1, 40, 230}),
+                         random.Between(1, 4)};
+    return engine::IntegralPlanner(random.Image(type, shape), {.squared = true, .tilted = true});
   });
+}
+
+TEST(Batching, RectanglesOfDifferentImagesAndCounts) {
+  for (const ElementType type : {kInt16, kFloat32}) {
+    ExpectBatchingChangesNothing([type](Random& random) {
+      const Tensor image = random.Image(
+          type, {random.Between(41, 90), random.Between(41, 300), random.Between(1, 4)});
+      const Tensor rectangles = random.Integers(kInt32, {random.Pick({0, 1, 300}), 4}, 1, 40);
+      return engine::IntegralPlanner(image, {.rectangles = rectangles});
+    });
+  }
 }
 
 }  // namespace

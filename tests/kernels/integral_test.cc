@@ -17,7 +17,7 @@ using engine::DeviceTraits;
 Shape RandomShape(Random& random) {
   const int channels = random.Between(1, 4);
   if (random.OneIn(6))
-    return {random.Pick({1, 2, 17, 35}), random.Between(4100, 8400) / channels, channels};
+    return {random.Pick({1, 2, 17, 35}), random.Between(32700, 34000) / channels, channels};
   if (random.OneIn(6)) return {random.Between(300, 700), random.Pick({1, 2, 15, 16, 31}), channels};
   return {random.Pick({1, 2, 15, 16, 17, 31, 32, 67, 163}),
           random.Pick({1, 2, 7, 23, 24, 47, 48, 63, 64, 95, 97, 191, 192, 193, 521}), channels};
@@ -65,7 +65,7 @@ void ExpectExactTables(const Tensor& image, ElementType sum_type, ElementType sq
   const auto expected = ReferenceTables(image);
   for (const DeviceTraits& traits : variants) {
     SCOPED_TRACE(image.spec().ToString());
-    const auto tables = Rig::Shared().Run(engine::IntegralJobPlanner(outer, options), traits);
+    const auto tables = Rig::Shared().Run(engine::IntegralPlanner(outer, options), traits);
     EXPECT_TRUE(Same(tables.at(0), ExactTable(image, expected[0], sum_type)));
     EXPECT_TRUE(Same(tables.at(1), ExactTable(image, expected[1], squared_type)));
     EXPECT_TRUE(Same(tables.at(2), ExactTable(image, expected[2], sum_type)));
@@ -118,8 +118,7 @@ TEST(IntegralKernels, LargeTablesAreExact) {
     const Tensor expected = ExactTable(image, reference::UprightIntegral(image, false), kInt32);
     for (DeviceTraits traits : Rig::Shared().variants()) {
       traits.compute_units *= traits.compute_units;
-      EXPECT_TRUE(
-          Same(Rig::Shared().Run(engine::IntegralJobPlanner(image, {}), traits)[0], expected));
+      EXPECT_TRUE(Same(Rig::Shared().Run(engine::IntegralPlanner(image, {}), traits)[0], expected));
     }
   }
 }
@@ -130,7 +129,7 @@ TEST(IntegralKernels, LargeSumsAreRoundedOnce) {
       MakeTensor(kUint16, {side, side}, std::vector<double>(size_t{side} * side, 65535));
   for (const DeviceTraits& traits : Rig::Shared().variants()) {
     const auto tables = Rig::Shared().Run(
-        engine::IntegralJobPlanner(image, {.squared = true, .sum_type = kFloat32}), traits);
+        engine::IntegralPlanner(image, {.squared = true, .sum_type = kFloat32}), traits);
     const std::vector<float> sums = tables[0].ToVector<float>();
     const std::vector<double> squares = tables[1].ToVector<double>();
     for (int64_t y = side - 9; y <= side; ++y) {
@@ -152,7 +151,7 @@ TEST(IntegralKernels, FloatEntriesDependOnlyOnThePixelsThatTheyCover) {
     const auto expected = ReferenceTables(image);
     const auto bounds = ReferenceTables(Magnitudes(image));
     for (const DeviceTraits& traits : Rig::Shared().variants()) {
-      const auto tables = Rig::Shared().Run(engine::IntegralJobPlanner(outer, options), traits);
+      const auto tables = Rig::Shared().Run(engine::IntegralPlanner(outer, options), traits);
       for (size_t kind = 0; kind < expected.size(); ++kind) {
         const std::vector<double> table = tables.at(kind).ToVector<double>();
         ASSERT_EQ(table.size(), expected[kind].size());
@@ -196,7 +195,7 @@ void ExpectRightStatistics(const Tensor& image, ElementType type,
   const bool is_float = IsFloat(image.type());
   const Shape shape = {std::ssize(rects), image.spec().channels()};
   for (const DeviceTraits& traits : variants) {
-    const auto results = Rig::Shared().Run(engine::IntegralJobPlanner(outer, options), traits);
+    const auto results = Rig::Shared().Run(engine::IntegralPlanner(outer, options), traits);
     ASSERT_EQ(results.at(0).spec(), (TensorSpec{is_float ? kFloat64 : kInt64, shape}));
     ASSERT_EQ(results.at(1).spec(), (TensorSpec{type, shape}));
     ASSERT_EQ(results.at(2).spec(), (TensorSpec{type, shape}));

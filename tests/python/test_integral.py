@@ -160,8 +160,8 @@ def test_rectangles_come_as_detectors_give_them(client, dtype, boxes, sums):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"region": (3, 0, 3, 1)}, "options.region is 3x1 at (3, 0)"),
-        ({"region": (0, 0, 0, 0)}, "options.region is 0x0"),
+        ({"region": (3, 0, 3, 1)}, "options.region.width is 3; it must be from 1 to 2"),
+        ({"region": (0, 0, 0, 0)}, "options.region.width is 0"),
         ({"region": (1, 2, 3)}, "region has shape (3,)"),
         ({"region": []}, "region is []"),
         ({"rectangles": [(0, 0, 1, 1), (5, 0, 1, 1)]}, "options.rectangles[1] is 1x1 at (5, 0)"),

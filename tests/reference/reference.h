@@ -29,9 +29,6 @@ BlockVectors BlockMatching(const Tensor& first, const Tensor& second,
 // The element must be a mask with an anchor.
 std::vector<double> Morphology(const Tensor& image, const MorphologyOptions& options);
 
-// Exact for integer images whose sums are under 2^53.
-std::vector<double> Integral(const Tensor& image, bool squared);
-
 // Mirrors `at` into [0, size), repeating the edge pixel or not.
 inline int Mirror(int at, int size, bool repeat_edge) {
   if (size == 1) return 0;

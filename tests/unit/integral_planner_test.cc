@@ -14,7 +14,7 @@ absl::StatusOr<engine::Plan> TryPlan(ElementType type, const Shape& shape,
                                      const IntegralOptions& options, DeviceTraits device = {}) {
   device.max_workspace_bytes = int64_t{1} << 38;
   const engine::Limits limits = {engine::Limits::kHighestMaxPixels, device.max_workspace_bytes};
-  return engine::MakePlan(engine::IntegralJobPlanner(Placeholder(type, shape), options), device,
+  return engine::MakePlan(engine::IntegralPlanner(Placeholder(type, shape), options), device,
                           limits);
 }
 
@@ -47,7 +47,7 @@ TEST(IntegralPlanner, NamesTheBadOption) {
   EXPECT_TRUE(IsInvalid(Check(kFloat32, {.sum_type = kInt64}), "float32 or float64"));
   for (const Rect& region :
        {Rect{-1, 0, 2, 2}, Rect{0, 0, 2, 0}, Rect{0, 181, 2, 2}, Rect{INT_MAX, 0, INT_MAX, 1}}) {
-    EXPECT_TRUE(IsInvalid(Check(kUint8, {.region = region}), "inside the 182x182 image"));
+    EXPECT_TRUE(IsInvalid(Check(kUint8, {.region = region}), "options.region."));
   }
 }
 
@@ -90,7 +90,9 @@ TEST(IntegralPlanner, AnyShapesShareBatchesAndNeedLittleScratch) {
            {Shape{1, kPixels, 4}, Shape{kPixels, 1, 4}, Shape{kPixels >> 14, 1 << 14, 4}}) {
         const engine::Plan plan = Must(TryPlan(kFloat64, shape, options, device));
         EXPECT_EQ(plan.signature, least.signature);
-        EXPECT_LT(plan.scratch_bytes, plan.upload_bytes) << shape[0];
+        // A strip keeps up to three sums for each element of a row, or two for each of a column.
+        const bool is_thin = shape[0] == 1 || shape[1] == 1;
+        EXPECT_LT(plan.scratch_bytes, (is_thin ? 4 : 1) * plan.upload_bytes) << shape[0];
       }
     }
   }

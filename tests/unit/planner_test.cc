@@ -138,27 +138,6 @@ TEST(MorphologyPlanner, NewElementsAndSizesShareKernelsAndBatches) {
             PlanOf(Morphology({MorphologyOperation::kDilate, Cross(3, 5)}, {7, 900, 3})).signature);
 }
 
-TEST(IntegralPlanner, TheDefaultTypeNeverOverflows) {
-  const auto type_for = [](int side) {
-    return PlanOf(engine::IntegralPlanner(Placeholder(kUint8, {side, side}), {}))
-        .downloads[0]
-        .spec.type;
-  };
-  EXPECT_EQ(type_for(2901), kInt32);
-  EXPECT_EQ(type_for(2902), kInt64);
-}
-
-TEST(IntegralPlanner, NamesTheBadOption) {
-  const auto check = [](ElementType type, const IntegralOptions& options) {
-    return Check(engine::IntegralPlanner(Placeholder(type, {182, 182}), options));
-  };
-  EXPECT_TRUE(IsInvalid(check(kUint8, {.sum = false}), "at least one table"));
-  EXPECT_TRUE(IsInvalid(check(kUint8, {.sum_type = kUint16}), "options.sum_type is uint16"));
-  EXPECT_TRUE(
-      IsInvalid(check(kUint8, {.squared = true, .squared_type = kInt32}), "could overflow"));
-  EXPECT_TRUE(IsInvalid(check(kFloat32, {.sum_type = kInt64}), "float32 or float64"));
-}
-
 TEST(Planners, EnforceLimitsAndDeviceTraits) {
   EXPECT_TRUE(
       Fails(Check(Morphology({}), kGpu, {.max_pixels = 9999}), kExhausted, "max_pixels is 9999"));

@@ -11,20 +11,20 @@ namespace {
 
 constexpr int64_t kMaxRectangles = 10'000'000;
 
-absl::StatusOr<ImageView> ViewOf(const PlanBuilder& plan, const DeviceTensor& image,
-                                 const IntegralOptions& options) {
+absl::StatusOr<SummedImage> ViewOf(const PlanBuilder& plan, const DeviceTensor& image,
+                                   const IntegralOptions& options) {
   OCULA_RETURN_IF_ERROR(CheckImage(plan, "image", image.spec,
                                    {ElementType::kUint8, ElementType::kUint16, ElementType::kInt16,
                                     ElementType::kFloat32, ElementType::kFloat64},
                                    {1, 2, 3, 4}));
   const Rect region = options.region.value_or(Rect{0, 0, image.width(), image.height()});
-  if (region.x < 0 || region.y < 0 || region.width < 1 || region.height < 1 ||
-      region.width > image.width() - region.x || region.height > image.height() - region.y) {
-    return Invalid("options.region is ", region.width, "x", region.height, " at (", region.x, ", ",
-                   region.y, "); it must lie inside the ", image.width(), "x", image.height(),
-                   " image, and not be empty");
-  }
-  return ImageView(image, region);
+  OCULA_RETURN_IF_ERROR(CheckRange("options.region.x", region.x, 0, image.width() - 1));
+  OCULA_RETURN_IF_ERROR(CheckRange("options.region.y", region.y, 0, image.height() - 1));
+  OCULA_RETURN_IF_ERROR(
+      CheckRange("options.region.width", region.width, 1, image.width() - region.x));
+  OCULA_RETURN_IF_ERROR(
+      CheckRange("options.region.height", region.height, 1, image.height() - region.y));
+  return SummedImage(image, region);
 }
 
 bool FitsInt32(const TensorSpec& image, TableKind kind) {
@@ -44,7 +44,7 @@ absl::Status CheckFloat64(const PlanBuilder& plan, const TensorSpec& image, absl
   return RequireFloat64(plan, absl::StrCat(field, " float64"));
 }
 
-absl::StatusOr<DeviceTensor> CheckAndPlanTable(PlanBuilder& plan, const ImageView& image,
+absl::StatusOr<DeviceTensor> CheckAndPlanTable(PlanBuilder& plan, const SummedImage& image,
                                                TableKind kind, const IntegralOptions& options) {
   const bool squared = kind == TableKind::kSquaredSum;
   const absl::string_view field = squared ? "options.squared_type" : "options.sum_type";
@@ -85,7 +85,7 @@ absl::Status CheckNoTableOptions(const IntegralOptions& options) {
 
 absl::StatusOr<IntegralTables> PlanIntegral(PlanBuilder& plan, const DeviceTensor& image,
                                             const IntegralOptions& options) {
-  OCULA_ASSIGN_OR_RETURN(const ImageView view, ViewOf(plan, image, options));
+  OCULA_ASSIGN_OR_RETURN(const SummedImage view, ViewOf(plan, image, options));
   if (!options.sum && !options.squared && !options.tilted) {
     return Invalid(
         "options.sum, options.squared and options.tilted are all false; ask for at least one "
@@ -112,7 +112,7 @@ absl::StatusOr<IntegralTables> PlanIntegral(PlanBuilder& plan, const DeviceTenso
 absl::StatusOr<RectangleStatistics> PlanRectangles(PlanBuilder& plan, const DeviceTensor& image,
                                                    const DeviceTensor& rectangles,
                                                    const IntegralOptions& options) {
-  OCULA_ASSIGN_OR_RETURN(const ImageView view, ViewOf(plan, image, options));
+  OCULA_ASSIGN_OR_RETURN(const SummedImage view, ViewOf(plan, image, options));
   OCULA_RETURN_IF_ERROR(CheckNoTableOptions(options));
   const TensorSpec& list = rectangles.spec;
   if (list != TensorSpec{ElementType::kInt32, {list.rows(), 4}} || list.rows() > kMaxRectangles) {

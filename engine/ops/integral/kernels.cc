@@ -13,7 +13,7 @@ int PixelCode(ElementType type) {
 
 }  // namespace
 
-ImageView::ImageView(const DeviceTensor& image, const Rect& region)
+SummedImage::SummedImage(const DeviceTensor& image, const Rect& region)
     : spec(image.spec),
       address(image.address + (region.y * DevicePitch(image.spec) +
                                region.x * spec.channels() * SizeOf(spec.type))),

@@ -12,9 +12,9 @@ namespace ocula::engine {
 #include "kernels/integral/tasks.inc"
 
 // A region of an image on the device, as kernels read it.
-struct ImageView {
+struct SummedImage {
   // `region` must lie inside `image`.
-  ImageView(const DeviceTensor& image, const Rect& region);
+  SummedImage(const DeviceTensor& image, const Rect& region);
 
   TensorSpec spec;  // The region's.
   Address address;

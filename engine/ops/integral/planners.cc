@@ -48,7 +48,7 @@ absl::Status PlanJob(PlanBuilder& plan, const Tensor& image, const IntegralOptio
 
 }  // namespace
 
-Planner IntegralJobPlanner(Tensor image, IntegralOptions options) {
+Planner IntegralPlanner(Tensor image, IntegralOptions options) {
   return [image = std::move(image), options = std::move(options)](PlanBuilder& plan) {
     return PlanJob(plan, image, options);
   };

@@ -8,6 +8,6 @@ namespace ocula::engine {
 
 // Downloads the sum, the squared sum and the tilted sum, each if asked for. With rectangles it
 // downloads their sums, means and variances instead. It shares its tensors' elements.
-Planner IntegralJobPlanner(Tensor image, IntegralOptions options);
+Planner IntegralPlanner(Tensor image, IntegralOptions options);
 
 }  // namespace ocula::engine

@@ -65,7 +65,7 @@ class CellLevels {
 
 // Each launch makes the levels whose cells are four times the last's. Those that a small image does
 // not need are empty, so that any sizes can share a batch.
-Address PlanCells(PlanBuilder& plan, const ProgramSpec& program, const ImageView& image,
+Address PlanCells(PlanBuilder& plan, const ProgramSpec& program, const SummedImage& image,
                   const CellLevels& levels) {
   const Address cells = plan.NewBuffer(levels.bytes());
   const int run = plan.device().kernels == DeviceKind::kCpu ? kCpuRun : 1;
@@ -94,7 +94,7 @@ Address PlanCells(PlanBuilder& plan, const ProgramSpec& program, const ImageView
 
 }  // namespace
 
-RectangleStatistics PlanStatistics(PlanBuilder& plan, const ImageView& image,
+RectangleStatistics PlanStatistics(PlanBuilder& plan, const SummedImage& image,
                                    const DeviceTensor& rectangles, ElementType statistics_type) {
   const bool is_float = IsFloat(image.spec.type);
   Shape shape = {rectangles.height()};
@@ -103,16 +103,16 @@ RectangleStatistics PlanStatistics(PlanBuilder& plan, const ImageView& image,
       .sum = plan.NewTensor({is_float ? ElementType::kFloat64 : ElementType::kInt64, shape}),
       .mean = plan.NewTensor({statistics_type, shape}),
       .variance = plan.NewTensor({statistics_type, shape})};
-  RectangleTask task{.at = {.rectangles = rectangles.address,
-                            .sums = results.sum.address,
-                            .means = results.mean.address,
-                            .variances = results.variance.address},
-                     .image = image.picture,
-                     .count = rectangles.height(),
-                     .store = StoreCode(statistics_type),
-                     .sum_pitch = results.sum.pitch(),
-                     .statistics_pitch = results.mean.pitch(),
-                     .team = 1};
+  StatisticsTask task{.at = {.rectangles = rectangles.address,
+                             .sums = results.sum.address,
+                             .means = results.mean.address,
+                             .variances = results.variance.address},
+                      .image = image.picture,
+                      .count = rectangles.height(),
+                      .store = StoreCode(statistics_type),
+                      .sum_pitch = results.sum.pitch(),
+                      .statistics_pitch = results.mean.pitch(),
+                      .team = 1};
   const ProgramSpec program = ProgramFor(plan.device(), image.spec.type);
   const int64_t answers = task.count * image.spec.channels();
   if (is_float) {

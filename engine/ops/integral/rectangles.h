@@ -6,7 +6,7 @@
 
 namespace ocula::engine {
 
-RectangleStatistics PlanStatistics(PlanBuilder& plan, const ImageView& image,
+RectangleStatistics PlanStatistics(PlanBuilder& plan, const SummedImage& image,
                                    const DeviceTensor& rectangles, ElementType statistics_type);
 
 }  // namespace ocula::engine

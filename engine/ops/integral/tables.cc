@@ -35,24 +35,29 @@ ProgramSpec ProgramFor(const TileFamily& family, std::vector<std::string> files)
 // Plans the launches of one table. A launch that a small table does not need has no groups.
 class TablePlanner {
  public:
-  TablePlanner(PlanBuilder& plan, const ImageView& image, const DeviceTensor& table, TableKind kind)
+  TablePlanner(PlanBuilder& plan, const SummedImage& image, const DeviceTensor& table,
+               TableKind kind)
       : plan_(plan),
-        family_(FamilyFor(plan.device())),
+        family_(TileFamilyFor(plan.device())),
         program_(ProgramFor(family_, SumFiles(plan.device(), image.spec, kind, table.spec.type))),
         sum_bytes_(table.spec.type == ElementType::kInt32 ? 4 : 8),
         extent_{Narrow(table.spec.row_elements()), table.height(), image.picture.channels} {
-    const Tiling tiling = kind == TableKind::kTiltedSum ? TiltedTiling(plan.device(), extent_)
-                                                        : UprightTiling(plan.device(), extent_);
+    const TableTiling tiling = kind == TableKind::kTiltedSum
+                                   ? TiltedTiling(plan.device(), extent_)
+                                   : UprightTiling(plan.device(), extent_);
     task_ = {.at = {.image = image.address, .table = table.address},
              .image = image.picture,
              .squared = kind == TableKind::kSquaredSum ? 1 : 0,
              .store = StoreCode(table.spec.type),
              .table_pitch = table.pitch(),
+             .line_pitch = tiling.line_pitch,
              .tile_elements = tiling.elements,
              .tile_rows = tiling.rows,
              .tiles_across = Narrow(DivideUp(extent_.elements, tiling.elements)),
              .bands = Narrow(DivideUp(extent_.rows, tiling.rows)),
              .halo = tiling.halo};
+    task_.at.lines =
+        plan.NewBuffer(int64_t{task_.bands} * task_.tiles_across * tiling.line_pitch * sum_bytes_);
   }
 
   void Upright() {
@@ -64,16 +69,16 @@ class TablePlanner {
 
     task_.is_scanned_across = right_edges > family_.most_unscanned_edges ? 1 : 0;
     task_.is_scanned_down = task_.bands - 1 > family_.most_unscanned_edges ? 1 : 0;
-    const ScanTask across{.at = {task_.at.rows},
-                          .columns = row_sums,
-                          .rows = right_edges,
-                          .column_stride = 1,
-                          .row_stride = row_sums};
-    const ScanTask corners{.at = {task_.at.rows + (task_.tile_rows - 1) * sum_bytes_},
-                           .columns = right_edges * extent_.channels,
-                           .rows = task_.bands,
-                           .column_stride = rows,
-                           .row_stride = task_.tile_rows};
+    const EdgeScanTask across{.at = {task_.at.rows},
+                              .columns = row_sums,
+                              .rows = right_edges,
+                              .column_stride = 1,
+                              .row_stride = row_sums};
+    const EdgeScanTask corners{.at = {task_.at.rows + (task_.tile_rows - 1) * sum_bytes_},
+                               .columns = right_edges * extent_.channels,
+                               .rows = task_.bands,
+                               .column_stride = rows,
+                               .row_stride = task_.tile_rows};
 
     RunTiles("edges", right_edges > 0 ? task_.bands : task_.bands - 1);
     Scan({across}, task_.is_scanned_across != 0);
@@ -85,10 +90,10 @@ class TablePlanner {
     task_.at.columns = NewBottomEdges();
     task_.at.falling = NewBottomEdges();
     task_.at.rising = NewBottomEdges();
-    ScanTask falling = DownTheBands(task_.at.falling);
+    EdgeScanTask falling = DownTheBands(task_.at.falling);
     falling.drift = task_.tile_rows * extent_.channels;
     // The same, seen in a mirror.
-    ScanTask rising = falling;
+    EdgeScanTask rising = falling;
     rising.at.sums = task_.at.rising + (extent_.elements - 1) * sum_bytes_;
     rising.column_stride = -1;
 
@@ -107,7 +112,7 @@ class TablePlanner {
     return plan_.NewBuffer(int64_t{task_.bands - 1} * extent_.elements * sum_bytes_);
   }
 
-  ScanTask DownTheBands(Address edges) const {
+  EdgeScanTask DownTheBands(Address edges) const {
     return {.at = {edges},
             .columns = extent_.elements,
             .rows = task_.bands - 1,
@@ -122,10 +127,10 @@ class TablePlanner {
                     DivideUp(int64_t{bands} * task_.tiles_across, tiles_in_group));
   }
 
-  void Scan(std::initializer_list<ScanTask> scans, bool is_needed = true) {
+  void Scan(std::initializer_list<EdgeScanTask> scans, bool is_needed = true) {
     plan_.StartLaunch({program_, "integral_scan"});
     if (!is_needed) return;
-    for (ScanTask scan : scans) {
+    for (EdgeScanTask scan : scans) {
       const int64_t length = scan.drift == 0
                                  ? scan.rows
                                  : std::min<int64_t>(scan.rows, DivideUp(scan.columns, scan.drift));
@@ -152,7 +157,7 @@ int64_t LargestEntry(const TensorSpec& image, TableKind kind) {
   return image.rows() * image.columns() * (kind == TableKind::kSquaredSum ? pixel * pixel : pixel);
 }
 
-DeviceTensor PlanTable(PlanBuilder& plan, const ImageView& image, TableKind kind,
+DeviceTensor PlanTable(PlanBuilder& plan, const SummedImage& image, TableKind kind,
                        ElementType type) {
   TensorSpec spec{type, image.spec.shape};
   ++spec.shape[0];

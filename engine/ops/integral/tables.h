@@ -12,6 +12,7 @@ enum class TableKind { kSum, kSquaredSum, kTiltedSum };
 int64_t LargestEntry(const TensorSpec& image, TableKind kind);
 
 // It makes the same launches whatever the image's shape, so that any shapes can share a batch.
-DeviceTensor PlanTable(PlanBuilder& plan, const ImageView& image, TableKind kind, ElementType type);
+DeviceTensor PlanTable(PlanBuilder& plan, const SummedImage& image, TableKind kind,
+                       ElementType type);
 
 }  // namespace ocula::engine

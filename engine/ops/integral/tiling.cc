@@ -20,17 +20,17 @@ constexpr int kMostUnscannedEdges = 48;
 
 // Whole vectors, and whole pixels of any number of channels.
 constexpr int kStripRound = 24;
-constexpr int kStripLine = 172 * kStripRound;
-constexpr int kTiltedStripLine = 57 * kStripRound;  // Three of them share the cache.
+constexpr int kWidestStrip = 1366 * kStripRound;  // Its line fits the second-level cache.
+constexpr int kStripSlack = 8;
 constexpr int kWidestStripHalo = 256;
 constexpr int kLeastStripRows = 16;
-constexpr int kLargestStrip = 1 << 20;
+constexpr int kLargestStrip = 1 << 22;
 
 // How many groups keep a compute unit busy. Any more only make more edges.
 constexpr int64_t kTileGroupsForUnit = 6;
 constexpr int64_t kStripsForUnit = 4;
 
-Tiling UprightTiles(const TableExtent& table, int compute_units) {
+TableTiling UprightTiles(const TableExtent& table, int compute_units) {
   int elements = kStep * table.channels;
   while (kTileGroupSize % elements != 0 || elements < std::min(table.elements, kTileGroupSize))
     elements += kStep * table.channels;
@@ -43,47 +43,47 @@ Tiling UprightTiles(const TableExtent& table, int compute_units) {
   return {elements, Narrow(std::min<int64_t>({steps, steps_down, kMostSteps})) * kStep};
 }
 
-Tiling TiltedTiles(const TableExtent& table) {
+TableTiling TiltedTiles(const TableExtent& table) {
   if (table.elements <= kTileGroupSize) return {table.elements, kStep};
   const int rows = std::min({kStep, kWidestTileHalo / table.channels, table.rows});
   const int halo = rows * table.channels;
   return {kTileGroupSize - 2 * halo, rows, halo};
 }
 
-// Equal strips, as wide as `widest` allows.
-Tiling Strips(const TableExtent& table, int widest, int compute_units) {
-  const int64_t across = DivideUp(table.elements, widest);
+// Equal strips, as few across as can be.
+TableTiling Strips(const TableExtent& table, int compute_units) {
+  const int64_t across = DivideUp(table.elements, kWidestStrip);
   const int elements = Narrow(RoundUp(DivideUp(table.elements, across), kStripRound));
   const int64_t shared = DivideUp(table.rows * across, compute_units * kStripsForUnit);
   const int rows = Narrow(std::clamp<int64_t>(shared, kLeastStripRows, kLargestStrip / elements));
-  return {elements, std::min(rows, table.rows)};
+  return {.elements = elements,
+          .rows = std::min(rows, table.rows),
+          .line_pitch = elements + kStripSlack};
 }
 
 }  // namespace
 
-TileFamily FamilyFor(const DeviceTraits& device) {
-  if (device.kernels == DeviceKind::kCpu) {
-    return {"strips",
-            1,
-            {Define("LINE", kStripLine), Define("TILTED_LINE", kTiltedStripLine),
-             Define("HALO", kWidestStripHalo)}};
-  }
+TileFamily TileFamilyFor(const DeviceTraits& device) {
+  if (device.kernels == DeviceKind::kCpu) return {"strips", 1};
   return {"tiles",
           kTileGroupSize,
           {Define("STEP", kStep), Define("MOST_ROWS", kMostSteps * kStep)},
           kMostUnscannedEdges};
 }
 
-Tiling UprightTiling(const DeviceTraits& device, const TableExtent& table) {
-  return device.kernels == DeviceKind::kCpu ? Strips(table, kStripLine, device.compute_units)
+TableTiling UprightTiling(const DeviceTraits& device, const TableExtent& table) {
+  return device.kernels == DeviceKind::kCpu ? Strips(table, device.compute_units)
                                             : UprightTiles(table, device.compute_units);
 }
 
-Tiling TiltedTiling(const DeviceTraits& device, const TableExtent& table) {
+TableTiling TiltedTiling(const DeviceTraits& device, const TableExtent& table) {
   if (device.kernels == DeviceKind::kGpu) return TiltedTiles(table);
-  Tiling tiling = Strips(table, kTiltedStripLine, device.compute_units);
+  TableTiling tiling = Strips(table, device.compute_units);
   tiling.rows = std::min(tiling.rows, kWidestStripHalo / table.channels);
   tiling.halo = tiling.rows * table.channels;
+  const int span = std::min(tiling.elements + 2 * tiling.halo, table.elements);
+  const int diagonals = Narrow(RoundUp(span + tiling.halo + kStripSlack, kStripSlack));
+  tiling.line_pitch = tiling.elements + 2 * diagonals;
   return tiling;
 }
 

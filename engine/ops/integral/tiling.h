@@ -16,10 +16,11 @@ struct TableExtent {
   int channels = 0;
 };
 
-struct Tiling {
+struct TableTiling {
   int elements = 0;
   int rows = 0;
   int halo = 0;
+  int line_pitch = 0;  // The sums that a strip keeps.
 };
 
 // What a family's kernels are built with.
@@ -31,10 +32,10 @@ struct TileFamily {
   int most_unscanned_edges = 0;
 };
 
-TileFamily FamilyFor(const DeviceTraits& device);
+TileFamily TileFamilyFor(const DeviceTraits& device);
 
-Tiling UprightTiling(const DeviceTraits& device, const TableExtent& table);
-Tiling TiltedTiling(const DeviceTraits& device, const TableExtent& table);
+TableTiling UprightTiling(const DeviceTraits& device, const TableExtent& table);
+TableTiling TiltedTiling(const DeviceTraits& device, const TableExtent& table);
 
 // Into how many parts to cut each line of a scan. It divides the family's group.
 int ScanParts(const DeviceTraits& device, int64_t lines, int64_t length);

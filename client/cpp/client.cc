@@ -5,7 +5,7 @@
 #include <cstdlib>
 
 #include "absl/time/clock.h"
-#include "client/cpp/channel.h"
+#include "client/cpp/call.h"
 #include "client/cpp/replies.h"
 #include "client/cpp/requests.h"
 #include "common/status.h"
@@ -20,17 +20,6 @@ std::string AddressOrDefault(const std::string& address) {
   const char* from_environment = std::getenv("OCULA_SERVER");
   return from_environment != nullptr && *from_environment != '\0' ? from_environment
                                                                   : "127.0.0.1:50051";
-}
-
-// Results view the reply's bytes, so they share it.
-template <typename Response>
-absl::StatusOr<std::shared_ptr<const Response>> Call(const Channel& channel, const char* method,
-                                                     const google::protobuf::Message& request,
-                                                     absl::Duration timeout) {
-  auto response = std::make_shared<Response>();
-  OCULA_RETURN_IF_ERROR(
-      channel.Call(absl::StrCat("/ocula.v1.OculaService/", method), request, *response, timeout));
-  return response;
 }
 
 // The two flow methods' requests have the same fields.
@@ -98,19 +87,6 @@ FlowStream Client::OpenFlowStream(const FlowStreamOptions& options) const {
   return FlowStream(std::move(stream));
 }
 
-absl::StatusOr<MatchResult> Client::Match(const Tensor& query, const std::vector<Tensor>& train,
-                                          const MatchOptions& options) const {
-  v1::MatchRequest request;
-  wire::WriteTensor(query, *request.mutable_query());
-  for (const Tensor& image : train) wire::WriteTensor(image, *request.add_train());
-  WriteOptions(options, *request.mutable_options());
-  OCULA_ASSIGN_OR_RETURN(const auto reply,
-                         Call<v1::MatchResponse>(*channel_, "Match", request, timeout_));
-  MatchResult result{wire::ReadReport(reply->report())};
-  OCULA_ASSIGN_OR_RETURN(result.matches, ReadMatches(reply->matches()));
-  return result;
-}
-
 absl::StatusOr<MorphologyResult> Client::Morphology(const Tensor& image,
                                                     const MorphologyOptions& options) const {
   v1::MorphologyRequest request;
@@ -133,6 +109,11 @@ absl::StatusOr<IntegralResult> Client::Integral(const Tensor& image,
   IntegralResult result{wire::ReadReport(reply->report())};
   OCULA_ASSIGN_OR_RETURN(result.sum, ViewResult(reply->sum(), reply));
   OCULA_ASSIGN_OR_RETURN(result.sqsum, ViewResult(reply->squared_sum(), reply));
+  OCULA_ASSIGN_OR_RETURN(result.tilted, ViewResult(reply->tilted_sum(), reply));
+  const v1::RectangleStatistics& statistics = reply->rectangles();
+  OCULA_ASSIGN_OR_RETURN(result.rectangles.sum, ViewResult(statistics.sum(), reply));
+  OCULA_ASSIGN_OR_RETURN(result.rectangles.mean, ViewResult(statistics.mean(), reply));
+  OCULA_ASSIGN_OR_RETURN(result.rectangles.variance, ViewResult(statistics.variance(), reply));
   return result;
 }
 

@@ -11,6 +11,13 @@ void WriteSize(Size size, v1::Size& message) {
   message.set_height(size.height);
 }
 
+void WriteRect(const Rect& rect, v1::Rect& message) {
+  message.set_x(rect.x);
+  message.set_y(rect.y);
+  message.set_width(rect.width);
+  message.set_height(rect.height);
+}
+
 void WriteElement(const StructuringElement& element, v1::StructuringElement& message) {
   if (const auto* shaped = std::get_if<ShapedElement>(&element.cells)) {
     message.mutable_shaped()->set_shape(static_cast<v1::ElementShape>(shaped->shape));
@@ -26,13 +33,7 @@ void WriteElement(const StructuringElement& element, v1::StructuringElement& mes
 
 void WriteRegions(const FlowRegions& regions, v1::FlowRegions& message) {
   message.set_speed_threshold(regions.speed_threshold);
-  for (const Rect& rect : regions.rects) {
-    v1::Rect& added = *message.add_rects();
-    added.set_x(rect.x);
-    added.set_y(rect.y);
-    added.set_width(rect.width);
-    added.set_height(rect.height);
-  }
+  for (const Rect& rect : regions.rects) WriteRect(rect, *message.add_rects());
 }
 
 v1::ElementType TypeOrDefault(std::optional<ElementType> type) {
@@ -90,6 +91,22 @@ void WriteOptions(const FlowStreamOptions& options, v1::FlowStreamOptions& messa
 void WriteOptions(const MatchOptions& options, v1::MatchOptions& message) {
   message.set_norm(static_cast<v1::Norm>(options.norm));
   if (options.k) message.set_k(*options.k);
+  if (options.radius) message.set_radius(*options.radius);
+  if (options.ratio) message.set_ratio(*options.ratio);
+  message.set_ratio_across_images(options.ratio_across_images);
+  message.set_cross_check(options.cross_check);
+}
+
+void WriteOptions(const MatchPairsOptions& options, v1::MatchPairsRequest& message) {
+  if (options.pairs) {
+    static_assert(sizeof(ImagePair) == 2 * sizeof(int32_t));
+    const TensorSpec spec{ElementType::kInt32, {std::ssize(*options.pairs), 2}};
+    wire::WriteTensor(*Tensor::View(spec, std::as_bytes(std::span(*options.pairs))),
+                      *message.mutable_pairs());
+  }
+  WriteOptions(options.match, *message.mutable_options());
+  message.set_min_matches(options.min_matches);
+  message.set_start(options.start);
 }
 
 void WriteOptions(const MorphologyOptions& options, v1::MorphologyOptions& message) {
@@ -98,14 +115,20 @@ void WriteOptions(const MorphologyOptions& options, v1::MorphologyOptions& messa
   message.set_iterations(options.iterations);
   message.set_border(static_cast<v1::Border>(options.border));
   message.set_border_value(options.border_value);
+  if (options.region) WriteRect(*options.region, *message.mutable_region());
+  message.set_isolated(options.isolated);
 }
 
 void WriteOptions(const IntegralOptions& options, v1::IntegralOptions& message) {
   message.set_sum(options.sum);
   message.set_squared(options.squared);
+  message.set_tilted(options.tilted);
   message.set_sum_type(TypeOrDefault(options.sum_type));
   message.set_squared_type(TypeOrDefault(options.squared_type));
   message.set_allow_wraparound(options.allow_wraparound);
+  if (options.region) WriteRect(*options.region, *message.mutable_region());
+  if (options.rectangles) wire::WriteTensor(*options.rectangles, *message.mutable_rectangles());
+  message.set_statistics_type(TypeOrDefault(options.statistics_type));
 }
 
 }  // namespace ocula

@@ -68,21 +68,23 @@ KnownAnswer BlockFlowCheck() {
           is_right};
 }
 
-// Row y is y * `step` repeated, and the queries are the first rows, so each is its own nearest.
+// Row y spells y in base 256, times `scale`, so each row is its own nearest and no other's.
 template <typename T>
-KnownAnswer MatchCheck(Norm norm, int length, double step, int k) {
-  const Tensor rows = Image<T>(length, 256, [step](int /*x*/, int y) { return y * step; });
+KnownAnswer MatchCheck(Norm norm, int length, double scale, int count) {
+  const Tensor rows =
+      Image<T>(length, count, [scale](int x, int y) { return (y >> x % 2 * 8) % 256 * scale; });
   const auto planner = [=](PlanBuilder& plan) {
     const Metric metric(rows.type(), length, norm);
     const PackedRows packed = Packer(plan, metric).Pack(plan.Upload(rows));
-    PlanNearest(plan, metric, {{packed.Slice(0, kHeight), {{packed}}, k, metric.MaxSum()}});
+    PlanNearest(plan, metric, {{packed, {{packed}}, 2, metric.MaxSum()}});
     return absl::OkStatus();
   };
-  const auto is_right = [k](const std::vector<Tensor>& results) {
-    const Neighbours found = ReadNearest(results[0], results[1], k);
-    for (int query = 0; query < kHeight; ++query) {
+  const auto is_right = [count](const std::vector<Tensor>& results) {
+    const Neighbours found = ReadNearest(results[0], results[1], 2);
+    for (int query = 0; query < count; ++query) {
       const auto list = found.of(query);
-      if (std::ssize(list) != k || list[0].position != query || list[0].sum != 0) return false;
+      if (list.size() != 2 || list[0].position != query || list[0].sum != 0 || list[1].sum == 0)
+        return false;
     }
     return true;
   };
@@ -122,14 +124,10 @@ KnownAnswer IntegralCheck() {
 }  // namespace
 
 std::vector<KnownAnswer> KnownAnswers() {
-  return {FlowCheck(),
-          BlockFlowCheck(),
-          MatchCheck<uint8_t>(Norm::kL2, 128, 1, 2),
-          MatchCheck<float>(Norm::kL2, 128, 0.5, 2),
-          MatchCheck<uint8_t>(Norm::kHamming, 32, 1, 2),
-          MatchCheck<uint8_t>(Norm::kHamming, 32, 1, 100),
-          MorphologyCheck(),
-          IntegralCheck()};
+  return {FlowCheck(), BlockFlowCheck(), MatchCheck<uint8_t>(Norm::kL2, 128, 1, kWidth),
+          MatchCheck<float>(Norm::kL2, 128, 0.5, kWidth),
+          // So many queries select with another kernel.
+          MatchCheck<uint8_t>(Norm::kHamming, 32, 1, 4096), MorphologyCheck(), IntegralCheck()};
 }
 
 }  // namespace ocula::engine

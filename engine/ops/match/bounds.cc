@@ -8,21 +8,23 @@ namespace ocula::engine {
 namespace {
 
 constexpr int kWarp = 32;
+constexpr int kGroupWarps = 4;
 constexpr int kChunkVectors = 4;
 constexpr int kMaxHeldChunks = 2;
 
-// A unit is a warp or a strip.
+// A unit is a warp or a strip. There are enough that the last to finish hold little up.
+constexpr int kUnitsPerComputeUnit = 24;
+
 struct Tiling {
   KernelSpec kernel;
   int unit_queries = match::kTileQueries;
   int unit_blocks = match::kTileBlocks;
   int group_units = 1;
-  int units_per_compute_unit = 0;  // Enough that the last ones to finish hold little up.
 };
 
 Tiling TilingFor(const DeviceTraits& device, const Metric& metric) {
   ProgramSpec program{{"match/tasks.inc", "match/bound.cl"},
-                      4 * kWarp,
+                      kGroupWarps * kWarp,
                       {Define("METRIC", static_cast<int>(metric.id()))}};
   const auto add = [&](std::initializer_list<std::string> files) {
     program.files.insert(program.files.end(), files);
@@ -35,7 +37,7 @@ Tiling TilingFor(const DeviceTraits& device, const Metric& metric) {
     }
     add({"match/bound_strips.cl"});
     program.group_size = 1;
-    return {{program, "match_bound_strips"}, match::kStripQueries, 1, 1, 32};
+    return {{program, "match_bound_strips"}, match::kStripQueries, 1, 1};
   }
   if (match::UsesProducts(device, metric.id())) {
     add({match::BytesFile(device), "match/tile.cl", "match/fragment.cl",
@@ -52,9 +54,7 @@ Tiling TilingFor(const DeviceTraits& device, const Metric& metric) {
          "match/tile_differences.cl"});
   }
   add({"match/bound_tiles.cl"});
-  return {.kernel = {program, "match_bound_tiles"},
-          .group_units = program.group_size / kWarp,
-          .units_per_compute_unit = 24};
+  return {.kernel = {program, "match_bound_tiles"}, .group_units = kGroupWarps};
 }
 
 // Scales a sum, rounded in any order, to at most what sums.cl finds.
@@ -107,7 +107,7 @@ void PlanBounds(PlanBuilder& plan, const Metric& metric, std::vector<BoundsWante
     }
   }
   const int64_t stripe_rows =
-      DivideUp(unit_rows, int64_t{device.compute_units} * tiling.units_per_compute_unit);
+      DivideUp(unit_rows, int64_t{device.compute_units} * kUnitsPerComputeUnit);
 
   plan.StartLaunch(tiling.kernel);
   for (const auto& [queries, runs, block_rows, table, table_pitch] : tables) {

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
-#include <numeric>
 
 #include "engine/core/arithmetic.h"
 #include "engine/ops/match/bounds.h"
@@ -13,6 +12,8 @@ namespace {
 
 constexpr int64_t kMaxSliceSlots = int64_t{1} << match::kSlotBits;
 constexpr int64_t kMinBlockRows = 8;
+// Writing and reading a bound costs about as much as measuring this much of a row.
+constexpr int64_t kBytesPerBound = 32;
 constexpr int64_t kMaxTableBytes = int64_t{256} << 20;
 // The rows that a radius is guessed to hold, and the most places for them on a first try.
 constexpr int kGuessedRowsWithin = 8;
@@ -34,10 +35,10 @@ struct Geometry {
 };
 
 int64_t TableLimit(const DeviceTraits& device) {
-  return std::min(int64_t{256} << 20, device.max_workspace_bytes / 4);
+  return std::min(kMaxTableBytes, device.max_workspace_bytes / 4);
 }
 
-// The lists that keep a device busy.
+// The lists that keep a device busy, in wide groups.
 int64_t ListsToFill(const DeviceTraits& device) { return int64_t{4} * device.compute_units; }
 
 int CountBlocks(const std::vector<RowRun>& runs, int block_rows) {
@@ -56,7 +57,6 @@ Geometry Cut(const DeviceTraits& device, const Metric& metric, const Selection& 
                DivideUp(rows, kMaxSliceSlots));
   const int64_t slice_rows = DivideUp(rows, slices);
   // This balances a bound for every block against measuring k whole blocks.
-  const int64_t kBytesPerBound = 32;
   const auto balanced =
       static_cast<uint64_t>(std::sqrt(slice_rows * kBytesPerBound / (k * metric.pitch())));
   Geometry geometry{.block_rows =
@@ -76,14 +76,14 @@ Geometry Cut(const DeviceTraits& device, const Metric& metric, const Selection& 
 
 // A narrow group wastes least when there are lists enough to fill the device.
 KernelSpec SelectKernel(const DeviceTraits& device, const std::string& name, int k, int64_t lists) {
-  constexpr int kNarrowMaxK = 32;
+  constexpr int kNarrowMaxK = 32, kNarrowGroup = 32, kWideGroup = 128;
   const bool strips = match::UsesStrips(device);
-  const bool narrow = !strips && k <= kNarrowMaxK && lists >= 16 * device.compute_units;
+  const bool narrow = !strips && k <= kNarrowMaxK && lists >= 4 * ListsToFill(device);
   return {{{match::BytesFile(device), "match/tasks.inc", "match/inline.cl", "match/sums.cl",
             "match/slice.cl", absl::StrCat("match/", name, ".cl")},
            strips   ? 1
-           : narrow ? 32
-                    : 128,
+           : narrow ? kNarrowGroup
+                    : kWideGroup,
            {Define("MAX_K", narrow ? kNarrowMaxK : kMaxK)}},
           absl::StrCat("match_", name)};
 }

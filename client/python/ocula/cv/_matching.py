@@ -18,12 +18,9 @@ from ocula._operations.descriptors import Descriptors, is_list_of_matrices
 from ocula._operations.match import Norm, Train
 from ocula._operations.match_filter import Masks
 from ocula._results import MATCH_DTYPE, Array
-from ocula.cv._constants import NORM_HAMMING, NORM_L2, NORM_L2SQR
+from ocula.cv._constants import NORM_HAMMING, NORM_HAMMING2, NORM_L1, NORM_L2, NORM_L2SQR
 from ocula.cv._scratch import ScratchImages
 from ocula.cv._shared import get_client, translate
-
-NORM_L1 = 2
-NORM_HAMMING2 = 7
 
 _NORMS: dict[int, Norm] = {
     NORM_L1: "l1",

@@ -186,8 +186,11 @@ absl::StatusOr<Measurement> Executor::Measure(const Plan& plan, const MeasureOpt
   for (int sample = -1; sample < options.samples && (sample < 3 || spent < options.budget);
        ++sample) {
     const Clock::time_point start = Clock::now();
-    for (int run = 0; run < options.runs_per_sample; ++run)
-      OCULA_RETURN_IF_ERROR(LaunchAll(*batch));
+    // With no events, which would cost each run several microseconds and which peers do not pay.
+    for (int run = 0; run < options.runs_per_sample; ++run) {
+      for (size_t i = 0; i < plan.launches.size(); ++i)
+        OCULA_RETURN_IF_ERROR(Launch(*batch, i, nullptr));
+    }
     OCULA_RETURN_IF_ERROR(Check(queue_.finish(), "running a batch"));
     const absl::Duration elapsed = absl::FromChrono(Clock::now() - start);
     if (sample < 0) continue;

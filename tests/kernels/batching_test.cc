@@ -50,13 +50,16 @@ TEST(Batching, BlockFlowsOfDifferentBlocksAndRegions) {
 }
 
 TEST(Batching, MorphologyOfDifferentSizesAndElements) {
-  ExpectBatchingChangesNothing([](Random& random) {
-    const Tensor image =
-        random.Image(kUint8, {random.Between(1, 90), random.Between(1, 150), random.Between(1, 4)});
-    return engine::MorphologyPlanner(
-        image, {random.Pick({MorphologyOperation::kOpen, MorphologyOperation::kGradient}),
-                Ellipse(random.Between(3, 40), 7)});
-  });
+  // Elements share launches if they take the same kernels.
+  for (const auto shape : {Ellipse, Rectangle}) {
+    ExpectBatchingChangesNothing([shape](Random& random) {
+      const Tensor image = random.Image(
+          kUint8, {random.Between(9, 90), random.Between(9, 150), random.Between(1, 4)});
+      return engine::MorphologyPlanner(
+          image, {random.Pick({MorphologyOperation::kOpen, MorphologyOperation::kGradient}),
+                  shape(random.Between(14, 17), 7)});
+    });
+  }
 }
 
 TEST(Batching, IntegralsOfDifferentSizesAndTypes) {

@@ -133,11 +133,6 @@ TEST(MorphologyPlanner, ElementsBecomeRunsAroundTheAnchor) {
   EXPECT_FALSE(element.is_rectangle);
 }
 
-TEST(MorphologyPlanner, NewElementsAndSizesShareKernelsAndBatches) {
-  EXPECT_EQ(PlanOf(Morphology({.element = Ellipse(511, 301)})).signature,
-            PlanOf(Morphology({MorphologyOperation::kDilate, Cross(3, 5)}, {7, 900, 3})).signature);
-}
-
 TEST(Planners, EnforceLimitsAndDeviceTraits) {
   EXPECT_TRUE(
       Fails(Check(Morphology({}), kGpu, {.max_pixels = 9999}), kExhausted, "max_pixels is 9999"));

@@ -14,7 +14,7 @@ _sym_db = _symbol_database.Default()
 from google.protobuf import duration_pb2 as google_dot_protobuf_dot_duration__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1aocula/v1/server_info.proto\x12\x08ocula.v1\x1a\x1egoogle/protobuf/duration.proto\"\xcd\x01\n\x06\x44\x65vice\x12\r\n\x05index\x18\x01 \x01(\x05\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\"\n\x04kind\x18\x03 \x01(\x0e\x32\x14.ocula.v1.DeviceKind\x12\x10\n\x08platform\x18\x04 \x01(\t\x12\x16\n\x0e\x64river_version\x18\x05 \x01(\t\x12\x14\n\x0cmemory_bytes\x18\x06 \x01(\x03\x12\x18\n\x10supports_float64\x18\x07 \x01(\x08\x12\r\n\x05ready\x18\x08 \x01(\x08\x12\x19\n\x11max_request_bytes\x18\t \x01(\x03\"\x9f\x01\n\x06Limits\x12\x19\n\x11max_message_bytes\x18\x01 \x01(\x03\x12\x12\n\nmax_pixels\x18\x02 \x01(\x03\x12\x16\n\x0emax_batch_size\x18\x03 \x01(\x05\x12\x16\n\x0emax_queue_size\x18\x04 \x01(\x05\x12\x36\n\x13stream_idle_timeout\x18\x05 \x01(\x0b\x32\x19.google.protobuf.Duration*S\n\nDeviceKind\x12\x1b\n\x17\x44\x45VICE_KIND_UNSPECIFIED\x10\x00\x12\x13\n\x0f\x44\x45VICE_KIND_GPU\x10\x01\x12\x13\n\x0f\x44\x45VICE_KIND_CPU\x10\x02\x42:\n\x08ocula.v1B\x0fServerInfoProtoP\x01Z\x10ocula/v1;oculav1\xaa\x02\x08Ocula.V1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1aocula/v1/server_info.proto\x12\x08ocula.v1\x1a\x1egoogle/protobuf/duration.proto\"\xcd\x01\n\x06\x44\x65vice\x12\r\n\x05index\x18\x01 \x01(\x05\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\"\n\x04kind\x18\x03 \x01(\x0e\x32\x14.ocula.v1.DeviceKind\x12\x10\n\x08platform\x18\x04 \x01(\t\x12\x16\n\x0e\x64river_version\x18\x05 \x01(\t\x12\x14\n\x0cmemory_bytes\x18\x06 \x01(\x03\x12\x18\n\x10supports_float64\x18\x07 \x01(\x08\x12\r\n\x05ready\x18\x08 \x01(\x08\x12\x19\n\x11max_request_bytes\x18\t \x01(\x03\"\xdf\x02\n\x06Limits\x12\x19\n\x11max_message_bytes\x18\x01 \x01(\x03\x12\x12\n\nmax_pixels\x18\x02 \x01(\x03\x12\x16\n\x0emax_batch_size\x18\x03 \x01(\x05\x12\x16\n\x0emax_queue_size\x18\x04 \x01(\x05\x12\x36\n\x13stream_idle_timeout\x18\x05 \x01(\x0b\x32\x19.google.protobuf.Duration\x12\x17\n\x0fmax_reply_bytes\x18\x06 \x01(\x03\x12\x10\n\x08max_rows\x18\x07 \x01(\x03\x12\x33\n\x10max_compute_time\x18\x08 \x01(\x0b\x32\x19.google.protobuf.Duration\x12\x13\n\x0bmax_streams\x18\t \x01(\x05\x12\x16\n\x0emax_host_bytes\x18\n \x01(\x03\x12\x18\n\x10max_device_bytes\x18\x0b \x01(\x03\x12\x17\n\x0fmax_batch_bytes\x18\x0c \x01(\x03*S\n\nDeviceKind\x12\x1b\n\x17\x44\x45VICE_KIND_UNSPECIFIED\x10\x00\x12\x13\n\x0f\x44\x45VICE_KIND_GPU\x10\x01\x12\x13\n\x0f\x44\x45VICE_KIND_CPU\x10\x02\x42:\n\x08ocula.v1B\x0fServerInfoProtoP\x01Z\x10ocula/v1;oculav1\xaa\x02\x08Ocula.V1b\x06proto3')
 
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, globals())
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'ocula.v1.server_info_pb2', globals())
@@ -22,10 +22,10 @@ if _descriptor._USE_C_DESCRIPTORS == False:
 
   DESCRIPTOR._options = None
   DESCRIPTOR._serialized_options = b'\n\010ocula.v1B\017ServerInfoProtoP\001Z\020ocula/v1;oculav1\252\002\010Ocula.V1'
-  _DEVICEKIND._serialized_start=442
-  _DEVICEKIND._serialized_end=525
+  _DEVICEKIND._serialized_start=634
+  _DEVICEKIND._serialized_end=717
   _DEVICE._serialized_start=73
   _DEVICE._serialized_end=278
   _LIMITS._serialized_start=281
-  _LIMITS._serialized_end=440
+  _LIMITS._serialized_end=632
 # @@protoc_insertion_point(module_scope)

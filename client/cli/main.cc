@@ -2,6 +2,7 @@
 #include <iostream>
 
 #include "client/cli/commands.h"
+#include "client/cli/connection_flags.h"
 #include "client/cli/printing.h"
 
 namespace ocula::cli {
@@ -12,9 +13,7 @@ int Main(int argc, char** argv) {
                    "Runs computer vision on an Ocula server. Images are PNG, JPEG or .npy.");
   const Command root = line.root();
   ClientOptions connection;
-  root.Add("--server", connection.address,
-           "HOST:PORT or unix:PATH; $OCULA_SERVER or 127.0.0.1:50051 by default");
-  root.Add("--timeout", connection.timeout, "How long to allow each call");
+  DefineConnection(root, connection);
   DefineFlow(root.AddCommand("flow", "Optical flow between frames"));
   DefineMatch(root.AddCommand("match", "The nearest train descriptors of each query"));
   DefineCollection(root.AddCommand("collection", "Descriptors that the server keeps"));

@@ -26,8 +26,20 @@ class Channel;
 struct ClientOptions {
   // HOST:PORT or unix:PATH. Empty means $OCULA_SERVER, or else 127.0.0.1:50051.
   std::string address;
-  // For each call.
+  // For each call, with its retries.
   absl::Duration timeout = absl::InfiniteDuration();
+  // How often to repeat a call that a busy, starting or stopping server refused. 0 never does.
+  int retries = 10;
+
+  // Each of these, if not set, comes from the variable of its name, such as $OCULA_SERVER_CA.
+  bool tls = false;         // TLS, trusting the system's authorities. Each file implies it.
+  std::string server_ca;    // A PEM file of the authorities to trust instead.
+  std::string client_cert;  // PEM files for mutual TLS.
+  std::string client_key;
+  std::string token;  // A bearer token.
+
+  // Names the calls in the server's log, as x-request-id.
+  std::string log_id;
 };
 
 // Thread-safe, and cheap to copy: copies share one connection, which is made on first use. Calls

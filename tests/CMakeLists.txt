@@ -21,3 +21,5 @@ ocula_test(unit ocula_search ocula_engine_opencl ocula_files)
 ocula_test(kernels ocula_engine_search ocula_engine_opencl ocula_reference)
 ocula_test(service ocula_client)
 add_dependencies(ocula_service_test ocula-server)
+
+add_subdirectory(faults)

@@ -19,10 +19,21 @@ absl::Status RunInfo(const Client& client) {
         device.max_request_bytes >> 20);
   }
   const ServerLimits& limits = info.limits;
-  std::cout << absl::StrFormat(
-      "max_message_bytes: %d\nmax_pixels: %d\nmax_batch_size: %d\nmax_queue_size: %d\n",
-      limits.max_message_bytes, limits.max_pixels, limits.max_batch_size, limits.max_queue_size);
-  std::cout << "stream_idle_timeout: " << limits.stream_idle_timeout << "\n";
+  const auto print = [](const char* name, auto value) {
+    std::cout << name << ": " << value << "\n";
+  };
+  print("max_message_bytes", limits.max_message_bytes);
+  print("max_reply_bytes", limits.max_reply_bytes);
+  print("max_pixels", limits.max_pixels);
+  print("max_rows", limits.max_rows);
+  print("max_compute_time", limits.max_compute_time);
+  print("max_host_bytes", limits.max_host_bytes);
+  print("max_device_bytes", limits.max_device_bytes);
+  print("max_batch_size", limits.max_batch_size);
+  print("max_batch_bytes", limits.max_batch_bytes);
+  print("max_queue_size", limits.max_queue_size);
+  print("max_streams", limits.max_streams);
+  print("stream_idle_timeout", limits.stream_idle_timeout);
   return absl::OkStatus();
 }
 

@@ -12,15 +12,41 @@
 #include <utility>
 #include <vector>
 
+#include "absl/strings/cord.h"
 #include "absl/strings/escaping.h"
+#include "absl/strings/numbers.h"
+#include "absl/time/clock.h"
+#include "client/cpp/retries.h"
+#include "client/cpp/settings.h"
 #include "common/status.h"
+#include "common/wire/metadata.h"
 
 namespace ocula {
 namespace {
 
 using google::protobuf::Message;
 
-std::shared_ptr<grpc::Channel> Connect(const std::string& address) {
+absl::StatusOr<std::shared_ptr<grpc::ChannelCredentials>> Credentials(
+    const ClientOptions& options) {
+  if (!options.tls) return grpc::InsecureChannelCredentials();
+  if (options.client_cert.empty() != options.client_key.empty()) {
+    return Invalid("client_cert and client_key must be given together");
+  }
+  grpc::SslCredentialsOptions files;
+  OCULA_ASSIGN_OR_RETURN(files.pem_root_certs,
+                         ReadPem("server_ca", options.server_ca, "CERTIFICATE"));
+  OCULA_ASSIGN_OR_RETURN(files.pem_cert_chain,
+                         ReadPem("client_cert", options.client_cert, "CERTIFICATE"));
+  OCULA_ASSIGN_OR_RETURN(files.pem_private_key,
+                         ReadPem("client_key", options.client_key, "PRIVATE KEY"));
+  return grpc::SslCredentials(files);
+}
+
+absl::StatusOr<std::shared_ptr<grpc::Channel>> Connect(const ClientOptions& options) {
+  OCULA_RETURN_IF_ERROR(CheckMetadata("token", options.token));
+  if (options.retries < 0) return Invalid("retries is ", options.retries, "; it must be 0 or more");
+  OCULA_ASSIGN_OR_RETURN(const auto credentials, Credentials(options));
+  const std::string& address = options.address;
   grpc::ChannelArguments arguments;
   arguments.SetMaxReceiveMessageSize(-1);
   // The default backoff grows to two minutes, long after a restarted server is back.
@@ -31,23 +57,48 @@ std::shared_ptr<grpc::Channel> Connect(const std::string& address) {
       address.starts_with("[::1]")) {
     arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
   }
-  return grpc::CreateCustomChannel(address, grpc::InsecureChannelCredentials(), arguments);
+  return grpc::CreateCustomChannel(address, credentials, arguments);
+}
+
+// `request_bytes` is the size of a call's only request.
+void Describe(grpc::ClientContext& context, const ClientOptions& options,
+              std::optional<size_t> request_bytes) {
+  if (!options.token.empty())
+    context.AddMetadata(wire::kAuthorizationKey, "Bearer " + options.token);
+  if (!options.log_id.empty()) context.AddMetadata(wire::kRequestIdKey, options.log_id);
+  if (request_bytes) context.AddMetadata(wire::kRequestBytesKey, absl::StrCat(*request_bytes));
+}
+
+// Empty if there is none.
+absl::string_view Trailer(const grpc::ClientContext& context, absl::string_view key) {
+  const auto& trailers = context.GetServerTrailingMetadata();
+  const auto found = trailers.find({key.data(), key.size()});
+  if (found == trailers.end()) return {};
+  return {found->second.data(), found->second.size()};
+}
+
+absl::Duration RetryHint(const grpc::ClientContext& context) {
+  uint32_t milliseconds = 0;
+  const bool has_hint = absl::SimpleAtoi(Trailer(context, wire::kRetryAfterKey), &milliseconds);
+  return absl::Milliseconds(has_hint ? milliseconds : 0);
 }
 
 absl::Status ToStatus(const grpc::Status& status, const grpc::ClientContext& context,
-                      const std::string& address) {
+                      const ClientOptions& options) {
   if (status.ok()) return absl::OkStatus();
   const auto code = static_cast<absl::StatusCode>(status.error_code());
-  const auto& trailers = context.GetServerTrailingMetadata();
-  if (const auto reason = trailers.find({kReasonKey.data(), kReasonKey.size()});
-      reason != trailers.end()) {
-    return WithReason({code, status.error_message()},
-                      {reason->second.data(), reason->second.size()});
+  const absl::string_view reason = Trailer(context, kReasonKey);
+  if (code == absl::StatusCode::kUnavailable && reason.empty()) {
+    return absl::UnavailableError(absl::StrCat(
+        "cannot reach an Ocula server at ", options.address, "; is ocula-server running there, ",
+        options.tls ? "with TLS and certificates that both ends trust" : "without TLS", "? (",
+        status.error_message(), ")"));
   }
-  if (code != absl::StatusCode::kUnavailable) return {code, status.error_message()};
-  return absl::UnavailableError(absl::StrCat("cannot reach an Ocula server at ", address,
-                                             "; is ocula-server running there? (",
-                                             status.error_message(), ")"));
+  absl::Status error = WithReason({code, status.error_message()}, reason);
+  if (const absl::string_view id = Trailer(context, wire::kRequestIdKey); !id.empty()) {
+    error.SetPayload(wire::kRequestIdKey, absl::Cord(id));
+  }
+  return error;
 }
 
 // Text that is not UTF-8 would be sent, and make the whole message unreadable.
@@ -79,10 +130,13 @@ absl::Status CheckSendable(const Message& request) {
 
 class GrpcStream final : public MessageStream {
  public:
-  GrpcStream(grpc::Channel& channel, const char* method, std::string address)
-      : address_(std::move(address)),
-        stream_(grpc::internal::ClientReaderWriterFactory<Message, Message>::Create(
-            &channel, {method, grpc::internal::RpcMethod::BIDI_STREAMING}, &context_)) {}
+  GrpcStream(grpc::Channel& channel, const char* method, ClientOptions options,
+             std::optional<size_t> request_bytes)
+      : options_(std::move(options)) {
+    Describe(context_, options_, request_bytes);
+    stream_.reset(grpc::internal::ClientReaderWriterFactory<Message, Message>::Create(
+        &channel, {method, grpc::internal::RpcMethod::BIDI_STREAMING}, &context_));
+  }
 
   bool Write(const Message& message) override {
     const std::lock_guard lock(writing_);
@@ -105,7 +159,7 @@ class GrpcStream final : public MessageStream {
       // The call is over, so a write that is under way returns soon.
       const std::lock_guard lock(writing_);
       closed_ = true;
-      const absl::Status status = ToStatus(stream_->Finish(), context_, address_);
+      const absl::Status status = ToStatus(stream_->Finish(), context_, options_);
       end_ = unsent_.ok() ? status : unsent_;
     }
     OCULA_RETURN_IF_ERROR(*end_);
@@ -115,9 +169,9 @@ class GrpcStream final : public MessageStream {
   void Cancel() override { context_.TryCancel(); }
 
  private:
-  const std::string address_;
+  const ClientOptions options_;
   grpc::ClientContext context_;  // Its destructor cancels the call.
-  const std::unique_ptr<grpc::ClientReaderWriter<Message, Message>> stream_;
+  std::unique_ptr<grpc::ClientReaderWriter<Message, Message>> stream_;
   std::optional<absl::Status> end_;
 
   std::mutex writing_;
@@ -125,25 +179,80 @@ class GrpcStream final : public MessageStream {
   absl::Status unsent_;
 };
 
+// A call that could not be started.
+class FailedStream final : public MessageStream {
+ public:
+  explicit FailedStream(absl::Status cause) : cause_(std::move(cause)) {}
+
+  bool Write(const Message& /*message*/) override { return false; }
+  void CloseWriting() override {}
+  absl::StatusOr<bool> Read(Message& /*message*/) override { return cause_; }
+  void Cancel() override {}
+
+ private:
+  const absl::Status cause_;
+};
+
 }  // namespace
 
-Channel::Channel(std::string address) : address_(std::move(address)), channel_(Connect(address_)) {}
+std::string LogIdOf(const absl::Status& status) {
+  return std::string(status.GetPayload(wire::kRequestIdKey).value_or(absl::Cord()));
+}
+
+Channel::Channel(const ClientOptions& options)
+    : options_(WithEnvironment(options)), channel_(Connect(options_)) {}
+
+Channel Channel::WithLogId(std::string log_id) const {
+  Channel copy = *this;
+  copy.options_.log_id = std::move(log_id);
+  return copy;
+}
+
+Channel Channel::WithoutRetries() const {
+  Channel copy = *this;
+  copy.options_.retries = 0;
+  return copy;
+}
+
+absl::Status Channel::CheckUsable() const {
+  OCULA_RETURN_IF_ERROR(channel_.status());
+  return CheckMetadata("log_id", options_.log_id);
+}
 
 absl::Status Channel::Call(const std::string& method, const Message& request, Message& response,
                            absl::Duration timeout) const {
+  OCULA_RETURN_IF_ERROR(CheckUsable());
   OCULA_RETURN_IF_ERROR(CheckSendable(request));
-  grpc::ClientContext context;
-  if (timeout != absl::InfiniteDuration())
-    context.set_deadline(absl::ToChronoTime(absl::Now() + timeout));
-  // This is what generated stubs call.
-  const grpc::Status status = grpc::internal::BlockingUnaryCall(
-      channel_.get(), {method.c_str(), grpc::internal::RpcMethod::NORMAL_RPC}, &context, request,
-      &response);
-  return ToStatus(status, context, address_);
+  const absl::Time deadline = absl::Now() + timeout;
+  Retries retries(options_.retries);
+  while (true) {
+    grpc::ClientContext context;
+    Describe(context, options_, request.ByteSizeLong());
+    if (deadline != absl::InfiniteFuture()) context.set_deadline(absl::ToChronoTime(deadline));
+    // This is what generated stubs call.
+    const grpc::Status outcome = grpc::internal::BlockingUnaryCall(
+        channel_->get(), {method.c_str(), grpc::internal::RpcMethod::NORMAL_RPC}, &context, request,
+        &response);
+    absl::Status status = ToStatus(outcome, context, options_);
+    if (status.ok()) return status;
+    const std::optional<absl::Duration> pause =
+        retries.PauseAfter(status, RetryHint(context), deadline - absl::Now());
+    if (!pause) return status;
+    absl::SleepFor(*pause);
+  }
 }
 
-std::unique_ptr<MessageStream> Channel::Open(const char* method) const {
-  return std::make_unique<GrpcStream>(*channel_, method, address_);
+std::unique_ptr<MessageStream> Channel::Open(const char* method, const Message& first,
+                                             Requests requests) const {
+  if (absl::Status usable = CheckUsable(); !usable.ok()) {
+    return std::make_unique<FailedStream>(std::move(usable));
+  }
+  const bool is_only = requests == Requests::kOne;
+  auto stream = std::make_unique<GrpcStream>(
+      **channel_, method, options_, is_only ? std::optional(first.ByteSizeLong()) : std::nullopt);
+  stream->Write(first);
+  if (is_only) stream->CloseWriting();
+  return stream;
 }
 
 }  // namespace ocula

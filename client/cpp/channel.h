@@ -7,6 +7,7 @@
 
 #include "absl/status/statusor.h"
 #include "absl/time/time.h"
+#include "ocula/client.h"
 
 namespace grpc {
 class Channel;
@@ -31,20 +32,29 @@ class MessageStream {
 // A connection to one server: the only part of the client that includes gRPC. Thread-safe.
 class Channel {
  public:
-  explicit Channel(std::string address);
+  // If the options cannot be used, every call says why.
+  explicit Channel(const ClientOptions& options);
 
-  const std::string& address() const { return address_; }
+  const std::string& address() const { return options_.address; }
 
-  // `method` is a path, such as "/ocula.v1.OculaService/Flow".
+  // These share the connection.
+  Channel WithLogId(std::string log_id) const;
+  Channel WithoutRetries() const;
+
+  // `method` is a path, such as "/ocula.v1.OculaService/Flow". `timeout` includes the retries.
   absl::Status Call(const std::string& method, const google::protobuf::Message& request,
                     google::protobuf::Message& response, absl::Duration timeout) const;
 
-  // `method` must outlive the stream.
-  std::unique_ptr<MessageStream> Open(const char* method) const;
+  // Starts a call with its first request, which may be its only one. `method` must outlive it.
+  enum class Requests : uint8_t { kOne, kMany };
+  std::unique_ptr<MessageStream> Open(const char* method, const google::protobuf::Message& first,
+                                      Requests requests) const;
 
  private:
-  const std::string address_;
-  const std::shared_ptr<grpc::Channel> channel_;
+  absl::Status CheckUsable() const;
+
+  ClientOptions options_;
+  absl::StatusOr<std::shared_ptr<grpc::Channel>> channel_;
 };
 
 }  // namespace ocula

@@ -2,8 +2,6 @@
 
 #include <google/protobuf/wrappers.pb.h>
 
-#include <cstdlib>
-
 #include "absl/time/clock.h"
 #include "client/cpp/call.h"
 #include "client/cpp/replies.h"
@@ -14,13 +12,6 @@
 
 namespace ocula {
 namespace {
-
-std::string AddressOrDefault(const std::string& address) {
-  if (!address.empty()) return address;
-  const char* from_environment = std::getenv("OCULA_SERVER");
-  return from_environment != nullptr && *from_environment != '\0' ? from_environment
-                                                                  : "127.0.0.1:50051";
-}
 
 // The two flow methods' requests have the same fields.
 template <typename Request, typename Response, typename Options>
@@ -53,14 +44,19 @@ absl::Status CheckHealth(const Channel& channel, absl::Duration timeout) {
 }  // namespace
 
 Client::Client(const ClientOptions& options)
-    : channel_(std::make_shared<Channel>(AddressOrDefault(options.address))),
-      timeout_(options.timeout) {}
+    : channel_(std::make_shared<Channel>(options)), timeout_(options.timeout) {}
 
 const std::string& Client::address() const { return channel_->address(); }
 
 Client Client::WithTimeout(absl::Duration timeout) const {
   Client copy = *this;
   copy.timeout_ = timeout;
+  return copy;
+}
+
+Client Client::WithLogId(std::string log_id) const {
+  Client copy = *this;
+  copy.channel_ = std::make_shared<Channel>(channel_->WithLogId(std::move(log_id)));
   return copy;
 }
 
@@ -82,9 +78,8 @@ absl::StatusOr<FlowResult> Client::BlockFlow(const Tensor& first, const Tensor& 
 FlowStream Client::OpenFlowStream(const FlowStreamOptions& options) const {
   v1::FlowStreamRequest request;
   WriteOptions(options, *request.mutable_options());
-  std::unique_ptr<MessageStream> stream = channel_->Open("/ocula.v1.OculaService/FlowStream");
-  stream->Write(request);
-  return FlowStream(std::move(stream));
+  return FlowStream(
+      channel_->Open("/ocula.v1.OculaService/FlowStream", request, Channel::Requests::kMany));
 }
 
 absl::StatusOr<MorphologyResult> Client::Morphology(const Tensor& image,
@@ -124,8 +119,18 @@ absl::StatusOr<ServerInfo> Client::Info() const {
   const v1::Limits& limits = reply->limits();
   ServerInfo info{
       .version = reply->version(),
-      .limits = {limits.max_message_bytes(), limits.max_pixels(), limits.max_batch_size(),
-                 limits.max_queue_size(), wire::ReadDuration(limits.stream_idle_timeout())}};
+      .limits = {.max_message_bytes = limits.max_message_bytes(),
+                 .max_reply_bytes = limits.max_reply_bytes(),
+                 .max_pixels = limits.max_pixels(),
+                 .max_rows = limits.max_rows(),
+                 .max_compute_time = wire::ReadDuration(limits.max_compute_time()),
+                 .max_host_bytes = limits.max_host_bytes(),
+                 .max_device_bytes = limits.max_device_bytes(),
+                 .max_batch_size = limits.max_batch_size(),
+                 .max_batch_bytes = limits.max_batch_bytes(),
+                 .max_queue_size = limits.max_queue_size(),
+                 .max_streams = limits.max_streams(),
+                 .stream_idle_timeout = wire::ReadDuration(limits.stream_idle_timeout())}};
   for (const v1::Device& device : reply->devices()) {
     info.devices.push_back({.index = device.index(),
                             .name = device.name(),
@@ -143,9 +148,11 @@ absl::StatusOr<ServerInfo> Client::Info() const {
 absl::Status Client::CheckReady(absl::Duration wait) const {
   constexpr absl::Duration kProbeTimeout = absl::Seconds(5);
   const absl::Time deadline = absl::Now() + wait;
+  const Channel channel = channel_->WithoutRetries();
   while (true) {
-    absl::Status status = CheckHealth(*channel_, std::min(timeout_, kProbeTimeout));
-    if (status.ok() || absl::Now() >= deadline) return status;
+    absl::Status status = CheckHealth(channel, std::min(timeout_, kProbeTimeout));
+    const bool may_change = absl::IsUnavailable(status) || absl::IsDeadlineExceeded(status);
+    if (!may_change || absl::Now() >= deadline) return status;
     absl::SleepFor(absl::Milliseconds(50));
   }
 }

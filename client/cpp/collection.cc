@@ -143,10 +143,8 @@ PairStream Collection::MatchPairs(const MatchPairsOptions& options) const {
   v1::MatchPairsRequest request;
   request.set_collection(name_);
   WriteOptions(options, request);
-  std::unique_ptr<MessageStream> stream = channel_->Open("/ocula.v1.OculaService/MatchPairs");
-  stream->Write(request);
-  stream->CloseWriting();
-  return {std::move(stream), options.start};
+  return {channel_->Open("/ocula.v1.OculaService/MatchPairs", request, Channel::Requests::kOne),
+          options.start};
 }
 
 }  // namespace ocula

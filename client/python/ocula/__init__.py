@@ -9,6 +9,7 @@ operations under cv2's names.
 
 from ocula._client import AsyncClient, Client
 from ocula._collection import AsyncCollection, AsyncPairs, Collection, Pairs
+from ocula._credentials import log_id
 from ocula._elements import Element, cross, diamond, ellipse, rectangle
 from ocula._errors import (
     AlreadyExistsError,
@@ -19,8 +20,10 @@ from ocula._errors import (
     FailedPreconditionError,
     InvalidArgumentError,
     NotFoundError,
+    PermissionDeniedError,
     RequestWarning,
     ResourceExhaustedError,
+    UnauthenticatedError,
     UnavailableError,
     UnimplementedError,
 )
@@ -35,14 +38,12 @@ from ocula._match_results import (
 from ocula._results import (
     MATCH_DTYPE,
     REGION_DTYPE,
-    DeviceInfo,
     Frame,
     FrameReply,
     IntegralResult,
-    Limits,
     Report,
-    ServerInfo,
 )
+from ocula._server_info import DeviceInfo, Limits, ServerInfo
 
 __version__ = "0.1.0"
 
@@ -73,16 +74,19 @@ __all__ = [
     "NotFoundError",
     "PairMatches",
     "Pairs",
+    "PermissionDeniedError",
     "RankedImage",
     "Report",
     "RequestWarning",
     "ResourceExhaustedError",
     "ServerInfo",
     "StoredImage",
+    "UnauthenticatedError",
     "UnavailableError",
     "UnimplementedError",
     "cross",
     "diamond",
     "ellipse",
+    "log_id",
     "rectangle",
 ]

@@ -25,6 +25,7 @@ class Call(Generic[Result]):
     response_type: type[Message]
     decode: Callable[[Any], Result]
     timeout: float | None = None
+    is_retried: bool = True
 
 
 @dataclass(frozen=True)

@@ -62,12 +62,13 @@ class Client(Connection):
     """A connection to an Ocula server, which any number of threads may share.
 
     `address` is HOST:PORT or unix:PATH; the default is $OCULA_SERVER, or else 127.0.0.1:50051.
-    `timeout` is in seconds, for each call that does not give its own.
-    """
+    `timeout` is in seconds, for each call that does not give its own, and includes its retries.
+    `retries` is how often to repeat a call that a busy, starting or stopping server refused.
 
-    def __init__(self, address: str | None = None, *, timeout: float | None = None) -> None:
-        super().__init__(address, timeout)
-        self._channel = grpc.insecure_channel(self.address, self._channel_options())
+    `tls` trusts the system's authorities, and `server_ca` those in a PEM file. `client_cert` and
+    `client_key` are PEM files for mutual TLS. `token` is a bearer token. Each of these five, if not
+    given, comes from the variable of its name, such as $OCULA_SERVER_CA.
+    """
 
     block_flow = _blocking(flow.block_flow)
     flow = _blocking(flow.flow)
@@ -104,7 +105,7 @@ class Client(Connection):
         """
         stream = FlowStream(method, warm_start, max_wait, options)
         with self._translating_errors():
-            responses = stream.begin(self._channel, frames)
+            responses = stream.begin(self._channel, frames, self._caller)
             try:
                 for response in responses:
                     reply = stream.reply(response)
@@ -170,22 +171,23 @@ class Client(Connection):
             if not (token := page.next_token):
                 return
 
+    def _connect(self) -> None:
+        self._channel: grpc.Channel = self._new_channel(grpc)
+
     def _run(self, call: Call[Result]) -> Result:
-        with self._translating_errors():
-            send: Any = self._channel.unary_unary(call.method, None, call.response_type.FromString)
-            response = send(self._serialize(call.request), timeout=self._timeout_of(call))
-        return self._decode(call, response)
+        request, attempts = self._serialize(call.request), self._attempts_at(call)
+        while True:
+            try:
+                with self._translating_errors():
+                    response = self._send(self._channel, call, request, attempts.timeout)
+            except UnavailableError as error:
+                time.sleep(attempts.pause_after(error))
+            else:
+                return self._decode(call, response)
 
 
 class AsyncClient(Connection):
     """`Client` for asyncio: the same calls, awaited. Make it in the loop that will use it."""
-
-    def __init__(self, address: str | None = None, *, timeout: float | None = None) -> None:
-        super().__init__(address, timeout)
-        self._channel = grpc.aio.insecure_channel(self.address, self._channel_options())
-        # When a server ends a stream during a write, grpc.aio replaces its status with INTERNAL
-        # (github.com/grpc/grpc/issues/36066). So streams use the blocking API, on threads.
-        self._stream_channel = grpc.insecure_channel(self.address, self._channel_options())
 
     block_flow = _awaitable(flow.block_flow)
     flow = _awaitable(flow.flow)
@@ -217,7 +219,7 @@ class AsyncClient(Connection):
         with self._translating_errors(), ExitStack() as stack:
             if isinstance(frames, AsyncIterable):
                 frames = stack.enter_context(closing(DrawnFromLoop(frames)))
-            responses = stream.begin(self._stream_channel, frames)
+            responses = stream.begin(self._stream_channel, frames, self._caller)
             stack.callback(responses.cancel)
             async with aclosing(drawn_on_thread(responses)) as arriving:
                 async for response in arriving:
@@ -281,8 +283,19 @@ class AsyncClient(Connection):
             if not (token := page.next_token):
                 return
 
+    def _connect(self) -> None:
+        self._channel: grpc.aio.Channel = self._new_channel(grpc.aio)
+        # When a server ends a stream during a write, grpc.aio replaces its status with INTERNAL
+        # (github.com/grpc/grpc/issues/36066). So streams use the blocking API, on threads.
+        self._stream_channel: grpc.Channel = self._new_channel(grpc)
+
     async def _run(self, call: Call[Result]) -> Result:
-        with self._translating_errors():
-            send: Any = self._channel.unary_unary(call.method, None, call.response_type.FromString)
-            response = await send(self._serialize(call.request), timeout=self._timeout_of(call))
-        return self._decode(call, response)
+        request, attempts = self._serialize(call.request), self._attempts_at(call)
+        while True:
+            try:
+                with self._translating_errors():
+                    response = await self._send(self._channel, call, request, attempts.timeout)
+            except UnavailableError as error:
+                await asyncio.sleep(attempts.pause_after(error))
+            else:
+                return self._decode(call, response)

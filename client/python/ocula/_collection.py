@@ -33,7 +33,7 @@ class Pairs(PairCursor):
     def __next__(self) -> PairMatches:
         while not self._unread:
             with self._closing_on_error(), self._client._translating_errors():
-                response = next(self._call(self._client._channel), None)
+                response = next(self._call(self._client._channel, self._client._caller), None)
             if response is None:
                 raise StopIteration
             self._take_in(response)
@@ -54,7 +54,7 @@ class AsyncPairs(PairCursor):
     async def __anext__(self) -> PairMatches:
         while not self._unread:
             with self._closing_on_error(), self._client._translating_errors():
-                response = await self._call(self._client._channel).read()
+                response = await self._call(self._client._channel, self._client._caller).read()
             if response is grpc.aio.EOF:
                 raise StopAsyncIteration
             self._take_in(response)

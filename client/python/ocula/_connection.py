@@ -8,13 +8,16 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from types import ModuleType
 from typing import Any
 
 import grpc
 
 from ocula import _errors, _wire
 from ocula._call import Call, Result
+from ocula._credentials import Caller, File, tls_credentials
 from ocula._results import Report
+from ocula._retries import Attempts
 
 _MAX_MESSAGE_BYTES = 2**31 - 1
 
@@ -22,21 +25,42 @@ _last_report: ContextVar[Report | None] = ContextVar("ocula_last_report", defaul
 
 
 class Connection:
-    """A server's address, and the handling of its replies and errors."""
+    """How to reach a server, and the handling of its replies and errors."""
 
-    def __init__(self, address: str | None, timeout: float | None) -> None:
+    def __init__(
+        self,
+        address: str | None = None,
+        *,
+        timeout: float | None = None,
+        retries: int = 10,
+        tls: bool = False,
+        server_ca: File | None = None,
+        client_cert: File | None = None,
+        client_key: File | None = None,
+        token: str | None = None,
+    ) -> None:
+        if retries < 0:
+            raise _errors.InvalidArgumentError(f"retries is {retries!r}; it must be 0 or more")
         self.address = address or os.environ.get("OCULA_SERVER") or "127.0.0.1:50051"
         self.timeout = timeout
+        self.retries = retries
+        self._tls = tls_credentials(tls, server_ca, client_cert, client_key)
+        self._caller = Caller(token)
         self._closed = False
+        self._connect()
 
     @property
     def last_report(self) -> Report | None:
         """How the server ran the latest operation that this thread or task made."""
         return _last_report.get()
 
-    def _channel_options(self) -> list[tuple[str, int]]:
+    def _connect(self) -> None:
+        raise NotImplementedError
+
+    def _new_channel(self, api: ModuleType) -> Any:
+        """`api` is grpc or grpc.aio."""
         is_loopback = self.address.startswith(("127.", "localhost:", "[::1]"))
-        return [
+        options = [
             ("grpc.max_receive_message_length", -1),
             # The default backoff grows to two minutes, long after a restarted server is back.
             ("grpc.initial_reconnect_backoff_ms", 100),
@@ -44,9 +68,17 @@ class Connection:
             # A web proxy in the environment cannot reach this machine's loopback.
             ("grpc.enable_http_proxy", int(not is_loopback)),
         ]
+        if self._tls is None:
+            return api.insecure_channel(self.address, options)
+        return api.secure_channel(self.address, self._tls, options)
 
-    def _timeout_of(self, call: Call[Any]) -> float | None:
-        return self.timeout if call.timeout is None else call.timeout
+    def _attempts_at(self, call: Call[Any]) -> Attempts:
+        timeout = self.timeout if call.timeout is None else call.timeout
+        return Attempts(self.retries if call.is_retried else 0, timeout)
+
+    def _send(self, channel: Any, call: Call[Any], request: bytes, timeout: float | None) -> Any:
+        send = channel.unary_unary(call.method, None, call.response_type.FromString)
+        return send(request, timeout=timeout, metadata=self._caller.metadata(request))
 
     @contextmanager
     def _translating_errors(self) -> Iterator[None]:
@@ -55,13 +87,7 @@ class Connection:
         try:
             yield
         except grpc.RpcError as error:
-            status: Any = error  # Both of gRPC's error classes have these, but their base does not.
-            raise _errors.from_status(
-                status.code(),
-                status.details() or "",
-                status.trailing_metadata() or (),
-                self.address,
-            ) from None
+            raise _errors.from_status(error, self.address, self._tls is not None) from None
 
     @staticmethod
     def _serialize(request: Any) -> bytes:

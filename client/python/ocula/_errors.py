@@ -2,17 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from typing import Any
 
 import grpc
 
 
 class Error(Exception):
-    """The base of every failure. `reason` is the server's word for why it is unavailable."""
+    """The base of every failure.
 
-    def __init__(self, message: str, reason: str = "") -> None:
+    `reason` is the server's word for why it is unavailable, and `retry_after` the least seconds
+    that it asks for before a retry. `log_id` names the call in its log.
+    """
+
+    def __init__(
+        self, message: str, reason: str = "", retry_after: float = 0.0, log_id: str = ""
+    ) -> None:
         super().__init__(message)
         self.reason = reason
+        self.retry_after = retry_after
+        self.log_id = log_id
 
 
 class InvalidArgumentError(Error, ValueError):
@@ -37,6 +45,14 @@ class AlreadyExistsError(Error):
 
 class DataLossError(Error):
     """The server's database of collections is damaged."""
+
+
+class UnauthenticatedError(Error):
+    """The server wants a token, and was given none or one that it does not know."""
+
+
+class PermissionDeniedError(Error):
+    """The request changes a collection, and its token may only read."""
 
 
 class UnimplementedError(Error):
@@ -66,6 +82,8 @@ _BY_CODE: dict[grpc.StatusCode, type[Error]] = {
     grpc.StatusCode.NOT_FOUND: NotFoundError,
     grpc.StatusCode.ALREADY_EXISTS: AlreadyExistsError,
     grpc.StatusCode.DATA_LOSS: DataLossError,
+    grpc.StatusCode.UNAUTHENTICATED: UnauthenticatedError,
+    grpc.StatusCode.PERMISSION_DENIED: PermissionDeniedError,
     grpc.StatusCode.UNIMPLEMENTED: UnimplementedError,
     grpc.StatusCode.UNAVAILABLE: UnavailableError,
     grpc.StatusCode.DEADLINE_EXCEEDED: DeadlineExceededError,
@@ -73,16 +91,21 @@ _BY_CODE: dict[grpc.StatusCode, type[Error]] = {
 }
 
 
-def from_status(
-    code: grpc.StatusCode, message: str, trailers: Iterable[tuple[str, str | bytes]], address: str
-) -> Error:
-    """Returns the exception for a status from the server at `address`."""
-    reason = next((str(value) for key, value in trailers if key == "ocula-error-reason"), "")
-    if code is grpc.StatusCode.UNAVAILABLE and not reason:
+def from_status(status: Any, address: str, uses_tls: bool) -> Error:
+    """Returns the exception for one of gRPC's, from the server at `address`."""
+    trailers = {key: str(value) for key, value in status.trailing_metadata() or ()}
+    message = status.details() or ""
+    reason = trailers.get("ocula-error-reason", "")
+    if status.code() is grpc.StatusCode.UNAVAILABLE and not reason:
+        how = "with TLS and certificates that both ends trust" if uses_tls else "without TLS"
         message = (
-            f"cannot reach an Ocula server at {address}; is ocula-server running there? ({message})"
+            f"cannot reach an Ocula server at {address}; is ocula-server running there, {how}? "
+            f"({message})"
         )
-    return _BY_CODE.get(code, Error)(message, reason)
+    hint = trailers.get("grpc-retry-pushback-ms", "")
+    retry_after = int(hint) / 1000 if hint.isdecimal() else 0.0
+    kind = _BY_CODE.get(status.code(), Error)
+    return kind(message, reason, retry_after, trailers.get("x-request-id", ""))
 
 
 def from_code(number: int, message: str, reason: str) -> Error:

@@ -42,15 +42,21 @@ struct ClientOptions {
   std::string log_id;
 };
 
+// The name of a failed call in the server's log, or empty if the server did not answer it.
+std::string LogIdOf(const absl::Status& status);
+
 // Thread-safe, and cheap to copy: copies share one connection, which is made on first use. Calls
 // block, and keep nothing of their arguments. Errors have the server's code and message.
 class Client {
  public:
+  // If the options cannot be used, as when a file is missing, every call says why.
   explicit Client(const ClientOptions& options = {});
 
   const std::string& address() const;
   // The same connection with another timeout.
   Client WithTimeout(absl::Duration timeout) const;
+  // The same connection with another name in the server's log.
+  Client WithLogId(std::string log_id) const;
 
   absl::StatusOr<FlowResult> Flow(const Tensor& first, const Tensor& second,
                                   const FlowOptions& options = {},

@@ -101,11 +101,19 @@ struct DeviceInfo {
   int64_t max_request_bytes = 0;
 };
 
+// Each is set by the server's flag of the same name.
 struct ServerLimits {
   int64_t max_message_bytes = 0;
+  int64_t max_reply_bytes = 0;
   int64_t max_pixels = 0;
+  int64_t max_rows = 0;
+  absl::Duration max_compute_time;
+  int64_t max_host_bytes = 0;
+  int64_t max_device_bytes = 0;  // 0 means a share of each device.
   int max_batch_size = 0;
+  int64_t max_batch_bytes = 0;
   int max_queue_size = 0;
+  int max_streams = 0;
   absl::Duration stream_idle_timeout;
 };
 

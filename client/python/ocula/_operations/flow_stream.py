@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike
 
 from ocula import _errors, _wire
 from ocula._call import SERVICE
+from ocula._credentials import Caller
 from ocula._operations import flow, flow_result
 from ocula._results import Frame, FrameReply
 from ocula.v1.flow_stream_pb2 import FlowStreamRequest, FlowStreamResponse
@@ -65,12 +66,12 @@ class FlowStream:
         except Exception as error:
             self._failure = error
 
-    def begin(self, channel: grpc.Channel, frames: Frames) -> Any:
+    def begin(self, channel: grpc.Channel, frames: Frames, caller: Caller) -> Any:
         """Starts the call, which is an iterator of responses that can be cancelled."""
         start: Any = channel.stream_stream(
             SERVICE + "FlowStream", None, FlowStreamResponse.FromString
         )
-        return start(self._requests(frames))
+        return start(self._requests(frames), metadata=caller.metadata())
 
     def raise_if_frames_failed(self) -> None:
         """Call it after the last reply."""

@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 
 from ocula import _wire
 from ocula._call import SERVICE
+from ocula._credentials import Caller
 from ocula._errors import InvalidArgumentError
 from ocula._match_results import PairMatches
 from ocula._operations.match import Norm, read_matches, write_options
@@ -87,13 +88,14 @@ class PairCursor:
             self.close()
             raise
 
-    def _call(self, channel: Any) -> Any:
+    def _call(self, channel: Any, caller: Caller) -> Any:
         if self._responses is None:
             self._request.start = self._answered
             start = channel.unary_stream(
                 SERVICE + "MatchPairs", None, MatchPairsResponse.FromString
             )
-            self._responses = start(self._request.SerializeToString())
+            request = self._request.SerializeToString()
+            self._responses = start(request, metadata=caller.metadata(request))
         return self._responses
 
     def _take_in(self, response: MatchPairsResponse) -> None:

@@ -2,13 +2,21 @@
 
 from __future__ import annotations
 
-from google.protobuf import wrappers_pb2
+from dataclasses import fields
+from typing import Any
+
+from google.protobuf import duration_pb2, wrappers_pb2
 
 from ocula._call import SERVICE, Call
-from ocula._results import DeviceInfo, Limits, ServerInfo
+from ocula._server_info import DeviceInfo, Limits, ServerInfo
 from ocula.v1 import server_info_pb2, service_pb2
 
 _SERVING = 1
+
+
+def _limit(limits: server_info_pb2.Limits, name: str) -> Any:
+    value = getattr(limits, name)
+    return value.ToNanoseconds() / 1e9 if isinstance(value, duration_pb2.Duration) else value
 
 
 def _decode_info(response: service_pb2.GetServerInfoResponse) -> ServerInfo:
@@ -26,13 +34,7 @@ def _decode_info(response: service_pb2.GetServerInfoResponse) -> ServerInfo:
         )
         for device in response.devices
     )
-    limits = Limits(
-        max_message_bytes=response.limits.max_message_bytes,
-        max_pixels=response.limits.max_pixels,
-        max_batch_size=response.limits.max_batch_size,
-        max_queue_size=response.limits.max_queue_size,
-        stream_idle_timeout=response.limits.stream_idle_timeout.ToNanoseconds() / 1e9,
-    )
+    limits = Limits(*(_limit(response.limits, field.name) for field in fields(Limits)))
     return ServerInfo(response.version, devices, limits)
 
 
@@ -56,4 +58,5 @@ def is_serving(*, timeout: float) -> Call[bool]:
         wrappers_pb2.Int32Value,
         lambda status: status.value == _SERVING,
         timeout,
+        is_retried=False,
     )

@@ -13,6 +13,7 @@ import numpy as np
 
 from ocula import _wire
 from ocula._call import Result
+from ocula._collection import Collection
 from ocula._errors import InvalidArgumentError
 from ocula._operations.descriptors import Descriptors, is_list_of_matrices
 from ocula._operations.match import Norm, Train
@@ -126,7 +127,7 @@ class BFMatcher:
     def train(self) -> None:
         """Sends the added images to the server now, instead of with the next search."""
         if not self.empty():
-            self._added.use(lambda collection: collection.describe())
+            self._added.use(lambda train: isinstance(train, Collection) and train.describe())
 
     def clear(self) -> None:
         """Forgets the added images."""

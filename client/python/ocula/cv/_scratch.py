@@ -10,8 +10,9 @@ from contextlib import suppress
 from typing import Any
 
 from ocula._call import Result
+from ocula._client import Client
 from ocula._collection import Collection
-from ocula._errors import Error, NotFoundError
+from ocula._errors import Error, NotFoundError, PermissionDeniedError
 from ocula._results import Array
 from ocula.cv._shared import get_client
 
@@ -26,6 +27,11 @@ _BATCH_BYTES = 16 << 20
 def _delete(collection: Collection) -> None:
     with suppress(Error):
         collection.delete(timeout=_DELETE_SECONDS)
+
+
+def _as_matrix(image: Array | None) -> Array | None:
+    # A list of vectors would be taken for one image's rows.
+    return image.reshape(1, -1) if image is not None and image.ndim == 1 and image.size else image
 
 
 def _batches(images: list[Array | None]) -> Iterator[list[Array | None]]:
@@ -51,6 +57,7 @@ class ScratchImages:
         self._collection: Collection | None = None
         self._delete_collection: Callable[[], Any] = lambda: None
         self._sent = 0
+        self._read_only_client: Client | None = None
 
     @property
     def images(self) -> tuple[Array | None, ...]:
@@ -69,8 +76,20 @@ class ScratchImages:
             self._images = []
             self._drop_collection()
 
-    def use(self, search: Callable[[Collection], Result]) -> Result:
-        """Calls `search` with a collection of the images, making it again if it has gone."""
+    def use(self, search: Callable[[Collection | list[Array | None]], Result]) -> Result:
+        """Calls `search` with a collection of the images, making it again if it has gone.
+
+        If the client may not make one, `search` gets the images themselves.
+        """
+        client = get_client()
+        if client is not self._read_only_client:
+            try:
+                return self._use_collection(search)
+            except PermissionDeniedError:
+                self._read_only_client = client
+        return search([_as_matrix(image) for image in self.images])
+
+    def _use_collection(self, search: Callable[[Collection], Result]) -> Result:
         collection = self._updated(gone=None)
         try:
             return search(collection)

@@ -52,6 +52,8 @@ absl::StatusOr<std::shared_ptr<grpc::Channel>> Connect(const ClientOptions& opti
   // The default backoff grows to two minutes, long after a restarted server is back.
   arguments.SetInt(GRPC_ARG_INITIAL_RECONNECT_BACKOFF_MS, 100);
   arguments.SetInt(GRPC_ARG_MAX_RECONNECT_BACKOFF_MS, 1000);
+  // Otherwise every Client in the process would share one connection to an address.
+  arguments.SetInt(GRPC_ARG_USE_LOCAL_SUBCHANNEL_POOL, 1);
   // A web proxy in the environment cannot reach this machine's loopback.
   if (address.starts_with("127.") || address.starts_with("localhost:") ||
       address.starts_with("[::1]")) {

@@ -1,5 +1,5 @@
-import subprocess
 import uuid
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
 import cv2
@@ -8,7 +8,7 @@ import pytest
 from skimage import data
 
 import ocula.cv
-from harness import BIN, Server
+from harness import Server, run_command
 
 
 @pytest.fixture(scope="session")
@@ -28,6 +28,22 @@ def client(shared_client):
     """A client of the shared server. ocula.cv uses it too."""
     ocula.cv.set_client(shared_client)
     return shared_client
+
+
+@pytest.fixture(scope="session")
+def pocl_only(tmp_path_factory):
+    """An environment that hides every other driver."""
+    vendors = tmp_path_factory.mktemp("vendors")
+    (vendors / "pocl.icd").write_text("libpocl.so.2\n")
+    return {"OCL_ICD_VENDORS": f"{vendors}/", "OCL_ICD_FILENAMES": None}
+
+
+@pytest.fixture
+def pool():
+    """Threads for calls that wait. Nobody waits for them, since a failed test may strand some."""
+    threads = ThreadPoolExecutor(64)
+    yield threads
+    threads.shutdown(wait=False, cancel_futures=True)
 
 
 @pytest.fixture
@@ -53,13 +69,7 @@ def command(server, client, tmp_path, monkeypatch):
     """Runs `ocula` in an empty folder, and checks its exit status."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("OCULA_SERVER", server.address)
-
-    def run(*arguments, status=0):
-        done = subprocess.run([BIN / "ocula", *arguments], capture_output=True, text=True)
-        assert done.returncode == status, done.stderr
-        return done
-
-    return run
+    return run_command
 
 
 @pytest.fixture(scope="session")

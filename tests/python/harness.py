@@ -1,6 +1,7 @@
 """Starting real servers, and finding the programs and data that tests use."""
 
 import os
+import queue
 import re
 import shutil
 import signal
@@ -8,10 +9,13 @@ import subprocess
 import tempfile
 import time
 import urllib.request
+from contextlib import contextmanager
 from pathlib import Path
 
+import grpc
 import numpy as np
 import pytest
+from google.protobuf.wrappers_pb2 import Int32Value, StringValue
 
 import ocula
 
@@ -24,6 +28,9 @@ DEFAULT_FLAGS = {
     "cache_dir": CACHE,
     "devices": os.environ.get("OCULA_TEST_DEVICES", "auto"),
 }
+SERVICE = "/ocula.v1.OculaService/"
+SERVING, NOT_SERVING = 1, 2
+PIXEL = np.uint8([[7]])
 
 
 def server_command(**flags):
@@ -35,6 +42,60 @@ def server_command(**flags):
 def environment(changes):
     """A variable that is None is removed."""
     return {k: v for k, v in {**os.environ, **(changes or {})}.items() if v is not None}
+
+
+def refusal(*arguments, env=None, **flags):
+    """What a server that cannot start says."""
+    with tempfile.TemporaryDirectory() as folder:
+        done = subprocess.run(
+            [*server_command(**{"data_dir": folder, **flags}), *arguments],
+            capture_output=True,
+            text=True,
+            timeout=30,
+            env=environment(env),
+        )
+    assert done.returncode in (1, 2), done.stderr
+    return done.stderr
+
+
+def run_command(*arguments, status=0, env=None):
+    """Runs `ocula`, and checks its exit status."""
+    done = subprocess.run(
+        [BIN / "ocula", *arguments], capture_output=True, text=True, env=environment(env)
+    )
+    assert done.returncode == status, done.stderr
+    return done
+
+
+def eventually(condition):
+    give_up = time.monotonic() + 60
+    while not condition():
+        assert time.monotonic() < give_up
+        time.sleep(0.02)
+
+
+@contextmanager
+def live_feed(*first):
+    """Frames that go on until the block ends, and a function that adds one."""
+    waiting = queue.SimpleQueue()
+    for frame in first:
+        waiting.put(frame)
+
+    def frames():
+        while (frame := waiting.get()) is not None:
+            yield frame
+
+    try:
+        yield frames(), waiting.put
+    finally:
+        waiting.put(None)
+
+
+def health(make_call, method, service=""):
+    call = make_call(
+        f"/grpc.health.v1.Health/{method}", StringValue.SerializeToString, Int32Value.FromString
+    )
+    return call(StringValue(value=service), timeout=300)
 
 
 class Server:
@@ -49,7 +110,7 @@ class Server:
             self.process = subprocess.Popen(
                 server_command(**flags), stderr=log, env=environment(env)
             )
-        self.address = self.wait_for_log(r"listening on (\S+)")[1]
+        self.address = self.wait_for_log(r'listening on ([^\s"]+)')[1]
 
     @property
     def log(self):
@@ -64,12 +125,22 @@ class Server:
             time.sleep(0.01)
         return found
 
-    def ready_client(self):
-        self.wait_for_log(r"info ready")
-        return ocula.Client(self.address, timeout=300)
+    def ready_client(self, **options):
+        self.wait_for_log(r'info ready|"ready"')
+        return ocula.Client(self.address, **{"timeout": 300, **options})
+
+    def channel(self):
+        """A stock gRPC client's, with a connection of its own."""
+        options = {"enable_http_proxy": 0, "use_local_subchannel_pool": 1}
+        options["max_receive_message_length"] = -1
+        return grpc.insecure_channel(self.address, [(f"grpc.{k}", v) for k, v in options.items()])
+
+    def health(self, service=""):
+        with self.channel() as channel:
+            return health(channel.unary_unary, "Check", service).value
 
     def scrape(self):
-        url = self.wait_for_log(r"metrics at (\S+)")[1]
+        url = self.wait_for_log(r'metrics at ([^\s"]+)')[1]
         with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(url) as reply:
             return reply.read().decode()
 
@@ -83,6 +154,21 @@ class Server:
         ]
         assert values, f"no series of {name} has {labels}"
         return sum(values)
+
+    def open_calls(self):
+        """How many have started and not been answered, by one scrape."""
+        series = re.findall(r"^grpc_server_(started|handled)_total\S* (\S+)$", self.scrape(), re.M)
+        return sum(float(value) * (1 if kind == "started" else -1) for kind, value in series)
+
+    def memory(self, field="VmRSS"):
+        """In bytes, as the kernel counts it."""
+        status = Path(f"/proc/{self.process.pid}/status").read_text()
+        return int(re.search(rf"{field}:\s*(\d+)", status)[1]) << 10
+
+    def exit_status(self):
+        """Waits for it to end by itself."""
+        self._expected_status = self.process.wait(60)
+        return self._expected_status
 
     def kill(self):
         """Ends it as a crash would."""

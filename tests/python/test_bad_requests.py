@@ -16,7 +16,7 @@ NAN = float("nan")
 
 @pytest.fixture
 def send(server, client):
-    with grpc.insecure_channel(server.address, [("grpc.enable_http_proxy", 0)]) as channel:
+    with server.channel() as channel:
         yield lambda method, data, **options: channel.unary_unary(
             f"/ocula.v1.OculaService/{method}"
         )(data, timeout=300, **options)

@@ -9,22 +9,14 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 
 import cv2
-import grpc
 import numpy as np
 import pytest
 
 import ocula
-from harness import ROOT, Server, assert_same
+from harness import ROOT, Server, assert_same, eventually
 from ocula.v1.flow_stream_pb2 import FlowStreamRequest
 
 QUICK = {"levels": 0, "iterations": 1}
-
-
-def eventually(condition):
-    give_up = time.monotonic() + 60
-    while not condition():
-        assert time.monotonic() < give_up
-        time.sleep(0.02)
 
 
 def settled(count):
@@ -95,7 +87,7 @@ def test_bad_options_end_the_stream(server, client, video):
     with pytest.raises(ocula.InvalidArgumentError, match="win_size"):
         next(client.flow_replies(video, win_size=0))
     twice = [FlowStreamRequest(options={"warm_start": True}).SerializeToString()] * 2
-    with grpc.insecure_channel(server.address, [("grpc.enable_http_proxy", 0)]) as channel:
+    with server.channel() as channel:
         call = channel.stream_stream("/ocula.v1.OculaService/FlowStream")(iter(twice))
         assert "only a stream's first" in call.details()
 

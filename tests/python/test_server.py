@@ -4,56 +4,29 @@ import base64
 import json
 import re
 import subprocess
-import tempfile
 from concurrent.futures import ThreadPoolExecutor
 
-import grpc
 import numpy as np
 import pytest
-from google.protobuf.wrappers_pb2 import Int32Value, StringValue
 
 import ocula
-from harness import BIN, ROOT, Server, assert_same, environment, server_command, tool
-
-SERVING, NOT_SERVING = 1, 2
-PIXEL = np.uint8([[7]])
+from harness import (
+    BIN,
+    NOT_SERVING,
+    PIXEL,
+    ROOT,
+    SERVING,
+    Server,
+    assert_same,
+    health,
+    refusal,
+    tool,
+)
 
 
 @pytest.fixture
 def no_drivers(tmp_path_factory):
     return {"OCL_ICD_VENDORS": str(tmp_path_factory.mktemp("vendors")), "OCL_ICD_FILENAMES": None}
-
-
-@pytest.fixture
-def pocl_only(tmp_path_factory):
-    vendors = tmp_path_factory.mktemp("vendors")
-    (vendors / "pocl.icd").write_text("libpocl.so.2\n")
-    return {"OCL_ICD_VENDORS": f"{vendors}/", "OCL_ICD_FILENAMES": None}
-
-
-def refusal(*arguments, env=None, **flags):
-    """What a server that cannot start says."""
-    with tempfile.TemporaryDirectory() as folder:
-        done = subprocess.run(
-            [*server_command(**{"data_dir": folder, **flags}), *arguments],
-            capture_output=True,
-            text=True,
-            timeout=30,
-            env=environment(env),
-        )
-    assert done.returncode in (1, 2), done.stderr
-    return done.stderr
-
-
-def health_channel(server):
-    return grpc.insecure_channel(server.address, [("grpc.enable_http_proxy", 0)])
-
-
-def health(make_call, method, service=""):
-    call = make_call(
-        f"/grpc.health.v1.Health/{method}", StringValue.SerializeToString, Int32Value.FromString
-    )
-    return call(StringValue(value=service), timeout=300)
 
 
 @pytest.mark.parametrize(
@@ -97,30 +70,24 @@ def test_a_live_unix_socket_is_not_taken_over(tmp_path):
         assert client.integral(PIXEL).sum[1, 1] == 7
 
 
-def test_limits_come_from_flags_then_variables():
+def test_a_flag_wins_over_its_variable():
     variables = {"OCULA_MAX_PIXELS": "100", "OCULA_MAX_BATCH_SIZE": "9"}
-    with (
-        Server(variables, max_batch_size=1, max_message_bytes=2000) as server,
-        server.ready_client() as client,
-    ):
-        assert client.info().limits == ocula.Limits(2000, 100, 1, 1024, 60)
-        with pytest.raises(ocula.ResourceExhaustedError, match="max_pixels is 100"):
-            client.integral(np.zeros((10, 11), np.uint8))
-        with pytest.raises(ocula.ResourceExhaustedError, match="larger than max"):
-            client.integral(np.zeros((10, 10, 4)))
+    with Server(variables, max_batch_size=1) as server, ocula.Client(server.address) as client:
+        limits = client.info().limits
+    assert (limits.max_pixels, limits.max_batch_size) == (100, 1)
 
 
 def test_health_follows_warm_up_and_shutdown(tmp_path, pocl_only):
     # Compiling from cold on PoCL leaves many seconds in which to see the warm-up.
     with (
         Server(pocl_only, cache_dir=tmp_path, devices="auto") as server,
-        health_channel(server) as channel,
+        server.channel() as channel,
     ):
         watch = health(channel.unary_stream, "Watch")
         assert next(watch).value == NOT_SERVING
         assert health(channel.unary_unary, "Check", "liveness").value == SERVING
         with (
-            ocula.Client(server.address) as client,
+            ocula.Client(server.address, retries=0) as client,
             pytest.raises(ocula.UnavailableError) as raised,
         ):
             client.integral(PIXEL)

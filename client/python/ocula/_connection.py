@@ -65,6 +65,8 @@ class Connection:
             # The default backoff grows to two minutes, long after a restarted server is back.
             ("grpc.initial_reconnect_backoff_ms", 100),
             ("grpc.max_reconnect_backoff_ms", 1000),
+            # Otherwise every client in the process would share one connection to an address.
+            ("grpc.use_local_subchannel_pool", 1),
             # A web proxy in the environment cannot reach this machine's loopback.
             ("grpc.enable_http_proxy", int(not is_loopback)),
         ]

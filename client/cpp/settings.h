@@ -38,6 +38,9 @@ inline ClientOptions WithEnvironment(ClientOptions options) {
 inline absl::StatusOr<std::string> ReadPem(absl::string_view option, const std::string& path,
                                            absl::string_view holding) {
   if (path.empty()) return std::string();
+  // A key given in place of its file's name must not be shown.
+  if (absl::StrContains(path, "-----BEGIN"))
+    return Invalid(option, " must be the name of a PEM file");
   absl::StatusOr<std::string> text = ReadFile(path);
   if (!text.ok()) return Invalid(option, ": ", text.status().message());
   if (absl::StrContains(*text, absl::StrCat(holding, "-----"))) return text;

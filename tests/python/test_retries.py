@@ -145,6 +145,7 @@ def test_a_server_that_said_it_was_stopping_is_waited_for(attempt):
         ({"retries": -1}, "retries is -1; it must be 0 or more"),
         ({"log_id": "a\nb"}, "log_id must be printable ASCII"),
         ({"token": "sécret"}, "token must be printable ASCII, on one line$"),
+        ({"server_ca": "-----BEGIN x"}, "server_ca must be the name of a PEM file$"),
         ({"server_ca": "absent.pem"}, "server_ca: .*absent.pem"),
         ({"server_ca": __file__}, "server_ca is .*; it must be a PEM file with a CERTIFICATE"),
     ],

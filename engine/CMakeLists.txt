@@ -1,6 +1,6 @@
 ocula_library(ocula_engine_core
   SOURCES core/checks.cc core/device.cc core/kernel_spec.cc core/linked_batch.cc
-          core/plan_builder.cc core/range_allocator.cc
+          core/plan_builder.cc core/range_allocator.cc core/traits.cc
   PUBLIC ocula_common absl::synchronization)
 
 file(GLOB_RECURSE planners CONFIGURE_DEPENDS ops/*.cc)

@@ -13,12 +13,17 @@ ocula_library(ocula_search
   SOURCES search/catalog.cc search/searches.cc
   PUBLIC ocula_engine_runtime ocula_engine_search ocula_store)
 
-ocula_library(ocula_server_support SOURCES log.cc rpc/address.cc PUBLIC ocula_common
-  PRIVATE spdlog::spdlog)
+# What guards the calls, and knows nothing of gRPC.
+ocula_library(ocula_gate
+  SOURCES log.cc rpc/address.cc rpc/admission.cc rpc/call_log.cc rpc/gate.cc rpc/tls.cc
+          rpc/tokens.cc
+  PUBLIC ocula_wire
+  PRIVATE nlohmann_json::nlohmann_json OpenSSL::Crypto spdlog::spdlog)
 
 ocula_executable(ocula-server
-  SOURCES flags.cc main.cc matching.cc server.cc metrics/metrics.cc rpc/collections.cc
-          rpc/compute.cc rpc/flow_stream.cc rpc/health.cc rpc/info.cc rpc/match.cc rpc/transport.cc
-  PRIVATE ocula_convert ocula_engine_opencl ocula_health_proto ocula_search ocula_server_support
-          absl::flags absl::flags_parse absl::flags_reflection absl::flat_hash_map PkgConfig::grpcpp
+  SOURCES flags.cc main.cc matching.cc server.cc metrics/metrics.cc metrics/sampled.cc
+          rpc/collections.cc rpc/compute.cc rpc/flow_stream.cc rpc/health.cc rpc/info.cc
+          rpc/match.cc rpc/transport.cc
+  PRIVATE ocula_convert ocula_engine_opencl ocula_gate ocula_health_proto ocula_search absl::flags
+          absl::flags_parse absl::flags_reflection absl::flat_hash_map PkgConfig::grpcpp
           PkgConfig::prometheus ${GRPC_REFLECTION_LIBRARY})

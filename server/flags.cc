@@ -9,6 +9,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_split.h"
+#include "common/file_io.h"
 #include "engine/core/checks.h"
 #include "engine/opencl/discovery.h"
 #include "server/rpc/address.h"
@@ -28,22 +29,52 @@ ABSL_FLAG(int64_t, collection_cache_bytes, 0,
           "The memory for copies of collections on each device. 0 means all that there may be.");
 ABSL_FLAG(std::string, kernels, "auto",
           "The family of kernels to run: auto (the device's own), or the portable gpu or cpu.");
-ABSL_FLAG(int64_t, max_message_bytes, ocula::engine::Limits{}.max_message_bytes,
-          "The largest request or reply.");
+ABSL_FLAG(int64_t, max_message_bytes, ocula::server::AdmissionLimits{}.max_message_bytes,
+          "The largest request.");
+ABSL_FLAG(int64_t, max_reply_bytes, 0, "The largest reply. 0 means --max_message_bytes.");
+ABSL_FLAG(int64_t, max_rows, ocula::engine::Limits{}.max_rows,
+          "The most descriptors on each side of one request.");
+ABSL_FLAG(absl::Duration, max_compute_time, ocula::engine::Limits{}.max_compute_time,
+          "The most work in one request, as the time that it is estimated to take.");
+ABSL_FLAG(int, max_streams, ocula::server::AdmissionLimits{}.max_streams,
+          "The most streams that are open at once.");
+ABSL_FLAG(int64_t, max_host_bytes, ocula::server::AdmissionLimits{}.max_host_bytes,
+          "The most bytes of requests and replies that are held at once.");
 ABSL_FLAG(int64_t, max_pixels, ocula::engine::Limits{}.max_pixels, "The most pixels in one image.");
 ABSL_FLAG(int64_t, max_device_bytes, 0,
           "The memory to use on each device. 0 means 3/4 of a GPU's or 1/2 of a CPU's.");
 ABSL_FLAG(int, max_batch_size, ocula::engine::BatchLimits{}.max_batch_size,
           "The most requests that share launches. 1 turns batching off.");
+ABSL_FLAG(int64_t, max_batch_bytes, ocula::engine::BatchLimits{}.max_batch_bytes,
+          "The most device memory in a batch of several requests.");
 ABSL_FLAG(int, max_queue_size, ocula::engine::BatchLimits{}.max_queue_size,
           "The most requests that wait for one device.");
-ABSL_FLAG(absl::Duration, stream_idle_timeout, absl::Minutes(1),
-          "How long a stream may go without a frame sent or a reply read, such as 30s.");
+ABSL_FLAG(absl::Duration, stream_idle_timeout, ocula::server::GateOptions{}.idle_timeout,
+          "How long a caller may take to send a message or read a reply, such as 30s.");
+ABSL_FLAG(absl::Duration, shutdown_grace, absl::Seconds(10),
+          "How long accepted calls may go on after SIGTERM.");
+ABSL_FLAG(absl::Duration, hang_timeout, ocula::engine::RecoveryOptions{}.hang_timeout,
+          "How long a device may give no sign of life before the server exits.");
+ABSL_FLAG(int, rebuild_attempts, ocula::engine::RecoveryOptions{}.rebuild_attempts,
+          "How often a failed device is rebuilt in vain before the server exits.");
+ABSL_FLAG(std::string, tls_cert, "",
+          "A PEM file with the server's certificate chain. It turns TLS on.");
+ABSL_FLAG(std::string, tls_key, "", "A PEM file with that certificate's private key.");
+ABSL_FLAG(std::string, tls_client_ca, "",
+          "A PEM file with the authorities that must have signed callers' certificates.");
+ABSL_FLAG(std::string, token_file, "",
+          "Bearer tokens, one a line, each followed by read (the default) or write.");
+ABSL_FLAG(std::string, log_format, "text", "text or json.");
+ABSL_FLAG(absl::Duration, slow_request, ocula::server::GateOptions{}.slow_request,
+          "Calls that take this long are logged. 0 logs every call.");
 
 namespace ocula::server {
 namespace {
 
 using engine::CheckRange;
+using engine::Limits;
+
+constexpr int64_t kMostBytes = int64_t{1} << 40;
 
 // By name. Abseil's own flags are left out.
 std::map<absl::string_view, absl::CommandLineFlag*> OwnFlags() {
@@ -79,13 +110,13 @@ absl::Status ReadCollectionOptions(Config& config) {
   config.collection_cache_bytes = absl::GetFlag(FLAGS_collection_cache_bytes);
   if (config.collection_cache_bytes == 0) return absl::OkStatus();
   // Less would not hold a few of the longest rows.
-  return CheckRange("--collection_cache_bytes", config.collection_cache_bytes, 65536,
-                    int64_t{1} << 40);
+  return CheckRange("--collection_cache_bytes", config.collection_cache_bytes, 65536, kMostBytes);
 }
 
 absl::Status ReadAddresses(Config& config) {
   for (const absl::string_view item : absl::StrSplit(absl::GetFlag(FLAGS_listen), ',')) {
-    const std::string& address = config.listen.emplace_back(absl::StripAsciiWhitespace(item));
+    const std::string& address =
+        config.transport.addresses.emplace_back(absl::StripAsciiWhitespace(item));
     if (!IsUnixAddress(address) && !IsHostAndPort(address)) {
       return Invalid("--listen has \"", address,
                      "\"; give HOST:PORT, such as 0.0.0.0:50051, or unix:PATH");
@@ -105,23 +136,73 @@ absl::Status ReadDeviceOptions(opencl::DeviceOptions& device) {
   device.max_device_bytes = absl::GetFlag(FLAGS_max_device_bytes);
   if (device.max_device_bytes == 0) return absl::OkStatus();
   // Less would not hold the known-answer checks.
-  return CheckRange("--max_device_bytes", device.max_device_bytes, int64_t{256} << 20,
-                    int64_t{1} << 40);
+  return CheckRange("--max_device_bytes", device.max_device_bytes, int64_t{256} << 20, kMostBytes);
 }
 
-absl::Status ReadEngineOptions(engine::EngineOptions& options) {
-  auto& [limits, batching] = options;
-  limits.max_message_bytes = absl::GetFlag(FLAGS_max_message_bytes);
-  limits.max_pixels = absl::GetFlag(FLAGS_max_pixels);
-  batching.max_batch_size = absl::GetFlag(FLAGS_max_batch_size);
-  batching.max_queue_size = absl::GetFlag(FLAGS_max_queue_size);
+template <typename T>
+absl::Status Read(const absl::Flag<T>& flag, T& target, std::type_identity_t<T> least,
+                  std::type_identity_t<T> most) {
+  target = absl::GetFlag(flag);
+  if (target >= least && target <= most) return absl::OkStatus();
+  return Invalid("--", absl::GetFlagReflectionHandle(flag).Name(), " is ",
+                 absl::UnparseFlag(target), "; it must be from ", absl::UnparseFlag(least), " to ",
+                 absl::UnparseFlag(most));
+}
+
+absl::Status ReadLimits(Config& config) {
   // Protocol Buffers stop at 2 GiB, and a reply has more than its tensors.
+  constexpr int64_t kMostMessageBytes = 2'000'000'000;
+  auto& [limits, batching, recovery] = config.engine;
+  AdmissionLimits& admission = config.gate.admission;
   OCULA_RETURN_IF_ERROR(
-      CheckRange("--max_message_bytes", limits.max_message_bytes, 1024, 2'000'000'000));
+      Read(FLAGS_max_message_bytes, admission.max_message_bytes, 1024, kMostMessageBytes));
+  OCULA_RETURN_IF_ERROR(Read(FLAGS_max_reply_bytes, limits.max_reply_bytes, 0, kMostMessageBytes));
+  if (limits.max_reply_bytes == 0) limits.max_reply_bytes = admission.max_message_bytes;
+  OCULA_RETURN_IF_ERROR(Read(FLAGS_max_pixels, limits.max_pixels, 1, Limits::kHighestCount));
+  OCULA_RETURN_IF_ERROR(Read(FLAGS_max_rows, limits.max_rows, 1, Limits::kHighestCount));
+  OCULA_RETURN_IF_ERROR(Read(FLAGS_max_streams, admission.max_streams, 1, 10'000));
+  OCULA_RETURN_IF_ERROR(Read(FLAGS_max_host_bytes, admission.max_host_bytes, 1024, kMostBytes));
+  OCULA_RETURN_IF_ERROR(Read(FLAGS_max_batch_size, batching.max_batch_size, 1, 4096));
+  OCULA_RETURN_IF_ERROR(Read(FLAGS_max_batch_bytes, batching.max_batch_bytes, 1, kMostBytes));
+  OCULA_RETURN_IF_ERROR(Read(FLAGS_max_queue_size, batching.max_queue_size, 1, 1 << 20));
+  admission.max_waiting_reads = batching.max_queue_size;
+  config.transport.max_message_bytes = admission.max_message_bytes;
+  // gRPC has buffers of its own for each connection, and slows callers down well short of its
+  // limit.
+  config.transport.max_buffered_bytes =
+      2 * (admission.max_host_bytes + admission.max_message_bytes) + (256 << 20);
+  return Read(FLAGS_rebuild_attempts, recovery.rebuild_attempts, 0, 1000);
+}
+
+absl::Status ReadTimes(Config& config) {
+  constexpr absl::Duration kLeast = absl::Milliseconds(1), kMost = absl::Hours(24);
   OCULA_RETURN_IF_ERROR(
-      CheckRange("--max_pixels", limits.max_pixels, 1, engine::Limits::kHighestMaxPixels));
-  OCULA_RETURN_IF_ERROR(CheckRange("--max_batch_size", batching.max_batch_size, 1, 4096));
-  return CheckRange("--max_queue_size", batching.max_queue_size, 1, 1 << 20);
+      Read(FLAGS_max_compute_time, config.engine.limits.max_compute_time, kLeast, kMost));
+  OCULA_RETURN_IF_ERROR(
+      Read(FLAGS_hang_timeout, config.engine.recovery.hang_timeout, kLeast, kMost));
+  OCULA_RETURN_IF_ERROR(Read(FLAGS_stream_idle_timeout, config.gate.idle_timeout, kLeast, kMost));
+  OCULA_RETURN_IF_ERROR(Read(FLAGS_slow_request, config.gate.slow_request, {}, kMost));
+  return Read(FLAGS_shutdown_grace, config.shutdown_grace, {}, kMost);
+}
+
+absl::Status ReadSecurity(Config& config) {
+  OCULA_ASSIGN_OR_RETURN(config.transport.tls,
+                         ReadTls(absl::GetFlag(FLAGS_tls_cert), absl::GetFlag(FLAGS_tls_key),
+                                 absl::GetFlag(FLAGS_tls_client_ca)));
+  const std::string path = absl::GetFlag(FLAGS_token_file);
+  if (path.empty()) return absl::OkStatus();
+  OCULA_ASSIGN_OR_RETURN(const std::string text, Prefixed("--token_file: ", ReadFile(path)));
+  OCULA_ASSIGN_OR_RETURN(config.gate.tokens,
+                         Prefixed(absl::StrCat("--token_file ", path, ": "), Tokens::Parse(text)));
+  return absl::OkStatus();
+}
+
+absl::Status ReadLogFormat(Config& config) {
+  const std::string format = absl::GetFlag(FLAGS_log_format);
+  if (format != "text" && format != "json")
+    return Invalid("--log_format is \"", format, "\"; it must be text or json");
+  config.log_format = format == "json" ? LogFormat::kJson : LogFormat::kText;
+  return absl::OkStatus();
 }
 
 }  // namespace
@@ -136,17 +217,15 @@ absl::StatusOr<Config> ParseFlags(int argc, char** argv) {
   if (const std::vector<char*> rest = absl::ParseCommandLine(argc, argv); rest.size() > 1) {
     return Invalid("unexpected argument \"", rest[1], "\"; see --help");
   }
-  Config config{.devices = absl::GetFlag(FLAGS_devices),
-                .stream_idle_timeout = absl::GetFlag(FLAGS_stream_idle_timeout)};
-  if (config.stream_idle_timeout <= absl::ZeroDuration() ||
-      config.stream_idle_timeout > absl::Hours(24)) {
-    return Invalid("--stream_idle_timeout must be above 0 and at most 24h");
-  }
+  Config config{.devices = absl::GetFlag(FLAGS_devices)};
   if (absl::GetFlag(FLAGS_list_devices)) config.action = Config::Action::kListDevices;
   OCULA_RETURN_IF_ERROR(ReadAddresses(config));
   OCULA_RETURN_IF_ERROR(ReadCollectionOptions(config));
   OCULA_RETURN_IF_ERROR(ReadDeviceOptions(config.device));
-  OCULA_RETURN_IF_ERROR(ReadEngineOptions(config.engine));
+  OCULA_RETURN_IF_ERROR(ReadLimits(config));
+  OCULA_RETURN_IF_ERROR(ReadTimes(config));
+  OCULA_RETURN_IF_ERROR(ReadSecurity(config));
+  OCULA_RETURN_IF_ERROR(ReadLogFormat(config));
   return config;
 }
 

@@ -3,12 +3,14 @@
 #include <cstdint>
 #include <filesystem>
 #include <string>
-#include <vector>
 
 #include "absl/status/statusor.h"
 #include "absl/time/time.h"
 #include "engine/opencl/device.h"
 #include "engine/runtime/engine.h"
+#include "server/log.h"
+#include "server/rpc/gate.h"
+#include "server/rpc/transport.h"
 
 namespace ocula::server {
 
@@ -16,10 +18,12 @@ struct Config {
   enum class Action { kServe, kListDevices, kShowHelp, kShowVersion };
 
   Action action = Action::kServe;
-  std::vector<std::string> listen;
+  TransportOptions transport;
+  GateOptions gate;
   std::string metrics_listen;  // Empty turns metrics off.
   std::string devices;
-  absl::Duration stream_idle_timeout;
+  absl::Duration shutdown_grace;
+  LogFormat log_format = LogFormat::kText;
   std::filesystem::path data_dir;
   int64_t collection_cache_bytes = 0;
   opencl::DeviceOptions device;

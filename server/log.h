@@ -1,13 +1,26 @@
 #pragma once
 
+#include <string>
+#include <variant>
+#include <vector>
+
 #include "absl/strings/str_cat.h"
 
 namespace ocula::server {
 
 enum class Severity { kInfo, kWarning, kError };
+enum class LogFormat { kText, kJson };
 
-// Writes one line to standard error, with control characters escaped. Thread-safe.
-void LogLine(Severity severity, absl::string_view message);
+struct LogField {
+  const char* key;
+  std::variant<std::string, double> value;
+};
+
+// These are thread-safe.
+void SetLogFormat(LogFormat format);
+// Writes one line to standard error. No text can end the line, or pass for another field.
+void LogLine(Severity severity, absl::string_view message,
+             const std::vector<LogField>& fields = {});
 
 template <typename... Parts>
 void Log(Severity severity, const Parts&... parts) {

@@ -57,6 +57,7 @@ int Main(int argc, char** argv) {
     case Config::Action::kServe:
       break;
   }
+  SetLogFormat(config->log_format);
   opencl::PrepareDrivers(config->device.cache_dir);
   const auto stop = std::make_shared<StopRequest>();
   StopOnSignal(stop);

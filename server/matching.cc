@@ -4,6 +4,7 @@
 #include <limits>
 
 #include "server/log.h"
+#include "server/metrics/sampled.h"
 #include "server/rpc/collections.h"
 #include "server/rpc/match.h"
 #include "server/store/sqlite_store.h"
@@ -12,8 +13,6 @@ namespace ocula::server {
 namespace {
 
 constexpr int kStoreThreads = 4;
-// One keeps a device busy, so more only share it.
-constexpr int kMaxPairStreams = 32;
 constexpr absl::Duration kTidyEvery = absl::Minutes(1);
 
 int64_t LeastBudget(const engine::Engine& engine, const engine::SegmentCache& cache) {
@@ -32,7 +31,8 @@ Matching::Matching(const Config& config, engine::Engine& engine, engine::Segment
       searches_(engine, catalog_, cache),
       readers_({kStoreThreads, config.engine.batching.max_queue_size}),
       writers_({kStoreThreads, config.engine.batching.max_queue_size}),
-      pair_streams_({kMaxPairStreams}),
+      // A stream's thread outlives its call by an instant, hence the queue.
+      pair_streams_({config.gate.admission.max_streams, config.gate.admission.max_streams}),
       tidier_([this] { KeepTidy(); }) {}
 
 Matching::~Matching() {
@@ -51,11 +51,27 @@ void Matching::KeepTidy() {
   } while (!stopping_.WaitForNotificationWithTimeout(kTidyEvery));
 }
 
+void Matching::Sample(Metrics& metrics) const {
+  SampleQueue(metrics, "searches", [this] { return searches_.waiting(); });
+  SampleQueue(metrics, "database", [this] { return readers_.waiting() + writers_.waiting(); });
+  const auto total = [this](int64_t StoreTotals::* member) {
+    return [this, member] {
+      const absl::StatusOr<StoreTotals> totals = store_->Count();
+      return totals.ok() ? static_cast<double>((*totals).*member)
+                         : std::numeric_limits<double>::quiet_NaN();
+    };
+  };
+  metrics.Sample("ocula_collections", "Collections in the store.", {},
+                 total(&StoreTotals::collections));
+  metrics.Sample("ocula_collection_rows", "Descriptors in the store.", {},
+                 total(&StoreTotals::rows));
+}
+
 std::vector<Route> Matching::Routes(Metrics& metrics) {
   std::vector<Route> routes =
       CollectionRoutes({*store_, catalog_, readers_, writers_, config_.engine.limits});
   routes.push_back(MatchRoute(searches_, metrics.AddOperation("match")));
-  routes.push_back(MatchPairsRoute(searches_, pair_streams_, config_.stream_idle_timeout,
+  routes.push_back(MatchPairsRoute(searches_, pair_streams_, config_.gate.idle_timeout,
                                    metrics.AddOperation("match_pairs")));
   return routes;
 }

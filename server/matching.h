@@ -21,6 +21,8 @@ class Matching {
   ~Matching();
 
   std::vector<Route> Routes(Metrics& metrics);
+  // It must then outlive the metrics' exposure too.
+  void Sample(Metrics& metrics) const;
 
  private:
   void KeepTidy();

@@ -1,7 +1,6 @@
 #include "server/server.h"
 
-#include <algorithm>
-#include <iterator>
+#include <cstdlib>
 
 #include "absl/strings/str_format.h"
 #include "common/status.h"
@@ -11,6 +10,8 @@
 #include "server/log.h"
 #include "server/matching.h"
 #include "server/metrics/metrics.h"
+#include "server/metrics/sampled.h"
+#include "server/rpc/address.h"
 #include "server/rpc/compute.h"
 #include "server/rpc/flow_stream.h"
 #include "server/rpc/health.h"
@@ -23,24 +24,34 @@ namespace {
 using engine::DeviceDescription;
 using engine::DeviceState;
 
-constexpr absl::Duration kShutdownGrace = absl::Seconds(10);
-
-// Passes what the engine does on to the log and the metrics.
+// Passes what the engine does on to the log and the metrics, and ends a server that is beyond help.
 class Reporter final : public engine::Observer {
  public:
-  explicit Reporter(Metrics& metrics) : metrics_(metrics) {}
+  Reporter(Metrics& metrics, StopRequest& stop) : metrics_(metrics), stop_(stop) {}
 
   // Set it before the engine starts.
   std::function<void()> on_state_change;
 
   void OnDeviceState(const DeviceDescription& device, const absl::Status& state) override {
-    metrics_.SetDeviceReady(device, state.ok());
     if (state.ok()) {
       Log(Severity::kInfo, "device ", device.index, " passed its checks");
     } else {
       Log(Severity::kError, "device ", device.index, " is out of service: ", state.message());
     }
     on_state_change();
+  }
+
+  void OnDeviceBeyondRepair(const DeviceDescription& device, const absl::Status& cause) override {
+    stop_.Raise(absl::UnavailableError(absl::StrCat(
+        "device ", device.index,
+        " cannot be rebuilt in this process, so the server must be restarted: ", cause.message())));
+  }
+
+  void OnDeviceHung(const DeviceDescription& device, absl::Duration time) override {
+    Log(Severity::kError, "device ", device.index, " has hung for ", absl::FormatDuration(time),
+        " (see --hang_timeout), so the server must be restarted");
+    // Stopping in order would wait for the thread that is stuck.
+    std::_Exit(EXIT_FAILURE);
   }
 
   void OnProgramBuilt(const DeviceDescription& device, const engine::ProgramSpec& program,
@@ -55,6 +66,7 @@ class Reporter final : public engine::Observer {
 
  private:
   Metrics& metrics_;
+  StopRequest& stop_;
 };
 
 absl::StatusOr<std::vector<std::unique_ptr<engine::Device>>> OpenDevices(const Config& config,
@@ -77,18 +89,28 @@ absl::StatusOr<std::vector<std::unique_ptr<engine::Device>>> OpenDevices(const C
   return devices;
 }
 
-std::vector<Route> AllRoutes(const Config& config, engine::Engine& engine, Matching& matching,
-                             Health& health, Metrics& metrics) {
-  std::vector<Route> routes = health.Routes();
-  routes.push_back(InfoRoute(engine, config.stream_idle_timeout));
+std::vector<Route> ServiceRoutes(const Config& config, engine::Engine& engine, Matching& matching,
+                                 Metrics& metrics) {
+  std::vector<Route> routes = matching.Routes(metrics);
+  routes.push_back(InfoRoute(engine, config));
   routes.push_back(
-      FlowStreamRoute(engine, config.stream_idle_timeout, metrics.AddStream("flow_stream")));
+      FlowStreamRoute(engine, config.gate.idle_timeout, metrics.AddStream("flow_stream")));
   for (const Operation& operation : Operations()) {
     routes.push_back(ComputeRoute(operation, engine, metrics.AddOperation(operation.name)));
   }
-  std::ranges::move(matching.Routes(metrics), std::back_inserter(routes));
-  for (Route& route : routes) route.recorder = metrics.AddMethod(*route.method);
   return routes;
+}
+
+void Announce(const Config& config, const Transport& transport) {
+  const bool is_open = config.transport.tls.certificate.empty() && config.gate.tokens.empty();
+  for (const std::string& address : transport.addresses()) {
+    if (is_open && !IsLocal(address)) {
+      Log(Severity::kWarning, address,
+          " is beyond loopback, and anyone who can reach it may use the "
+          "server and change its collections; see --tls_cert and --token_file");
+    }
+    Log(Severity::kInfo, "listening on ", address);
+  }
 }
 
 }  // namespace
@@ -101,24 +123,33 @@ std::string Describe(const DeviceDescription& device) {
 
 absl::Status Serve(const Config& config, StopRequest& stop) {
   Metrics metrics;
-  Reporter reporter(metrics);
+  Reporter reporter(metrics, stop);
   Health health;
+  Gate gate(config.gate);
   OCULA_ASSIGN_OR_RETURN(auto devices, OpenDevices(config, metrics, reporter));
   // Jobs that nobody waits for may hold its leases until the engine stops.
   engine::SegmentCache cache(config.collection_cache_bytes);
   engine::Engine engine(std::move(devices), config.engine, reporter);
   Matching matching(config, engine, cache);
 
-  OCULA_ASSIGN_OR_RETURN(const std::unique_ptr<Transport> transport,
-                         Transport::Start(config.listen, config.engine.limits.max_message_bytes,
-                                          AllRoutes(config, engine, matching, health, metrics)));
+  // Probes have no token, and must be answered whatever the load.
+  std::vector<Route> routes = health.Routes();
+  for (Route& route : ServiceRoutes(config, engine, matching, metrics))
+    routes.push_back(gate.Guard(std::move(route)));
+  for (Route& route : routes) route.recorder = metrics.AddMethod(*route.method);
+  SampleProcess(metrics);
+  SampleDevices(metrics, engine, cache);
+  SampleAdmission(metrics, gate.admission());
+  matching.Sample(metrics);
+
+  OCULA_ASSIGN_OR_RETURN(const auto transport,
+                         Transport::Start(config.transport, std::move(routes)));
+  Metrics::Exposure exposure;
   if (!config.metrics_listen.empty()) {
-    OCULA_ASSIGN_OR_RETURN(const std::string address, metrics.Expose(config.metrics_listen));
-    Log(Severity::kInfo, "metrics at http://", address, "/metrics");
+    OCULA_ASSIGN_OR_RETURN(exposure, metrics.Expose(config.metrics_listen));
+    Log(Severity::kInfo, "metrics at http://", exposure.address, "/metrics");
   }
-  for (const std::string& address : transport->addresses()) {
-    Log(Severity::kInfo, "listening on ", address);
-  }
+  Announce(config, *transport);
 
   std::mutex state_mutex;  // So that an older state cannot overwrite a newer one.
   reporter.on_state_change = [&] {
@@ -137,7 +168,8 @@ absl::Status Serve(const Config& config, StopRequest& stop) {
   absl::Status cause = stop.Wait();
   Log(Severity::kInfo, "stopping");
   health.Close();
-  transport->Stop(kShutdownGrace);
+  gate.Drain();
+  transport->Stop(config.shutdown_grace);
   engine.Stop();
   return cause;
 }

@@ -57,6 +57,12 @@ class BlockPool : public std::enable_shared_from_this<BlockPool<Block>> {
     DropIdleAbove(0, dropped);
   }
 
+  // Leased or idle.
+  int64_t total_bytes() const {
+    const std::lock_guard lock(mutex_);
+    return total_bytes_;
+  }
+
  private:
   struct Idle {
     int64_t size;
@@ -96,7 +102,7 @@ class BlockPool : public std::enable_shared_from_this<BlockPool<Block>> {
   const int64_t max_block_bytes_;
   const Allocator allocate_;
 
-  std::mutex mutex_;
+  mutable std::mutex mutex_;
   std::list<Idle> idle_;
   int64_t total_bytes_ = 0;
 };

@@ -1,6 +1,7 @@
 // The interface between scheduling and hardware. engine/opencl implements it.
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <span>
 #include <string>
@@ -26,6 +27,18 @@ struct DeviceDescription {
 absl::Status NoResidentRoom(absl::string_view message);
 bool IsNoResidentRoom(const absl::Status& status);
 
+// How to run a long job: in slices of about `slice_time`, asking `carry_on` before each.
+struct Pacing {
+  absl::Duration slice_time;
+  std::function<bool()> carry_on;
+};
+
+struct MemoryUse {
+  int64_t workspace_bytes = 0;
+  int64_t resident_bytes = 0;
+  int64_t pinned_bytes = 0;  // On the host.
+};
+
 // One command queue. Only one thread may use it, and it must not outlive its device.
 class Queue {
  public:
@@ -33,8 +46,9 @@ class Queue {
 
   // Runs plans of one signature together and waits. There is a result for each plan, whose report
   // has the transfer and compute times. After an error with the reason kDeviceLost, the device
-  // cannot be trusted.
-  virtual absl::StatusOr<std::vector<JobResult>> Run(std::span<const Plan* const> plans) = 0;
+  // cannot be trusted. If `pacing` is set and says to stop, the error is CANCELLED.
+  virtual absl::StatusOr<std::vector<JobResult>> Run(std::span<const Plan* const> plans,
+                                                     const Pacing* pacing) = 0;
 };
 
 // Thread-safe.
@@ -48,6 +62,18 @@ class Device {
   virtual absl::StatusOr<std::vector<std::unique_ptr<Queue>>> OpenQueues() = 0;
   // Gives pooled memory that nothing is using back to the system.
   virtual void ReleaseIdleMemory() = 0;
+  virtual MemoryUse memory_use() const = 0;
+
+  // Starts afresh, once every queue has been destroyed. Its resident tensors are then lost.
+  virtual absl::Status Rebuild() = 0;
+  // How often it has been rebuilt.
+  virtual int generation() const = 0;
+  // Makes traits() lead only to portable kernels. False if they already did.
+  virtual bool DropVendorKernels() = 0;
 };
+
+inline bool IsLost(const ResidentBlock& block) {
+  return block.generation != block.device->generation();
+}
 
 }  // namespace ocula::engine

@@ -33,11 +33,15 @@ struct JobResult {
 };
 
 struct Job {
+  bool IsAbandoned(Clock::time_point now) const {
+    return deadline <= now || (is_cancelled && is_cancelled());
+  }
+
   Planner planner;
   // Called exactly once: from Submit() for a refusal, otherwise on a device's thread, which it
   // must not hold up.
   std::function<void(absl::StatusOr<JobResult>)> on_done;
-  // A job that is still waiting at its deadline, or when `is_cancelled` says so, does not run.
+  // At its deadline, or when `is_cancelled` says so, a job leaves the queue or ends with its slice.
   Clock::time_point deadline = Clock::time_point::max();
   std::function<bool()> is_cancelled;
   // If set, no other device will do.

@@ -17,6 +17,11 @@ class Observer {
 
   // OK when the device has passed its checks; otherwise why it has left the pool.
   virtual void OnDeviceState(const DeviceDescription& /*device*/, const absl::Status& /*state*/) {}
+  // The device has worked, and every attempt to rebuild it has failed.
+  virtual void OnDeviceBeyondRepair(const DeviceDescription& /*device*/,
+                                    const absl::Status& /*cause*/) {}
+  // A thread is stuck in the driver, so the engine will never stop.
+  virtual void OnDeviceHung(const DeviceDescription& /*device*/, absl::Duration /*time*/) {}
   virtual void OnProgramBuilt(const DeviceDescription& /*device*/, const ProgramSpec& /*program*/,
                               ProgramOrigin /*origin*/, absl::Duration /*time*/) {}
   virtual void OnWarning(absl::string_view /*warning*/) {}

@@ -68,6 +68,7 @@ class Device;
 struct ResidentBlock {
   const Device* device = nullptr;
   int64_t offset = 0;
+  int generation = 0;  // The device's, when the block was made.
 };
 
 // A tensor that one job left on a device for later ones. It is never written again.
@@ -129,6 +130,9 @@ struct Plan {
   int64_t scratch_bytes = 0;
   // The three above, and room for the tasks. A batch needs no more than its plans' sum.
   int64_t workspace_bytes = 0;
+
+  // A rough count of simple operations, from which its time is estimated.
+  double work = 0;
 
   // Plans with equal signatures run the same kernels in the same order, so can share launches.
   std::string signature;

@@ -14,6 +14,9 @@ namespace {
 // Sums of buffers this large cannot overflow, and no device has one.
 constexpr int64_t kMaxBufferBytes = int64_t{1} << Address::kOffsetBits;
 
+constexpr double kWorkPerByte = 5;
+constexpr double kWorkPerItem = 200;
+
 }  // namespace
 
 int64_t DevicePitch(const TensorSpec& spec) {
@@ -66,6 +69,8 @@ void PlanBuilder::AddTaskBytes(std::span<const std::byte> task, size_t addresses
   launch.addresses_per_task = addresses;
   launch.tasks.insert(launch.tasks.end(), task.begin(), task.end());
   launch.groups.push_back(groups);
+  AddWork(kWorkPerItem * static_cast<double>(groups) *
+          plan_.kernels[launch.kernel].program.group_size);
   NoteUses(task.data(), addresses);
 }
 
@@ -142,6 +147,9 @@ absl::StatusOr<Plan> PlanBuilder::Finish() && {
                      " bytes of device memory; one request may have ", device_.max_workspace_bytes,
                      " (see --max_device_bytes)");
   }
+
+  plan_.work += kWorkPerByte * static_cast<double>(plan_.workspace_bytes);
+  OCULA_RETURN_IF_ERROR(limits_.CheckTime(device_.TimeFor(plan_.work)));
 
   for (const KernelSpec& kernel : plan_.kernels)
     absl::StrAppend(&plan_.signature, kernel.Key(), ";");

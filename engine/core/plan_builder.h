@@ -74,9 +74,12 @@ class PlanBuilder {
   // Download() for a result that the host works on, to which the limit on replies does not apply.
   void ReadBack(const DeviceTensor& tensor);
 
+  // For what grows faster than the plan's memory and work-items, which Finish() counts itself.
+  void AddWork(double operations) { plan_.work += operations; }
+
   void Warn(std::string warning) { plan_.warnings.push_back(std::move(warning)); }
 
-  // Lays the buffers out. RESOURCE_EXHAUSTED if the plan cannot fit the device or a reply.
+  // Lays the buffers out. RESOURCE_EXHAUSTED if the plan passes a limit, or cannot fit the device.
   absl::StatusOr<Plan> Finish() &&;
 
  private:

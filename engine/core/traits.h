@@ -3,13 +3,17 @@
 
 #include <cstdint>
 
-#include "common/status.h"
+#include "absl/status/status.h"
+#include "absl/time/time.h"
 
 namespace ocula::engine {
 
 enum class DeviceKind { kGpu, kCpu };
 
 struct DeviceTraits {
+  // An estimate, which is seldom out by more than a few times.
+  absl::Duration TimeFor(double work) const;
+
   // Which family of kernels to plan with. Either runs on any device.
   DeviceKind kernels = DeviceKind::kGpu;
   int compute_units = 1;
@@ -22,20 +26,23 @@ struct DeviceTraits {
   int64_t max_workspace_bytes = int64_t{1} << 30;
   // The memory that outlives batches.
   int64_t resident_bytes = int64_t{1} << 30;
+  // Of each compute unit, in the units of Plan::work.
+  double work_per_second = 1e11;
 };
 
 struct Limits {
-  // Kernels index the elements of an image with 32 bits, so max_pixels cannot go higher.
-  static constexpr int64_t kHighestMaxPixels = int64_t{1} << 28;
+  // Kernels index the elements of an image with 32 bits, so neither pixels nor rows can go higher.
+  static constexpr int64_t kHighestCount = int64_t{1} << 28;
+
+  // These are RESOURCE_EXHAUSTED past the limit.
+  absl::Status CheckRows(absl::string_view field, int64_t rows) const;
+  absl::Status CheckReply(int64_t bytes) const;
+  absl::Status CheckTime(absl::Duration estimate) const;
 
   int64_t max_pixels = 128'000'000;
-  int64_t max_message_bytes = int64_t{512} << 20;
-
-  absl::Status CheckReply(int64_t bytes) const {
-    if (bytes <= max_message_bytes) return absl::OkStatus();
-    return Exhausted("the reply would take ", bytes, " bytes; max_message_bytes is ",
-                     max_message_bytes);
-  }
+  int64_t max_rows = 100'000'000;
+  int64_t max_reply_bytes = int64_t{512} << 20;
+  absl::Duration max_compute_time = absl::Minutes(2);
 };
 
 }  // namespace ocula::engine

@@ -1,6 +1,8 @@
 #include "engine/opencl/device.h"
 
 #include <algorithm>
+#include <atomic>
+#include <mutex>
 
 #include "common/status.h"
 #include "engine/opencl/executor.h"
@@ -26,39 +28,69 @@ cl_uint ComputeCapability(const FoundDevice& found) {
 
 // Each queue's workspace and the resident memory get an equal share.
 MemoryBudget Divide(const FoundDevice& found, int64_t bytes) {
+  // A GPU can upload, compute and download at once. On any device, two long jobs leave one queue
+  // for short ones.
+  constexpr int kQueues = 3;
   const bool is_gpu = found.description.kind == DeviceKind::kGpu;
-  // A GPU can upload, compute and download at once. On a CPU, a second queue only lets a short
-  // request pass a long one.
-  const int queues = is_gpu ? 3 : 2;
   if (bytes == 0) bytes = found.description.memory_bytes / 4 * (is_gpu ? 3 : 2);
   const auto largest = static_cast<int64_t>(found.device.getInfo<CL_DEVICE_MAX_MEM_ALLOC_SIZE>());
-  const int64_t share = std::min(bytes / (queues + 1), largest);
-  return {.workspace_bytes = share, .queues = queues, .resident_bytes = share};
+  const int64_t share = std::min(bytes / (kQueues + 1), largest);
+  return {.workspace_bytes = share, .queues = kQueues, .resident_bytes = share};
+}
+
+engine::DeviceTraits TraitsOf(const FoundDevice& found, const MemoryBudget& budget,
+                              const DeviceOptions& options, cl_uint capability) {
+  const bool is_gpu = found.description.kind == DeviceKind::kGpu;
+  return {.kernels = options.kernels.value_or(found.description.kind),
+          .compute_units = static_cast<int>(found.device.getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>()),
+          .has_float64 = found.device.getInfo<CL_DEVICE_DOUBLE_FP_CONFIG>() != 0,
+          .has_ptx = capability >= 61,
+          .has_matrix_units = capability >= 80,
+          .max_workspace_bytes = budget.workspace_bytes,
+          .resident_bytes = budget.resident_bytes,
+          .work_per_second = is_gpu ? 1e11 : 2e10};
 }
 
 class ContextDevice final : public Device {
  public:
-  ContextDevice(const FoundDevice& found, const cl::Context& context,
-                const cl::CommandQueue& mapping_queue, const DeviceOptions& options,
-                engine::Observer& observer)
+  ContextDevice(const FoundDevice& found, const DeviceOptions& options, engine::Observer& observer)
       : found_(found),
-        context_(context),
+        options_(options),
+        observer_(observer),
         budget_(Divide(found, options.max_device_bytes)),
-        traits_{
-            .kernels = options.kernels.value_or(found.description.kind),
-            .compute_units = static_cast<int>(found.device.getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>()),
-            .has_float64 = found.device.getInfo<CL_DEVICE_DOUBLE_FP_CONFIG>() != 0,
-            .has_ptx = !options.kernels && ComputeCapability(found) >= 61,
-            .has_matrix_units = !options.kernels && ComputeCapability(found) >= 80,
-            .max_workspace_bytes = budget_.workspace_bytes,
-            .resident_bytes = budget_.resident_bytes},
-        max_launch_items_(options.max_launch_items),
-        programs_(context, found, options.cache_dir, observer),
-        memory_(context, mapping_queue, budget_, this) {}
+        own_traits_(
+            TraitsOf(found, budget_, options, options.kernels ? 0 : ComputeCapability(found))),
+        portable_traits_(TraitsOf(found, budget_, options, 0)),
+        is_portable_(!own_traits_.has_ptx) {}
 
   const engine::DeviceDescription& description() const override { return found_.description; }
-  const engine::DeviceTraits& traits() const override { return traits_; }
-  void ReleaseIdleMemory() override { memory_.ReleaseIdle(); }
+  const engine::DeviceTraits& traits() const override {
+    return is_portable_ ? portable_traits_ : own_traits_;
+  }
+  bool DropVendorKernels() override { return !is_portable_.exchange(true); }
+  int generation() const override { return generation_; }
+  // Only a serving thread calls this, and none exists during a rebuild.
+  void ReleaseIdleMemory() override { context_->memory.ReleaseIdle(); }
+
+  engine::MemoryUse memory_use() const override {
+    const std::lock_guard lock(mutex_);
+    return context_ != nullptr ? context_->memory.use() : engine::MemoryUse{};
+  }
+
+  absl::Status Rebuild() override {
+    ++generation_;
+    Replace(nullptr);  // First, since the device may not have the memory for both.
+    return Connect();
+  }
+
+  absl::Status Connect() {
+    cl_int code = CL_SUCCESS;
+    const cl::Context context(found_.device, nullptr, nullptr, nullptr, &code);
+    OCULA_RETURN_IF_ERROR(Check(code, absl::StrCat("opening ", found_.description.name)));
+    OCULA_ASSIGN_OR_RETURN(const cl::CommandQueue mapping_queue, NewQueue(context, found_.device));
+    Replace(std::make_unique<Context>(*this, context, mapping_queue));
+    return absl::OkStatus();
+  }
 
   absl::StatusOr<std::vector<std::unique_ptr<engine::Queue>>> OpenQueues() override {
     std::vector<std::unique_ptr<engine::Queue>> queues;
@@ -75,18 +107,41 @@ class ContextDevice final : public Device {
   }
 
  private:
+  // All that a rebuild replaces.
+  struct Context {
+    Context(ContextDevice& device, const cl::Context& its_context,
+            const cl::CommandQueue& mapping_queue)
+        : context(its_context),
+          programs(its_context, device.found_, device.options_.cache_dir, device, device.observer_),
+          memory(its_context, mapping_queue, device.budget_, &device) {}
+
+    const cl::Context context;
+    ProgramCache programs;
+    DeviceMemory memory;
+  };
+
+  // The old one is destroyed outside the lock, since that may hang.
+  void Replace(std::unique_ptr<Context> context) {
+    const std::lock_guard lock(mutex_);
+    context_.swap(context);
+  }
+
   absl::StatusOr<std::unique_ptr<Executor>> NewExecutor() {
-    OCULA_ASSIGN_OR_RETURN(cl::CommandQueue queue, NewQueue(context_, found_.device));
-    return std::make_unique<Executor>(std::move(queue), programs_, memory_, max_launch_items_);
+    OCULA_ASSIGN_OR_RETURN(cl::CommandQueue queue, NewQueue(context_->context, found_.device));
+    return std::make_unique<Executor>(std::move(queue), context_->programs, context_->memory,
+                                      options_.max_launch_items, own_traits_.compute_units);
   }
 
   const FoundDevice found_;
-  const cl::Context context_;
+  const DeviceOptions options_;
+  engine::Observer& observer_;
   const MemoryBudget budget_;
-  const engine::DeviceTraits traits_;
-  const int64_t max_launch_items_;
-  ProgramCache programs_;
-  DeviceMemory memory_;
+  const engine::DeviceTraits own_traits_;
+  const engine::DeviceTraits portable_traits_;
+  std::atomic<bool> is_portable_;
+  std::atomic<int> generation_ = 0;
+  mutable std::mutex mutex_;  // Between replacing the context and asking for its memory.
+  std::unique_ptr<Context> context_;
 };
 
 }  // namespace
@@ -95,12 +150,9 @@ absl::StatusOr<std::unique_ptr<Device>> Device::Open(int index, const DeviceOpti
                                                      engine::Observer& observer) {
   const std::vector<FoundDevice> all = FindDevices();
   if (index < 0 || index >= std::ssize(all)) return Invalid("there is no device ", index);
-  const FoundDevice& found = all[index];
-  cl_int code = CL_SUCCESS;
-  const cl::Context context(found.device, nullptr, nullptr, nullptr, &code);
-  OCULA_RETURN_IF_ERROR(Check(code, absl::StrCat("opening ", found.description.name)));
-  OCULA_ASSIGN_OR_RETURN(const cl::CommandQueue mapping_queue, NewQueue(context, found.device));
-  return std::make_unique<ContextDevice>(found, context, mapping_queue, options, observer);
+  auto device = std::make_unique<ContextDevice>(all[index], options, observer);
+  OCULA_RETURN_IF_ERROR(device->Connect());
+  return device;
 }
 
 }  // namespace ocula::opencl

@@ -48,11 +48,12 @@ struct Executor::Batch {
 };
 
 Executor::Executor(cl::CommandQueue queue, ProgramCache& programs, DeviceMemory& memory,
-                   int64_t max_launch_items)
+                   int64_t max_launch_items, int compute_units)
     : queue_(std::move(queue)),
       programs_(programs),
       memory_(memory),
-      max_launch_items_(max_launch_items) {}
+      max_launch_items_(max_launch_items),
+      compute_units_(compute_units) {}
 
 absl::StatusOr<cl::Kernel> Executor::KernelFor(const engine::KernelSpec& spec) {
   std::string key = spec.Key();
@@ -117,16 +118,18 @@ absl::StatusOr<std::unique_ptr<Executor::Batch>> Executor::Upload(
   return batch;
 }
 
-absl::Status Executor::Launch(Batch& batch, size_t index, cl::Event* event) {
+absl::Status Executor::Launch(Batch& batch, size_t index, cl::Event* event, size_t first,
+                              size_t count) {
   const LinkedBatch::MergedLaunch& launch = batch.linked.launches()[index];
   const engine::KernelSpec& spec = batch.linked.kernels()[launch.kernel];
   cl::Kernel& kernel = batch.kernels[launch.kernel];
   const size_t group_size = spec.program.group_size;
   const size_t slice_groups = std::max<size_t>(max_launch_items_ / group_size, 1);
-  for (size_t first = 0; first < launch.groups; first += slice_groups) {
+  for (const size_t end = std::min<size_t>(first + count, launch.groups); first < end;
+       first += slice_groups) {
     const cl_uint4 range = {
         {launch.ends_offset, launch.tasks_offset, launch.task_count, static_cast<cl_uint>(first)}};
-    const size_t items = std::min(slice_groups, launch.groups - first) * group_size;
+    const size_t items = std::min(slice_groups, end - first) * group_size;
     cl_int code = kernel.setArg(2, range);
     if (code == CL_SUCCESS) {
       code = queue_.enqueueNDRangeKernel(kernel, cl::NullRange, items, group_size, nullptr, event);
@@ -140,6 +143,27 @@ absl::Status Executor::LaunchAll(Batch& batch) {
   const size_t count = batch.linked.launches().size();
   for (size_t index = 0; index < count; ++index) {
     OCULA_RETURN_IF_ERROR(Launch(batch, index, index + 1 == count ? &batch.computed : nullptr));
+  }
+  return absl::OkStatus();
+}
+
+absl::Status Executor::LaunchInSlices(Batch& batch, const engine::Pacing& pacing) {
+  // Groups differ in cost, so a quick slice is only trusted so far.
+  constexpr double kMostGrowth = 4;
+  const auto fewest = static_cast<double>(2 * compute_units_);
+  for (size_t index = 0; index < batch.linked.launches().size(); ++index) {
+    double groups = 4 * fewest;
+    for (size_t first = 0; first < batch.linked.launches()[index].groups;) {
+      if (!pacing.carry_on()) return absl::CancelledError();
+      const auto count = static_cast<size_t>(groups);
+      const Clock::time_point start = Clock::now();
+      OCULA_RETURN_IF_ERROR(Launch(batch, index, &batch.computed, first, count));
+      OCULA_RETURN_IF_ERROR(Check(batch.computed.wait(), "running a slice"));
+      const double room =
+          absl::FDivDuration(pacing.slice_time, absl::FromChrono(Clock::now() - start));
+      groups = std::max(groups * std::min(room, kMostGrowth), fewest);
+      first += count;
+    }
   }
   return absl::OkStatus();
 }
@@ -171,9 +195,10 @@ absl::StatusOr<std::vector<JobResult>> Executor::Download(Batch& batch) {
   return results;
 }
 
-absl::StatusOr<std::vector<JobResult>> Executor::Run(std::span<const Plan* const> plans) {
+absl::StatusOr<std::vector<JobResult>> Executor::Run(std::span<const Plan* const> plans,
+                                                     const engine::Pacing* pacing) {
   OCULA_ASSIGN_OR_RETURN(const std::unique_ptr<Batch> batch, Upload(plans));
-  OCULA_RETURN_IF_ERROR(LaunchAll(*batch));
+  OCULA_RETURN_IF_ERROR(pacing != nullptr ? LaunchInSlices(*batch, *pacing) : LaunchAll(*batch));
   return Download(*batch);
 }
 

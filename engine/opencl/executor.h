@@ -20,10 +20,10 @@ class Executor final : public engine::Queue {
  public:
   // `queue` must have profiling on. `programs` and `memory` must outlive the executor.
   Executor(cl::CommandQueue queue, ProgramCache& programs, DeviceMemory& memory,
-           int64_t max_launch_items);
+           int64_t max_launch_items, int compute_units);
 
-  absl::StatusOr<std::vector<engine::JobResult>> Run(
-      std::span<const engine::Plan* const> plans) override;
+  absl::StatusOr<std::vector<engine::JobResult>> Run(std::span<const engine::Plan* const> plans,
+                                                     const engine::Pacing* pacing) override;
 
   absl::StatusOr<Measurement> Measure(const engine::Plan& plan, const MeasureOptions& options);
 
@@ -33,14 +33,18 @@ class Executor final : public engine::Queue {
   absl::StatusOr<cl::Kernel> KernelFor(const engine::KernelSpec& spec);
   absl::StatusOr<engine::LinkedBatch> Link(std::span<const engine::Plan* const> plans);
   absl::StatusOr<std::unique_ptr<Batch>> Upload(std::span<const engine::Plan* const> plans);
-  absl::Status Launch(Batch& batch, size_t index, cl::Event* event);
+  // Queues up to `count` of a launch's groups, from `first` on.
+  absl::Status Launch(Batch& batch, size_t index, cl::Event* event, size_t first = 0,
+                      size_t count = UINT32_MAX);
   absl::Status LaunchAll(Batch& batch);
+  absl::Status LaunchInSlices(Batch& batch, const engine::Pacing& pacing);
   absl::StatusOr<std::vector<engine::JobResult>> Download(Batch& batch);
 
   const cl::CommandQueue queue_;
   ProgramCache& programs_;
   DeviceMemory& memory_;
   const int64_t max_launch_items_;
+  const int compute_units_;
   absl::flat_hash_map<std::string, cl::Kernel> kernels_;
 };
 

@@ -1,7 +1,6 @@
 #include "engine/opencl/memory.h"
 
 #include "common/status.h"
-#include "engine/core/device.h"
 
 namespace ocula::opencl {
 namespace {
@@ -76,13 +75,24 @@ absl::StatusOr<std::shared_ptr<const engine::ResidentBlock>> DeviceMemory::Lease
     heap->ranges.Free(block->offset, bytes);
     heap->leased_bytes -= bytes;
   };
-  return std::shared_ptr<const engine::ResidentBlock>(new engine::ResidentBlock{owner_, *offset},
-                                                      release);
+  return std::shared_ptr<const engine::ResidentBlock>(
+      new engine::ResidentBlock{owner_, *offset, owner_->generation()}, release);
 }
 
 cl::Buffer DeviceMemory::resident_buffer() const {
   const std::lock_guard lock(heap_->mutex);
   return heap_->buffer;
+}
+
+DeviceMemory::~DeviceMemory() {
+  ReleaseIdle();
+  const std::lock_guard lock(heap_->mutex);
+  heap_->buffer = cl::Buffer();
+}
+
+engine::MemoryUse DeviceMemory::use() const {
+  const std::lock_guard lock(heap_->mutex);
+  return {workspaces_->total_bytes(), heap_->leased_bytes, pinned_->total_bytes()};
 }
 
 void DeviceMemory::ReleaseIdle() {

@@ -6,7 +6,7 @@
 
 #include "absl/status/statusor.h"
 #include "engine/core/block_pool.h"
-#include "engine/core/plan.h"
+#include "engine/core/device.h"
 #include "engine/core/range_allocator.h"
 #include "engine/opencl/driver.h"
 
@@ -40,9 +40,13 @@ struct MemoryBudget {
 // and a lease may end on any thread without calling the driver. Thread-safe.
 class DeviceMemory {
  public:
-  // `queue` is used only to map and unmap. `owner` labels resident blocks.
+  // `queue` is used only to map and unmap. `owner` labels resident blocks, with its generation.
   DeviceMemory(const cl::Context& context, const cl::CommandQueue& queue,
                const MemoryBudget& budget, const engine::Device* owner);
+  DeviceMemory(const DeviceMemory&) = delete;
+  DeviceMemory& operator=(const DeviceMemory&) = delete;
+  // Gives the device's memory back even if resident blocks remain.
+  ~DeviceMemory();
 
   absl::StatusOr<std::shared_ptr<cl::Buffer>> LeaseWorkspace(int64_t bytes);
   absl::StatusOr<std::shared_ptr<PinnedBlock>> LeasePinned(int64_t bytes);
@@ -53,6 +57,7 @@ class DeviceMemory {
   cl::Buffer resident_buffer() const;
 
   void ReleaseIdle();
+  engine::MemoryUse use() const;
 
  private:
   struct ResidentHeap {

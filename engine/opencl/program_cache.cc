@@ -1,5 +1,6 @@
 #include "engine/opencl/program_cache.h"
 
+#include "absl/strings/str_replace.h"
 #include "common/status.h"
 #include "kernels/sources.h"
 
@@ -17,6 +18,11 @@ absl::StatusOr<std::string> JoinSources(std::vector<std::string> files) {
   return source;
 }
 
+engine::ProgramSpec PortableTwin(engine::ProgramSpec spec) {
+  for (std::string& file : spec.files) absl::StrReplaceAll({{"_ptx.cl", "_portable.cl"}}, &file);
+  return spec;
+}
+
 std::string CommonOptions(const cl::Device& device) {
   // Matching's distances equal OpenCV's only with a correctly rounded root.
   const bool can_round =
@@ -28,10 +34,11 @@ std::string CommonOptions(const cl::Device& device) {
 }  // namespace
 
 ProgramCache::ProgramCache(cl::Context context, FoundDevice device, std::filesystem::path folder,
-                           engine::Observer& observer)
+                           engine::Device& owner, engine::Observer& observer)
     : context_(std::move(context)),
       device_(std::move(device)),
       disk_(std::move(folder)),
+      owner_(owner),
       observer_(observer) {}
 
 absl::StatusOr<cl::Program> ProgramCache::Get(const engine::ProgramSpec& spec) {
@@ -39,9 +46,18 @@ absl::StatusOr<cl::Program> ProgramCache::Get(const engine::ProgramSpec& spec) {
   Entry& entry = entries_[spec.Key()];
   lock.unlock();
   const std::lock_guard building(entry.mutex);
-  if (entry.program() == nullptr) {
-    OCULA_ASSIGN_OR_RETURN(entry.program, Build(spec));
+  if (entry.program() != nullptr) return entry.program;
+  absl::StatusOr<cl::Program> built = Build(spec);
+  if (const engine::ProgramSpec twin = PortableTwin(spec);
+      absl::IsInternal(built.status()) && twin != spec) {
+    if (owner_.DropVendorKernels()) {
+      observer_.OnWarning(absl::StrCat(device_.description.name,
+                                       " will use portable kernels, since ",
+                                       built.status().message()));
+    }
+    built = Build(twin);
   }
+  OCULA_ASSIGN_OR_RETURN(entry.program, built);
   return entry.program;
 }
 

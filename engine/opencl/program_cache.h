@@ -18,8 +18,10 @@ namespace ocula::opencl {
 class ProgramCache {
  public:
   ProgramCache(cl::Context context, FoundDevice device, std::filesystem::path folder,
-               engine::Observer& observer);
+               engine::Device& owner, engine::Observer& observer);
 
+  // If a vendor's files will not build, their portable twins stand in, and the owner is told to
+  // plan with no more of them.
   absl::StatusOr<cl::Program> Get(const engine::ProgramSpec& spec);
 
  private:
@@ -35,6 +37,7 @@ class ProgramCache {
   const cl::Context context_;
   const FoundDevice device_;
   const BinaryCache disk_;
+  engine::Device& owner_;
   engine::Observer& observer_;
   std::atomic<bool> warned_of_disk_ = false;
 

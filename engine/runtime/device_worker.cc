@@ -8,9 +8,14 @@ namespace ocula::engine {
 namespace {
 
 constexpr absl::Duration kIdleBeforeRelease = absl::Seconds(30);
+// How often long jobs that wait for their turn are looked at, in case they were abandoned.
+constexpr absl::Duration kSweepEvery = absl::Milliseconds(100);
+constexpr size_t kSupervisor = 0;
 
 BatchLimits FitTo(const Device& device, BatchLimits limits) {
   limits.max_batch_bytes = std::min(limits.max_batch_bytes, device.traits().max_workspace_bytes);
+  // A CPU's work-groups take milliseconds, and cores idle at the end of each slice.
+  if (device.description().kind == DeviceKind::kCpu) limits.slice_time *= 4;
   return limits;
 }
 
@@ -21,97 +26,219 @@ absl::Status Judge(const KnownAnswer& check, const absl::StatusOr<JobResult>& re
   return absl::InternalError(absl::StrCat(prefix, "the device gave a wrong answer"));
 }
 
+absl::Status ShuttingDown() { return Unavailable(kShuttingDown, "the server is shutting down"); }
+
+absl::Status WhyAbandoned(const Job& job, absl::string_view where) {
+  return job.deadline <= Clock::now()
+             ? absl::DeadlineExceededError(absl::StrCat("the deadline passed ", where))
+             : absl::CancelledError(absl::StrCat("the call was cancelled ", where));
+}
+
 }  // namespace
 
 DeviceWorker::DeviceWorker(std::unique_ptr<Device> device, const BatchLimits& limits,
-                           Observer& observer)
-    : device_(std::move(device)), observer_(observer), batcher_(FitTo(*device_, limits)) {}
+                           const RecoveryOptions& recovery, Observer& observer)
+    : device_(std::move(device)),
+      recovery_(recovery),
+      observer_(observer),
+      batcher_(FitTo(*device_, limits)),
+      in_driver_since_(1) {}
 
-void DeviceWorker::Start(const std::vector<KnownAnswer>& checks) {
-  auto queues = device_->OpenQueues();
-  if (!queues.ok()) return Fail(queues.status());
-  for (const KnownAnswer& check : checks) {
-    absl::StatusOr<Plan> plan = MakePlan(check.planner, device_->traits(), Limits{});
-    if (!plan.ok()) return Fail(Judge(check, plan.status()));
-    const auto on_done = [this, check](const auto& result) { OnChecked(Judge(check, result)); };
-    const absl::MutexLock lock(&mutex_);
-    batcher_.Add({{.on_done = on_done}, *std::move(plan), Clock::now()});
-    ++load_;
-    ++checks_left_;
-  }
-  for (std::unique_ptr<Queue>& queue : *queues) {
-    threads_.emplace_back([this, owned = std::move(queue)] { Serve(*owned); });
+void DeviceWorker::Start(std::vector<KnownAnswer> checks) {
+  checks_ = std::move(checks);
+  supervisor_ = std::thread([this] { Supervise(); });
+}
+
+void DeviceWorker::Supervise() {
+  const auto is_stopped = [this]() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_) {
+    return stats_.state == DeviceState::kStopped;
+  };
+  absl::Status cause = ServeUntilFailure();
+  for (int attempts = 0;; ++attempts) {
+    absl::ReleasableMutexLock lock(&mutex_);
+    if (is_stopped()) return;
+    const bool has_worked = stats_.state != DeviceState::kStarting;
+    const bool passed_checks = checks_left_ == 0;
+    if (passed_checks) attempts = 0;
+    // A device that has worked, and is now lost, says nothing against its kernels.
+    const bool falls_back =
+        !passed_checks && (!has_worked || absl::IsInternal(cause)) && device_->DropVendorKernels();
+    const bool gives_up = !falls_back && (!has_worked || attempts >= recovery_.rebuild_attempts);
+    if (gives_up) stats_.state = DeviceState::kFailed;
+    checks_left_ = checks_.size();
+    lock.Release();
+
+    const DeviceDescription& description = device_->description();
+    if (gives_up && has_worked) observer_.OnDeviceBeyondRepair(description, cause);
+    if (falls_back) {
+      observer_.OnWarning(
+          absl::StrCat(description.name, " will use portable kernels, since ", cause.message()));
+    } else if (!passed_checks) {
+      observer_.OnDeviceState(description, cause);
+    }
+    if (gives_up) return;
+    const absl::Duration backoff = recovery_.first_backoff * (1 << std::min(attempts, 8));
+    const bool stopped = mutex_.LockWhenWithTimeout(absl::Condition(&is_stopped), backoff);
+    mutex_.Unlock();
+    if (stopped) return;
+
+    NoteDriverCall(kSupervisor, Clock::now());
+    cause = device_->Rebuild();
+    NoteDriverCall(kSupervisor, std::nullopt);
+    if (cause.ok()) cause = ServeUntilFailure();
   }
 }
 
+absl::Status DeviceWorker::ServeUntilFailure() {
+  absl::StatusOr<std::vector<std::unique_ptr<Queue>>> queues = device_->OpenQueues();
+  absl::ReleasableMutexLock lock(&mutex_);
+  checks_left_ = checks_.size();
+  if (!queues.ok()) return queues.status();
+  if (stats_.state == DeviceState::kStopped) return ShuttingDown();
+  std::vector<PlannedJob> jobs;
+  for (const KnownAnswer& check : checks_) {
+    absl::StatusOr<Plan> plan = MakePlan(check.planner, device_->traits(), Limits{});
+    if (!plan.ok()) return Judge(check, plan.status());
+    const auto on_done = [this, &check](const auto& result) { OnChecked(Judge(check, result)); };
+    jobs.push_back({{.on_done = on_done}, *std::move(plan), Clock::now()});
+  }
+  for (PlannedJob& job : jobs) batcher_.Add(std::move(job));
+  interruption_ = absl::OkStatus();
+  // One queue is kept for short jobs.
+  max_running_long_ = std::max(static_cast<int>(queues->size()) - 1, 1);
+  in_driver_since_.resize(1 + queues->size());
+  lock.Release();
+
+  std::vector<std::jthread> threads;
+  threads.reserve(queues->size());
+  for (const std::unique_ptr<Queue>& queue : *queues) {
+    threads.emplace_back([this, &queue, thread = 1 + threads.size()] { Serve(*queue, thread); });
+  }
+  threads.clear();
+  // Releasing a lost device's queues can hang too.
+  NoteDriverCall(kSupervisor, Clock::now());
+  queues->clear();
+  NoteDriverCall(kSupervisor, std::nullopt);
+  const absl::MutexLock ended(&mutex_);
+  return interruption_;
+}
+
 void DeviceWorker::OnChecked(const absl::Status& verdict) {
-  if (!verdict.ok()) return Fail(verdict);
+  if (!verdict.ok()) return Interrupt(verdict);
   {
     const absl::MutexLock lock(&mutex_);
-    if (--checks_left_ > 0 || state_ != DeviceState::kStarting) return;
-    state_ = DeviceState::kReady;
+    if (!interruption_.ok() || --checks_left_ > 0) return;
+    stats_.state = DeviceState::kReady;
   }
   observer_.OnDeviceState(device_->description(), absl::OkStatus());
 }
 
-void DeviceWorker::Submit(PlannedJob job) {
+void DeviceWorker::Submit(Job job, Plan plan, Clock::time_point arrival) {
+  const absl::Duration estimate = device_->traits().TimeFor(plan.work);
   absl::ReleasableMutexLock lock(&mutex_);
-  if (state_ == DeviceState::kReady && !batcher_.full()) {
-    batcher_.Add(std::move(job));
-    ++load_;
+  if (stats_.state == DeviceState::kReady && !batcher_.full()) {
+    backlog_ += estimate;
+    batcher_.Add({std::move(job), std::move(plan), arrival, estimate});
     return;
   }
-  const absl::Status refusal = RefusalIn(state_);
+  const absl::Status refusal = Refusal();
   lock.Release();
-  job.job.on_done(refusal);
+  job.on_done(refusal);
 }
 
-absl::Status DeviceWorker::RefusalIn(DeviceState state) const {
+absl::Status DeviceWorker::Refusal() const {
   const std::string& name = device_->description().name;
-  switch (state) {
+  switch (stats_.state) {
     case DeviceState::kStarting:
       return Unavailable(kNotReady, absl::StrCat(name, " is still warming up; try again shortly"));
     case DeviceState::kReady:
       return Unavailable(kOverloaded, absl::StrCat("the queue of ", name, " is full"));
+    case DeviceState::kRebuilding:
+      return Unavailable(kNotReady, absl::StrCat(name, " failed, and is being rebuilt"));
     case DeviceState::kFailed:
       return Unavailable(kDeviceLost, absl::StrCat(name, " has failed"));
     case DeviceState::kStopped:
       break;
   }
-  return Unavailable(kShuttingDown, "the server is shutting down");
+  return ShuttingDown();
 }
 
-void DeviceWorker::Serve(Queue& queue) {
-  const auto has_news = [this]() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_) {
-    return !batcher_.empty() || state_ >= DeviceState::kFailed;
+void DeviceWorker::Serve(Queue& queue, size_t thread) {
+  const auto may_take_long = [this]() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_) {
+    return running_long_ < max_running_long_;
+  };
+  const auto has_news = [&]() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_) {
+    return batcher_.CanTake(may_take_long()) || !interruption_.ok();
+  };
+  const auto has_jobs = [this]() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_) {
+    return batcher_.size() > 0 || !interruption_.ok();
   };
   while (true) {
-    const bool idle =
-        !mutex_.LockWhenWithTimeout(absl::Condition(&has_news), kIdleBeforeRelease) && load_ == 0;
-    const bool closed = state_ >= DeviceState::kFailed;
+    const bool woke = mutex_.LockWhenWithTimeout(absl::Condition(&has_jobs), kIdleBeforeRelease);
+    if (woke && !has_news()) mutex_.AwaitWithTimeout(absl::Condition(&has_news), kSweepEvery);
+    const bool ends = !interruption_.ok();
+    const bool is_idle = running_short_ + running_long_ == 0;
     const Clock::time_point now = Clock::now();
-    Batcher::Taken taken = batcher_.Take(now);
+    Batcher::Taken taken = batcher_.Take(now, may_take_long());
+    if (!taken.batch.empty()) {
+      if (is_idle) busy_since_ = now;
+      ++(taken.is_long ? running_long_ : running_short_);
+      in_driver_since_[thread] = now;
+    }
     mutex_.Unlock();
 
-    if (closed) return;
-    if (idle) device_->ReleaseIdleMemory();
-    for (PlannedJob& job : taken.abandoned) {
-      Answer(job, job.job.deadline <= now
-                      ? absl::DeadlineExceededError("the deadline passed in the queue")
-                      : absl::CancelledError("the call was cancelled in the queue"));
-    }
-    if (!taken.batch.empty()) Run(queue, std::move(taken.batch));
+    if (ends) return;
+    if (!woke && is_idle) device_->ReleaseIdleMemory();
+    for (PlannedJob& job : taken.abandoned) Answer(job, WhyAbandoned(job.job, "in the queue"));
+    if (!taken.batch.empty()) Run(queue, thread, std::move(taken.batch), taken.is_long);
   }
 }
 
-void DeviceWorker::Run(Queue& queue, std::vector<PlannedJob> batch) {
+bool DeviceWorker::LetShortJobsPass(const Job& job, size_t thread) {
+  const auto is_clear = [this]()
+                            ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_) { return running_short_ == 0; };
+  const absl::MutexLock lock(&mutex_);
+  // Not for ever, or a stream of short jobs would starve it.
+  mutex_.AwaitWithTimeout(absl::Condition(&is_clear), batcher_.longest_short_job());
+  in_driver_since_[thread] = Clock::now();
+  return interruption_.ok() && !job.IsAbandoned(Clock::now());
+}
+
+void DeviceWorker::Run(Queue& queue, size_t thread, std::vector<PlannedJob> batch, bool is_long) {
+  std::erase_if(batch, [this](PlannedJob& job) {
+    if (std::ranges::none_of(job.plan.resident, [](const auto& block) { return IsLost(*block); }))
+      return false;
+    Answer(job, Unavailable(kDeviceLost, "the device failed while it held this call's data"));
+    return true;
+  });
   std::vector<const Plan*> plans;
-  plans.reserve(batch.size());
-  for (const PlannedJob& job : batch) plans.push_back(&job.plan);
-  absl::StatusOr<std::vector<JobResult>> results = queue.Run(plans);
+  absl::Duration estimate;
+  for (const PlannedJob& job : batch) {
+    plans.push_back(&job.plan);
+    estimate += job.estimate;
+  }
+  const Pacing pacing{batcher_.slice_time(),
+                      [&] { return LetShortJobsPass(batch[0].job, thread); }};
+  absl::StatusOr<std::vector<JobResult>> results = std::vector<JobResult>();
+  if (!plans.empty()) results = queue.Run(plans, is_long ? &pacing : nullptr);
   const Clock::time_point end = Clock::now();
+
+  absl::ReleasableMutexLock lock(&mutex_);
+  in_driver_since_[thread].reset();
+  --(is_long ? running_long_ : running_short_);
+  if (running_short_ + running_long_ == 0) stats_.busy_time += absl::FromChrono(end - busy_since_);
+  // A small batch's time is mostly latency, which says nothing of speed.
+  if (results.ok() && estimate > absl::Milliseconds(1)) {
+    const double ratio = absl::FDivDuration(results->front().report.compute_time, estimate);
+    slowness_ += (std::clamp(ratio, 0.05, 20.0) - slowness_) / 8;
+  }
+  if (absl::IsCancelled(results.status())) {
+    results = interruption_.ok() ? WhyAbandoned(batch[0].job, "on the device") : interruption_;
+  }
+  lock.Release();
+
   if (!results.ok()) {
-    if (ReasonOf(results.status()) == kDeviceLost) Fail(results.status());
+    if (ReasonOf(results.status()) == kDeviceLost) Interrupt(results.status());
     for (PlannedJob& job : batch) Answer(job, results.status());
     return;
   }
@@ -130,7 +257,7 @@ void DeviceWorker::Run(Queue& queue, std::vector<PlannedJob> batch) {
 void DeviceWorker::Answer(PlannedJob& job, absl::StatusOr<JobResult> result) {
   {
     const absl::MutexLock lock(&mutex_);
-    --load_;
+    backlog_ -= job.estimate;
   }
   // Whoever hears the answer may at once want the memory that these hold.
   job.plan = {};
@@ -138,35 +265,61 @@ void DeviceWorker::Answer(PlannedJob& job, absl::StatusOr<JobResult> result) {
   job.job.on_done(std::move(result));
 }
 
-bool DeviceWorker::Close(DeviceState state) {
-  std::list<PlannedJob> waiting;
-  {
-    const absl::MutexLock lock(&mutex_);
-    if (state_ >= DeviceState::kFailed) return false;
-    state_ = state;
-    waiting = batcher_.TakeAll();
+void DeviceWorker::Interrupt(const absl::Status& cause) {
+  absl::ReleasableMutexLock lock(&mutex_);
+  if (!interruption_.ok()) return;
+  interruption_ = cause;
+  const bool was_ready = stats_.state == DeviceState::kReady;
+  if (was_ready) {
+    stats_.state = DeviceState::kRebuilding;
+    ++stats_.failures;
   }
-  for (PlannedJob& job : waiting) Answer(job, RefusalIn(state));
-  return true;
-}
-
-void DeviceWorker::Fail(const absl::Status& cause) {
-  if (Close(DeviceState::kFailed)) observer_.OnDeviceState(device_->description(), cause);
+  std::list<PlannedJob> waiting = batcher_.TakeAll();
+  // They never ran, so they cannot be the cause, and are safe to send again.
+  const absl::Status refusal = Refusal();
+  lock.Release();
+  if (was_ready) observer_.OnDeviceState(device_->description(), cause);
+  for (PlannedJob& job : waiting) Answer(job, refusal);
 }
 
 void DeviceWorker::Stop() {
-  Close(DeviceState::kStopped);
-  for (std::thread& thread : std::exchange(threads_, {})) thread.join();
+  {
+    const absl::MutexLock lock(&mutex_);
+    stats_.state = DeviceState::kStopped;
+  }
+  Interrupt(ShuttingDown());
+  if (supervisor_.joinable()) supervisor_.join();
 }
 
-DeviceState DeviceWorker::state() const {
+void DeviceWorker::NoteDriverCall(size_t thread, std::optional<Clock::time_point> since) {
   const absl::MutexLock lock(&mutex_);
-  return state_;
+  in_driver_since_[thread] = since;
 }
 
-int DeviceWorker::load() const {
+bool DeviceWorker::IsHung(Clock::time_point now) const {
   const absl::MutexLock lock(&mutex_);
-  return load_;
+  return std::ranges::any_of(in_driver_since_, [&](const auto& since) {
+    return since && absl::FromChrono(now - *since) > recovery_.hang_timeout;
+  });
+}
+
+WorkerStats DeviceWorker::stats() const {
+  const absl::MutexLock lock(&mutex_);
+  WorkerStats stats = stats_;
+  stats.waiting = batcher_.size();
+  if (running_short_ + running_long_ > 0)
+    stats.busy_time += absl::FromChrono(Clock::now() - busy_since_);
+  return stats;
+}
+
+bool DeviceWorker::full() const {
+  const absl::MutexLock lock(&mutex_);
+  return batcher_.full();
+}
+
+absl::Duration DeviceWorker::TimeToFinish(double work) const {
+  const absl::MutexLock lock(&mutex_);
+  return (backlog_ + device_->traits().TimeFor(work)) * slowness_;
 }
 
 }  // namespace ocula::engine

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <thread>
 #include <vector>
 
@@ -11,49 +12,89 @@
 
 namespace ocula::engine {
 
-enum class DeviceState { kStarting, kReady, kFailed, kStopped };
+// From the nearest to taking work to the furthest, apart from kStarting.
+enum class DeviceState { kStarting, kReady, kRebuilding, kFailed, kStopped };
+
+struct RecoveryOptions {
+  // In a row, before a device that has worked is given up.
+  int rebuild_attempts = 5;
+  // It doubles with each attempt.
+  absl::Duration first_backoff = absl::Milliseconds(100);
+  // The longest that the driver may keep a thread, compiling included.
+  absl::Duration hang_timeout = absl::Minutes(2);
+};
+
+struct WorkerStats {
+  DeviceState state = DeviceState::kStarting;
+  int64_t waiting = 0;
+  int64_t failures = 0;
+  absl::Duration busy_time;  // While any queue was running a batch.
+};
 
 // Owns one device, the jobs that wait for it, and a thread for each of its queues. With several
-// queues, one batch's transfers overlap another's kernels. Thread-safe.
+// queues, one batch's transfers overlap another's kernels. A further thread rebuilds the device
+// when it fails. Thread-safe.
 class DeviceWorker {
  public:
-  DeviceWorker(std::unique_ptr<Device> device, const BatchLimits& limits, Observer& observer);
+  DeviceWorker(std::unique_ptr<Device> device, const BatchLimits& limits,
+               const RecoveryOptions& recovery, Observer& observer);
   ~DeviceWorker() { Stop(); }
 
-  // Starts the threads and returns. The device is ready once it has got every check right; the
-  // observer hears either way.
-  void Start(const std::vector<KnownAnswer>& checks);
+  // Starts the threads and returns. The device is ready once it has got every check right, now and
+  // after each rebuild; the observer hears either way.
+  void Start(std::vector<KnownAnswer> checks);
 
   // Queues the job, or answers it with the reason why not.
-  void Submit(PlannedJob job);
+  void Submit(Job job, Plan plan, Clock::time_point arrival);
 
   // Lets running batches finish, refuses the waiting jobs, and joins the threads.
   void Stop();
 
   const Device& device() const { return *device_; }
-  DeviceState state() const;
-  // The jobs that are waiting or running.
-  int load() const;
+  DeviceState state() const { return stats().state; }
+  WorkerStats stats() const;
+  bool full() const;
+  // How long the jobs that it has, and then `work`, should take at the speed that it has shown.
+  absl::Duration TimeToFinish(double work) const;
+  // Whether the driver has kept some thread for longer than it may.
+  bool IsHung(Clock::time_point now) const;
 
  private:
-  void Serve(Queue& queue);
-  void Run(Queue& queue, std::vector<PlannedJob> batch);
+  void Supervise();
+  // Checks the device and serves jobs, until it fails or is stopped. Returns why it failed.
+  absl::Status ServeUntilFailure();
+  void Serve(Queue& queue, size_t thread);
+  void Run(Queue& queue, size_t thread, std::vector<PlannedJob> batch, bool is_long);
+  // Between a long job's slices. False if it should not go on.
+  bool LetShortJobsPass(const Job& job, size_t thread);
   void Answer(PlannedJob& job, absl::StatusOr<JobResult> result);
   void OnChecked(const absl::Status& verdict);
-  // Takes the device out of service for good. False if it already was.
-  bool Close(DeviceState state);
-  void Fail(const absl::Status& cause);
-  absl::Status RefusalIn(DeviceState state) const;
+  // Ends the serving threads, and refuses the waiting jobs.
+  void Interrupt(const absl::Status& cause);
+  void NoteDriverCall(size_t thread, std::optional<Clock::time_point> since);
+  absl::Status Refusal() const ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
 
   const std::unique_ptr<Device> device_;
+  const RecoveryOptions recovery_;
   Observer& observer_;
-  std::vector<std::thread> threads_;
+  std::vector<KnownAnswer> checks_;
+  std::thread supervisor_;
 
   mutable absl::Mutex mutex_;
-  Batcher batcher_ ABSL_GUARDED_BY(mutex_);
-  DeviceState state_ ABSL_GUARDED_BY(mutex_) = DeviceState::kStarting;
-  int load_ ABSL_GUARDED_BY(mutex_) = 0;
+  Batcher batcher_;  // Under the mutex, apart from its limits.
+  WorkerStats stats_ ABSL_GUARDED_BY(mutex_);
+  // Why the serving threads must end, or OK.
+  absl::Status interruption_ ABSL_GUARDED_BY(mutex_);
   size_t checks_left_ ABSL_GUARDED_BY(mutex_) = 0;
+  int running_short_ ABSL_GUARDED_BY(mutex_) = 0;
+  int running_long_ ABSL_GUARDED_BY(mutex_) = 0;
+  int max_running_long_ ABSL_GUARDED_BY(mutex_) = 1;
+  Clock::time_point busy_since_ ABSL_GUARDED_BY(mutex_);
+  // The estimates of the jobs that are waiting or running, and how far out estimates have been.
+  absl::Duration backlog_ ABSL_GUARDED_BY(mutex_);
+  double slowness_ ABSL_GUARDED_BY(mutex_) = 1;
+  // The supervisor's, and then each serving thread's.
+  std::vector<std::optional<Clock::time_point>> in_driver_since_ ABSL_GUARDED_BY(mutex_);
 };
 
 }  // namespace ocula::engine

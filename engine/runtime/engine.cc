@@ -1,25 +1,42 @@
 #include "engine/runtime/engine.h"
 
 #include <algorithm>
-#include <tuple>
+#include <map>
+
+#include "common/status.h"
 
 namespace ocula::engine {
 
 Engine::Engine(std::vector<std::unique_ptr<Device>> devices, const EngineOptions& options,
                Observer& observer)
-    : options_(options) {
+    : options_(options), observer_(observer) {
   for (std::unique_ptr<Device>& device : devices) {
-    workers_.push_back(
-        std::make_unique<DeviceWorker>(std::move(device), options.batching, observer));
+    workers_.push_back(std::make_unique<DeviceWorker>(std::move(device), options.batching,
+                                                      options.recovery, observer));
   }
 }
 
 void Engine::Start(const std::vector<KnownAnswer>& checks) {
   for (const auto& worker : workers_) worker->Start(checks);
+  watchdog_ = std::thread([this] { Watch(); });
+}
+
+void Engine::Watch() {
+  const absl::Duration timeout = options_.recovery.hang_timeout;
+  while (!stopped_.WaitForNotificationWithTimeout(std::min(timeout / 4, absl::Seconds(1)))) {
+    for (const auto& worker : workers_) {
+      if (worker->IsHung(Clock::now()))
+        return observer_.OnDeviceHung(worker->device().description(), timeout);
+    }
+  }
 }
 
 void Engine::Stop() {
   for (const auto& worker : workers_) worker->Stop();
+  // Last, since a hung device would keep the above waiting.
+  if (!watchdog_.joinable()) return;
+  stopped_.Notify();
+  watchdog_.join();
 }
 
 DeviceState Engine::state() const {
@@ -28,38 +45,51 @@ DeviceState Engine::state() const {
   return earliest;
 }
 
-std::vector<DeviceWorker*> Engine::Rank(const Job& job) const {
-  std::vector<std::tuple<bool, DeviceState, int, size_t>> ranks;
-  for (size_t i = 0; i < workers_.size(); ++i) {
-    if (job.device != nullptr && job.device != &workers_[i]->device()) continue;
-    const DeviceState state = workers_[i]->state();
-    ranks.emplace_back(state != DeviceState::kReady, state, workers_[i]->load(), i);
-  }
-  std::ranges::sort(ranks);
-  std::vector<DeviceWorker*> ranked;
-  ranked.reserve(ranks.size());
-  for (const auto& rank : ranks) ranked.push_back(workers_[std::get<size_t>(rank)].get());
-  return ranked;
-}
+bool Engine::full() const { return Candidates(0)[0].worker->full(); }
 
-std::vector<const Device*> Engine::Candidates() const {
-  std::vector<const Device*> devices;
-  for (const DeviceWorker* worker : Rank({})) {
-    if (devices.empty() || worker->state() == DeviceState::kReady) {
-      devices.push_back(&worker->device());
-    }
+std::vector<Engine::Candidate> Engine::Candidates(double work) const {
+  if (workers_.size() == 1) return {{workers_[0].get()}};
+  std::vector<Candidate> candidates;
+  for (const auto& worker : workers_) {
+    if (worker->state() != DeviceState::kReady || worker->full()) continue;
+    candidates.push_back({worker.get(), worker->TimeToFinish(work)});
   }
-  return devices;
+  std::ranges::stable_sort(candidates, {}, &Candidate::time_to_finish);
+  if (!candidates.empty()) return candidates;
+  return {{std::ranges::min_element(workers_, {}, [](const auto& worker) {
+             const DeviceState state = worker->state();
+             return std::pair(state != DeviceState::kReady, state);
+           })->get()}};
 }
 
 void Engine::Submit(Job job) {
   const Clock::time_point arrival = Clock::now();
+  std::map<DeviceWorker*, absl::StatusOr<Plan>> plans;
+  const auto plan_for = [&](DeviceWorker* worker) -> absl::StatusOr<Plan>& {
+    const auto [plan, is_new] = plans.try_emplace(worker);
+    if (is_new) plan->second = MakePlan(job.planner, worker->device().traits(), options_.limits);
+    return plan->second;
+  };
+
+  std::vector<DeviceWorker*> order;
+  if (job.device == nullptr) {
+    // Only a plan knows the work, which is much the same on every device.
+    const absl::StatusOr<Plan>& first = plan_for(Candidates(0)[0].worker);
+    for (const Candidate& each : Candidates(first.ok() ? first->work : 0))
+      order.push_back(each.worker);
+  }
+  // The only capable device may have no room just now, and then its refusal is worth a retry.
+  for (const auto& worker : workers_) {
+    const bool may_serve = job.device == nullptr ? worker->state() != DeviceState::kFailed
+                                                 : job.device == &worker->device();
+    if (may_serve) order.push_back(worker.get());
+  }
   absl::Status refusal = absl::InternalError("the job names a device outside the pool");
-  for (DeviceWorker* worker : Rank(job)) {
-    absl::StatusOr<Plan> plan = MakePlan(job.planner, worker->device().traits(), options_.limits);
-    if (plan.ok()) return worker->Submit({std::move(job), *std::move(plan), arrival});
+  for (DeviceWorker* worker : order) {
+    absl::StatusOr<Plan>& plan = plan_for(worker);
+    if (plan.ok()) return worker->Submit(std::move(job), *std::move(plan), arrival);
     refusal = plan.status();
-    // Another device may have the memory or the float64 that this one lacks.
+    // Another device may have the memory, the speed or the float64 that this one lacks.
     if (absl::IsInvalidArgument(refusal)) break;
   }
   job.on_done(refusal);

@@ -1,8 +1,10 @@
 #pragma once
 
 #include <memory>
+#include <thread>
 #include <vector>
 
+#include "absl/synchronization/notification.h"
 #include "engine/core/device.h"
 #include "engine/core/job.h"
 #include "engine/core/observer.h"
@@ -13,40 +15,54 @@ namespace ocula::engine {
 struct EngineOptions {
   Limits limits;
   BatchLimits batching;
+  RecoveryOptions recovery;
 };
 
 // A pool of devices that runs jobs. It knows nothing of what they compute. Start() and Stop() are
 // for the owner; everything else is thread-safe.
 class Engine {
  public:
+  struct Candidate {
+    DeviceWorker* worker = nullptr;
+    absl::Duration time_to_finish;
+  };
+
   // `observer` must outlive the engine.
   Engine(std::vector<std::unique_ptr<Device>> devices, const EngineOptions& options,
          Observer& observer);
+  Engine(const Engine&) = delete;
+  Engine& operator=(const Engine&) = delete;
+  ~Engine() { Stop(); }
 
   // Begins to warm every device up with `checks`, and returns.
   void Start(const std::vector<KnownAnswer>& checks);
 
-  // Plans the job on the calling thread, which never calls the driver, and queues it for the least
-  // loaded device that can run it.
+  // Plans the job on the calling thread, which never calls the driver, and queues it for the device
+  // that can run it and should finish it soonest.
   void Submit(Job job);
 
-  // The devices that are ready, least loaded first, or if none is, the one nearest to being so.
-  std::vector<const Device*> Candidates() const;
+  // The devices that have room for a job, soonest to finish `work` first. If none has, the one that
+  // is nearest to it, which will say why not.
+  std::vector<Candidate> Candidates(double work) const;
+  // Whether every device that is ready has a full queue, and one is.
+  bool full() const;
 
   // Answers every job that was submitted, and refuses later ones.
   void Stop();
 
-  // kStarting while any device is; then kReady while any device is.
+  // kStarting while any device is; then that of the device that is nearest to taking work.
   DeviceState state() const;
   const std::vector<std::unique_ptr<DeviceWorker>>& workers() const { return workers_; }
   const EngineOptions& options() const { return options_; }
 
  private:
-  // The workers that might take the job, best first.
-  std::vector<DeviceWorker*> Rank(const Job& job) const;
+  void Watch();
 
   const EngineOptions options_;
+  Observer& observer_;
   std::vector<std::unique_ptr<DeviceWorker>> workers_;
+  absl::Notification stopped_;
+  std::thread watchdog_;
 };
 
 }  // namespace ocula::engine

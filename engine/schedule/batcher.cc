@@ -1,27 +1,32 @@
 #include "engine/schedule/batcher.h"
 
-namespace ocula::engine {
-namespace {
+#include <algorithm>
 
-bool IsAbandoned(const Job& job, Clock::time_point now) {
-  return job.deadline <= now || (job.is_cancelled && job.is_cancelled());
+namespace ocula::engine {
+
+bool Batcher::CanTake(bool may_take_long) const {
+  return std::ranges::any_of(waiting_,
+                             [&](const PlannedJob& job) { return may_take_long || !IsLong(job); });
 }
 
-}  // namespace
-
-Batcher::Taken Batcher::Take(Clock::time_point now) {
+Batcher::Taken Batcher::Take(Clock::time_point now, bool may_take_long) {
   Taken taken;
   int64_t batch_bytes = 0;
-  const auto joins = [&](const Plan& plan) {
-    return taken.batch.empty() || (std::ssize(taken.batch) < limits_.max_batch_size &&
-                                   batch_bytes + plan.workspace_bytes <= limits_.max_batch_bytes &&
-                                   plan.signature == taken.batch.front().plan.signature);
+  absl::Duration batch_time;
+  const auto joins = [&](const PlannedJob& job) {
+    if (taken.batch.empty()) return may_take_long || !IsLong(job);
+    return std::ssize(taken.batch) < limits_.max_batch_size &&
+           batch_bytes + job.plan.workspace_bytes <= limits_.max_batch_bytes &&
+           batch_time + job.estimate <= longest_short_job() &&
+           job.plan.signature == taken.batch.front().plan.signature;
   };
   for (auto job = waiting_.begin(); job != waiting_.end();) {
-    if (IsAbandoned(job->job, now)) {
+    if (job->job.IsAbandoned(now)) {
       taken.abandoned.push_back(std::move(*job));
-    } else if (joins(job->plan)) {
+    } else if (joins(*job)) {
       batch_bytes += job->plan.workspace_bytes;
+      batch_time += job->estimate;
+      taken.is_long = IsLong(*job);
       taken.batch.push_back(std::move(*job));
     } else {
       ++job;

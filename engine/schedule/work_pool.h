@@ -55,6 +55,11 @@ class WorkPool {
     return true;
   }
 
+  int64_t waiting() const {
+    const std::lock_guard lock(mutex_);
+    return std::ssize(waiting_);
+  }
+
  private:
   struct Entry {
     Item item;
@@ -94,7 +99,7 @@ class WorkPool {
   const PoolLimits limits_;
   const std::function<void(std::vector<Item>)> run_;
 
-  std::mutex mutex_;
+  mutable std::mutex mutex_;
   std::condition_variable changed_;
   std::list<Entry> waiting_;
   std::set<std::string> running_keys_;

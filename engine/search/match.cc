@@ -6,6 +6,7 @@
 #include "absl/container/flat_hash_map.h"
 #include "common/status.h"
 #include "engine/core/arithmetic.h"
+#include "engine/ops/match/bounds.h"
 #include "engine/ops/match/select.h"
 #include "engine/search/descriptors.h"
 #include "engine/search/scanner.h"
@@ -14,13 +15,12 @@ namespace ocula::engine {
 namespace {
 
 // A tensor with no rows is not looked at: callers rarely know what type nothing should have.
-absl::Status CheckQuery(const TensorSpec& query, const TrainSet& train, Norm norm) {
+absl::Status CheckQuery(const TensorSpec& query, const TrainSet& train, Norm norm,
+                        const Limits& limits) {
   if (query.rows() == 0) return absl::OkStatus();
   OCULA_RETURN_IF_ERROR(CheckDescriptors("query", query));
-  // Cross-checking searches the queries.
-  if (query.rows() > kMaxSelectionRows) {
-    return Exhausted("query has ", query.rows(), " rows; the limit is ", kMaxSelectionRows);
-  }
+  static_assert(Limits::kHighestCount <= kMaxSelectionRows, "cross-checking searches the queries");
+  OCULA_RETURN_IF_ERROR(limits.CheckRows("query", query.rows()));
   const std::string holder = absl::StrCat("query is ", query.ToString());
   if (train.layout->rows() == 0) return CheckNormSuits(norm, query.type, holder);
   const std::string both = absl::StrCat(holder, " and ", train.name, " is ", train.spec.ToString());
@@ -56,7 +56,7 @@ absl::StatusOr<Neighbours> FindRivals(const Scanner& scanner, const Layout& layo
 
 absl::StatusOr<Neighbours> FindAllWithin(const Scanner& scanner, uint64_t max_sum,
                                          const Limits& limits) {
-  const int64_t most = limits.max_message_bytes / MatchList::kBytesPerMatch;
+  const int64_t most = limits.max_reply_bytes / MatchList::kBytesPerMatch;
   OCULA_ASSIGN_OR_RETURN(Scanner::Within within, scanner.FindWithin(max_sum, most));
   if (within.count <= most) return std::move(within.found);
   return Exhausted("options.radius holds ", within.count, " matches, and a reply can have ", most,
@@ -90,7 +90,7 @@ absl::StatusOr<std::vector<MatchList>> FindMatches(const std::vector<Tensor>& qu
                                                    const MatchOptions& options,
                                                    const MatchFilter& filter, JobRunner& runner) {
   OCULA_RETURN_IF_ERROR(CheckMatchOptions(options));
-  OCULA_RETURN_IF_ERROR(CheckQuery(queries[0].spec(), train, options.norm));
+  OCULA_RETURN_IF_ERROR(CheckQuery(queries[0].spec(), train, options.norm, runner.limits()));
   const Layout& layout = *train.layout;
   OCULA_ASSIGN_OR_RETURN(const Scope scope, FindScope(layout, filter, queries[0].spec().rows()));
   std::vector<MatchList> results(queries.size());
@@ -98,6 +98,10 @@ absl::StatusOr<std::vector<MatchList>> FindMatches(const std::vector<Tensor>& qu
 
   const Tensor joined = JoinQueries(queries, train);
   const Metric metric = MetricOf(joined, options.norm);
+  // Each pass is checked as it is planned, but not their sum.
+  const double work =
+      WorkToBound(runner.traits(), metric) * scope.rows * Narrow(joined.spec().rows());
+  OCULA_RETURN_IF_ERROR(runner.limits().CheckTime(runner.traits().TimeFor(work)));
   const Rules rules(options, metric);
   const Scanner scanner(train, scope, metric, joined, runner);
   Neighbours found;
@@ -132,7 +136,7 @@ absl::StatusOr<std::vector<MatchList>> FindMatches(const std::vector<Tensor>& qu
 absl::StatusOr<DistanceMatrix> MeasureDistances(const Tensor& query, const TrainSet& train,
                                                 Norm norm, const MatchFilter& filter,
                                                 JobRunner& runner) {
-  OCULA_RETURN_IF_ERROR(CheckQuery(query.spec(), train, norm));
+  OCULA_RETURN_IF_ERROR(CheckQuery(query.spec(), train, norm, runner.limits()));
   const int64_t queries = query.spec().rows();
   OCULA_ASSIGN_OR_RETURN(const Scope scope, FindScope(*train.layout, filter, queries));
   OCULA_RETURN_IF_ERROR(runner.limits().CheckReply((queries + 1) * scope.rows * 4));

@@ -6,6 +6,7 @@
 
 #include "engine/core/arithmetic.h"
 #include "engine/core/checks.h"
+#include "engine/ops/match/bounds.h"
 #include "engine/ops/match/select.h"
 #include "engine/search/device_rows.h"
 #include "engine/search/match.h"
@@ -19,9 +20,8 @@ constexpr size_t kMaxJobPairs = 256;
 // Within what a stock gRPC client receives, unless one pair is larger.
 constexpr int64_t kMaxReplyBytes = int64_t{3} << 20;
 constexpr int64_t kReplyBytesPerPair = 128;
-// A job compares this many bytes for each compute unit: some milliseconds on a GPU, and some tens
-// on a CPU.
-constexpr double kJobBytesPerComputeUnit = 2e9;
+// Short enough that others' jobs get their turn.
+constexpr absl::Duration kJobTime = absl::Milliseconds(5);
 
 // The pairs of one job, and of one reply.
 struct Batch {
@@ -87,7 +87,7 @@ class PairMatcher {
 
  private:
   Batch Take(PairList& list) const {
-    const int64_t max_reply_bytes = std::min(kMaxReplyBytes, runner_.limits().max_message_bytes);
+    const int64_t max_reply_bytes = std::min(kMaxReplyBytes, runner_.limits().max_reply_bytes);
     Batch batch;
     int64_t device_bytes = 0, reply_bytes = 0;
     double work = 0;
@@ -101,12 +101,11 @@ class PairMatcher {
       }
       const int64_t queries = pair->query.rows(), rows = pair->train.rows();
       reply_bytes += kReplyBytesPerPair + queries * k_ * MatchList::kBytesPerMatch;
-      work += static_cast<double>(queries * rows) * static_cast<double>(metric_.pitch());
+      work += static_cast<double>(queries * rows) * WorkToBound(runner_.traits(), metric_);
       const bool fits =
           device_bytes <= rows_.budget() && std::max(queries, rows) <= kMaxSelectionRows;
       if (!batch.pairs.empty() &&
-          (!fits || reply_bytes > max_reply_bytes ||
-           work > kJobBytesPerComputeUnit * runner_.traits().compute_units)) {
+          (!fits || reply_bytes > max_reply_bytes || runner_.traits().TimeFor(work) > kJobTime)) {
         break;
       }
       batch.pairs.push_back(*pair);

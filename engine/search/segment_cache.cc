@@ -91,7 +91,7 @@ void SegmentCache::Unpin(Entries entries) {
 absl::StatusOr<ResidentTensor> SegmentCache::Fill(const Device& device, Entry& entry,
                                                   const Segment& segment, const Load& load) {
   const std::lock_guard loading(entry.loading);
-  if (entry.tensor) return *entry.tensor;
+  if (entry.tensor && !IsLost(*entry.tensor->block)) return *entry.tensor;
   absl::StatusOr<ResidentTensor> loaded = load(segment);
   // Streams share the memory, and its free ranges may be small.
   if (IsNoResidentRoom(loaded.status())) {
@@ -123,6 +123,13 @@ absl::StatusOr<SegmentCache::Lease> SegmentCache::Acquire(const Device& device,
                            Fill(device, *held->entries[i], *wanted[i].segment, load));
   }
   return Lease(held, &held->tensors);
+}
+
+int64_t SegmentCache::BytesHeld(const Device& device) const {
+  const std::lock_guard lock(mutex_);
+  int64_t bytes = 0;
+  for (const auto& [key, entry] : entries_) bytes += std::get<0>(key) == &device ? entry->bytes : 0;
+  return bytes;
 }
 
 void SegmentCache::Sweep() {

@@ -34,7 +34,8 @@ class SegmentCache {
 
   int64_t BudgetOf(const Device& device) const;
   bool Holds(const Device& device, const Wanted& wanted) const;
-  // The bytes of the layout's segments that the device has, in any form.
+  // The bytes of the segments that the device has, in any form: all, or the layout's.
+  int64_t BytesHeld(const Device& device) const;
   int64_t BytesHeld(const Device& device, const Layout& layout) const;
 
   // Waits, in turn, until other leases leave room, then loads what is missing. Together the

@@ -79,7 +79,9 @@ absl::StatusOr<std::optional<absl::Duration>> ReadTtl(const v1::CreateCollection
                  "; it must be above 0 and at most 100 years");
 }
 
-absl::StatusOr<std::vector<ImageToStore>> ReadImages(const v1::AddImagesRequest& request) {
+absl::StatusOr<std::vector<ImageToStore>> ReadImages(const v1::AddImagesRequest& request,
+                                                     const engine::Limits& limits) {
+  int64_t all_rows = 0;
   std::vector<ImageToStore> images;
   for (const v1::NewImage& image : request.images()) {
     const std::string field = absl::StrCat("images[", images.size(), "].");
@@ -89,6 +91,7 @@ absl::StatusOr<std::vector<ImageToStore>> ReadImages(const v1::AddImagesRequest&
     if (rows.spec().rows() > 0) {
       OCULA_RETURN_IF_ERROR(engine::CheckDescriptors(field + "descriptors", rows.spec()));
     }
+    OCULA_RETURN_IF_ERROR(limits.CheckRows("images", all_rows += rows.spec().rows()));
     images.push_back({engine::AsBytes(rows).value_or(rows), rows.type(), image.label()});
   }
   return images;

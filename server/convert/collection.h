@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "engine/core/traits.h"
 #include "server/store/store.h"
 
 namespace google::protobuf {
@@ -24,7 +25,8 @@ absl::StatusOr<WriteId> ReadWriteId(const google::protobuf::Message& request,
                                     const std::string& id);
 absl::StatusOr<std::optional<absl::Duration>> ReadTtl(const v1::CreateCollectionRequest& request);
 // They may view the request's bytes.
-absl::StatusOr<std::vector<ImageToStore>> ReadImages(const v1::AddImagesRequest& request);
+absl::StatusOr<std::vector<ImageToStore>> ReadImages(const v1::AddImagesRequest& request,
+                                                     const engine::Limits& limits = {});
 
 absl::StatusOr<int> ReadPageSize(int page_size);
 

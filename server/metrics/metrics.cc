@@ -9,7 +9,9 @@
 #include <array>
 #include <exception>
 
+#include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
+#include "ocula/error_reason.h"
 #include "server/rpc/address.h"
 
 namespace ocula::server {
@@ -52,6 +54,41 @@ Labels BuildLabels(const engine::DeviceDescription& device, engine::ProgramOrigi
               origin == engine::ProgramOrigin::kCompiler ? "compiler" : "disk_cache");
 }
 
+constexpr std::array kRefusals = {"overloaded", "not_ready",       "shutting_down",
+                                  "over_limit", "unauthenticated", "permission_denied"};
+
+// One of the above, or else something that is not a refusal.
+std::string RefusalOf(const absl::Status& status) {
+  if (absl::IsUnavailable(status)) return absl::AsciiStrToLower(ReasonOf(status));
+  if (absl::IsResourceExhausted(status)) return "over_limit";
+  return absl::AsciiStrToLower(absl::StatusCodeToString(status.code()));
+}
+
+struct Samples final : prometheus::Collectable {
+  struct Series {
+    prometheus::ClientMetric labelled;
+    std::function<double()> read;
+  };
+
+  std::vector<prometheus::MetricFamily> Collect() const override {
+    std::vector<prometheus::MetricFamily> collected;
+    for (const auto& [heading, all] : families) {
+      const bool counts = heading.first.ends_with("_total");
+      collected.push_back(
+          {heading.first, heading.second,
+           counts ? prometheus::MetricType::Counter : prometheus::MetricType::Gauge});
+      for (const auto& [labelled, read] : all) {
+        prometheus::ClientMetric& metric = collected.back().metric.emplace_back(labelled);
+        metric.counter.value = metric.gauge.value = read();
+      }
+    }
+    return collected;
+  }
+
+  // By name and help.
+  std::map<std::pair<std::string, std::string>, std::vector<Series>> families;
+};
+
 }  // namespace
 
 struct Metrics::Families {
@@ -61,14 +98,16 @@ struct Metrics::Families {
     return builder.Name(name).Help(help).Register(*registry);
   }
 
-  // The exposer holds it only weakly.
+  // The exposer holds these only weakly.
   const std::shared_ptr<prometheus::Registry> registry = std::make_shared<prometheus::Registry>();
-  std::unique_ptr<prometheus::Exposer> exposer;
+  const std::shared_ptr<Samples> samples = std::make_shared<Samples>();
 
   Family<Counter>& started =
       Define(prometheus::BuildCounter(), "grpc_server_started_total", "Calls begun.");
   Family<Counter>& handled =
       Define(prometheus::BuildCounter(), "grpc_server_handled_total", "Calls ended, by status.");
+  Family<Counter>& refusals =
+      Define(prometheus::BuildCounter(), "ocula_refusals_total", "Calls turned away, by reason.");
   Family<Histogram>& handling =
       Define(prometheus::BuildHistogram(), "grpc_server_handling_seconds",
              "Time from a call's start until its status is ready to send.");
@@ -82,8 +121,6 @@ struct Metrics::Families {
                                    "Frames answered, by outcome.");
   Family<Gauge>& device_info =
       Define(prometheus::BuildGauge(), "ocula_device_info", "Always 1. Names each device.");
-  Family<Gauge>& device_ready =
-      Define(prometheus::BuildGauge(), "ocula_device_ready", "1 while the device takes requests.");
   Family<Counter>& builds = Define(prometheus::BuildCounter(), "ocula_kernel_builds_total",
                                    "Programs compiled, or loaded from the disk cache.");
   Family<Counter>& build_time =
@@ -108,11 +145,17 @@ CallRecorder Metrics::AddMethod(const google::protobuf::MethodDescriptor& method
   for (const char* code : kCodeNames) {
     handled.push_back(&families_->handled.Add(With(labels, "grpc_code", code)));
   }
+  std::map<std::string, Counter*> refusals;
+  for (const char* reason : kRefusals)
+    refusals[reason] = &families_->refusals.Add({{"reason", reason}});
   Counter* started = &families_->started.Add(labels);
   Histogram* handling = &families_->handling.Add(labels, SecondsBuckets());
   return {[started] { started->Increment(); },
-          [handled, handling](absl::StatusCode code, absl::Duration time) {
-            handled.at(static_cast<size_t>(code))->Increment();
+          [handled, handling, refusals](const absl::Status& status, absl::Duration time) {
+            handled.at(static_cast<size_t>(status.code()))->Increment();
+            if (const auto refusal = refusals.find(RefusalOf(status)); refusal != refusals.end()) {
+              refusal->second->Increment();
+            }
             handling->Observe(absl::ToDoubleSeconds(time));
           }};
 }
@@ -153,15 +196,10 @@ void Metrics::AddDevice(const engine::DeviceDescription& device) {
   const char* kind = device.kind == engine::DeviceKind::kGpu ? "gpu" : "cpu";
   families_->device_info.Add(With(With(DeviceLabels(device), "name", device.name), "kind", kind))
       .Set(1);
-  SetDeviceReady(device, false);
   for (const auto origin : {engine::ProgramOrigin::kCompiler, engine::ProgramOrigin::kDiskCache}) {
     families_->builds.Add(BuildLabels(device, origin));
     families_->build_time.Add(BuildLabels(device, origin));
   }
-}
-
-void Metrics::SetDeviceReady(const engine::DeviceDescription& device, bool ready) {
-  families_->device_ready.Add(DeviceLabels(device)).Set(ready ? 1 : 0);
 }
 
 void Metrics::RecordBuild(const engine::DeviceDescription& device, engine::ProgramOrigin origin,
@@ -170,17 +208,26 @@ void Metrics::RecordBuild(const engine::DeviceDescription& device, engine::Progr
   families_->build_time.Add(BuildLabels(device, origin)).Increment(absl::ToDoubleSeconds(time));
 }
 
-absl::StatusOr<std::string> Metrics::Expose(const std::string& address) {
+void Metrics::Sample(const std::string& name, const std::string& help, const Labels& labels,
+                     std::function<double()> read) {
+  Samples::Series series{.read = std::move(read)};
+  for (const auto& [key, value] : labels) series.labelled.label.push_back({key, value});
+  families_->samples->families[{name, help}].push_back(std::move(series));
+}
+
+absl::StatusOr<Metrics::Exposure> Metrics::Expose(const std::string& address) {
+  std::shared_ptr<prometheus::Exposer> exposer;
   try {
-    families_->exposer = std::make_unique<prometheus::Exposer>(address);
+    exposer = std::make_shared<prometheus::Exposer>(address);
   } catch (const std::exception&) {
     return absl::FailedPreconditionError(
         absl::StrCat("cannot serve metrics on ", address,
                      ": it is in use, or not open to this user on this machine. Choose another "
                      "address with --metrics_listen, or give it nothing to turn metrics off."));
   }
-  families_->exposer->RegisterCollectable(families_->registry);
-  return WithPort(address, families_->exposer->GetListeningPorts().front());
+  exposer->RegisterCollectable(families_->registry);
+  exposer->RegisterCollectable(families_->samples);
+  return Exposure{WithPort(address, exposer->GetListeningPorts().front()), exposer};
 }
 
 }  // namespace ocula::server

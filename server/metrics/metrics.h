@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <memory>
 #include <string>
 
@@ -14,9 +15,17 @@ namespace ocula::server {
 
 // Every Prometheus series. Each is created at start, so that it is scraped as zero before its first
 // event. The recorders that it returns take no lock on the registry, and must not outlive it.
-// Thread-safe, except for Expose().
+// Add every series, then call Expose(); the rest is thread-safe.
 class Metrics {
  public:
+  using Labels = std::map<std::string, std::string>;
+
+  // Serves /metrics for as long as it lives.
+  struct Exposure {
+    std::string address;  // With its real port.
+    std::shared_ptr<void> server;
+  };
+
   Metrics();
   ~Metrics();
 
@@ -24,13 +33,14 @@ class Metrics {
   std::function<void(const Report&)> AddOperation(const std::string& operation);
   StreamRecorder AddStream(const std::string& operation);
   void AddDevice(const engine::DeviceDescription& device);
+  // A series that `read` gives at each scrape. It is a counter if its name ends in _total.
+  void Sample(const std::string& name, const std::string& help, const Labels& labels,
+              std::function<double()> read);
 
-  void SetDeviceReady(const engine::DeviceDescription& device, bool ready);
   void RecordBuild(const engine::DeviceDescription& device, engine::ProgramOrigin origin,
                    absl::Duration time);
 
-  // Serves /metrics, and returns the address with its real port.
-  absl::StatusOr<std::string> Expose(const std::string& address);
+  absl::StatusOr<Exposure> Expose(const std::string& address);
 
  private:
   struct Families;

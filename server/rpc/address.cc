@@ -35,6 +35,11 @@ bool IsHostAndPort(absl::string_view address) {
          port <= 65535;
 }
 
+bool IsLocal(absl::string_view address) {
+  return IsUnixAddress(address) || absl::StartsWith(address, "127.") ||
+         absl::StartsWith(address, "localhost:") || absl::StartsWith(address, "[::1]:");
+}
+
 std::string WithPort(absl::string_view address, int port) {
   return absl::StrCat(address.substr(0, address.rfind(':') + 1), port);
 }

@@ -9,6 +9,8 @@ namespace ocula::server {
 
 bool IsUnixAddress(absl::string_view address);
 bool IsHostAndPort(absl::string_view address);
+// Whether only this machine can reach it.
+bool IsLocal(absl::string_view address);
 
 // HOST:PORT with another port, which is how port 0 is reported once the system has chosen one.
 std::string WithPort(absl::string_view address, int port);

@@ -7,9 +7,12 @@
 #include <chrono>
 #include <functional>
 #include <memory>
+#include <optional>
+#include <string>
 
 #include "absl/status/statusor.h"
 #include "absl/time/time.h"
+#include "server/rpc/tokens.h"
 
 namespace ocula::server {
 
@@ -39,10 +42,15 @@ class Call {
 
   // Moves work to the transport's threads.
   virtual void Post(std::function<void()> work) = 0;
-  // The same at a later time, unless the call closes first. Only one may be waiting.
+  // The same at a later time, unless the call closes first. It replaces any that is waiting.
   virtual void RunAt(std::chrono::steady_clock::time_point time, std::function<void()> work) = 0;
-  // Runs `on_closed` when the call has ended or was cancelled. Give at most one.
+  // Runs `on_closed` when the call has ended or was cancelled.
   virtual void WhenClosed(std::function<void()> on_closed) = 0;
+
+  // It goes with the status, so add it before the call ends.
+  virtual void AddTrailer(const std::string& key, const std::string& value) = 0;
+  virtual std::optional<std::string> Metadata(const char* key) const = 0;
+  virtual std::string peer() const = 0;
 
   virtual bool cancelled() const = 0;
   virtual std::chrono::steady_clock::time_point deadline() const = 0;
@@ -61,12 +69,15 @@ inline void ReadRequest(const std::shared_ptr<Call>& call,
 // Counts one method's calls.
 struct CallRecorder {
   std::function<void()> on_started;
-  std::function<void(absl::StatusCode, absl::Duration)> on_finished;
+  std::function<void(const absl::Status&, absl::Duration)> on_finished;
 };
 
 struct Route {
   const google::protobuf::MethodDescriptor* method = nullptr;
   std::function<void(const std::shared_ptr<Call>&)> handler;
+  Access access = Access::kRead;
+  // If set, it says when a call would be refused, so that it need not be read.
+  std::function<bool()> is_full;
   CallRecorder recorder;
 };
 

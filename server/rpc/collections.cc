@@ -81,7 +81,7 @@ absl::Status AddImages(Setting setting, const v1::AddImagesRequest& request,
                        v1::AddImagesResponse& response) {
   OCULA_ASSIGN_OR_RETURN(const WriteId write,
                          BeginWrite(request, "collection", request.collection()));
-  OCULA_ASSIGN_OR_RETURN(const auto images, ReadImages(request));
+  OCULA_ASSIGN_OR_RETURN(const auto images, ReadImages(request, setting.limits));
   OCULA_ASSIGN_OR_RETURN(const int first, setting.store.Add(write, request.collection(), images));
   response.set_first_image(first);
   return absl::OkStatus();
@@ -127,7 +127,7 @@ absl::Status RemoveImage(Setting setting, const v1::RemoveImageRequest& request,
 template <typename Request, typename Response>
 Route Blocking(const std::string& method, Setting setting, engine::TaskPool& pool,
                absl::Status (*answer)(Setting, const Request&, Response&)) {
-  return TypedRoute<Request>(
+  Route route = TypedRoute<Request>(
       method, [setting, &pool, answer](const std::shared_ptr<Call>& call, const auto& request) {
         const bool taken = pool.Submit([setting, answer, call, request] {
           Response response;
@@ -138,6 +138,8 @@ Route Blocking(const std::string& method, Setting setting, engine::TaskPool& poo
         return taken ? absl::OkStatus()
                      : Unavailable(kOverloaded, "the queue for the database is full");
       });
+  if (&pool == &setting.writers) route.access = Access::kWrite;
+  return route;
 }
 
 }  // namespace

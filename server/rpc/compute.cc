@@ -35,9 +35,11 @@ Route ComputeRoute(const Operation& operation, engine::Engine& engine,
   // The route owns the handler, and the transport keeps routes until every call is gone.
   const auto handler =
       std::make_shared<const ComputeHandler>(ComputeHandler{operation, engine, std::move(record)});
-  return {operation.method, [handler](const std::shared_ptr<Call>& call) {
-            ReadRequest(call,
-                        [handler, call](const auto& request) { handler->Run(call, request); });
+  const auto read_and_run = [handler](const std::shared_ptr<Call>& call) {
+    ReadRequest(call, [handler, call](const auto& request) { handler->Run(call, request); });
+  };
+  return {.method = operation.method, .handler = read_and_run, .is_full = [&engine] {
+            return engine.full();
           }};
 }
 

@@ -21,27 +21,33 @@ void WriteDevice(const engine::DeviceWorker& worker, v1::Device& message) {
   message.set_max_request_bytes(worker.device().traits().max_workspace_bytes);
 }
 
-v1::GetServerInfoResponse InfoOf(const engine::Engine& engine, absl::Duration stream_idle_timeout) {
+v1::GetServerInfoResponse InfoOf(const engine::Engine& engine, const Config& config) {
   v1::GetServerInfoResponse response;
   response.set_version(OCULA_VERSION);
   for (const auto& worker : engine.workers()) WriteDevice(*worker, *response.add_devices());
   const engine::EngineOptions& options = engine.options();
   v1::Limits& limits = *response.mutable_limits();
-  limits.set_max_message_bytes(options.limits.max_message_bytes);
+  limits.set_max_message_bytes(config.gate.admission.max_message_bytes);
   limits.set_max_pixels(options.limits.max_pixels);
   limits.set_max_batch_size(options.batching.max_batch_size);
   limits.set_max_queue_size(options.batching.max_queue_size);
-  wire::WriteDuration(stream_idle_timeout, *limits.mutable_stream_idle_timeout());
+  limits.set_max_reply_bytes(options.limits.max_reply_bytes);
+  limits.set_max_rows(options.limits.max_rows);
+  limits.set_max_streams(config.gate.admission.max_streams);
+  limits.set_max_host_bytes(config.gate.admission.max_host_bytes);
+  limits.set_max_device_bytes(config.device.max_device_bytes);
+  limits.set_max_batch_bytes(options.batching.max_batch_bytes);
+  wire::WriteDuration(options.limits.max_compute_time, *limits.mutable_max_compute_time());
+  wire::WriteDuration(config.gate.idle_timeout, *limits.mutable_stream_idle_timeout());
   return response;
 }
 
 }  // namespace
 
-Route InfoRoute(const engine::Engine& engine, absl::Duration stream_idle_timeout) {
-  return {ServiceMethod("GetServerInfo"),
-          [&engine, stream_idle_timeout](const std::shared_ptr<Call>& call) {
-            ReadRequest(call, [&engine, stream_idle_timeout, call](const auto& /*request*/) {
-              call->Reply(InfoOf(engine, stream_idle_timeout));
+Route InfoRoute(const engine::Engine& engine, const Config& config) {
+  return {ServiceMethod("GetServerInfo"), [&engine, &config](const std::shared_ptr<Call>& call) {
+            ReadRequest(call, [&engine, &config, call](const auto& /*request*/) {
+              call->Reply(InfoOf(engine, config));
             });
           }};
 }

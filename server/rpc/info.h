@@ -1,11 +1,12 @@
 #pragma once
 
 #include "engine/runtime/engine.h"
+#include "server/flags.h"
 #include "server/rpc/call.h"
 
 namespace ocula::server {
 
 // GetServerInfo. `engine` must outlive the transport.
-Route InfoRoute(const engine::Engine& engine, absl::Duration stream_idle_timeout);
+Route InfoRoute(const engine::Engine& engine, const Config& config);
 
 }  // namespace ocula::server

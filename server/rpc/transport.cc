@@ -8,6 +8,7 @@
 #include <grpcpp/alarm.h>
 #include <grpcpp/ext/proto_server_reflection_plugin.h>
 #include <grpcpp/impl/codegen/proto_utils.h>
+#include <grpcpp/resource_quota.h>
 #include <grpcpp/server.h>
 #include <grpcpp/server_builder.h>
 #include <grpcpp/support/async_stream.h>
@@ -106,15 +107,15 @@ class GrpcCall final : public Call, public std::enable_shared_from_this<GrpcCall
 
   void Reply(const Message& message) override {
     const grpc::ByteBuffer bytes = Serialize(message);
-    Record(absl::StatusCode::kOk);
+    Record(absl::OkStatus());
     stream_.WriteAndFinish(bytes, {}, grpc::Status::OK, KeepAlive());
   }
 
   void Finish(const absl::Status& status) override {
     if (const std::string reason = ReasonOf(status); !reason.empty()) {
-      context_.AddTrailingMetadata(std::string(kReasonKey), reason);
+      AddTrailer(std::string(kReasonKey), reason);
     }
-    Record(status.code());
+    Record(status);
     stream_.Finish({static_cast<grpc::StatusCode>(status.code()),
                     std::string(status.message().substr(0, kMaxStatusBytes))},
                    KeepAlive());
@@ -144,8 +145,20 @@ class GrpcCall final : public Call, public std::enable_shared_from_this<GrpcCall
   void WhenClosed(std::function<void()> on_closed) override {
     const absl::MutexLock lock(&mutex_);
     if (closed_) return Post(std::move(on_closed));
-    on_closed_ = std::move(on_closed);
+    on_closed_.push_back(std::move(on_closed));
   }
+
+  void AddTrailer(const std::string& key, const std::string& value) override {
+    context_.AddTrailingMetadata(key, value);
+  }
+
+  std::optional<std::string> Metadata(const char* key) const override {
+    const auto found = context_.client_metadata().find(key);
+    if (found == context_.client_metadata().end()) return std::nullopt;
+    return std::string(found->second.data(), found->second.size());
+  }
+
+  std::string peer() const override { return context_.peer(); }
 
   bool cancelled() const override { return cancelled_; }
 
@@ -176,12 +189,12 @@ class GrpcCall final : public Call, public std::enable_shared_from_this<GrpcCall
     return bytes;
   }
 
-  void Record(absl::StatusCode code) const {
+  void Record(absl::Status status) const {
     if (cancelled_) {
-      code = deadline() <= Clock::now() ? absl::StatusCode::kDeadlineExceeded
-                                        : absl::StatusCode::kCancelled;
+      status =
+          deadline() <= Clock::now() ? absl::DeadlineExceededError("") : absl::CancelledError();
     }
-    endpoint_.route.recorder.on_finished(code, absl::FromChrono(Clock::now() - start_));
+    endpoint_.route.recorder.on_finished(status, absl::FromChrono(Clock::now() - start_));
   }
 
   void OnClosed() {
@@ -189,9 +202,9 @@ class GrpcCall final : public Call, public std::enable_shared_from_this<GrpcCall
     absl::ReleasableMutexLock lock(&mutex_);
     closed_ = true;
     timer_.reset();
-    const std::function<void()> on_closed = std::exchange(on_closed_, nullptr);
+    const auto waiting = std::exchange(on_closed_, {});
     lock.Release();
-    if (on_closed) on_closed();
+    for (const std::function<void()>& on_closed : waiting) on_closed();
   }
 
   const std::shared_ptr<void> lease_;
@@ -206,7 +219,7 @@ class GrpcCall final : public Call, public std::enable_shared_from_this<GrpcCall
   absl::Mutex mutex_;
   bool closed_ ABSL_GUARDED_BY(mutex_) = false;
   std::unique_ptr<grpc::Alarm> timer_ ABSL_GUARDED_BY(mutex_);
-  std::function<void()> on_closed_ ABSL_GUARDED_BY(mutex_);
+  std::vector<std::function<void()>> on_closed_ ABSL_GUARDED_BY(mutex_);
 };
 
 absl::Status CannotListen(absl::string_view address) {
@@ -216,19 +229,33 @@ absl::Status CannotListen(absl::string_view address) {
       "or choose another address with --listen."));
 }
 
+std::shared_ptr<grpc::ServerCredentials> CredentialsFor(const TlsSettings& tls) {
+  if (tls.certificate.empty()) return grpc::InsecureServerCredentials();
+  grpc::SslServerCredentialsOptions options(
+      tls.client_authority.empty() ? GRPC_SSL_DONT_REQUEST_CLIENT_CERTIFICATE
+                                   : GRPC_SSL_REQUEST_AND_REQUIRE_CLIENT_CERTIFICATE_AND_VERIFY);
+  options.pem_root_certs = tls.client_authority;
+  options.pem_key_cert_pairs.push_back({tls.key, tls.certificate});
+  return grpc::SslServerCredentials(options);
+}
+
 class GrpcTransport final : public Transport {
  public:
   ~GrpcTransport() override { GrpcTransport::Stop(absl::ZeroDuration()); }
 
-  absl::Status Open(const std::vector<std::string>& addresses, int64_t max_message_bytes,
-                    std::vector<Route> routes) {
+  absl::Status Open(const TransportOptions& options, std::vector<Route> routes) {
+    const std::vector<std::string>& addresses = options.addresses;
     grpc::ServerBuilder builder;
     // Otherwise a second server would silently share the port.
     builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);
-    builder.SetMaxReceiveMessageSize(static_cast<int>(max_message_bytes));
+    builder.SetMaxReceiveMessageSize(static_cast<int>(options.max_message_bytes));
+    // Under pressure gRPC cancels calls at random, so this is only for those that lie of their
+    // size.
+    builder.SetResourceQuota(grpc::ResourceQuota().Resize(options.max_buffered_bytes));
     // gRPC puts no cap on what a message may expand to.
     builder.SetCompressionAlgorithmSupportStatus(GRPC_COMPRESS_DEFLATE, false);
     builder.SetCompressionAlgorithmSupportStatus(GRPC_COMPRESS_GZIP, false);
+    builder.AddChannelArgument(GRPC_ARG_ENABLE_PER_MESSAGE_DECOMPRESSION, 0);
     for (Route& route : routes) {
       RawService& service = services_[route.method->service()];
       const int index = service.Add(*route.method);
@@ -242,7 +269,7 @@ class GrpcTransport final : public Transport {
       if (IsUnixAddress(addresses[i]) && IsUnixSocketLive(addresses[i])) {
         return CannotListen(addresses[i]);
       }
-      builder.AddListeningPort(addresses[i], grpc::InsecureServerCredentials(), &ports[i]);
+      builder.AddListeningPort(addresses[i], CredentialsFor(options.tls), &ports[i]);
     }
     queue_ = builder.AddCompletionQueue();
     server_ = builder.BuildAndStart();
@@ -313,15 +340,14 @@ class GrpcTransport final : public Transport {
 
 }  // namespace
 
-absl::StatusOr<std::unique_ptr<Transport>> Transport::Start(
-    const std::vector<std::string>& addresses, int64_t max_message_bytes,
-    std::vector<Route> routes) {
+absl::StatusOr<std::unique_ptr<Transport>> Transport::Start(const TransportOptions& options,
+                                                            std::vector<Route> routes) {
   gpr_set_log_function(
       [](gpr_log_func_args* entry) { Log(Severity::kWarning, "gRPC: ", entry->message); });
   // Naming the plugin also keeps the linker from dropping its library.
   grpc::reflection::InitProtoReflectionServerBuilderPlugin();
   auto transport = std::make_unique<GrpcTransport>();
-  OCULA_RETURN_IF_ERROR(transport->Open(addresses, max_message_bytes, std::move(routes)));
+  OCULA_RETURN_IF_ERROR(transport->Open(options, std::move(routes)));
   return transport;
 }
 

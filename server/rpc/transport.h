@@ -7,15 +7,22 @@
 #include "absl/status/statusor.h"
 #include "absl/time/time.h"
 #include "server/rpc/call.h"
+#include "server/rpc/tls.h"
 
 namespace ocula::server {
+
+struct TransportOptions {
+  std::vector<std::string> addresses;
+  TlsSettings tls;
+  int64_t max_message_bytes = 0;
+  int64_t max_buffered_bytes = 0;
+};
 
 // The gRPC server, with reflection. It hands each call to its route. For its owner's thread only.
 class Transport {
  public:
   // Whatever the routes refer to must outlive Stop().
-  static absl::StatusOr<std::unique_ptr<Transport>> Start(const std::vector<std::string>& addresses,
-                                                          int64_t max_message_bytes,
+  static absl::StatusOr<std::unique_ptr<Transport>> Start(const TransportOptions& options,
                                                           std::vector<Route> routes);
 
   // Stops, with no grace, if that has not happened.

@@ -69,10 +69,18 @@ void Searches::Submit(MatchCall match, Caller caller, OnDone on_done) {
   }
 }
 
-engine::JobRunner Searches::RunnerFor(const engine::TrainSet& train, const Caller& caller) const {
-  const engine::Device* device = std::ranges::max(
-      engine_.Candidates(), {},
-      [&](const engine::Device* each) { return cache_.BytesHeld(*each, *train.layout); });
+engine::JobRunner Searches::RunnerFor(const engine::TrainSet& train, int64_t queries,
+                                      const Caller& caller) const {
+  // What a device holds already is time that it need not spend loading.
+  constexpr double kLoadedBytesPerSecond = 1e9;
+  const auto time_left = [&](const engine::Engine::Candidate& each) {
+    const auto held = static_cast<double>(cache_.BytesHeld(each.worker->device(), *train.layout));
+    return each.time_to_finish - absl::Seconds(held / kLoadedBytesPerSecond);
+  };
+  const double work = static_cast<double>(queries * train.layout->rows()) *
+                      static_cast<double>(train.spec.columns());
+  const engine::Device* device =
+      &std::ranges::min(engine_.Candidates(work), {}, time_left).worker->device();
   return engine::JobRunner({[this](engine::Job job) { engine_.Submit(std::move(job)); }, device,
                             device->traits(), engine_.options().limits, caller.deadline,
                             caller.is_cancelled});
@@ -82,7 +90,10 @@ absl::StatusOr<std::vector<MatchOutcome>> Searches::Search(std::span<const Waiti
   const MatchCall& first = together[0].match;
   OpenCollection source;
   if (first.collection.empty()) {
-    const int64_t bytes = engine_.Candidates()[0]->traits().max_workspace_bytes;
+    int64_t rows = 0;
+    for (const Tensor& image : first.train) rows += image.spec().rows();
+    OCULA_RETURN_IF_ERROR(engine_.options().limits.CheckRows("train", rows));
+    const int64_t bytes = engine_.Candidates(0)[0].worker->device().traits().max_workspace_bytes;
     OCULA_ASSIGN_OR_RETURN(source.train, engine::InlineTrainSet(first.train, bytes));
   } else {
     OCULA_ASSIGN_OR_RETURN(source, catalog_.Open(first.collection));
@@ -96,7 +107,7 @@ absl::StatusOr<std::vector<MatchOutcome>> Searches::Search(std::span<const Waiti
     anyone.deadline = std::max(anyone.deadline, each.caller.deadline);
     queries.push_back(each.match.query);
   }
-  engine::JobRunner runner = RunnerFor(source.train, anyone);
+  engine::JobRunner runner = RunnerFor(source.train, first.query.spec().rows(), anyone);
 
   std::vector<MatchOutcome> outcomes(together.size());
   if (first.distance_matrix) {
@@ -153,7 +164,7 @@ absl::Status Searches::MatchPairs(const std::string& collection, const MatchPair
                                   const Caller& caller,
                                   const std::function<absl::Status(engine::PairResults)>& deliver) {
   OCULA_ASSIGN_OR_RETURN(const OpenCollection source, catalog_.Open(collection));
-  engine::JobRunner runner = RunnerFor(source.train, caller);
+  engine::JobRunner runner = RunnerFor(source.train, source.train.layout->rows(), caller);
   return engine::MatchPairs(source.train, options, runner, deliver);
 }
 

@@ -34,6 +34,8 @@ class Searches {
                           const Caller& caller,
                           const std::function<absl::Status(engine::PairResults)>& deliver);
 
+  int64_t waiting() const { return pool_.waiting(); }
+
  private:
   struct Waiting {
     MatchCall match;
@@ -44,7 +46,8 @@ class Searches {
 
   void Answer(std::vector<Waiting> together);
   absl::StatusOr<std::vector<MatchOutcome>> Search(std::span<const Waiting> together);
-  engine::JobRunner RunnerFor(const engine::TrainSet& train, const Caller& caller) const;
+  engine::JobRunner RunnerFor(const engine::TrainSet& train, int64_t queries,
+                              const Caller& caller) const;
 
   engine::Engine& engine_;
   Catalog& catalog_;

@@ -231,6 +231,17 @@ class SqliteStore final : public Store {
     return Change(write, name, erase).status();
   }
 
+  absl::StatusOr<StoreTotals> Count() override {
+    OCULA_ASSIGN_OR_RETURN(const Database::Transaction transaction, database_.Read());
+    StoreTotals totals;
+    OCULA_RETURN_IF_ERROR(
+        transaction->Run("SELECT count(*), sum(row_count) FROM collections WHERE expire_time IS "
+                         "NULL OR expire_time > ?",
+                         {absl::ToUnixMicros(now_())},
+                         [&](const Row& row) { totals = {row.Int64(0), row.Int64(1)}; }));
+    return totals;
+  }
+
   absl::Status Tidy() override {
     const auto forget = [now = now_()](Connection& connection) {
       OCULA_RETURN_IF_ERROR(connection.Run("DELETE FROM collections WHERE expire_time <= ?",

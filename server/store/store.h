@@ -50,6 +50,11 @@ struct ImageToStore {
   std::string label;
 };
 
+struct StoreTotals {
+  int64_t collections = 0;
+  int64_t rows = 0;
+};
+
 // Each write is atomic, and durable once it returns. Thread-safe, and other processes may share
 // the same data.
 class Store {
@@ -69,6 +74,7 @@ class Store {
   virtual absl::Status Clear(const WriteId& write, const std::string& name) = 0;
   virtual absl::Status Delete(const WriteId& write, const std::string& name) = 0;
 
+  virtual absl::StatusOr<StoreTotals> Count() = 0;
   // Gives back the space of what has expired or was deleted. Call it now and then.
   virtual absl::Status Tidy() = 0;
 };

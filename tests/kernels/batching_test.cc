@@ -9,12 +9,13 @@ using enum ElementType;
 
 void ExpectBatchingChangesNothing(const std::function<engine::Planner(Random&)>& make) {
   static Rig* const sliced = new Rig({.cache_dir = KernelCache(), .max_launch_items = 700});
+  const engine::Pacing pacing{absl::Microseconds(1), [] { return true; }};
   Random random(1);
   std::vector<engine::Planner> planners(6);
   for (engine::Planner& planner : planners) planner = make(random);
   for (const engine::DeviceTraits& traits : Rig::Shared().variants()) {
     const auto batched = Rig::Shared().RunBatch(planners, traits);
-    const auto batched_in_slices = sliced->RunBatch(planners, traits);
+    const auto batched_in_slices = sliced->RunBatch(planners, traits, &pacing);
     for (size_t job = 0; job < planners.size(); ++job) {
       const std::vector<Tensor> alone = Rig::Shared().Run(planners[job], traits);
       ASSERT_FALSE(alone.empty());

@@ -38,11 +38,12 @@ void Rig::Poison(int64_t workspace_bytes) {
   engine::PlanBuilder builder(traits(), {});
   builder.Upload(Must(Tensor::FromVector({bytes}, std::vector<uint8_t>(bytes, 0xFF))));
   const engine::Plan plan = Must(std::move(builder).Finish());
-  Must(queue_->Run(std::vector{&plan}));
+  Must(queue_->Run(std::vector{&plan}, nullptr));
 }
 
 std::vector<engine::JobResult> Rig::RunBatch(const std::vector<engine::Planner>& planners,
-                                             const engine::DeviceTraits& traits) {
+                                             const engine::DeviceTraits& traits,
+                                             const engine::Pacing* pacing) {
   std::vector<engine::Plan> plans;
   plans.reserve(planners.size());
   std::vector<const engine::Plan*> batch;
@@ -54,7 +55,7 @@ std::vector<engine::JobResult> Rig::RunBatch(const std::vector<engine::Planner>&
       throw std::runtime_error("the plans cannot share a batch");
   }
   Poison(engine::LinkedBatch(members).workspace_bytes());
-  return Must(queue_->Run(batch));
+  return Must(queue_->Run(batch, pacing));
 }
 
 std::vector<engine::DeviceTraits> Rig::variants() const {

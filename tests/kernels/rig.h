@@ -20,7 +20,8 @@ class Rig {
   // Runs the planners as one batch, in memory filled with NaN beforehand so that an element that
   // is never written, or read too soon, shows.
   std::vector<engine::JobResult> RunBatch(const std::vector<engine::Planner>& planners,
-                                          const engine::DeviceTraits& traits);
+                                          const engine::DeviceTraits& traits,
+                                          const engine::Pacing* pacing = nullptr);
 
   std::vector<Tensor> Run(const engine::Planner& planner, const engine::DeviceTraits& traits) {
     return RunBatch({planner}, traits)[0].tensors;

@@ -30,7 +30,7 @@ TEST(Batcher, ALoneJobLeavesTheInstantItArrives) {
   EXPECT_EQ(Arrivals(batcher.Take(At(0)).batch), Seconds{});
   batcher.Add(Arrival(1, "a"));
   EXPECT_EQ(Arrivals(batcher.Take(At(1)).batch), Seconds{1});
-  EXPECT_TRUE(batcher.empty());
+  EXPECT_EQ(batcher.size(), 0);
 }
 
 TEST(Batcher, CompatibleJobsGatherAndTheOldestGoesFirst) {
@@ -53,6 +53,24 @@ TEST(Batcher, BatchesAreBoundedInCountAndBytes) {
   EXPECT_EQ(Arrivals(batcher.Take(At(9)).batch), Seconds{2});
   EXPECT_EQ(Arrivals(batcher.Take(At(9)).batch), Seconds{5});
   EXPECT_EQ(Arrivals(batcher.Take(At(9)).batch), Seconds{6});
+}
+
+TEST(Batcher, LongJobsRunAloneAndShortOnesPassThem) {
+  Batcher batcher({.slice_time = absl::Milliseconds(10)});
+  int second = 0;
+  for (const int milliseconds : {21, 500, 8, 8, 8, 4}) {
+    engine::PlannedJob job = Arrival(++second, "a");
+    job.estimate = absl::Milliseconds(milliseconds);
+    batcher.Add(std::move(job));
+  }
+  const Batcher::Taken first = batcher.Take(At(9));
+  EXPECT_TRUE(first.is_long && Arrivals(first.batch) == Seconds{1});
+  const Batcher::Taken passing = batcher.Take(At(9), false);
+  EXPECT_FALSE(passing.is_long);
+  EXPECT_EQ(Arrivals(passing.batch), (Seconds{3, 4, 6}));
+  EXPECT_EQ(Arrivals(batcher.Take(At(9), false).batch), Seconds{5});
+  EXPECT_FALSE(batcher.CanTake(false));
+  EXPECT_EQ(Arrivals(batcher.Take(At(9)).batch), Seconds{2});
 }
 
 TEST(Batcher, ExpiredAndCancelledJobsNeverRun) {

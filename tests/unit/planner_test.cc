@@ -136,8 +136,7 @@ TEST(MorphologyPlanner, ElementsBecomeRunsAroundTheAnchor) {
 TEST(Planners, EnforceLimitsAndDeviceTraits) {
   EXPECT_TRUE(
       Fails(Check(Morphology({}), kGpu, {.max_pixels = 9999}), kExhausted, "max_pixels is 9999"));
-  EXPECT_TRUE(
-      Fails(Check(Flow({}), kGpu, {.max_message_bytes = 1 << 20}), kExhausted, "the reply"));
+  EXPECT_TRUE(Fails(Check(Flow({}), kGpu, {.max_reply_bytes = 1 << 20}), kExhausted, "the reply"));
   EXPECT_TRUE(
       Fails(Check(Flow({}), {.max_workspace_bytes = 1 << 20}), kExhausted, "device memory"));
   const Tensor doubles = Placeholder(kFloat64, {4, 4});

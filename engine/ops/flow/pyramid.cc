@@ -48,6 +48,7 @@ struct ShrinkKernels {
 ShrinkTask TaskFor(PlanBuilder& plan, const ShrinkKernels& kernels, const DeviceTensor& source,
                    const DeviceTensor& target, const std::vector<float>& blur, float gain) {
   const int taps = Narrow(RoundUp(std::ssize(blur) + 1, 4));
+  plan.AddWork(4.0 * taps * target.width() * target.height());
   std::vector<float> weights(taps + 1);
   for (size_t i = 0; i < blur.size(); ++i) weights[i + 1] = gain * blur[i];
   return {.at = {source.address, target.address, plan.Constant(std::move(weights))},

@@ -115,6 +115,7 @@ void RefineLayer(PlanBuilder& plan, const LayerInputs& layer, const FlowField& f
   const LayerKernels kernels = plan.device().kernels == DeviceKind::kCpu
                                    ? StripKernels(plan.device(), layer.size)
                                    : TileKernels(plan.device(), layer.size, options);
+  plan.AddWork((400.0 + 8 * options.win_size) * options.iterations * width * height);
   // Each launch stores terms for the next, except the last, which stores the flow.
   const auto terms_after = [&](int iterations) {
     if (iterations == options.iterations) return Address();

@@ -14,6 +14,8 @@ constexpr int kMaxHeldChunks = 2;
 
 // A unit is a warp or a strip. There are enough that the last to finish hold little up.
 constexpr int kUnitsPerComputeUnit = 24;
+// A few milliseconds, since a long job can pause only between groups.
+constexpr double kMostUnitWork = 2e7;
 
 struct Tiling {
   KernelSpec kernel;
@@ -92,6 +94,11 @@ int FewestQueriesToBound(const DeviceTraits& device, const Metric& metric) {
   return wastes_little ? 1 : 6;
 }
 
+double WorkToBound(const DeviceTraits& device, const Metric& metric) {
+  if (match::UsesProducts(device, metric.id())) return 4 + metric.length_bytes() / 16.0;
+  return 4 + (metric.counts_bits() ? metric.length_bytes() : metric.length());
+}
+
 void PlanBounds(PlanBuilder& plan, const Metric& metric, std::vector<BoundsWanted> tables) {
   if (tables.empty()) return;
   const DeviceTraits& device = plan.device();
@@ -106,8 +113,11 @@ void PlanBounds(PlanBuilder& plan, const Metric& metric, std::vector<BoundsWante
       unit_rows += DivideUp(table.queries.count, tiling.unit_queries) * run.rows.count;
     }
   }
+  const double row_work = WorkToBound(device, metric) * tiling.unit_queries;
+  plan.AddWork(row_work * static_cast<double>(unit_rows));
   const int64_t stripe_rows =
-      DivideUp(unit_rows, int64_t{device.compute_units} * kUnitsPerComputeUnit);
+      std::min(DivideUp(unit_rows, int64_t{device.compute_units} * kUnitsPerComputeUnit),
+               static_cast<int64_t>(kMostUnitWork / row_work));
 
   plan.StartLaunch(tiling.kernel);
   for (const auto& [queries, runs, block_rows, table, table_pitch] : tables) {

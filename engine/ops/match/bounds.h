@@ -18,6 +18,9 @@ struct BoundsWanted {
 // With fewer queries than this, measuring every row is quicker than bounding.
 int FewestQueriesToBound(const DeviceTraits& device, const Metric& metric);
 
+// The work of one query against one row, on the way to a bound.
+double WorkToBound(const DeviceTraits& device, const Metric& metric);
+
 // The tables share their launches.
 void PlanBounds(PlanBuilder& plan, const Metric& metric, std::vector<BoundsWanted> tables);
 

@@ -16,6 +16,8 @@ DeviceTensor PlanDistances(PlanBuilder& plan, const Metric& metric, const Packed
                      match::UsesStrips(plan.device()) ? 1 : kTileRows,
                      {Define("TILE_ROWS", kTileRows), Define("TILE_QUERIES", kTileQueries)}},
                     "match_distances"});
+  plan.AddWork(match::kWorkToMeasureByte * static_cast<double>(metric.pitch() * columns) *
+               queries.count);
   Address column = distances.address;
   for (const RowRun& run : runs) {
     plan.AddTask(match::DistanceTask{.at = {queries.rows, run.rows.rows, run.mask, column},

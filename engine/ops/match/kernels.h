@@ -13,6 +13,9 @@ using uint = uint32_t;
 using ulong = uint64_t;
 #include "kernels/match/tasks.inc"
 
+// The work of comparing a byte of two rows, when neither is reused.
+inline constexpr double kWorkToMeasureByte = 3;
+
 inline bool UsesStrips(const DeviceTraits& device) { return device.kernels == DeviceKind::kCpu; }
 
 inline bool UsesProducts(const DeviceTraits& device, Metric metric) {

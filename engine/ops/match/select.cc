@@ -12,6 +12,7 @@ namespace {
 
 constexpr int64_t kMaxSliceSlots = int64_t{1} << match::kSlotBits;
 constexpr int64_t kMinBlockRows = 8;
+constexpr int64_t kBoundBytes = sizeof(float);
 // Writing and reading a bound costs about as much as measuring this much of a row.
 constexpr int64_t kBytesPerBound = 32;
 constexpr int64_t kMaxTableBytes = int64_t{256} << 20;
@@ -29,9 +30,7 @@ struct Geometry {
   int slices = 0;
 
   int table_pitch() const { return Narrow(RoundUp(blocks, 8)); }
-  int64_t table_row_bytes() const {
-    return is_bounded ? table_pitch() * int64_t{sizeof(float)} : 0;
-  }
+  int64_t table_row_bytes() const { return is_bounded ? table_pitch() * kBoundBytes : 0; }
 };
 
 int64_t TableLimit(const DeviceTraits& device) {
@@ -64,7 +63,8 @@ Geometry Cut(const DeviceTraits& device, const Metric& metric, const Selection& 
   geometry.is_bounded = selection.queries.count >= FewestQueriesToBound(device, metric) &&
                         2 * k * geometry.block_rows <= slice_rows;
   geometry.blocks = CountBlocks(selection.runs, geometry.block_rows);
-  while (match::kTileQueries * geometry.table_row_bytes() > TableLimit(device) &&
+  // Whatever the kernels, so that a radius's second try has the same lists as its first.
+  while (int64_t{match::kTileQueries} * geometry.table_pitch() * kBoundBytes > TableLimit(device) &&
          geometry.block_rows < kMaxSliceSlots) {
     geometry.blocks = CountBlocks(selection.runs, geometry.block_rows *= 2);
   }
@@ -72,6 +72,15 @@ Geometry Cut(const DeviceTraits& device, const Metric& metric, const Selection& 
       Narrow(std::min(DivideUp(geometry.blocks, slices), kMaxSliceSlots / geometry.block_rows));
   geometry.slices = Narrow(DivideUp(geometry.blocks, geometry.slice_blocks));
   return geometry;
+}
+
+// For each query. A mask can hide the rows that the bounds lead to.
+double RowsMeasured(const Selection& selection, const Geometry& geometry) {
+  const bool is_masked = std::ranges::any_of(
+      selection.runs, [](const RowRun& run) { return static_cast<bool>(run.mask); });
+  const int64_t best_blocks = int64_t{selection.k} * geometry.slices;
+  const int64_t blocks = geometry.is_bounded && !is_masked ? best_blocks : geometry.blocks;
+  return static_cast<double>(blocks * geometry.block_rows);
 }
 
 // A narrow group wastes least when there are lists enough to fill the device.
@@ -124,6 +133,9 @@ class Waves {
         .slices = geometry.slices,
         .counts_pitch = counts.pitch(),
         .k = places_per_list};
+
+    plan_.AddWork(match::kWorkToMeasureByte * static_cast<double>(metric_.pitch() * queries) *
+                  RowsMeasured(selection, geometry));
 
     const int64_t row_bytes = geometry.table_row_bytes(), limit = TableLimit(plan_.device());
     const int64_t most_tiles = limit / std::max<int64_t>(row_bytes * match::kTileQueries, 1);

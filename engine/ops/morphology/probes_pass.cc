@@ -69,6 +69,7 @@ void AddTask(PlanBuilder& plan, MorphologyTilesTask task, const Tiles& tiles, in
   task.frame_groups = Narrow(DivideUp(frame, tiles.group_size));
   const int64_t across = DivideUp(DivideUp(width, tiles.block_width()), tiles.items_across);
   const int64_t down = DivideUp(height, tiles.group_size / tiles.items_across * block_rows);
+  plan.AddWork(2.0 * task.probe_count * task.target.width * task.target.height);
   plan.AddTask(task, task.frame_groups + across * down);
 }
 

@@ -58,6 +58,7 @@ class StripsPass {
       placed.push_back({first, Narrow(std::ssize(probes)), step.collects ? 1 : 0,
                         step.extra.width * channels, step.extra.height});
     }
+    probe_count_ = Narrow(std::ssize(probes));
     probes_ = plan.Constant(std::move(probes));
     steps_ = plan.Constant(std::move(placed));
   }
@@ -78,6 +79,7 @@ class StripsPass {
     // A huge element makes for huge planes, and then for fewer workers instead of a refusal.
     const int64_t affordable = plan_.device().max_workspace_bytes / 4 / worker_bytes;
     const int64_t workers = std::clamp<int64_t>(std::min(tiles, affordable), 1, wanted_workers);
+    plan_.AddWork(static_cast<double>(result.spec.bytes()) * (probe_count_ + 8));
     plan_.AddLaunch(
         kernel_,
         MorphologyStripsTask{
@@ -111,6 +113,7 @@ class StripsPass {
   Address probes_;
   Address steps_;
   int step_count_ = 0;
+  int probe_count_ = 0;
 };
 
 }  // namespace

@@ -1,0 +1,69 @@
+#include "server/metrics/sampled.h"
+
+#include <unistd.h>
+
+#include <ctime>
+#include <fstream>
+
+#include "absl/strings/str_cat.h"
+#include "absl/time/clock.h"
+
+namespace ocula::server {
+namespace {
+
+int64_t ResidentBytes() {
+  int64_t mapped = 0, resident = 0;
+  std::ifstream("/proc/self/statm") >> mapped >> resident;
+  return resident * sysconf(_SC_PAGESIZE);
+}
+
+}  // namespace
+
+void SampleProcess(Metrics& metrics) {
+  metrics.Sample("process_resident_memory_bytes", "Host memory in use.", {}, ResidentBytes);
+  metrics.Sample("process_cpu_seconds_total", "Processor time used.", {},
+                 [] { return static_cast<double>(std::clock()) / CLOCKS_PER_SEC; });
+  metrics.Sample("process_start_time_seconds", "When the server started, since 1970.", {},
+                 [start = absl::ToUnixSeconds(absl::Now())] { return start; });
+}
+
+void SampleQueue(Metrics& metrics, const std::string& queue, std::function<int64_t()> depth) {
+  metrics.Sample("ocula_queue_depth", "Requests that are waiting.", {{"queue", queue}},
+                 std::move(depth));
+}
+
+void SampleDevices(Metrics& metrics, const engine::Engine& engine,
+                   const engine::SegmentCache& cache) {
+  for (const auto& owned : engine.workers()) {
+    const engine::DeviceWorker& worker = *owned;
+    const engine::Device& device = worker.device();
+    const std::string index = absl::StrCat(device.description().index);
+    const Metrics::Labels labels = {{"device", index}};
+    SampleQueue(metrics, "device_" + index, [&worker] { return worker.stats().waiting; });
+    metrics.Sample("ocula_device_ready", "1 while the device takes requests.", labels,
+                   [&worker] { return worker.state() == engine::DeviceState::kReady ? 1 : 0; });
+    metrics.Sample("ocula_device_failures_total", "Times that the device has left the pool.",
+                   labels, [&worker] { return worker.stats().failures; });
+    metrics.Sample("ocula_device_busy_seconds_total",
+                   "Time in which the device was running a batch.", labels,
+                   [&worker] { return absl::ToDoubleSeconds(worker.stats().busy_time); });
+    metrics.Sample("ocula_collection_cache_bytes", "The device's copies of collections.", labels,
+                   [&cache, &device] { return cache.BytesHeld(device); });
+    using engine::MemoryUse;
+    for (const auto& [use, bytes] : {std::pair("workspace", &MemoryUse::workspace_bytes),
+                                     {"resident", &MemoryUse::resident_bytes},
+                                     {"pinned", &MemoryUse::pinned_bytes}}) {
+      metrics.Sample("ocula_device_memory_bytes", "Memory held on or for the device.",
+                     {{"device", index}, {"use", use}},
+                     [&device, member = bytes] { return device.memory_use().*member; });
+    }
+  }
+}
+
+void SampleAdmission(Metrics& metrics, const Admission& admission) {
+  metrics.Sample("ocula_host_bytes", "The requests and replies that are held.", {},
+                 [&admission] { return admission.bytes(); });
+  SampleQueue(metrics, "undeclared_reads", [&admission] { return admission.waiting_reads(); });
+}
+
+}  // namespace ocula::server

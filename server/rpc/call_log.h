@@ -1,0 +1,28 @@
+// What the log says about calls.
+#pragma once
+
+#include <string>
+
+#include "server/rpc/call.h"
+
+namespace ocula::server {
+
+// The caller's name for the call, or else a new one.
+std::string RequestIdOf(const Call& call);
+
+// Whether the error is the server's doing, which an operator should hear of. Overload is only
+// counted, since logging each refusal would add to it.
+bool IsServersFault(const absl::Status& status);
+
+struct EndedCall {
+  const google::protobuf::MethodDescriptor& method;
+  std::string request_id;
+  std::string peer;
+  absl::Status status;
+  absl::Duration time;
+  const Message* reply = nullptr;
+};
+
+void LogCall(const EndedCall& call);
+
+}  // namespace ocula::server

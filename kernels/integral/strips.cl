@@ -25,12 +25,23 @@ typedef struct __attribute__((packed)) {
 Sum8 load_line(global const Sum* line) { return ((global const Unaligned*)line)->sums; }
 void store_line(global Sum* line, Sum8 sums) { ((global Unaligned*)line)->sums = sums; }
 
-// Adds the span's terms in row `y` to `line`, and zeros to at most a vector after them.
+// The sums of a vector of terms over `rows` rows.
+__attribute__((always_inline)) Sum8 sum_rows(global const void* image, int type, bool squared,
+                                             long index, long pitch, int rows) {
+  Sum8 sums = to_terms(pixels_at(image, type, index), squared);
+#pragma unroll
+  for (int i = 1; i < rows; ++i)
+    sums += to_terms(pixels_at(image, type, index + i * pitch), squared);
+  return sums;
+}
+
+// Adds the span's terms in `rows` rows from `y` to `line`, and zeros to at most a vector after
+// them. `rows` is a constant, and either all of them have pixels or none has.
 __attribute__((always_inline)) void add_terms(Work work, const struct TableTask* task, Span span,
-                                              int y, global Sum* line) {
+                                              int y, int rows, global Sum* line) {
   if (y < 1 || y > task->image.height) return;
   global const void* image = locate(work, task->at.image);
-  const long first = pixel_index(task, span.first, y);
+  const long first = pixel_index(task, span.first, y), pitch = task->image.pitch;
   const long count = span.end - span.first;
   long at = max(task->image.channels - span.first, 0);
   // Each kind of term gets a loop of its own.
@@ -38,14 +49,14 @@ __attribute__((always_inline)) void add_terms(Work work, const struct TableTask*
   for (int kind = 2 * FIRST_PIXEL_TYPE; kind <= 2 * LAST_PIXEL_TYPE + 1; ++kind) {
     if (kind != 2 * task->image.type + task->squared) continue;
     for (; at + LANES <= count; at += LANES) {
-      const Sum8 terms = to_terms(pixels_at(image, kind / 2, first + at), kind % 2);
-      store_line(line + at, load_line(line + at) + terms);
+      const Sum8 sums = sum_rows(image, kind / 2, kind % 2, first + at, pitch, rows);
+      store_line(line + at, load_line(line + at) + sums);
     }
   }
   if (at < count) {
-    const Sum8 terms = to_terms(pixels_at(image, task->image.type, first + at), task->squared);
+    const Sum8 sums = sum_rows(image, task->image.type, task->squared, first + at, pitch, rows);
     const Sum8 lanes = (Sum8)(0, 1, 2, 3, 4, 5, 6, 7);
-    store_line(line + at, load_line(line + at) + (lanes < (Sum)(count - at) ? terms : 0));
+    store_line(line + at, load_line(line + at) + (lanes < (Sum)(count - at) ? sums : 0));
   }
 }
 

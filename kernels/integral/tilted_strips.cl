@@ -35,13 +35,13 @@ KERNEL integral_tilted_strips(global uchar* workspace, global uchar* resident, u
   for (int y = tile.top; y < min(tile.top + task.tile_rows, task.image.height + 1); ++y) {
     falling -= task.image.channels;
     rising += task.image.channels;
-    add_terms(work, &task, all, y, falling);
+    add_terms(work, &task, all, y, 1, falling);
     if (task.stage != kStageDiagonals) {
       add_arms(task.stage == kStageTable ? table : 0, task.store,
                (long)y * task.table_pitch + own.first, falling + skipped, rising + skipped, count,
                entries);
     }
-    add_terms(work, &task, all, y, rising);
+    add_terms(work, &task, all, y, 1, rising);
   }
 
   if (task.stage == kStageDiagonals) {

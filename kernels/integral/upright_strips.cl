@@ -5,6 +5,7 @@
 
 // Whole vectors, and whole pixels of any number of channels.
 #define ROUND (3 * LANES)
+#define ROWS_AT_ONCE 4
 
 // The running sums of each channel within one vector.
 Sum8 scan_lanes(Sum8 sums, int channels) {
@@ -29,31 +30,36 @@ Sum8 last_of_each_channel(Sum8 sums, int channels) {
   return sums.s45674567;
 }
 
+// Adds `terms` to a vector of a line, and gives that vector's running sums.
+__attribute__((always_inline)) Sum8 advance(global Sum* line, Sum8 terms, int channels) {
+  const Sum8 columns = load_line(line) + terms;
+  store_line(line, columns);
+  return scan_lanes(columns, channels);
+}
+
 // Adds the span's terms in row `y` to `line`, and stores the line's running sums. `before` has what
 // precedes them, for each lane's channel. One loop does both, so the arithmetic hides behind the
 // stores.
 __attribute__((always_inline)) void write_row(Work work, const struct TableTask* task, Span span,
                                               int y, int channels, Sum8 before, global Sum* line) {
-  global const void* image = locate(work, task->at.image);
-  global void* table = locate(work, task->at.table);
-  const long first_pixel = pixel_index(task, span.first, y);
-  const long first_entry = (long)y * task->table_pitch + span.first;
-  const long count = span.end - span.first;
-  for (long at = 0;; at += LANES) {
-    const Sum8 terms =
-        to_terms(pixels_at(image, task->image.type, first_pixel + at), task->squared);
-    const Sum8 columns = load_line(line + at) + terms;
-    store_line(line + at, columns);
-    const Sum8 sums = scan_lanes(columns, channels);
-    if (at + LANES > count) {
-      store_some_sums(table, task->store, first_entry + at, before + sums, count - at);
-      return;
-    }
-    store_sums(table, task->store, first_entry + at, before + sums);
+  const int type = task->image.type, store = task->store;
+  const bool squared = task->squared;
+  global const void* pixels = (global const uchar*)locate(work, task->at.image) +
+                              pixel_index(task, span.first, y) * pixel_bytes(type);
+  global void* entries = (global uchar*)locate(work, task->at.table) +
+                         ((long)y * task->table_pitch + span.first) * store_bytes(store);
+  const long count = span.end - span.first, whole = count / LANES * LANES;
+  for (long at = 0; at < whole; at += LANES) {
+    const Sum8 sums = advance(line + at, to_terms(pixels_at(pixels, type, at), squared), channels);
+    store_sums(entries, store, at, before + sums);
     // Keeping the shuffle off `before` lets vectors overlap. Only three channels change lanes.
     if (channels == 3) before = last_of_each_channel(before, channels);
     before += last_of_each_channel(sums, channels);
   }
+  if (whole == count) return;
+  const Sum8 sums =
+      advance(line + whole, to_terms(pixels_at(pixels, type, whole), squared), channels);
+  store_some_sums(entries, store, whole, before + sums, count - whole);
 }
 
 void write_zeros(Work work, const struct TableTask* task, int first, int end, int y) {
@@ -105,8 +111,17 @@ KERNEL integral_edges_strips(global uchar* workspace, global uchar* resident, ui
   const Span span = span_of(&task, tile, 0);
 
   global Sum* line = new_lines(work, &task);
-  for (int y = tile.top; y < tile.top + task.tile_rows; ++y) {
-    add_terms(work, &task, span, y, line);
+  const int bottom = tile.top + task.tile_rows;
+  int y = tile.top;
+  if (!has_right_edge(&task, tile.column)) {
+    // With only the last row's sums wanted, the line need not be visited for each.
+    const int end = min(bottom, task.image.height + 1);
+    for (y = max(y, 1); y + ROWS_AT_ONCE <= end; y += ROWS_AT_ONCE) {
+      add_terms(work, &task, span, y, ROWS_AT_ONCE, line);
+    }
+  }
+  for (; y < bottom; ++y) {
+    add_terms(work, &task, span, y, 1, line);
     if (has_right_edge(&task, tile.column)) leave_right_edge(work, &task, tile, y, line);
   }
   leave_edge(work, &task, task.at.columns, tile, span, line);

@@ -9,6 +9,7 @@ void add_arms(global void* table, int store, long index, global const Sum* falli
     store_line(entries + at, sums);
     if (table == 0) continue;
     if (at + LANES <= count) {
+      fetch_ahead(table, store, index + at);
       store_sums(table, store, index + at, sums);
     } else {
       store_some_sums(table, store, index + at, sums, count - at);

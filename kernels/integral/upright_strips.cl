@@ -51,6 +51,7 @@ __attribute__((always_inline)) void write_row(Work work, const struct TableTask*
   const long count = span.end - span.first, whole = count / LANES * LANES;
   for (long at = 0; at < whole; at += LANES) {
     const Sum8 sums = advance(line + at, to_terms(pixels_at(pixels, type, at), squared), channels);
+    fetch_ahead(entries, store, at);
     store_sums(entries, store, at, before + sums);
     // Keeping the shuffle off `before` lets vectors overlap. Only three channels change lanes.
     if (channels == 3) before = last_of_each_channel(before, channels);

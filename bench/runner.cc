@@ -36,9 +36,9 @@ using Request = std::shared_ptr<const Message>;
 absl::StatusOr<Request> ReadRequest(const std::string& method_name, const std::string& path) {
   const google::protobuf::MethodDescriptor* method = server::ServiceMethod(method_name);
   if (method == nullptr) return Invalid("no method is called ", method_name);
-  const std::shared_ptr<Message> request(google::protobuf::MessageFactory::generated_factory()
-                                             ->GetPrototype(method->input_type())
-                                             ->New());
+  std::shared_ptr<Message> request(google::protobuf::MessageFactory::generated_factory()
+                                       ->GetPrototype(method->input_type())
+                                       ->New());
   OCULA_ASSIGN_OR_RETURN(const std::string bytes, ReadFile(path));
   if (!request->ParseFromString(bytes)) return Invalid(path, " is not a ", request->GetTypeName());
   return request;

@@ -145,8 +145,8 @@ absl::Status Read(const absl::Flag<T>& flag, T& target, std::type_identity_t<T> 
   target = absl::GetFlag(flag);
   if (target >= least && target <= most) return absl::OkStatus();
   return Invalid("--", absl::GetFlagReflectionHandle(flag).Name(), " is ",
-                 absl::UnparseFlag(target), "; it must be from ", absl::UnparseFlag(least), " to ",
-                 absl::UnparseFlag(most));
+                 absl::UnparseFlag<T>(target), "; it must be from ", absl::UnparseFlag<T>(least),
+                 " to ", absl::UnparseFlag<T>(most));
 }
 
 absl::Status ReadLimits(Config& config) {

@@ -1,5 +1,7 @@
 #include "engine/core/checks.h"
 
+#include "engine/core/arithmetic.h"
+
 #include <algorithm>
 
 #include "absl/strings/str_join.h"
@@ -39,6 +41,15 @@ absl::Status CheckVideoFrame(const PlanBuilder& plan, absl::string_view field,
   if (std::max(frame.rows(), frame.columns()) <= kMaxFrameSide) return absl::OkStatus();
   return Invalid(field, " is ", frame.columns(), "x", frame.rows(), "; no side may pass ",
                  kMaxFrameSide);
+}
+
+absl::Status CheckRegion(const Rect& region, const TensorSpec& image) {
+  const int width = Narrow(image.columns());
+  const int height = Narrow(image.rows());
+  OCULA_RETURN_IF_ERROR(CheckRange("options.region.x", region.x, 0, width - 1));
+  OCULA_RETURN_IF_ERROR(CheckRange("options.region.y", region.y, 0, height - 1));
+  OCULA_RETURN_IF_ERROR(CheckRange("options.region.width", region.width, 1, width - region.x));
+  return CheckRange("options.region.height", region.height, 1, height - region.y);
 }
 
 absl::Status RequireFloat64(const PlanBuilder& plan, absl::string_view need) {

@@ -6,6 +6,7 @@
 
 #include "common/status.h"
 #include "engine/core/plan_builder.h"
+#include "ocula/geometry.h"
 
 namespace ocula::engine {
 
@@ -24,6 +25,9 @@ absl::Status CheckType(absl::string_view field, ElementType type,
 absl::Status CheckImage(const PlanBuilder& plan, absl::string_view field, const TensorSpec& image,
                         std::initializer_list<ElementType> types,
                         std::initializer_list<int64_t> channels);
+
+// Checks that options.region is inside the image, and not empty.
+absl::Status CheckRegion(const Rect& region, const TensorSpec& image);
 
 // Positions in a frame are floats, and products of two of its sides are 32 bits.
 inline constexpr int kMaxFrameSide = 65535;

@@ -140,7 +140,9 @@ absl::Status Executor::Launch(Batch& batch, size_t index, cl::Event* event, size
 }
 
 absl::Status Executor::LaunchAll(Batch& batch) {
-  const size_t count = batch.linked.launches().size();
+  // A plan may keep empty launches, so that it batches with others. They have no event.
+  size_t count = batch.linked.launches().size();
+  while (count > 0 && batch.linked.launches()[count - 1].groups == 0) --count;
   for (size_t index = 0; index < count; ++index) {
     OCULA_RETURN_IF_ERROR(Launch(batch, index, index + 1 == count ? &batch.computed : nullptr));
   }
@@ -229,6 +231,7 @@ absl::StatusOr<Measurement> Executor::Measure(const Plan& plan, const MeasureOpt
   OCULA_RETURN_IF_ERROR(Check(queue_.finish(), "running a batch"));
   for (size_t i = 0; i < events.size(); ++i) {
     const LinkedBatch::MergedLaunch& launch = batch->linked.launches()[i];
+    if (launch.groups == 0) continue;
     measurement.launches.push_back({plan.kernels[launch.kernel].name, launch.groups,
                                     Between(StartOf(events[i]), EndOf(events[i]))});
   }

@@ -24,7 +24,7 @@ engine::ProgramSpec PortableTwin(engine::ProgramSpec spec) {
 }
 
 std::string CommonOptions(const cl::Device& device) {
-  // Matching's distances equal OpenCV's only with a correctly rounded root.
+  // The distance matrix equals OpenCV's only with a correctly rounded root.
   const bool can_round =
       (device.getInfo<CL_DEVICE_SINGLE_FP_CONFIG>() & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0;
   return absl::StrCat("-cl-std=CL1.2 -w ",

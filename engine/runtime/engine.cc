@@ -54,7 +54,7 @@ std::vector<Engine::Candidate> Engine::Candidates(double work) const {
     if (worker->state() != DeviceState::kReady || worker->full()) continue;
     candidates.push_back({worker.get(), worker->TimeToFinish(work)});
   }
-  std::ranges::stable_sort(candidates, {}, &Candidate::time_to_finish);
+  std::ranges::sort(candidates, {}, &Candidate::time_to_finish);
   if (!candidates.empty()) return candidates;
   return {{std::ranges::min_element(workers_, {}, [](const auto& worker) {
              const DeviceState state = worker->state();

@@ -24,9 +24,10 @@ Scanner::Scanner(const TrainSet& train, const Scope& scope, const Metric& metric
 std::vector<Scanner::Pass> Scanner::CutIntoPasses(const Pass& spans) const {
   // What is on the device goes first. In order of position, a collection larger than the cache
   // would always evict a segment just before it was wanted.
-  Pass ordered = spans;
-  std::ranges::stable_partition(
-      ordered, [this](const Span* span) { return rows_.IsOnDevice(span->segment); });
+  Pass ordered, absent;
+  for (const Span* span : spans)
+    (rows_.IsOnDevice(span->segment) ? ordered : absent).push_back(span);
+  ordered.insert(ordered.end(), absent.begin(), absent.end());
   std::vector<Pass> passes;
   int64_t bytes = 0, rows = 0;
   for (const Span* span : ordered) {
@@ -135,6 +136,7 @@ absl::StatusOr<std::vector<int>> Scanner::FindNearestQueries(const std::vector<i
     const auto planner = [&](PlanBuilder& plan, const PackedRows& queries,
                              const std::vector<RowRun>& runs) {
       std::vector<PickedRows> picks;
+      picks.reserve(runs.size());
       for (size_t i = 0; i < runs.size(); ++i)
         picks.push_back({runs[i].rows, rows_of_span[pass[i]]});
       RowRun searched{queries.Slice(among.first, among.rows()), among.first};

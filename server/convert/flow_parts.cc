@@ -1,6 +1,7 @@
 #include "server/convert/flow_parts.h"
 
 #include "common/wire/enum.h"
+#include "common/wire/geometry.h"
 #include "common/wire/tensor.h"
 
 namespace ocula::server {
@@ -10,8 +11,7 @@ Size ReadSize(const v1::Size& message) { return {message.width(), message.height
 
 FlowRegions ReadRegions(const v1::FlowRegions& message) {
   FlowRegions regions;
-  for (const v1::Rect& rect : message.rects())
-    regions.rects.push_back({rect.x(), rect.y(), rect.width(), rect.height()});
+  for (const v1::Rect& rect : message.rects()) regions.rects.push_back(wire::ReadRect(rect));
   if (message.has_speed_threshold()) regions.speed_threshold = message.speed_threshold();
   return regions;
 }

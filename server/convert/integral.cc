@@ -1,6 +1,7 @@
 #include <functional>
 
 #include "common/wire/enum.h"
+#include "common/wire/geometry.h"
 #include "common/wire/tensor.h"
 #include "engine/ops/integral/planners.h"
 #include "ocula/v1/integral.pb.h"
@@ -21,10 +22,7 @@ absl::StatusOr<IntegralOptions> ReadOptions(
       wire::ReadEnum(message.squared_type(), "options.squared_type", options.squared_type));
   OCULA_RETURN_IF_ERROR(wire::ReadEnum(message.statistics_type(), "options.statistics_type",
                                        options.statistics_type));
-  if (message.has_region()) {
-    const v1::Rect& region = message.region();
-    options.region = {region.x(), region.y(), region.width(), region.height()};
-  }
+  if (message.has_region()) options.region = wire::ReadRect(message.region());
   if (message.has_rectangles()) {
     OCULA_ASSIGN_OR_RETURN(options.rectangles,
                            wire::ViewTensor(message.rectangles(), "options.rectangles", request));

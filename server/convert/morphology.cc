@@ -1,4 +1,5 @@
 #include "common/wire/enum.h"
+#include "common/wire/geometry.h"
 #include "common/wire/tensor.h"
 #include "engine/ops/planners.h"
 #include "ocula/v1/morphology.pb.h"
@@ -27,10 +28,7 @@ absl::StatusOr<StructuringElement> ReadElement(const v1::StructuringElement& mes
 absl::StatusOr<MorphologyOptions> ReadOptions(const v1::MorphologyOptions& message,
                                               const std::shared_ptr<const void>& owner) {
   MorphologyOptions options{.border_value = message.border_value(), .isolated = message.isolated()};
-  if (message.has_region()) {
-    const v1::Rect& region = message.region();
-    options.region = {region.x(), region.y(), region.width(), region.height()};
-  }
+  if (message.has_region()) options.region = wire::ReadRect(message.region());
   if (message.has_iterations()) options.iterations = message.iterations();
   OCULA_RETURN_IF_ERROR(
       wire::ReadRequiredEnum(message.operation(), "options.operation", options.operation));

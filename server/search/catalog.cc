@@ -84,6 +84,7 @@ void Catalog::Refresh(const std::string& name) {
 void Catalog::RefreshAll() {
   std::unique_lock lock(mutex_);
   std::vector<std::string> names;
+  names.reserve(entries_.size());
   for (const auto& [name, entry] : entries_) names.push_back(name);
   lock.unlock();
   for (const std::string& name : names) Open(name).IgnoreError();

@@ -62,7 +62,7 @@ Searches::Searches(engine::Engine& engine, Catalog& catalog, const engine::Segme
              .max_together = engine.options().batching.max_batch_size},
             [this](std::vector<Waiting> together) { Answer(std::move(together)); }) {}
 
-void Searches::Submit(MatchCall match, Caller caller, OnDone on_done) {
+void Searches::Submit(MatchCall match, Caller caller, const OnDone& on_done) {
   std::string key = engine_.options().batching.max_batch_size > 1 ? SharingKey(match) : "";
   if (!pool_.Submit({std::move(match), std::move(caller), on_done, Clock::now()}, std::move(key))) {
     on_done(Unavailable(kOverloaded, "the queue of searches is full"));

@@ -27,7 +27,7 @@ class Searches {
   Searches(engine::Engine& engine, Catalog& catalog, const engine::SegmentCache& cache);
 
   // `on_done` is called exactly once: from here for a refusal, and otherwise on a search's thread.
-  void Submit(MatchCall match, Caller caller, OnDone on_done);
+  void Submit(MatchCall match, Caller caller, const OnDone& on_done);
 
   // engine::MatchPairs() on a collection. It blocks the calling thread.
   absl::Status MatchPairs(const std::string& collection, const MatchPairsOptions& options,

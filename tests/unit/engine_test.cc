@@ -3,11 +3,12 @@
 
 #include <atomic>
 #include <future>
-#include <semaphore>
+#include <mutex>
 
 #include "common/status.h"
 #include "engine/opencl/discovery.h"
 #include "tests/support/support.h"
+#include "tests/unit/fake_device.h"
 
 namespace ocula::test {
 namespace {
@@ -16,45 +17,15 @@ using engine::DeviceState;
 using engine::JobResult;
 using Answer = std::future<absl::StatusOr<JobResult>>;
 
-class FakeDevice : public engine::Device {
- public:
-  FakeDevice(const std::string& name, bool has_float64)
-      : description_{.name = name}, traits_{.has_float64 = has_float64} {}
-
-  const engine::DeviceDescription& description() const override { return description_; }
-  const engine::DeviceTraits& traits() const override { return traits_; }
-  void ReleaseIdleMemory() override {}
-
-  absl::StatusOr<std::vector<std::unique_ptr<engine::Queue>>> OpenQueues() override {
-    std::vector<std::unique_ptr<engine::Queue>> queues;
-    queues.push_back(std::make_unique<FakeQueue>(*this));
-    return queues;
-  }
-
-  std::counting_semaphore<> started{0};
-  std::counting_semaphore<> may_finish{0};
-  std::atomic<bool> lost = false;
-
- private:
-  struct FakeQueue : engine::Queue {
-    explicit FakeQueue(FakeDevice& its_device) : device(its_device) {}
-
-    absl::StatusOr<std::vector<JobResult>> Run(
-        std::span<const engine::Plan* const> plans) override {
-      device.started.release();
-      device.may_finish.acquire();
-      if (device.lost) return Unavailable(kDeviceLost, "it fell off the bus");
-      return std::vector<JobResult>(plans.size());
-    }
-
-    FakeDevice& device;
-  };
-
-  const engine::DeviceDescription description_;
-  const engine::DeviceTraits traits_;
-};
-
 absl::Status PlanNothing(engine::PlanBuilder& /*plan*/) { return absl::OkStatus(); }
+
+// For a device of one compute unit.
+engine::Planner Taking(absl::Duration time) {
+  return [time](engine::PlanBuilder& plan) {
+    plan.AddWork(absl::ToDoubleSeconds(time) * engine::DeviceTraits().work_per_second);
+    return absl::OkStatus();
+  };
+}
 
 class EngineTest : public testing::Test, public engine::Observer {
  protected:
@@ -63,18 +34,18 @@ class EngineTest : public testing::Test, public engine::Observer {
     engine_.reset();
   }
 
-  // Only the last device has float64. Each is left running its check.
-  void Start(int count, bool answers_are_right = true, const engine::BatchLimits& limits = {}) {
-    std::vector<std::unique_ptr<engine::Device>> devices;
-    for (int i = 0; i < count; ++i) {
-      auto device = std::make_unique<FakeDevice>(std::to_string(i), i == count - 1);
-      devices_.push_back(device.get());
-      devices.push_back(std::move(device));
-    }
-    engine_ = std::make_unique<engine::Engine>(std::move(devices),
-                                               engine::EngineOptions{{}, limits}, *this);
+  FakeDevice& Add(const engine::DeviceTraits& traits = {}, int queues = 1) {
+    auto device = std::make_unique<FakeDevice>(std::to_string(devices_.size()), traits, queues);
+    devices_.push_back(device.get());
+    unstarted_.push_back(std::move(device));
+    return *devices_.back();
+  }
+
+  // Each device is left running its check.
+  void Start() {
+    engine_ = std::make_unique<engine::Engine>(std::move(unstarted_), options_, *this);
     engine_->Start(
-        {{"fake", PlanNothing, [=](const auto& /*results*/) { return answers_are_right; }}});
+        {{"fake", PlanNothing, [this](const auto& /*results*/) { return wrong_answers_-- <= 0; }}});
     for (FakeDevice* device : devices_) device->started.acquire();
   }
 
@@ -83,33 +54,59 @@ class EngineTest : public testing::Test, public engine::Observer {
     state_changes_.acquire();
   }
 
-  Answer Submit(engine::Planner planner = PlanNothing) {
+  void StartReady() {
+    Start();
+    for (int device = 0; device < std::ssize(devices_); ++device) FinishCheck(device);
+  }
+
+  Answer Submit(engine::Job job = {PlanNothing}) {
     const auto promise = std::make_shared<std::promise<absl::StatusOr<JobResult>>>();
-    engine_->Submit(
-        {std::move(planner), [promise](auto result) { promise->set_value(std::move(result)); }});
+    job.on_done = [promise](auto result) { promise->set_value(std::move(result)); };
+    engine_->Submit(std::move(job));
     return promise->get_future();
   }
 
-  Answer Occupy(int device) {
-    Answer answer = Submit();
+  Answer Occupy(int device, engine::Job job = {PlanNothing}) {
+    Answer answer = Submit(std::move(job));
     devices_[device]->started.acquire();
     return answer;
   }
 
-  void OnDeviceState(const engine::DeviceDescription& /*device*/,
-                     const absl::Status& state) override {
-    last_state_ = state;
-    state_changes_.release();
+  void Lose(int device, Answer running) {
+    devices_[device]->lost = true;
+    devices_[device]->may_finish.release();
+    EXPECT_EQ(ReasonOf(running.get().status()), kDeviceLost);
+    state_changes_.acquire();
   }
 
+  void OnDeviceState(const engine::DeviceDescription& /*device*/,
+                     const absl::Status& state) override {
+    if (const std::lock_guard lock(mutex_); !state.ok()) last_failure_ = state;
+    state_changes_.release();
+  }
+  void OnDeviceBeyondRepair(const engine::DeviceDescription& /*device*/,
+                            const absl::Status& /*cause*/) override {
+    alarms_.release();
+  }
+  void OnDeviceHung(const engine::DeviceDescription& /*device*/, absl::Duration /*time*/) override {
+    alarms_.release();
+  }
+
+  engine::EngineOptions options_{.recovery = {.first_backoff = absl::Microseconds(100)}};
+  std::atomic<int> wrong_answers_ = 0;
   std::vector<FakeDevice*> devices_;
+  std::vector<std::unique_ptr<engine::Device>> unstarted_;
   std::unique_ptr<engine::Engine> engine_;
   std::counting_semaphore<> state_changes_{0};
-  absl::Status last_state_;
+  std::counting_semaphore<> alarms_{0};
+  std::mutex mutex_;
+  absl::Status last_failure_;
 };
 
 TEST_F(EngineTest, IsReadyOnlyWhenEveryDeviceHasPassedItsCheck) {
-  Start(2);
+  Add();
+  Add();
+  Start();
   EXPECT_EQ(ReasonOf(Submit().get().status()), kNotReady);
   FinishCheck(0);
   EXPECT_EQ(engine_->state(), DeviceState::kStarting);
@@ -118,19 +115,34 @@ TEST_F(EngineTest, IsReadyOnlyWhenEveryDeviceHasPassedItsCheck) {
 }
 
 TEST_F(EngineTest, AWrongAnswerKeepsTheDeviceOut) {
-  Start(1, false);
+  wrong_answers_ = 1;
+  Add();
+  Start();
   FinishCheck(0);
-  EXPECT_TRUE(Fails(last_state_, absl::StatusCode::kInternal, "the fake check failed"));
+  EXPECT_TRUE(Fails(last_failure_, absl::StatusCode::kInternal, "the fake check failed"));
   EXPECT_EQ(engine_->state(), DeviceState::kFailed);
   EXPECT_EQ(ReasonOf(Submit().get().status()), kDeviceLost);
 }
 
-TEST_F(EngineTest, JobsGatherWhileTheDeviceIsBusyAndOverflowIsRefused) {
-  Start(1, true, {.max_queue_size = 2});
+TEST_F(EngineTest, AWrongAnswerFromVendorKernelsLeadsToPortableOnes) {
+  wrong_answers_ = 1;
+  FakeDevice& device = Add();
+  device.has_vendor_kernels = true;
+  Start();
+  device.may_finish.release();
   FinishCheck(0);
+  EXPECT_EQ(engine_->state(), DeviceState::kReady);
+  EXPECT_FALSE(device.has_vendor_kernels);
+}
+
+TEST_F(EngineTest, JobsGatherWhileTheDeviceIsBusyAndOverflowIsRefused) {
+  options_.batching.max_queue_size = 2;
+  Add();
+  StartReady();
   Answer alone = Occupy(0);
   Answer second = Submit();
   Answer third = Submit();
+  EXPECT_TRUE(engine_->full());
   EXPECT_EQ(ReasonOf(Submit().get().status()), kOverloaded);
   devices_[0]->may_finish.release(2);
   EXPECT_EQ(Must(alone.get()).report.batch_size, 1);
@@ -139,33 +151,101 @@ TEST_F(EngineTest, JobsGatherWhileTheDeviceIsBusyAndOverflowIsRefused) {
 }
 
 TEST_F(EngineTest, WorkGoesToTheIdleDeviceThatCanRunIt) {
-  Start(2);
-  FinishCheck(0);
-  FinishCheck(1);
+  Add({.has_float64 = false});
+  Add();
+  StartReady();
   devices_[1]->may_finish.release(2);
   const auto needs_float64 = [](engine::PlanBuilder& plan) {
     return plan.device().has_float64 ? absl::OkStatus() : absl::FailedPreconditionError("float64");
   };
-  EXPECT_EQ(Must(Submit(needs_float64).get()).report.device, "1");
-  Occupy(0);
+  EXPECT_EQ(Must(Submit({needs_float64}).get()).report.device, "1");
+  Occupy(0, {.planner = PlanNothing, .device = devices_[0]});
   EXPECT_EQ(Must(Submit().get()).report.device, "1");
 }
 
-TEST_F(EngineTest, ALostDeviceAnswersItsRunningAndWaitingJobs) {
-  Start(1);
+TEST_F(EngineTest, AFastDeviceGetsWorkUntilItsBacklogOutweighsItsSpeed) {
+  Add();
+  Add({.compute_units = 4});
+  StartReady();
+  const engine::Job job{Taking(absl::Milliseconds(10))};
+  Occupy(1, job);
+  for (int more = 0; more < 2; ++more) Submit(job);
+  EXPECT_EQ(engine_->workers()[1]->stats().waiting, 2);
+  Occupy(0, job);
+}
+
+TEST_F(EngineTest, ShortJobsPassLongOnesWhichStopWhenCancelled) {
+  Add({}, 2);
+  StartReady();
+  std::atomic<bool> cancelled = false;
+  const engine::Planner huge = Taking(absl::Seconds(9));
+  Answer running = Occupy(0, {.planner = huge, .is_cancelled = [&] { return cancelled.load(); }});
+  Answer expiring =
+      Submit({.planner = huge, .deadline = engine::Clock::now() + std::chrono::milliseconds(20)});
+  devices_[0]->may_finish.release();
+  EXPECT_TRUE(Submit().get().ok());
+  EXPECT_TRUE(Fails(expiring.get().status(), absl::StatusCode::kDeadlineExceeded, "in the queue"));
+  cancelled = true;
+  EXPECT_TRUE(Fails(running.get().status(), absl::StatusCode::kCancelled, "on the device"));
+}
+
+TEST_F(EngineTest, TooMuchWorkIsRefusedUnlessSomeDeviceIsFastEnough) {
+  options_.limits.max_compute_time = absl::Milliseconds(5);
+  Add();
+  Add({.compute_units = 2}).may_finish.release();
+  Start();
+  state_changes_.acquire();
   FinishCheck(0);
+  devices_[1]->may_finish.release();
+  EXPECT_EQ(Must(Submit({Taking(absl::Milliseconds(8))}).get()).report.device, "1");
+  EXPECT_TRUE(Fails(Submit({Taking(absl::Milliseconds(11))}).get().status(),
+                    absl::StatusCode::kResourceExhausted, "max_compute_time is 5ms"));
+}
+
+TEST_F(EngineTest, ALostDeviceAnswersItsJobsAndReturnsAfterItsCheck) {
+  FakeDevice& device = Add();
+  StartReady();
+  const auto kept = std::make_shared<const engine::ResidentBlock>(engine::ResidentBlock{&device});
   Answer running = Occupy(0);
   Answer waiting = Submit();
-  devices_[0]->lost = true;
-  devices_[0]->may_finish.release();
-  EXPECT_EQ(ReasonOf(running.get().status()), kDeviceLost);
-  EXPECT_EQ(ReasonOf(waiting.get().status()), kDeviceLost);
-  EXPECT_EQ(engine_->state(), DeviceState::kFailed);
+  Lose(0, std::move(running));
+  EXPECT_EQ(ReasonOf(waiting.get().status()), kNotReady);
+  device.started.acquire();
+  EXPECT_EQ(engine_->state(), DeviceState::kRebuilding);
+  FinishCheck(0);
+  device.may_finish.release();
+  EXPECT_TRUE(Submit().get().ok());
+
+  const auto use_kept = [&](engine::PlanBuilder& plan) {
+    plan.Use({{}, kept});
+    return absl::OkStatus();
+  };
+  EXPECT_EQ(ReasonOf(Submit({use_kept}).get().status()), kDeviceLost);
+  EXPECT_EQ(engine_->state(), DeviceState::kReady);
+}
+
+TEST_F(EngineTest, OthersServeWhileADeviceIsRebuiltUntilItIsGivenUp) {
+  Add().beyond_repair = true;
+  Add();
+  StartReady();
+  Lose(0, Occupy(0, {.planner = PlanNothing, .device = devices_[0]}));
+  EXPECT_EQ(engine_->state(), DeviceState::kReady);
+  devices_[1]->may_finish.release();
+  EXPECT_EQ(Must(Submit().get()).report.device, "1");
+  alarms_.acquire();
+  EXPECT_EQ(devices_[0]->rebuilds, options_.recovery.rebuild_attempts);
+}
+
+TEST_F(EngineTest, TheWatchdogReportsABatchThatNeverEnds) {
+  options_.recovery.hang_timeout = absl::Milliseconds(10);
+  Add();
+  Start();
+  EXPECT_TRUE(alarms_.try_acquire_for(std::chrono::minutes(1)));
 }
 
 TEST_F(EngineTest, StoppingFinishesTheRunningBatchAndRefusesTheRest) {
-  Start(1);
-  FinishCheck(0);
+  Add();
+  StartReady();
   Answer running = Occupy(0);
   Answer waiting = Submit();
   const std::jthread stopper([this] { engine_->Stop(); });

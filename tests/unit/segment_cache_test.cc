@@ -4,13 +4,14 @@
 #include <thread>
 
 #include "tests/support/support.h"
+#include "tests/unit/fake_device.h"
 
 namespace ocula::test {
 namespace {
 
 using engine::SegmentCache;
 
-class SegmentCacheTest : public testing::Test, public engine::Device {
+class SegmentCacheTest : public testing::Test, public FakeDevice {
  protected:
   static constexpr int kBudget = 3;
 
@@ -20,13 +21,6 @@ class SegmentCacheTest : public testing::Test, public engine::Device {
           std::make_shared<const engine::Segment>(std::vector<engine::Piece>{{image, 0, 1}}));
     }
   }
-
-  const engine::DeviceDescription& description() const override { return description_; }
-  const engine::DeviceTraits& traits() const override { return traits_; }
-  absl::StatusOr<std::vector<std::unique_ptr<engine::Queue>>> OpenQueues() override {
-    return std::vector<std::unique_ptr<engine::Queue>>();
-  }
-  void ReleaseIdleMemory() override {}
 
   // Each segment takes one byte of a device that has `room_`.
   absl::StatusOr<SegmentCache::Lease> Acquire(const std::vector<int>& indices) {
@@ -42,7 +36,7 @@ class SegmentCacheTest : public testing::Test, public engine::Device {
           };
           const int held = ++held_;
           const std::shared_ptr<const engine::ResidentBlock> block(
-              new engine::ResidentBlock{this, segment.pieces()[0].image}, free);
+              new engine::ResidentBlock{this, segment.pieces()[0].image, generation()}, free);
           EXPECT_LE(held, kBudget);
           if (held > room_) return engine::NoResidentRoom("full");
           ++loads_;
@@ -50,8 +44,6 @@ class SegmentCacheTest : public testing::Test, public engine::Device {
         });
   }
 
-  const engine::DeviceDescription description_;
-  const engine::DeviceTraits traits_;
   std::atomic<int> held_ = 0;
   std::atomic<int> loads_ = 0;
   int room_ = kBudget;
@@ -72,6 +64,13 @@ TEST_F(SegmentCacheTest, FreesWhatNoLayoutHas) {
   segments_[0] = nullptr;
   cache_.Sweep();
   EXPECT_EQ(held_, 1);
+}
+
+TEST_F(SegmentCacheTest, LoadsAgainWhatARebuildLost) {
+  Must(Acquire({0}));
+  ASSERT_TRUE(Rebuild().ok());
+  EXPECT_FALSE(IsLost(*Must(Acquire({0}))->back().block));
+  EXPECT_EQ(loads_, 2);
 }
 
 TEST_F(SegmentCacheTest, MakesRoomWhenOthersHaveTakenTheDevicesMemory) {

@@ -18,12 +18,7 @@ absl::StatusOr<SummedImage> ViewOf(const PlanBuilder& plan, const DeviceTensor& 
                                     ElementType::kFloat32, ElementType::kFloat64},
                                    {1, 2, 3, 4}));
   const Rect region = options.region.value_or(Rect{0, 0, image.width(), image.height()});
-  OCULA_RETURN_IF_ERROR(CheckRange("options.region.x", region.x, 0, image.width() - 1));
-  OCULA_RETURN_IF_ERROR(CheckRange("options.region.y", region.y, 0, image.height() - 1));
-  OCULA_RETURN_IF_ERROR(
-      CheckRange("options.region.width", region.width, 1, image.width() - region.x));
-  OCULA_RETURN_IF_ERROR(
-      CheckRange("options.region.height", region.height, 1, image.height() - region.y));
+  OCULA_RETURN_IF_ERROR(CheckRegion(region, image.spec));
   return SummedImage(image, region);
 }
 

@@ -13,7 +13,7 @@ constexpr int kGroupSize = 64;
 constexpr int kCpuRun = 32;
 constexpr int64_t kCellBytes = 3 * sizeof(double);
 
-static_assert(Limits::kHighestMaxPixels >> (kCellSideLog2 * kMostCellLevels) == 0);
+static_assert(Limits::kHighestCount >> (kCellSideLog2 * kMostCellLevels) == 0);
 
 ProgramSpec ProgramFor(const DeviceTraits& device, ElementType pixel_type) {
   ProgramSpec program{{"integral/tasks.inc", WidestFloatFile(device), "integral/rectangles.cl"},

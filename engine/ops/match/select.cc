@@ -58,8 +58,8 @@ Geometry Cut(const DeviceTraits& device, const Metric& metric, const Selection& 
   // This balances a bound for every block against measuring k whole blocks.
   const auto balanced =
       static_cast<uint64_t>(std::sqrt(slice_rows * kBytesPerBound / (k * metric.pitch())));
-  Geometry geometry{.block_rows =
-                        Narrow(std::max<int64_t>(std::bit_floor(balanced), kMinBlockRows))};
+  Geometry geometry{.block_rows = Narrow(
+                        std::max(static_cast<int64_t>(std::bit_floor(balanced)), kMinBlockRows))};
   geometry.is_bounded = selection.queries.count >= FewestQueriesToBound(device, metric) &&
                         2 * k * geometry.block_rows <= slice_rows;
   geometry.blocks = CountBlocks(selection.runs, geometry.block_rows);

@@ -15,15 +15,6 @@ using enum Extreme;
 
 constexpr int kMaxIterations = 1000;
 
-absl::Status CheckRegion(const Rect& region, const TensorSpec& image) {
-  const int width = Narrow(image.columns());
-  const int height = Narrow(image.rows());
-  OCULA_RETURN_IF_ERROR(CheckRange("options.region.x", region.x, 0, width - 1));
-  OCULA_RETURN_IF_ERROR(CheckRange("options.region.y", region.y, 0, height - 1));
-  OCULA_RETURN_IF_ERROR(CheckRange("options.region.width", region.width, 1, width - region.x));
-  return CheckRange("options.region.height", region.height, 1, height - region.y);
-}
-
 absl::Status Check(const PlanBuilder& plan, const TensorSpec& image,
                    const MorphologyOptions& options) {
   OCULA_RETURN_IF_ERROR(CheckImage(plan, "image", image,

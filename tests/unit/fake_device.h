@@ -1,0 +1,70 @@
+#pragma once
+
+#include <atomic>
+#include <semaphore>
+
+#include "absl/time/clock.h"
+#include "common/status.h"
+#include "engine/core/device.h"
+
+namespace ocula::test {
+
+// A device that computes nothing, and whose batches wait until the test lets them go. A long job
+// has slices without end, each of which the test need not wait for.
+class FakeDevice : public engine::Device {
+ public:
+  explicit FakeDevice(const std::string& name = "", const engine::DeviceTraits& traits = {},
+                      int queues = 1)
+      : description_{.name = name}, traits_(traits), queues_(queues) {}
+
+  const engine::DeviceDescription& description() const override { return description_; }
+  const engine::DeviceTraits& traits() const override { return traits_; }
+  void ReleaseIdleMemory() override {}
+  engine::MemoryUse memory_use() const override { return {}; }
+  int generation() const override { return rebuilds; }
+  bool DropVendorKernels() override { return has_vendor_kernels.exchange(false); }
+
+  absl::Status Rebuild() override {
+    ++rebuilds;
+    lost = beyond_repair.load();
+    return lost ? Unavailable(kDeviceLost, "it is still off the bus") : absl::OkStatus();
+  }
+
+  absl::StatusOr<std::vector<std::unique_ptr<engine::Queue>>> OpenQueues() override {
+    std::vector<std::unique_ptr<engine::Queue>> queues(queues_);
+    for (auto& queue : queues) queue = std::make_unique<FakeQueue>(*this);
+    return queues;
+  }
+
+  std::counting_semaphore<> started{0};
+  std::counting_semaphore<> may_finish{0};
+  std::atomic<bool> lost = false;
+  std::atomic<bool> beyond_repair = false;
+  std::atomic<bool> has_vendor_kernels = false;
+  std::atomic<int> rebuilds = 0;
+
+ private:
+  struct FakeQueue : engine::Queue {
+    explicit FakeQueue(FakeDevice& its_device) : device(its_device) {}
+
+    absl::StatusOr<std::vector<engine::JobResult>> Run(std::span<const engine::Plan* const> plans,
+                                                       const engine::Pacing* pacing) override {
+      device.started.release();
+      if (pacing != nullptr) {
+        while (pacing->carry_on()) absl::SleepFor(absl::Microseconds(100));
+        return absl::CancelledError();
+      }
+      device.may_finish.acquire();
+      if (device.lost) return Unavailable(kDeviceLost, "it fell off the bus");
+      return std::vector<engine::JobResult>(plans.size());
+    }
+
+    FakeDevice& device;
+  };
+
+  const engine::DeviceDescription description_;
+  const engine::DeviceTraits traits_;
+  const int queues_;
+};
+
+}  // namespace ocula::test

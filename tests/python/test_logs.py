@@ -1,0 +1,121 @@
+"""Logs and metrics: what an operator can learn, and what a caller cannot put there."""
+
+import json
+import re
+import time
+
+import grpc
+import numpy as np
+import pytest
+
+import ocula
+from harness import PIXEL, SERVICE, Server, eventually, run_command
+from ocula.v1.integral_pb2 import IntegralRequest
+
+AWKWARD = 'a "b" \\ code=OK {c} %s'
+REQUEST = IntegralRequest(image={"element_type": 1, "shape": [1, 1], "data": b"a"})
+
+
+@pytest.fixture(scope="module", params=["text", "json"])
+def logged(request):
+    """A server to which every call is slow, a client, and a way to find a call's log line."""
+
+    def parse(line):
+        if request.param == "json":
+            return json.loads(line)
+        assert re.match(r"\d{4}-\S+Z (info|warning|error) ", line)
+        fields = re.findall(r' (\w+)=("(?:[^"\\]|\\.)*"|\S*)', line)
+        return {key: json.loads(text) if text.startswith('"') else text for key, text in fields}
+
+    def find(request_id):
+        def found():
+            lines = server.log.split("\n")[:-1]
+            return [each for each in map(parse, lines) if each.get("request_id") == request_id]
+
+        eventually(found)
+        [entry] = found()
+        return entry
+
+    with (
+        Server(log_format=request.param, slow_request="1ns") as server,
+        server.ready_client() as client,
+    ):
+        yield server, client, find
+
+
+def test_a_slow_call_is_logged_under_the_callers_name(logged):
+    server, client, find = logged
+    with ocula.log_id(AWKWARD):
+        client.integral(PIXEL)
+    entry = find(AWKWARD)
+    assert (entry["method"], entry["code"]) == ("Integral", "OK")
+    assert float(entry["seconds"]) > 0
+    assert "slow call" in server.log
+    run_command("--server", server.address, "--log_id=from-the-shell", "collection", "list")
+    assert find("from-the-shell")["method"] == "ListCollections"
+
+
+def test_a_trace_names_a_call(logged):
+    server, _, find = logged
+    trace = "0123456789abcdef" * 2
+    metadata = [("traceparent", f"00-{trace}-{'1' * 16}-01")]
+    with server.channel() as channel:
+        channel.unary_unary(SERVICE + "Integral")(REQUEST.SerializeToString(), 60, metadata)
+    assert find(trace)["code"] == "OK"
+
+
+def test_a_failed_call_says_where_to_find_it(logged):
+    _, client, find = logged
+    names = set()
+    for _ in range(2):
+        with pytest.raises(ocula.InvalidArgumentError) as raised:
+            client.integral(PIXEL, sum=False)
+        names.add(raised.value.log_id)
+    assert [find(name)["method"] for name in names] == ["Integral"] * 2
+
+
+def test_callers_text_forges_no_line_and_reaches_no_label(logged):
+    server, client, find = logged
+    with ocula.log_id("marker"), pytest.raises(ocula.Error):
+        client.collection("marker\nforged \x1b[31m")
+    client.create_collection("marker").add(PIXEL, "marker")
+    with server.channel() as channel:
+        for method in (SERVICE + "marker", "/marker/Flow"):
+            assert channel.unary_unary(method).future(b"").code() is grpc.StatusCode.UNIMPLEMENTED
+    assert find("marker")["method"] == "GetCollection"
+    assert "\nforged" not in server.log
+    assert "\x1b" not in server.log
+    assert "marker" not in server.scrape()
+
+
+def test_a_quick_call_is_not_logged(server, client):
+    client.integral(PIXEL)
+    with ocula.log_id("quick"):
+        client.info()
+    assert "request_id=quick" not in server.log
+
+
+def test_metrics_describe_the_process(server, client):
+    assert server.metric("process_resident_memory_bytes") == pytest.approx(server.memory(), rel=0.2)
+    assert 0 < time.time() - server.metric("process_start_time_seconds") < 24 * 3600
+    assert server.metric("process_cpu_seconds_total") > 0
+    assert server.metric("ocula_build_info", version=ocula.__version__) == 1
+
+
+def test_metrics_follow_collections_and_devices(server, client):
+    def read():
+        return np.array(
+            [server.metric("ocula_collections"), server.metric("ocula_collection_rows")]
+        )
+
+    before, busy = read(), server.metric("ocula_device_busy_seconds_total")
+    rows = np.ones((70, 128), np.uint8)
+    shelf = client.create_collection("measured")
+    shelf.add_many([rows, rows])
+    client.match(rows, shelf)
+    assert (read() - before).tolist() == [1, 140]
+    assert server.metric("ocula_collection_cache_bytes") >= 2 * rows.nbytes
+    assert server.metric("ocula_device_memory_bytes") >= 2 * rows.nbytes
+    assert server.metric("ocula_device_busy_seconds_total") > busy
+    shelf.delete()
+    assert read().tolist() == before.tolist()

@@ -129,10 +129,11 @@ class Server:
         self.wait_for_log(r'info ready|"ready"')
         return ocula.Client(self.address, **{"timeout": 300, **options})
 
-    def channel(self):
+    def channel(self, **http2):
         """A stock gRPC client's, with a connection of its own."""
         options = {"enable_http_proxy": 0, "use_local_subchannel_pool": 1}
         options["max_receive_message_length"] = -1
+        options |= {f"http2.{name}": value for name, value in http2.items()}
         return grpc.insecure_channel(self.address, [(f"grpc.{k}", v) for k, v in options.items()])
 
     def health(self, service=""):

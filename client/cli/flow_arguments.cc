@@ -34,7 +34,7 @@ void AddResultOptions(const Command& group, FlowArguments& arguments) {
     arguments.points.insert(arguments.points.end(), point.begin(), point.end());
     return point.size() == 2;
   };
-  const Option grid = group.Add("--grid", arguments.grid, "Average over cells of this side");
+  const Option grid = AddFlowGridOptions(group, arguments);
   const Option points =
       group.AddRepeated("--point", "X,Y", read_point, "Sample here; may be repeated");
   const Option file =
@@ -48,9 +48,6 @@ void AddResultOptions(const Command& group, FlowArguments& arguments) {
       .Add("--speed_threshold", arguments.regions.speed_threshold,
            "The speed that counts as moving")
       .Needs(regions);
-  group.AddType("--vector_type", arguments.vector_type,
-                {ElementType::kFloat32, ElementType::kFloat16, ElementType::kInt16},
-                "For .npy files; int16 counts 1/32 pixel");
   group.Add("--confidence", arguments.confidence, "A .png or .npy file for Farneback's confidence");
   group.Add("--cost", arguments.cost, "A .npy file for block matching's costs");
   group.AddChoice<Picture>("--picture", arguments.picture, {"wheel", "arrows"},
@@ -59,6 +56,34 @@ void AddResultOptions(const Command& group, FlowArguments& arguments) {
 
 }  // namespace
 
+std::function<absl::Status()> AddFlowMethodOptions(const Command& command,
+                                                   FlowArguments& arguments) {
+  command.AddChoice<FlowMethodName>("--method", arguments.method, {"farneback", "block"},
+                                    "farneback by default");
+  command.AddChoice<ChannelOrder>("--channel_order", arguments.farneback.channel_order,
+                                  {"bgr", "rgb"}, "For colour .npy frames; bgr by default");
+  const Command farneback = command.AddGroup("Farneback's method");
+  const Command block = command.AddGroup("Block matching");
+  AddFarnebackOptions(farneback, arguments.farneback);
+  AddBlockOptions(block, arguments.block);
+  return [&arguments, farneback, block] {
+    const bool is_block = arguments.method == FlowMethodName::kBlock;
+    if ((is_block ? farneback : block).IsUsed()) {
+      return Invalid(is_block ? "Farneback's options do not apply to --method=block"
+                              : "block matching's options need --method=block");
+    }
+    arguments.block.channel_order = arguments.farneback.channel_order;
+    return absl::OkStatus();
+  };
+}
+
+Option AddFlowGridOptions(const Command& group, FlowArguments& arguments) {
+  group.AddType("--vector_type", arguments.vector_type,
+                {ElementType::kFloat32, ElementType::kFloat16, ElementType::kInt16},
+                "For .npy files; int16 counts 1/32 pixel");
+  return group.Add("--grid", arguments.grid, "Average over cells of this side");
+}
+
 void DefineFlow(const Command& command) {
   const auto arguments = std::make_shared<FlowArguments>();
   command.Add("first", arguments->first, "The earlier frame, or a folder of frames").Required();
@@ -66,27 +91,15 @@ void DefineFlow(const Command& command) {
   command.Add("-o,--output", arguments->outputs,
               "A .flo, .npy, .png or .csv file; may be repeated. With a folder of frames, {} "
               "stands for the later frame's name, and a plain folder gets .flo files");
-  command.AddChoice<FlowMethodName>("--method", arguments->method, {"farneback", "block"},
-                                    "farneback by default");
-  command.AddChoice<ChannelOrder>("--channel_order", arguments->farneback.channel_order,
-                                  {"bgr", "rgb"}, "For colour .npy frames; bgr by default");
   command.Add("--initial_flow", arguments->initial_flow,
               "A .flo or .npy flow to start two frames from");
   command.AddFlag("--warm_start", arguments->warm_start,
                   "In a folder, start each pair from the last one's flow");
   command.Add("--max_wait", arguments->max_wait, "In a folder, drop frames that wait this long");
-  const Command farneback = command.AddGroup("Farneback's method");
-  const Command block = command.AddGroup("Block matching");
-  AddFarnebackOptions(farneback, arguments->farneback);
-  AddBlockOptions(block, arguments->block);
+  const auto settle_method = AddFlowMethodOptions(command, *arguments);
   AddResultOptions(command.AddGroup("Results"), *arguments);
-  command.SetAction([arguments, farneback, block](const Client& client) {
-    const bool is_block = arguments->method == FlowMethodName::kBlock;
-    if ((is_block ? farneback : block).IsUsed()) {
-      return Invalid(is_block ? "Farneback's options do not apply to --method=block"
-                              : "block matching's options need --method=block");
-    }
-    arguments->block.channel_order = arguments->farneback.channel_order;
+  command.SetAction([arguments, settle_method](const Client& client) {
+    OCULA_RETURN_IF_ERROR(settle_method());
     return RunFlow(client, *arguments);
   });
 }

@@ -1,10 +1,11 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <vector>
 
 #include "absl/status/status.h"
-#include "client/cli/parse.h"
+#include "client/cli/command_line.h"
 #include "ocula/client.h"
 
 namespace ocula::cli {
@@ -33,6 +34,14 @@ struct FlowArguments {
   std::vector<float> points;
   FlowRegions regions;
 };
+
+// Adds --method and both methods' options. Call the result after parsing: it checks that they
+// agree, and completes `arguments`.
+std::function<absl::Status()> AddFlowMethodOptions(const Command& command,
+                                                   FlowArguments& arguments);
+
+// Adds --vector_type and --grid, and returns the latter.
+Option AddFlowGridOptions(const Command& group, FlowArguments& arguments);
 
 absl::Status RunFlow(const Client& client, const FlowArguments& arguments);
 

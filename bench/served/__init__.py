@@ -1,0 +1,1 @@
+"""Scenarios that go through a real server, over loopback: `python -m bench.served`."""

@@ -25,9 +25,9 @@ struct Arguments {
 
 absl::StatusOr<LoadPlan> MakePlan(const Arguments& arguments) {
   LoadPlan plan = arguments.plan;
-  if (plan.rate && !(*plan.rate > 0 && std::isfinite(*plan.rate)))
+  if (plan.rate && (*plan.rate <= 0 || !std::isfinite(*plan.rate)))
     return Invalid("--rate is ", *plan.rate, "; it must be a finite number above 0");
-  if (!(plan.jitter >= 0 && plan.jitter <= 1))
+  if (plan.jitter < 0 || plan.jitter > 1 || std::isnan(plan.jitter))
     return Invalid("--jitter is ", plan.jitter, "; it must be from 0 to 1");
   if (plan.duration == absl::ZeroDuration() || plan.duration == absl::InfiniteDuration()) {
     return Invalid("--duration is ", absl::FormatDuration(*plan.duration),
@@ -43,7 +43,7 @@ absl::StatusOr<LoadPlan> MakePlan(const Arguments& arguments) {
 // gRPC works on a connection with one thread at a time, so there is one for each core.
 absl::StatusOr<std::vector<Client>> Connect(ClientOptions options, std::optional<int> connections,
                                             int callers) {
-  if (connections > callers) {
+  if (connections && *connections > callers) {
     return Invalid("--connections is ", *connections, "; it must be at most the callers, ",
                    callers);
   }

@@ -21,6 +21,8 @@ using Clock = std::chrono::steady_clock;
 
 // How long past its duration an open loop that has fallen behind goes on sending.
 constexpr absl::Duration kCatchUpTime = absl::Seconds(1);
+// An open loop starts once its callers have woken, or their waking would delay the first calls.
+constexpr std::chrono::microseconds kTimeToWakeCaller{50};
 
 bool HaveSameBytes(const Tensor& a, const Tensor& b) {
   // Replies' rows are packed.
@@ -28,7 +30,7 @@ bool HaveSameBytes(const Tensor& a, const Tensor& b) {
          (a.empty() || std::memcmp(a.row(0), b.row(0), a.spec().bytes()) == 0);
 }
 
-// Says when each call is due. Thread-safe. Times count from its making.
+// Says when each call is due. Thread-safe. Times count from the load's start.
 class Schedule {
  public:
   explicit Schedule(const LoadPlan& plan) : plan_(plan) {
@@ -61,14 +63,15 @@ class Schedule {
   static constexpr int64_t kEndless = int64_t{1} << std::numeric_limits<double>::digits;
 
   const LoadPlan plan_;
-  const Clock::time_point start_ = Clock::now();
+  const Clock::time_point start_ =
+      Clock::now() + kTimeToWakeCaller * (plan_.rate ? plan_.callers : 0);
   const absl::Duration last_sending_ = plan_.duration.value_or(absl::InfiniteDuration()) +
                                        (plan_.rate ? kCatchUpTime : absl::ZeroDuration());
   int64_t calls_ = 0;
 
   std::mutex mutex_;
   int64_t taken_ = 0;
-  std::mt19937 random_;
+  std::mt19937 random_{std::random_device()()};
 };
 
 class Run {

@@ -1,3 +1,10 @@
+set(ocula_sanitizer_address -fsanitize=address,undefined -fno-sanitize-recover=all)
+set(ocula_sanitizer_thread -fsanitize=thread)
+set(ocula_sanitizer_fuzz ${ocula_sanitizer_address} -fsanitize=fuzzer-no-link)
+if(OCULA_SANITIZE AND NOT DEFINED ocula_sanitizer_${OCULA_SANITIZE})
+  message(FATAL_ERROR "OCULA_SANITIZE is ${OCULA_SANITIZE}; it must be address, thread or fuzz")
+endif()
+
 # The settings shared by all of Ocula's own code.
 function(ocula_configure target)
   target_compile_features(${target} PUBLIC cxx_std_20)
@@ -6,6 +13,12 @@ function(ocula_configure target)
   # Designated initialisers leave fields at their defaults on purpose.
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wshadow -Wno-missing-field-initializers
                          $<$<BOOL:${OCULA_WARNINGS_AS_ERRORS}>:-Werror>)
+  if(OCULA_SANITIZE)
+    set(sanitizer ${ocula_sanitizer_${OCULA_SANITIZE}})
+    target_compile_options(${target} PRIVATE ${sanitizer} -O1 -g1 -fno-omit-frame-pointer)
+    target_compile_definitions(${target} PRIVATE _GLIBCXX_ASSERTIONS)
+    target_link_options(${target} PRIVATE ${sanitizer})
+  endif()
 endfunction()
 
 # ocula_library(name SOURCES ... [PUBLIC libraries...] [PRIVATE libraries...])

@@ -1,0 +1,12 @@
+ocula_library(ocula_fuzz_targets SOURCES dry_device.cc mutate.cc targets.cc PUBLIC ocula_convert)
+
+if(OCULA_SANITIZE STREQUAL "fuzz")
+  ocula_executable(ocula-fuzz SOURCES fuzzer.cc PRIVATE ocula_fuzz_targets)
+  target_link_options(ocula-fuzz PRIVATE -fsanitize=fuzzer)
+endif()
+
+ocula_executable(ocula_fuzz_test SOURCES replay_test.cc
+  PRIVATE ocula_fuzz_targets ocula_test_support)
+add_test(NAME fuzz COMMAND ocula_fuzz_test --gtest_brief=1)
+target_compile_definitions(ocula_fuzz_test PRIVATE OCULA_CORPUS="${CMAKE_CURRENT_SOURCE_DIR}/corpus")
+add_dependencies(ocula_tests ocula_fuzz_test)

@@ -13,7 +13,8 @@ using engine::DeviceTraits;
 absl::StatusOr<engine::Plan> TryPlan(ElementType type, const Shape& shape,
                                      const IntegralOptions& options, DeviceTraits device = {}) {
   device.max_workspace_bytes = int64_t{1} << 38;
-  const engine::Limits limits = {engine::Limits::kHighestMaxPixels, device.max_workspace_bytes};
+  const engine::Limits limits = {.max_pixels = engine::Limits::kHighestCount,
+                                 .max_reply_bytes = device.max_workspace_bytes};
   return engine::MakePlan(engine::IntegralPlanner(Placeholder(type, shape), options), device,
                           limits);
 }
@@ -79,7 +80,7 @@ TEST(IntegralPlanner, SaysWhatNeedsFloat64) {
 }
 
 TEST(IntegralPlanner, AnyShapesShareBatchesAndNeedLittleScratch) {
-  constexpr int64_t kPixels = engine::Limits::kHighestMaxPixels;
+  constexpr int64_t kPixels = engine::Limits::kHighestCount;
   for (const DeviceKind kernels : {DeviceKind::kGpu, DeviceKind::kCpu}) {
     for (const IntegralOptions& options :
          {IntegralOptions{.squared = true, .tilted = true},

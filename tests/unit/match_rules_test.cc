@@ -1,6 +1,7 @@
 // What matching decides without a device.
 #include <cmath>
 
+#include "common/status.h"
 #include "engine/ops/match/select.h"
 #include "engine/search/descriptors.h"
 #include "engine/search/match.h"

@@ -27,12 +27,14 @@ class Searches {
   Searches(engine::Engine& engine, Catalog& catalog, const engine::SegmentCache& cache);
 
   // `on_done` is called exactly once: from here for a refusal, and otherwise on a search's thread.
-  void Submit(MatchCall match, Caller caller, OnDone on_done);
+  void Submit(MatchCall match, Caller caller, const OnDone& on_done);
 
   // engine::MatchPairs() on a collection. It blocks the calling thread.
   absl::Status MatchPairs(const std::string& collection, const MatchPairsOptions& options,
                           const Caller& caller,
                           const std::function<absl::Status(engine::PairResults)>& deliver);
+
+  int64_t waiting() const { return pool_.waiting(); }
 
  private:
   struct Waiting {
@@ -44,7 +46,8 @@ class Searches {
 
   void Answer(std::vector<Waiting> together);
   absl::StatusOr<std::vector<MatchOutcome>> Search(std::span<const Waiting> together);
-  engine::JobRunner RunnerFor(const engine::TrainSet& train, const Caller& caller) const;
+  engine::JobRunner RunnerFor(const engine::TrainSet& train, int64_t queries,
+                              const Caller& caller) const;
 
   engine::Engine& engine_;
   Catalog& catalog_;

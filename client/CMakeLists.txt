@@ -7,7 +7,6 @@ target_include_directories(ocula_client PUBLIC cpp/include)
 add_library(Ocula::client ALIAS ocula_client)
 add_library(Ocula::files ALIAS ocula_files)
 
-find_package(nlohmann_json REQUIRED)
 find_package(ZLIB REQUIRED)
 
 ocula_executable(ocula

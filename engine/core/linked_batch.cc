@@ -1,5 +1,6 @@
 #include "engine/core/linked_batch.h"
 
+#include <algorithm>
 #include <cstring>
 #include <utility>
 
@@ -90,7 +91,7 @@ void LinkedBatch::WriteLaunch(size_t index, std::byte* table) const {
   uint32_t end = 0;
   for (size_t member = 0; member < members_.size(); ++member) {
     const Launch& launch = members_[member].plan->launches[index];
-    std::memcpy(task, launch.tasks.data(), launch.tasks.size());
+    std::ranges::copy(launch.tasks, task);
     for (const int64_t groups : launch.groups) {
       end += groups;
       std::memcpy(ends, &end, sizeof end);

@@ -152,7 +152,8 @@ absl::Status DeviceWorker::Refusal() const {
     case DeviceState::kStarting:
       return Unavailable(kNotReady, absl::StrCat(name, " is still warming up; try again shortly"));
     case DeviceState::kReady:
-      return Unavailable(kOverloaded, absl::StrCat("the queue of ", name, " is full"));
+      return Unavailable(kOverloaded,
+                         absl::StrCat("the queue of ", name, " is full (see --max_queue_size)"));
     case DeviceState::kRebuilding:
       return Unavailable(kNotReady, absl::StrCat(name, " failed, and is being rebuilt"));
     case DeviceState::kFailed:

@@ -136,7 +136,8 @@ Route Blocking(const std::string& method, Setting setting, engine::TaskPool& poo
           status.ok() ? call->Reply(response) : call->Finish(status);
         });
         return taken ? absl::OkStatus()
-                     : Unavailable(kOverloaded, "the queue for the database is full");
+                     : Unavailable(kOverloaded,
+                                   "the queue for the database is full (see --max_queue_size)");
       });
   if (&pool == &setting.writers) route.access = Access::kWrite;
   return route;

@@ -15,7 +15,7 @@ namespace {
 using Clock = std::chrono::steady_clock;
 using Lease = Admission::Lease;
 
-// A message this small fits any flow-control window, so it never waits for the other side.
+// A reply this small fits any flow-control window, so it never waits for its reader.
 constexpr int64_t kSmallBytes = 32 << 10;
 
 absl::Status ShuttingDown() { return Unavailable(kShuttingDown, "the server is shutting down"); }
@@ -42,7 +42,8 @@ class Gate::GuardedCall final : public Call, public std::enable_shared_from_this
     OCULA_RETURN_IF_ERROR(
         gate_.options_.tokens.Check(Metadata(wire::kAuthorizationKey), route.access));
     if (gate_.draining_) return ShuttingDown();
-    if (route.is_full && route.is_full()) return Unavailable(kOverloaded, "the queue is full");
+    if (route.is_full && route.is_full())
+      return Unavailable(kOverloaded, "the queue is full (see --max_queue_size)");
     if (method_.server_streaming()) {
       OCULA_ASSIGN_OR_RETURN(stream_, admission_.OpenStream());
       const std::lock_guard lock(gate_.mutex_);
@@ -151,7 +152,7 @@ class Gate::GuardedCall final : public Call, public std::enable_shared_from_this
 
   void ReadOnlyRequest(Lease turn, const std::function<void(Incoming)>& on_read) {
     const auto arrived = std::make_shared<std::atomic<bool>>();
-    if (!declared_bytes_ || *declared_bytes_ > kSmallBytes) CancelIfIdle(arrived);
+    CancelIfIdle(arrived);
     call_->Read([self = shared_from_this(), turn = std::move(turn), arrived,
                  on_read](Incoming request) mutable {
       *arrived = true;

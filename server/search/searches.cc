@@ -65,7 +65,7 @@ Searches::Searches(engine::Engine& engine, Catalog& catalog, const engine::Segme
 void Searches::Submit(MatchCall match, Caller caller, const OnDone& on_done) {
   std::string key = engine_.options().batching.max_batch_size > 1 ? SharingKey(match) : "";
   if (!pool_.Submit({std::move(match), std::move(caller), on_done, Clock::now()}, std::move(key))) {
-    on_done(Unavailable(kOverloaded, "the queue of searches is full"));
+    on_done(Unavailable(kOverloaded, "the queue of searches is full (see --max_queue_size)"));
   }
 }
 

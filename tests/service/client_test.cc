@@ -133,5 +133,17 @@ TEST_F(ClientTest, ErrorsKeepTheirCodeAndMessage) {
                     absl::StatusCode::kUnavailable, "is ocula-server running"));
 }
 
+TEST_F(ClientTest, AFailedCallGivesItsNameInTheLog) {
+  EXPECT_EQ(LogIdOf(client->WithLogId("job-7").Integral(Tensor()).status()), "job-7");
+  EXPECT_NE(LogIdOf(client->Integral(Tensor()).status()), "job-7");
+}
+
+TEST_F(ClientTest, OptionsThatCannotBeUsedFailEveryKindOfCall) {
+  const Client unusable({.address = client->address(), .server_ca = "absent.pem"});
+  EXPECT_TRUE(IsInvalid(unusable.Info().status(), "absent.pem"));
+  EXPECT_TRUE(IsInvalid(unusable.CheckReady(absl::InfiniteDuration()), "absent.pem"));
+  EXPECT_TRUE(IsInvalid(unusable.OpenFlowStream().Receive().status(), "absent.pem"));
+}
+
 }  // namespace
 }  // namespace ocula::test

@@ -15,8 +15,8 @@ ocula_library(ocula_search
 
 # What guards the calls, and knows nothing of gRPC.
 ocula_library(ocula_gate
-  SOURCES log.cc rpc/address.cc rpc/admission.cc rpc/call_log.cc rpc/gate.cc rpc/tls.cc
-          rpc/tokens.cc
+  SOURCES log.cc rpc/address.cc rpc/admission.cc rpc/call_log.cc rpc/gate.cc
+          rpc/idle_watch.cc rpc/tls.cc rpc/tokens.cc
   PUBLIC ocula_wire
   PRIVATE nlohmann_json::nlohmann_json OpenSSL::Crypto spdlog::spdlog)
 

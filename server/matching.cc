@@ -31,7 +31,6 @@ Matching::Matching(const Config& config, engine::Engine& engine, engine::Segment
       searches_(engine, catalog_, cache),
       readers_({kStoreThreads, config.engine.batching.max_queue_size}),
       writers_({kStoreThreads, config.engine.batching.max_queue_size}),
-      // A stream's thread outlives its call by an instant, hence the queue.
       pair_streams_({config.gate.admission.max_streams, config.gate.admission.max_streams}),
       tidier_([this] { KeepTidy(); }) {}
 

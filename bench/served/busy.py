@@ -18,7 +18,7 @@ _IMAGE_ROWS = 100_000
 _BATCHING_CALLERS = 64
 _SHARE_OF_BASELINE = 0.7
 # Enough work for each call that the device, and not the load, is what runs out.
-_OVERLOAD_QUERIES = 16
+_OVERLOAD_QUERIES = 64
 # Enough to have several full batches waiting.
 _PEAK_CALLERS = 256
 _SHARE_OF_PEAK = 0.9

@@ -4,8 +4,8 @@
 #include <condition_variable>
 #include <functional>
 #include <list>
+#include <map>
 #include <mutex>
-#include <set>
 #include <string>
 #include <thread>
 #include <vector>
@@ -14,14 +14,14 @@ namespace ocula::engine {
 
 struct PoolLimits {
   int threads = 1;
-  // Beyond those that a free thread is about to take.
-  int max_waiting = 0;
+  int max_waiting = 1;
   int max_together = 1;
 };
 
-// Threads for work that blocks, started as they are needed. Items with the same key run one batch
-// at a time: the first runs at once, and those that arrive meanwhile make up the next. So nothing
-// waits on a timer. Thread-safe. Destroying it finishes every item that was taken.
+// Threads for work that blocks, started as they are needed. Items with the same key run in batches:
+// the first runs at once, and those that arrive meanwhile make up the next. So nothing waits on a
+// timer. A full batch has nothing to gain by waiting, so it may overlap the one before it.
+// Thread-safe. Destroying it finishes every item that was taken.
 template <typename Item>
 class WorkPool {
  public:
@@ -39,14 +39,14 @@ class WorkPool {
   }
 
   // An empty key runs alone. False, and the item is dropped, if the pool is full.
-  bool Submit(Item item, std::string key = "") {
+  bool Submit(Item item, const std::string& key = "") {
     std::unique_lock lock(mutex_);
-    const bool is_held_up = running_keys_.contains(key);
-    const int free_threads = is_held_up ? 0 : limits_.threads - busy_;
-    if (std::ssize(waiting_) >= limits_.max_waiting + free_threads) return false;
-    waiting_.push_back({std::move(item), std::move(key)});
-    // The thread that has the key will take it.
-    if (is_held_up) return true;
+    if (IsFull()) return false;
+    const Group group = groups_.try_emplace(key).first;
+    ++group->second.waiting;
+    waiting_.push_back({std::move(item), group});
+    // Otherwise a thread that has the key will take it.
+    if (!CanRun(group)) return true;
     if (std::ssize(threads_) < std::min<int64_t>(busy_ + std::ssize(waiting_), limits_.threads)) {
       threads_.emplace_back([this] { Serve(); });
     }
@@ -60,15 +60,35 @@ class WorkPool {
     return std::ssize(waiting_);
   }
 
+  bool full() const {
+    const std::lock_guard lock(mutex_);
+    return IsFull();
+  }
+
  private:
+  static constexpr int kMostOverlapping = 2;
+
+  struct Counts {
+    int waiting = 0;
+    int running = 0;
+  };
+  using Group = std::map<std::string, Counts>::iterator;
+
   struct Entry {
     Item item;
-    std::string key;
+    Group group;
   };
 
+  bool IsFull() const { return std::ssize(waiting_) >= limits_.max_waiting; }
+
+  bool CanRun(Group group) const {
+    const auto [waiting, running] = group->second;
+    return group->first.empty() || running == 0 ||
+           (waiting >= limits_.max_together && running < kMostOverlapping);
+  }
+
   auto FirstThatCanRun() {
-    return std::ranges::find_if(
-        waiting_, [this](const Entry& each) { return !running_keys_.contains(each.key); });
+    return std::ranges::find_if(waiting_, [this](const Entry& each) { return CanRun(each.group); });
   }
 
   void Serve() {
@@ -77,14 +97,17 @@ class WorkPool {
       changed_.wait(lock, [this] { return FirstThatCanRun() != waiting_.end() || closing_; });
       auto entry = FirstThatCanRun();
       if (entry == waiting_.end()) return;
-      const std::string key = entry->key;
-      const int most = key.empty() ? 1 : limits_.max_together;
+      const Group group = entry->group;
+      Counts& counts = group->second;
       std::vector<Item> items;
-      while (entry != waiting_.end() && std::ssize(items) < most) {
+      for (int left = group->first.empty() ? 1 : std::min(counts.waiting, limits_.max_together);
+           left > 0; --left) {
+        entry = std::ranges::find(entry, waiting_.end(), group, &Entry::group);
         items.push_back(std::move(entry->item));
-        entry = std::ranges::find(waiting_.erase(entry), waiting_.end(), key, &Entry::key);
+        entry = waiting_.erase(entry);
+        --counts.waiting;
       }
-      if (!key.empty()) running_keys_.insert(key);
+      ++counts.running;
       ++busy_;
       // This thread may have been the one to take something else.
       if (FirstThatCanRun() != waiting_.end()) changed_.notify_one();
@@ -92,7 +115,7 @@ class WorkPool {
       run_(std::move(items));
       lock.lock();
       --busy_;
-      running_keys_.erase(key);
+      if (--counts.running == 0 && counts.waiting == 0) groups_.erase(group);
     }
   }
 
@@ -102,7 +125,7 @@ class WorkPool {
   mutable std::mutex mutex_;
   std::condition_variable changed_;
   std::list<Entry> waiting_;
-  std::set<std::string> running_keys_;
+  std::map<std::string, Counts> groups_;
   std::vector<std::thread> threads_;
   int busy_ = 0;
   bool closing_ = false;

@@ -3,6 +3,14 @@
 namespace ocula::server {
 namespace {
 
+// Sending a lone small reply holds the device's thread up no longer than waking another would.
+bool IsQuickToSend(const engine::JobResult& result) {
+  constexpr int64_t kMostBytes = 64 << 10;
+  int64_t bytes = 0;
+  for (const Tensor& tensor : result.tensors) bytes += tensor.spec().bytes();
+  return result.report.batch_size == 1 && bytes <= kMostBytes;
+}
+
 struct ComputeHandler {
   void Run(const std::shared_ptr<Call>& call, const std::shared_ptr<const Message>& request) const {
     absl::StatusOr<Conversion> conversion = operation.convert(request);
@@ -10,12 +18,13 @@ struct ComputeHandler {
     const auto on_done = [this, call, respond = std::move(conversion->respond)](
                              absl::StatusOr<engine::JobResult> result) {
       if (!result.ok()) return call->Finish(result.status());
-      // Copying a large result would hold the device's thread up.
-      call->Post([this, call, respond, done = *std::move(result)] {
+      const bool is_quick = IsQuickToSend(*result);
+      auto reply = [this, call, respond, done = *std::move(result)] {
         record(done.report);
         if (call->cancelled()) return call->Finish(absl::CancelledError());
         call->Reply(*respond(done));
-      });
+      };
+      is_quick ? reply() : call->Post(std::move(reply));
     };
     engine.Submit({.planner = std::move(conversion->planner),
                    .on_done = on_done,

@@ -87,8 +87,7 @@ class Gate::GuardedCall final : public Call, public std::enable_shared_from_this
     if (const int64_t bytes = SizeOf(message); bytes > kSmallBytes) {
       absl::StatusOr<Lease> held = admission_.Reserve("the reply", bytes);
       if (!held.ok()) return Finish(held.status());
-      call_->WhenClosed([until_sent = *std::move(held)] {});
-      CancelIfIdle(nullptr);
+      call_->WhenClosed([until_sent = *std::move(held), watch = gate_.idle_.Watch(call_)] {});
     }
     if (IsSlow()) LogCall({method_, RequestIdOf(*this), peer(), {}, elapsed(), &message});
     call_->Reply(message);
@@ -142,20 +141,10 @@ class Gate::GuardedCall final : public Call, public std::enable_shared_from_this
     return !method_.server_streaming() && elapsed() >= gate_.options_.slow_request;
   }
 
-  // Unless `done` is set by then.
-  void CancelIfIdle(const std::shared_ptr<std::atomic<bool>>& done) {
-    call_->RunAt(Clock::now() + absl::ToChronoNanoseconds(gate_.options_.idle_timeout),
-                 [call = call_, done] {
-                   if (done == nullptr || !*done) call->Cancel();
-                 });
-  }
-
   void ReadOnlyRequest(Lease turn, const std::function<void(Incoming)>& on_read) {
-    const auto arrived = std::make_shared<std::atomic<bool>>();
-    CancelIfIdle(arrived);
-    call_->Read([self = shared_from_this(), turn = std::move(turn), arrived,
-                 on_read](Incoming request) mutable {
-      *arrived = true;
+    call_->Read([self = shared_from_this(), turn = std::move(turn),
+                 watch = gate_.idle_.Watch(call_), on_read](Incoming request) mutable {
+      watch.reset();
       const int64_t bytes = request.ok() && *request != nullptr ? SizeOf(**request) : 0;
       if (bytes > self->declared_bytes_.value_or(0)) {
         self->request_.reset();

@@ -6,6 +6,7 @@
 
 #include "server/rpc/admission.h"
 #include "server/rpc/call.h"
+#include "server/rpc/idle_watch.h"
 #include "server/rpc/tokens.h"
 
 namespace ocula::server {
@@ -23,7 +24,9 @@ struct GateOptions {
 class Gate {
  public:
   explicit Gate(GateOptions options)
-      : options_(std::move(options)), admission_(options_.admission) {}
+      : options_(std::move(options)),
+        admission_(options_.admission),
+        idle_(options_.idle_timeout) {}
 
   Route Guard(Route route);
 
@@ -38,6 +41,7 @@ class Gate {
 
   const GateOptions options_;
   Admission admission_;
+  IdleWatch idle_;
   std::atomic<bool> draining_ = false;
   std::mutex mutex_;
   std::map<const GuardedCall*, std::weak_ptr<GuardedCall>> streams_;

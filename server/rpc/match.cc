@@ -43,7 +43,7 @@ class ReplyWriter {
 }  // namespace
 
 Route MatchRoute(Searches& searches, std::function<void(const Report&)> record) {
-  return TypedRoute<v1::MatchRequest>(
+  Route route = TypedRoute<v1::MatchRequest>(
       "Match", [&searches, record = std::move(record)](const std::shared_ptr<Call>& call,
                                                        const auto& request) {
         OCULA_ASSIGN_OR_RETURN(MatchCall match, ReadMatchCall(request));
@@ -61,6 +61,8 @@ Route MatchRoute(Searches& searches, std::function<void(const Report&)> record) 
                         });
         return absl::OkStatus();
       });
+  route.is_full = [&searches] { return searches.full(); };
+  return route;
 }
 
 Route MatchPairsRoute(Searches& searches, engine::TaskPool& pool, absl::Duration idle_timeout,

@@ -63,8 +63,8 @@ Searches::Searches(engine::Engine& engine, Catalog& catalog, const engine::Segme
             [this](std::vector<Waiting> together) { Answer(std::move(together)); }) {}
 
 void Searches::Submit(MatchCall match, Caller caller, const OnDone& on_done) {
-  std::string key = engine_.options().batching.max_batch_size > 1 ? SharingKey(match) : "";
-  if (!pool_.Submit({std::move(match), std::move(caller), on_done, Clock::now()}, std::move(key))) {
+  const std::string key = engine_.options().batching.max_batch_size > 1 ? SharingKey(match) : "";
+  if (!pool_.Submit({std::move(match), std::move(caller), on_done, Clock::now()}, key)) {
     on_done(Unavailable(kOverloaded, "the queue of searches is full (see --max_queue_size)"));
   }
 }

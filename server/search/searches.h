@@ -34,6 +34,7 @@ class Searches {
                           const Caller& caller,
                           const std::function<absl::Status(engine::PairResults)>& deliver);
 
+  bool full() const { return pool_.full(); }
   int64_t waiting() const { return pool_.waiting(); }
 
  private:

@@ -41,10 +41,20 @@ class WorkPoolTest : public testing::Test {
 TEST_F(WorkPoolTest, WhatArrivesDuringAKeysBatchMakesTheNextAndHoldsNobodyElseUp) {
   Start({.threads = 4, .max_waiting = 10, .max_together = 3});
   Run(-1, "a");
-  for (const int item : {1, 2, 3, 4}) ASSERT_TRUE(pool_->Submit(item, "a"));
+  for (const int item : {1, 2}) ASSERT_TRUE(pool_->Submit(item, "a"));
   Run(5, "b");
   Run(6, "");
-  EXPECT_EQ(Finish(), (Batches{{5}, {6}, {1, 2, 3}, {4}}));
+  EXPECT_EQ(Finish(), (Batches{{5}, {6}, {1, 2}}));
+}
+
+TEST_F(WorkPoolTest, OneFullBatchMayOverlapTheOneBeforeIt) {
+  Start({.threads = 4, .max_waiting = 10, .max_together = 2});
+  Run(-1, "a");
+  ASSERT_TRUE(pool_->Submit(-2, "a"));
+  Run(-3, "a");
+  for (const int item : {1, 2}) ASSERT_TRUE(pool_->Submit(item, "a"));
+  Run(3, "b");
+  EXPECT_EQ(Finish(), (Batches{{3}, {1, 2}}));
 }
 
 TEST_F(WorkPoolTest, ItemsWithoutAKeyRunAloneAndAFullPoolRefuses) {
@@ -53,14 +63,6 @@ TEST_F(WorkPoolTest, ItemsWithoutAKeyRunAloneAndAFullPoolRefuses) {
   EXPECT_TRUE(pool_->Submit(1) && pool_->Submit(2));
   EXPECT_FALSE(pool_->Submit(3));
   EXPECT_EQ(Finish(), (Batches{{1}, {2}}));
-}
-
-TEST_F(WorkPoolTest, APoolWithoutAQueueTakesOneItemForEachThread) {
-  Start({.threads = 2});
-  Run(-1, "");
-  Run(-2, "");
-  EXPECT_FALSE(pool_->Submit(3));
-  EXPECT_EQ(Finish(), Batches{});
 }
 
 }  // namespace

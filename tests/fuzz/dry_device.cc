@@ -1,5 +1,6 @@
 #include "tests/fuzz/dry_device.h"
 
+#include <cmath>
 #include <cstring>
 #include <limits>
 #include <stdexcept>
@@ -22,6 +23,7 @@ void CheckLaunch(const Plan& plan, const engine::Launch& launch) {
   for (size_t task = 0; task < launch.groups.size(); ++task) {
     Require(launch.groups[task] >= 0, "a task's groups are not negative");
     groups += launch.groups[task];
+    if (launch.groups[task] == 0) continue;  // Nothing reads it.
     for (size_t i = 0; i < launch.addresses_per_task; ++i) {
       engine::Address address;
       std::memcpy(&address, &launch.tasks[task * launch.task_bytes + i * sizeof address],
@@ -42,6 +44,7 @@ void Require(bool holds, absl::string_view what) {
 
 absl::StatusOr<engine::JobResult> DryDevice::Run(const engine::Planner& planner) const {
   OCULA_ASSIGN_OR_RETURN(const Plan plan, engine::MakePlan(planner, traits_, {}));
+  Require(std::isfinite(plan.work) && plan.work >= 0, "a plan's work is a count");
   for (const engine::Launch& launch : plan.launches) CheckLaunch(plan, launch);
   if (plan.upload_bytes + plan.download_bytes > kMaxTransferBytes)
     return Exhausted("the job is too large for a dry device");

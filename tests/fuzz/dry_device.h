@@ -26,6 +26,10 @@ class DryDevice final : public engine::Device {
     return absl::UnimplementedError("a dry device has no queues");
   }
   void ReleaseIdleMemory() override {}
+  engine::MemoryUse memory_use() const override { return {}; }
+  absl::Status Rebuild() override { return absl::OkStatus(); }
+  int generation() const override { return 0; }
+  bool DropVendorKernels() override { return false; }
 
  private:
   const engine::DeviceDescription description_ = {.name = "dry"};

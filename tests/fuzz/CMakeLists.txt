@@ -1,9 +1,9 @@
 ocula_library(ocula_fuzz_targets SOURCES dry_device.cc mutate.cc targets.cc PUBLIC ocula_convert)
 
-if(OCULA_SANITIZE STREQUAL "fuzz")
-  ocula_executable(ocula-fuzz SOURCES fuzzer.cc PRIVATE ocula_fuzz_targets)
-  target_link_options(ocula-fuzz PRIVATE -fsanitize=fuzzer)
-endif()
+# It links only with OCULA_SANITIZE=fuzz, but the linter needs it defined in every build.
+ocula_executable(ocula-fuzz SOURCES fuzzer.cc PRIVATE ocula_fuzz_targets)
+target_link_options(ocula-fuzz PRIVATE -fsanitize=fuzzer)
+set_target_properties(ocula-fuzz PROPERTIES EXCLUDE_FROM_ALL ON)
 
 ocula_executable(ocula_fuzz_test SOURCES replay_test.cc
   PRIVATE ocula_fuzz_targets ocula_test_support)

@@ -81,7 +81,7 @@ class Mutator {
     const double tiny = std::ldexp(1, -Below(60));
     return Pick<double>({fraction, fraction, 10 * fraction, tiny, 1 - tiny,
                          static_cast<double>(Integer<int32_t>()), std::ldexp(1, Below(2098) - 1074),
-                         -fraction, 0, INFINITY, -INFINITY, NAN});
+                         -fraction, 0, HUGE_VAL, -HUGE_VAL, std::nan("")});
   }
 
   std::string Text(const FieldDescriptor& field) {
@@ -157,7 +157,9 @@ void Fill(v1::Tensor& tensor) {
   for (const int64_t extent : tensor.shape()) bytes *= static_cast<double>(extent);
   if (tensor.row_stride() != 0)
     bytes = static_cast<double>(tensor.shape(0)) * static_cast<double>(tensor.row_stride());
-  if (!(bytes > static_cast<double>(tensor.data().size()) && bytes <= kMaxFilledBytes)) return;
+  if (std::isnan(bytes) || bytes <= static_cast<double>(tensor.data().size()) ||
+      bytes > kMaxFilledBytes)
+    return;
   std::string& data = *tensor.mutable_data();
   const auto size = static_cast<size_t>(bytes);
   while (!data.empty() && data.size() < size) data.append(data, 0, size - data.size());

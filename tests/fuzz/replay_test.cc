@@ -25,7 +25,7 @@ class Corpus : public testing::TestWithParam<std::string> {
 TEST_P(Corpus, IsServedOrRefusedAsItSays) {
   for (const std::string& seed : seeds) {
     SCOPED_TRACE(seed);
-    ASSERT_NE(ParseRequest(GetParam(), seed), nullptr);
+    ASSERT_TRUE(ParseRequest(GetParam(), seed) != nullptr);
     const absl::Status answer = RunTarget(GetParam(), seed);
     EXPECT_EQ(answer.ok(), !seed.ends_with("# refused")) << answer;
   }

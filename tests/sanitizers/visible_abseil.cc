@@ -1,8 +1,10 @@
-// The system's Abseil is not instrumented, so TSan cannot see that its locks order anything, and
-// would report all that they guard. In TSan's build these definitions take the library's place:
-// slow, but made of atomics that it does see. Readers' locks and CondVar have no stand-ins.
+// The system's Abseil is not instrumented, so TSan cannot see that its locks and reference counts
+// order anything, and would report all that they guard. In TSan's build these definitions take the
+// library's place: slow, but made of atomics that it does see. Readers' locks and CondVar have no
+// stand-ins, so code that uses them must not be linked with these.
 #include <thread>
 
+#include "absl/status/status.h"
 #include "absl/synchronization/mutex.h"
 #include "absl/synchronization/notification.h"
 #include "absl/time/clock.h"
@@ -66,6 +68,11 @@ bool Notification::WaitForNotificationWithTimeout(Duration timeout) const {
 
 void Notification::WaitForNotification() const {
   WaitForNotificationWithDeadline(InfiniteFuture());
+}
+
+void Status::UnrefNonInlined(uintptr_t rep) {
+  status_internal::StatusRep* shared = RepToPointer(rep);
+  if (shared->ref.fetch_sub(1, std::memory_order_acq_rel) == 1) delete shared;
 }
 
 }  // namespace absl

@@ -1,5 +1,7 @@
 #include "engine/opencl/device.h"
 
+#include <malloc.h>
+
 #include <algorithm>
 #include <atomic>
 #include <mutex>
@@ -51,6 +53,9 @@ engine::DeviceTraits TraitsOf(const FoundDevice& found, const MemoryBudget& budg
           .work_per_second = is_gpu ? 1e11 : 2e10};
 }
 
+// Compilers and CPU drivers free much through malloc, which keeps it for threads that may be gone.
+void TrimHeap() { malloc_trim(0); }
+
 class ContextDevice final : public Device {
  public:
   ContextDevice(const FoundDevice& found, const DeviceOptions& options, engine::Observer& observer)
@@ -70,7 +75,10 @@ class ContextDevice final : public Device {
   bool DropVendorKernels() override { return !is_portable_.exchange(true); }
   int generation() const override { return generation_; }
   // Only a serving thread calls this, and none exists during a rebuild.
-  void ReleaseIdleMemory() override { context_->memory.ReleaseIdle(); }
+  void ReleaseIdleMemory() override {
+    context_->memory.ReleaseIdle();
+    TrimHeap();
+  }
 
   engine::MemoryUse memory_use() const override {
     const std::lock_guard lock(mutex_);
@@ -80,6 +88,7 @@ class ContextDevice final : public Device {
   absl::Status Rebuild() override {
     ++generation_;
     Replace(nullptr);  // First, since the device may not have the memory for both.
+    TrimHeap();
     return Connect();
   }
 

@@ -8,8 +8,6 @@ namespace ocula::engine {
 namespace {
 
 constexpr absl::Duration kIdleBeforeRelease = absl::Seconds(30);
-// How often long jobs that wait for their turn are looked at, in case they were abandoned.
-constexpr absl::Duration kSweepEvery = absl::Milliseconds(100);
 constexpr size_t kSupervisor = 0;
 
 BatchLimits FitTo(const Device& device, BatchLimits limits) {
@@ -171,12 +169,8 @@ void DeviceWorker::Serve(Queue& queue, size_t thread) {
   const auto has_news = [&]() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_) {
     return batcher_.CanTake(may_take_long()) || !interruption_.ok();
   };
-  const auto has_jobs = [this]() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_) {
-    return batcher_.size() > 0 || !interruption_.ok();
-  };
   while (true) {
-    const bool woke = mutex_.LockWhenWithTimeout(absl::Condition(&has_jobs), kIdleBeforeRelease);
-    if (woke && !has_news()) mutex_.AwaitWithTimeout(absl::Condition(&has_news), kSweepEvery);
+    const bool woke = mutex_.LockWhenWithTimeout(absl::Condition(&has_news), kIdleBeforeRelease);
     const bool ends = !interruption_.ok();
     const bool is_idle = running_short_ + running_long_ == 0;
     const Clock::time_point now = Clock::now();
@@ -193,6 +187,13 @@ void DeviceWorker::Serve(Queue& queue, size_t thread) {
     for (PlannedJob& job : taken.abandoned) Answer(job, WhyAbandoned(job.job, "in the queue"));
     if (!taken.batch.empty()) Run(queue, thread, std::move(taken.batch), taken.is_long);
   }
+}
+
+void DeviceWorker::DropAbandoned() {
+  absl::ReleasableMutexLock lock(&mutex_);
+  std::vector<PlannedJob> abandoned = batcher_.TakeAbandoned(Clock::now());
+  lock.Release();
+  for (PlannedJob& job : abandoned) Answer(job, WhyAbandoned(job.job, "in the queue"));
 }
 
 bool DeviceWorker::LetShortJobsPass(const Job& job, size_t thread) {

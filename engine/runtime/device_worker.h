@@ -47,6 +47,9 @@ class DeviceWorker {
   // Queues the job, or answers it with the reason why not.
   void Submit(Job job, Plan plan, Clock::time_point arrival);
 
+  // Answers the cancelled and expired jobs, which hold places and memory while every queue is busy.
+  void DropAbandoned();
+
   // Lets running batches finish, refuses the waiting jobs, and joins the threads.
   void Stop();
 

@@ -23,8 +23,9 @@ void Engine::Start(const std::vector<KnownAnswer>& checks) {
 
 void Engine::Watch() {
   const absl::Duration timeout = options_.recovery.hang_timeout;
-  while (!stopped_.WaitForNotificationWithTimeout(std::min(timeout / 4, absl::Seconds(1)))) {
+  while (!stopped_.WaitForNotificationWithTimeout(absl::Milliseconds(50))) {
     for (const auto& worker : workers_) {
+      worker->DropAbandoned();
       if (worker->IsHung(Clock::now()))
         return observer_.OnDeviceHung(worker->device().description(), timeout);
     }

@@ -9,8 +9,18 @@ bool Batcher::CanTake(bool may_take_long) const {
                              [&](const PlannedJob& job) { return may_take_long || !IsLong(job); });
 }
 
+std::vector<PlannedJob> Batcher::TakeAbandoned(Clock::time_point now) {
+  std::vector<PlannedJob> abandoned;
+  std::erase_if(waiting_, [&](PlannedJob& job) {
+    if (!job.job.IsAbandoned(now)) return false;
+    abandoned.push_back(std::move(job));
+    return true;
+  });
+  return abandoned;
+}
+
 Batcher::Taken Batcher::Take(Clock::time_point now, bool may_take_long) {
-  Taken taken;
+  Taken taken{.abandoned = TakeAbandoned(now)};
   int64_t batch_bytes = 0;
   absl::Duration batch_time;
   const auto joins = [&](const PlannedJob& job) {
@@ -21,17 +31,14 @@ Batcher::Taken Batcher::Take(Clock::time_point now, bool may_take_long) {
            job.plan.signature == taken.batch.front().plan.signature;
   };
   for (auto job = waiting_.begin(); job != waiting_.end();) {
-    if (job->job.IsAbandoned(now)) {
-      taken.abandoned.push_back(std::move(*job));
-    } else if (joins(*job)) {
-      batch_bytes += job->plan.workspace_bytes;
-      batch_time += job->estimate;
-      taken.is_long = IsLong(*job);
-      taken.batch.push_back(std::move(*job));
-    } else {
+    if (!joins(*job)) {
       ++job;
       continue;
     }
+    batch_bytes += job->plan.workspace_bytes;
+    batch_time += job->estimate;
+    taken.is_long = IsLong(*job);
+    taken.batch.push_back(std::move(*job));
     job = waiting_.erase(job);
   }
   return taken;

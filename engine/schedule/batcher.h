@@ -53,6 +53,7 @@ class Batcher {
   void Add(PlannedJob job) { waiting_.push_back(std::move(job)); }
   bool CanTake(bool may_take_long) const;
   Taken Take(Clock::time_point now, bool may_take_long = true);
+  std::vector<PlannedJob> TakeAbandoned(Clock::time_point now);
   std::list<PlannedJob> TakeAll() { return std::exchange(waiting_, {}); }
 
  private:

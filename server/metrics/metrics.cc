@@ -216,9 +216,10 @@ void Metrics::Sample(const std::string& name, const std::string& help, const Lab
 }
 
 absl::StatusOr<Metrics::Exposure> Metrics::Expose(const std::string& address) {
-  std::shared_ptr<prometheus::Exposer> exposer;
+  // Never destroyed: that takes up to two seconds, and the process is ending anyway.
+  static prometheus::Exposer* exposer = nullptr;
   try {
-    exposer = std::make_shared<prometheus::Exposer>(address);
+    exposer = new prometheus::Exposer(address);
   } catch (const std::exception&) {
     return absl::FailedPreconditionError(
         absl::StrCat("cannot serve metrics on ", address,
@@ -227,7 +228,11 @@ absl::StatusOr<Metrics::Exposure> Metrics::Expose(const std::string& address) {
   }
   exposer->RegisterCollectable(families_->registry);
   exposer->RegisterCollectable(families_->samples);
-  return Exposure{WithPort(address, exposer->GetListeningPorts().front()), exposer};
+  // This waits for a scrape that is under way.
+  const auto withdraw = [samples = families_->samples](prometheus::Exposer* own) {
+    own->RemoveCollectable(samples);
+  };
+  return Exposure{WithPort(address, exposer->GetListeningPorts().front()), {exposer, withdraw}};
 }
 
 }  // namespace ocula::server

@@ -15,12 +15,12 @@ namespace ocula::server {
 
 // Every Prometheus series. Each is created at start, so that it is scraped as zero before its first
 // event. The recorders that it returns take no lock on the registry, and must not outlive it.
-// Add every series, then call Expose(); the rest is thread-safe.
+// Add every series, then call Expose() once; the rest is thread-safe.
 class Metrics {
  public:
   using Labels = std::map<std::string, std::string>;
 
-  // Serves /metrics for as long as it lives.
+  // The sampled series are read for only as long as it lives.
   struct Exposure {
     std::string address;  // With its real port.
     std::shared_ptr<void> server;

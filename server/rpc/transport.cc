@@ -4,6 +4,7 @@
 // milliseconds.
 #include "server/rpc/transport.h"
 
+#include <grpc/grpc.h>
 #include <grpc/support/log.h>
 #include <grpcpp/alarm.h>
 #include <grpcpp/ext/proto_server_reflection_plugin.h>
@@ -342,6 +343,9 @@ class GrpcTransport final : public Transport {
 
 absl::StatusOr<std::unique_ptr<Transport>> Transport::Start(const TransportOptions& options,
                                                             std::vector<Route> routes) {
+  // Never undone: gRPC's shutdown can wait ten seconds for a poller, and the process is ending
+  // anyway.
+  grpc_init();
   gpr_set_log_function(
       [](gpr_log_func_args* entry) { Log(Severity::kWarning, "gRPC: ", entry->message); });
   // Naming the plugin also keeps the linker from dropping its library.

@@ -29,7 +29,7 @@ engine::Planner Taking(absl::Duration time) {
 
 class EngineTest : public testing::Test, public engine::Observer {
  protected:
-  ~EngineTest() override {
+  void TearDown() override {
     for (FakeDevice* device : devices_) device->may_finish.release(100);
     engine_.reset();
   }

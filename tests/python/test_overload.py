@@ -60,12 +60,12 @@ def test_cancelled_and_expired_calls_leave_the_queue_without_running(server, cli
             call.cancel()
             with pytest.raises(ocula.DeadlineExceededError):
                 await other.morphology(PIXEL, "erode", timeout=0.5)
-            await other.info()  # Once this is answered, the server has heard of both.
 
     runs, given_up = counts()
-    with server.stalled(client, pool):
+    with server.stalled(client, pool) as calls:
         asyncio.run(abandon())
-    eventually(lambda: server.open_calls() == 0)
+        eventually(lambda: server.open_calls() == len(calls))
+        assert server.queued() == 1
     assert counts() == (runs, given_up + 2)
 
 

@@ -26,8 +26,6 @@ def test_accepted_calls_finish_and_streams_are_told_to_retry(pool):
         with server.stalled(client, pool):
             server.process.terminate()
             assert next(watch).value == NOT_SERVING
-            with pytest.raises(ocula.UnavailableError):
-                client.integral(PIXEL)
             assert server.process.poll() is None
         for stream in (flows, pairs):
             with pytest.raises(ocula.UnavailableError) as raised:

@@ -18,6 +18,7 @@ SCENARIOS: dict[str, Callable[[Rig], Outcome]] = {
     "idle-memory": small.idle_memory,
     "small-call": small.small_call,
     "sparse-call": small.sparse_call,
+    "behind-huge": small.behind_huge,
     "batch-match": busy.batch_match,
     "batch-flow": busy.batch_flow,
     "overload": busy.overload,

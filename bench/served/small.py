@@ -1,9 +1,10 @@
-"""A server with little or nothing to do."""
+"""Small calls, and a server with nothing to do."""
 
 from __future__ import annotations
 
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from threading import Event
 
 import cv2
 import numpy as np
@@ -15,6 +16,7 @@ from ocula._results import Array
 _IDLE_MEGABYTES = 500
 _OVERHEAD_MS = 0.15
 _SPARSE_MS = 5
+_BEHIND_HUGE_MS = 50
 _SQUARE = np.ones((3, 3), np.uint8)
 
 
@@ -67,5 +69,32 @@ def sparse_call(rig: Rig) -> Outcome:
         [describe("Ocula", load), describe("baseline", floor), f"{load['succeeded']} calls"],
         f"no call over {_SPARSE_MS} ms",
         met=load["latency_ms"]["max"] <= _SPARSE_MS,
+        right=always_gave(load, expected),
+    )
+
+
+def behind_huge(rig: Rig) -> Outcome:
+    """The same call, while three callers keep the device busy with huge block searches."""
+    call, expected = _erosion(rig)
+    first, second = frames(1920, 1080)
+    with rig.server() as server, server.client() as client, ThreadPoolExecutor() as pool:
+        over = Event()
+
+        def hog() -> float:
+            while True:
+                client.block_flow(first, second, block=32, shift=2, max_range=128, accept_level=0)
+                if over.is_set() and client.last_report is not None:
+                    return client.last_report.compute_time
+
+        hogs = [pool.submit(hog) for _ in range(3)]
+        try:
+            load = rig.load(server, "--rate=50", "--callers=8", *call)
+        finally:
+            over.set()
+        longest = max(each.result() for each in hogs)
+    return Outcome(
+        [describe("Ocula", load), f"a search took up to {longest:.1f} s on the device"],
+        f"no call over {_BEHIND_HUGE_MS} ms",
+        met=load["latency_ms"]["max"] <= _BEHIND_HUGE_MS,
         right=always_gave(load, expected),
     )

@@ -5,6 +5,7 @@
 #include "client/cli/flow_arguments.h"
 #include "client/cli/flow_outputs.h"
 #include "client/cli/frame_folder.h"
+#include "client/cli/inputs.h"
 #include "client/cli/printing.h"
 #include "common/status.h"
 #include "ocula/files.h"
@@ -30,15 +31,6 @@ absl::StatusOr<FlowResultOptions> ResultOptions(const FlowArguments& arguments) 
     result.layout = FlowPoints{*Tensor::FromVector(shape, file.ToVector<float>())};
   }
   return result;
-}
-
-// Types that the server does not take are read as float32, which is what it computes in.
-absl::StatusOr<Tensor> ReadPixels(const Path& path) {
-  OCULA_ASSIGN_OR_RETURN(Tensor pixels, ReadTensorFile(path));
-  const ElementType type = pixels.type();
-  if (type == ElementType::kUint8 || type == ElementType::kUint16 || type == ElementType::kFloat32)
-    return pixels;
-  return Tensor::FromVector(pixels.shape(), pixels.ToVector<float>());
 }
 
 absl::Status RunPair(const Client& client, const FlowArguments& arguments,

@@ -125,6 +125,14 @@ absl::StatusOr<Tensor> ReadDescriptors(const Path& path) {
   }
 }
 
+absl::StatusOr<Tensor> ReadPixels(const Path& path) {
+  OCULA_ASSIGN_OR_RETURN(Tensor pixels, ReadTensorFile(path));
+  const ElementType type = pixels.type();
+  if (type == ElementType::kUint8 || type == ElementType::kUint16 || type == ElementType::kFloat32)
+    return pixels;
+  return Tensor::FromVector(pixels.shape(), pixels.ToVector<float>());
+}
+
 absl::StatusOr<Tensor> ReadMask(const Path& path) {
   OCULA_ASSIGN_OR_RETURN(const Tensor file, ReadTensorFile(path));
   const TensorSpec& spec = file.spec();

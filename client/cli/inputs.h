@@ -13,6 +13,10 @@ namespace ocula::cli {
 // [rows, length]. NumPy's default types become float32 and int32, and a lone vector one row.
 absl::StatusOr<Tensor> ReadDescriptors(const Path& path);
 
+// A frame for flow. Types that the server does not take are read as float32, which is what it
+// computes in.
+absl::StatusOr<Tensor> ReadPixels(const Path& path);
+
 // uint8: 1 where the file is not zero, whatever its type. In a picture, any colour but black.
 absl::StatusOr<Tensor> ReadMask(const Path& path);
 

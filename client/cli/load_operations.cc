@@ -30,8 +30,9 @@ struct SyntheticImage {
                    group.AddType("--type", type, {kUint8, kUint16, kFloat32}, "uint8 by default")});
   }
 
-  absl::StatusOr<Tensor> UnlessGiven(const Path& file, Point origin = {}) const {
-    return file.empty() ? MakeImage(size, channels, type, origin) : ReadTensorFile(file);
+  absl::StatusOr<Tensor> UnlessGiven(const Path& file, absl::StatusOr<Tensor> (*read)(const Path&),
+                                     Point origin = {}) const {
+    return file.empty() ? MakeImage(size, channels, type, origin) : read(file);
   }
 };
 
@@ -106,8 +107,9 @@ PrepareLoad DefineFlowLoad(const Command& command) {
     OCULA_RETURN_IF_ERROR(settle_method());
     const FlowArguments& flow = arguments->flow;
     OCULA_ASSIGN_OR_RETURN(const Tensor first,
-                           arguments->synthetic.UnlessGiven(flow.first, {2, 1}));
-    OCULA_ASSIGN_OR_RETURN(const Tensor second, arguments->synthetic.UnlessGiven(flow.second));
+                           arguments->synthetic.UnlessGiven(flow.first, ReadPixels, {2, 1}));
+    OCULA_ASSIGN_OR_RETURN(const Tensor second,
+                           arguments->synthetic.UnlessGiven(flow.second, ReadPixels));
     const FlowResultOptions wanted{.layout = FlowGrid{flow.grid}, .vector_type = flow.vector_type};
     return [flow, first, second, wanted](const Client& client) -> absl::StatusOr<Answer> {
       OCULA_ASSIGN_OR_RETURN(FlowResult result,
@@ -162,7 +164,8 @@ PrepareLoad DefineMorphLoad(const Command& command) {
 
   return [arguments](const Client&) -> absl::StatusOr<LoadCall> {
     OCULA_ASSIGN_OR_RETURN(const MorphologyOptions options, ReadMorphOptions(arguments->morph));
-    OCULA_ASSIGN_OR_RETURN(const Tensor image, arguments->synthetic.UnlessGiven(arguments->image));
+    OCULA_ASSIGN_OR_RETURN(const Tensor image,
+                           arguments->synthetic.UnlessGiven(arguments->image, ReadTensorFile));
     return [image, options](const Client& client) -> absl::StatusOr<Answer> {
       OCULA_ASSIGN_OR_RETURN(MorphologyResult result, client.Morphology(image, options));
       return Answer{std::move(result.report), {result.image}};
@@ -186,7 +189,8 @@ PrepareLoad DefineIntegralLoad(const Command& command) {
   command.AddType("--squared_type", options.squared_type, types, "float64 by default");
 
   return [arguments](const Client&) -> absl::StatusOr<LoadCall> {
-    OCULA_ASSIGN_OR_RETURN(const Tensor image, arguments->synthetic.UnlessGiven(arguments->image));
+    OCULA_ASSIGN_OR_RETURN(const Tensor image,
+                           arguments->synthetic.UnlessGiven(arguments->image, ReadTensorFile));
     return [arguments, image](const Client& client) -> absl::StatusOr<Answer> {
       OCULA_ASSIGN_OR_RETURN(IntegralResult result, client.Integral(image, arguments->options));
       return Answer{std::move(result.report), {result.sum, result.sqsum, result.tilted}};

@@ -20,8 +20,9 @@ cl_ulong EndOf(const cl::Event& event) {
   return event.getProfilingInfo<CL_PROFILING_COMMAND_END>();
 }
 
+// A time that the driver does not have is zero.
 absl::Duration Between(cl_ulong start, cl_ulong end) {
-  return absl::Nanoseconds(end > start ? end - start : 0);
+  return absl::Nanoseconds(start != 0 && end > start ? end - start : 0);
 }
 
 }  // namespace
@@ -182,12 +183,16 @@ absl::StatusOr<std::vector<JobResult>> Executor::Download(Batch& batch) {
   }
   // Unlike clFinish, waiting for an event reports a command that failed.
   OCULA_RETURN_IF_ERROR(Check(downloaded.wait(), "running a batch"));
+  // While other queues are busy, NVIDIA may not have an earlier event's times until it is waited
+  // for.
+  OCULA_RETURN_IF_ERROR(Check(batch.computed.wait(), "running a batch"));
   batch.finished = true;
 
+  const cl_ulong uploaded = EndOf(batch.uploaded), computed = EndOf(batch.computed);
   const Report report{
-      .upload_time = batch.staging_time + Between(StartOf(batch.uploaded), EndOf(batch.uploaded)),
-      .compute_time = Between(EndOf(batch.uploaded), EndOf(batch.computed)),
-      .download_time = Between(EndOf(batch.computed), EndOf(downloaded))};
+      .upload_time = batch.staging_time + Between(StartOf(batch.uploaded), uploaded),
+      .compute_time = Between(uploaded, computed),
+      .download_time = Between(computed, EndOf(downloaded))};
   std::vector<JobResult> results;
   results.reserve(linked.members().size());
   for (size_t member = 0; member < linked.members().size(); ++member) {

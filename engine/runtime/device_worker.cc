@@ -8,6 +8,8 @@ namespace ocula::engine {
 namespace {
 
 constexpr absl::Duration kIdleBeforeRelease = absl::Seconds(30);
+// Waking a thread takes longer than a small job does, so one spins for this long before it sleeps.
+constexpr std::chrono::milliseconds kLingerFor(1);
 constexpr size_t kSupervisor = 0;
 
 BatchLimits FitTo(const Device& device, BatchLimits limits) {
@@ -137,6 +139,8 @@ void DeviceWorker::Submit(Job job, Plan plan, Clock::time_point arrival) {
   if (stats_.state == DeviceState::kReady && !batcher_.full()) {
     backlog_ += estimate;
     batcher_.Add({std::move(job), std::move(plan), arrival, estimate});
+    lock.Release();
+    ++submitted_;
     return;
   }
   const absl::Status refusal = Refusal();
@@ -167,10 +171,12 @@ void DeviceWorker::Serve(Queue& queue, size_t thread) {
     return running_long_ < max_running_long_;
   };
   const auto has_news = [&]() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_) {
-    return batcher_.CanTake(may_take_long()) || !interruption_.ok();
+    return (!is_lingering_ && batcher_.CanTake(may_take_long())) || !interruption_.ok();
   };
-  while (true) {
-    const bool woke = mutex_.LockWhenWithTimeout(absl::Condition(&has_news), kIdleBeforeRelease);
+  for (bool lingered = false;;) {
+    mutex_.Lock();
+    if (std::exchange(lingered, false)) is_lingering_ = false;
+    const bool woke = mutex_.AwaitWithTimeout(absl::Condition(&has_news), kIdleBeforeRelease);
     const bool ends = !interruption_.ok();
     const bool is_idle = running_short_ + running_long_ == 0;
     const Clock::time_point now = Clock::now();
@@ -185,8 +191,21 @@ void DeviceWorker::Serve(Queue& queue, size_t thread) {
     if (ends) return;
     if (!woke && is_idle) device_->ReleaseIdleMemory();
     for (PlannedJob& job : taken.abandoned) Answer(job, WhyAbandoned(job.job, "in the queue"));
-    if (!taken.batch.empty()) Run(queue, thread, std::move(taken.batch), taken.is_long);
+    if (taken.batch.empty()) continue;
+    Run(queue, thread, std::move(taken.batch), taken.is_long);
+    // A CPU device needs its cores for itself.
+    lingered = device_->description().kind == DeviceKind::kGpu && Linger();
   }
+}
+
+bool DeviceWorker::Linger() {
+  absl::ReleasableMutexLock lock(&mutex_);
+  if (batcher_.size() > 0 || std::exchange(is_lingering_, true)) return false;
+  const uint64_t seen = submitted_;
+  lock.Release();
+  for (const auto end = Clock::now() + kLingerFor; submitted_ == seen && Clock::now() < end;) {
+  }
+  return true;
 }
 
 void DeviceWorker::DropAbandoned() {

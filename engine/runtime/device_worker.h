@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <memory>
 #include <optional>
 #include <thread>
@@ -68,6 +69,9 @@ class DeviceWorker {
   absl::Status ServeUntilFailure();
   void Serve(Queue& queue, size_t thread);
   void Run(Queue& queue, size_t thread, std::vector<PlannedJob> batch, bool is_long);
+  // Spins until a job comes or a moment has passed, and the other threads sleep on until the caller
+  // clears is_lingering_. False if there was no need.
+  bool Linger();
   // Between a long job's slices. False if it should not go on.
   bool LetShortJobsPass(const Job& job, size_t thread);
   void Answer(PlannedJob& job, absl::StatusOr<JobResult> result);
@@ -82,6 +86,7 @@ class DeviceWorker {
   Observer& observer_;
   std::vector<KnownAnswer> checks_;
   std::thread supervisor_;
+  std::atomic<uint64_t> submitted_ = 0;
 
   mutable absl::Mutex mutex_;
   Batcher batcher_;  // Under the mutex, apart from its limits.
@@ -89,6 +94,7 @@ class DeviceWorker {
   // Why the serving threads must end, or OK.
   absl::Status interruption_ ABSL_GUARDED_BY(mutex_);
   size_t checks_left_ ABSL_GUARDED_BY(mutex_) = 0;
+  bool is_lingering_ ABSL_GUARDED_BY(mutex_) = false;
   int running_short_ ABSL_GUARDED_BY(mutex_) = 0;
   int running_long_ ABSL_GUARDED_BY(mutex_) = 0;
   int max_running_long_ ABSL_GUARDED_BY(mutex_) = 1;

@@ -3,6 +3,7 @@
 #include <cstdlib>
 
 #include "absl/strings/str_format.h"
+#include "absl/time/clock.h"
 #include "common/status.h"
 #include "engine/opencl/discovery.h"
 #include "engine/ops/known_answers.h"
@@ -168,8 +169,10 @@ absl::Status Serve(const Config& config, StopRequest& stop) {
   absl::Status cause = stop.Wait();
   Log(Severity::kInfo, "stopping");
   health.Close();
-  gate.Drain();
-  transport->Stop(config.shutdown_grace);
+  // The transport stays open meanwhile, so that late callers are told to retry.
+  const absl::Time deadline = absl::Now() + config.shutdown_grace;
+  gate.Drain(deadline);
+  transport->Stop(deadline - absl::Now());
   engine.Stop();
   return cause;
 }

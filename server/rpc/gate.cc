@@ -1,6 +1,7 @@
 #include "server/rpc/gate.h"
 
 #include <algorithm>
+#include <mutex>
 #include <utility>
 
 #include "absl/strings/ascii.h"
@@ -41,13 +42,11 @@ class Gate::GuardedCall final : public Call, public std::enable_shared_from_this
   absl::Status Admit(const Route& route) {
     OCULA_RETURN_IF_ERROR(
         gate_.options_.tokens.Check(Metadata(wire::kAuthorizationKey), route.access));
-    if (gate_.draining_) return ShuttingDown();
+    OCULA_RETURN_IF_ERROR(Enter());
     if (route.is_full && route.is_full())
       return Unavailable(kOverloaded, "the queue is full (see --max_queue_size)");
     if (method_.server_streaming()) {
       OCULA_ASSIGN_OR_RETURN(stream_, admission_.OpenStream());
-      const std::lock_guard lock(gate_.mutex_);
-      gate_.streams_[this] = weak_from_this();
     }
     const std::optional<std::string> declared = Metadata(wire::kRequestBytesKey);
     if (!declared || method_.client_streaming()) return absl::OkStatus();
@@ -91,14 +90,12 @@ class Gate::GuardedCall final : public Call, public std::enable_shared_from_this
     }
     if (IsSlow()) LogCall({method_, RequestIdOf(*this), peer(), {}, elapsed(), &message});
     call_->Reply(message);
+    Leave();
   }
 
   void Finish(const absl::Status& given) override {
     request_.reset();
-    if (std::exchange(stream_, nullptr) != nullptr) {
-      const std::lock_guard lock(gate_.mutex_);
-      gate_.streams_.erase(this);
-    }
+    stream_.reset();
     const bool was_drained = absl::IsCancelled(given) && gate_.draining_ && !cancelled();
     const absl::Status status = was_drained ? ShuttingDown() : given;
     if (!status.ok()) {
@@ -109,6 +106,7 @@ class Gate::GuardedCall final : public Call, public std::enable_shared_from_this
       if (IsServersFault(status) || IsSlow()) LogCall({method_, id, peer(), status, elapsed()});
     }
     call_->Finish(status);
+    Leave();
   }
 
   // Fails the read that waits for the stream's next message.
@@ -136,6 +134,18 @@ class Gate::GuardedCall final : public Call, public std::enable_shared_from_this
   Clock::time_point deadline() const override { return call_->deadline(); }
 
  private:
+  absl::Status Enter() {
+    const absl::MutexLock lock(&gate_.mutex_);
+    if (gate_.draining_) return ShuttingDown();
+    gate_.accepted_[this] = weak_from_this();
+    return absl::OkStatus();
+  }
+
+  void Leave() {
+    const absl::MutexLock lock(&gate_.mutex_);
+    gate_.accepted_.erase(this);
+  }
+
   absl::Duration elapsed() const { return absl::FromChrono(Clock::now() - start_); }
   bool IsSlow() const {
     return !method_.server_streaming() && elapsed() >= gate_.options_.slow_request;
@@ -205,14 +215,18 @@ Route Gate::Guard(Route route) {
   return route;
 }
 
-void Gate::Drain() {
+void Gate::Drain(absl::Time deadline) {
+  absl::ReleasableMutexLock lock(&mutex_);
   draining_ = true;
-  std::unique_lock lock(mutex_);
-  const auto streams = streams_;
-  lock.unlock();
-  for (const auto& [key, stream] : streams) {
-    if (const auto call = stream.lock()) call->EndReading();
+  const auto accepted = accepted_;
+  lock.Release();
+  for (const auto& [key, each] : accepted) {
+    if (const auto call = each.lock()) call->EndReading();
   }
+  const auto all_answered = [this]()
+                                ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_) { return accepted_.empty(); };
+  mutex_.LockWhenWithDeadline(absl::Condition(&all_answered), deadline);
+  mutex_.Unlock();
 }
 
 }  // namespace ocula::server

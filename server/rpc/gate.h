@@ -1,9 +1,10 @@
 #pragma once
 
+#include <atomic>
 #include <map>
 #include <memory>
-#include <mutex>
 
+#include "absl/synchronization/mutex.h"
 #include "server/rpc/admission.h"
 #include "server/rpc/call.h"
 #include "server/rpc/idle_watch.h"
@@ -32,7 +33,8 @@ class Gate {
 
   // Refuses new calls, and has each stream end with a status worth a retry once it has answered
   // what it took.
-  void Drain();
+  // Returns when every accepted call has its answer, or at `deadline`.
+  void Drain(absl::Time deadline);
 
   const Admission& admission() const { return admission_; }
 
@@ -43,8 +45,8 @@ class Gate {
   Admission admission_;
   IdleWatch idle_;
   std::atomic<bool> draining_ = false;
-  std::mutex mutex_;
-  std::map<const GuardedCall*, std::weak_ptr<GuardedCall>> streams_;
+  absl::Mutex mutex_;
+  std::map<const GuardedCall*, std::weak_ptr<GuardedCall>> accepted_ ABSL_GUARDED_BY(mutex_);
 };
 
 }  // namespace ocula::server

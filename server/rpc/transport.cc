@@ -73,7 +73,7 @@ class GrpcCall final : public Call, public std::enable_shared_from_this<GrpcCall
            std::shared_ptr<void> lease)
       : lease_(std::move(lease)), endpoint_(endpoint), queue_(queue) {}
 
-  // Waits for a caller, and on getting one runs `on_accepted` and then the handler.
+  // Waits for a caller, and on getting one runs the handler and then `on_accepted`.
   void Listen(std::function<void()> on_accepted) {
     const auto self = shared_from_this();
     Completion* closed = Tag([self](bool) { self->OnClosed(); });
@@ -83,10 +83,10 @@ class GrpcCall final : public Call, public std::enable_shared_from_this<GrpcCall
         delete closed;  // gRPC returns it only for calls that start.
         return;
       }
-      on_accepted();
       self->start_ = Clock::now();
       self->endpoint_.route.recorder.on_started();
       self->endpoint_.route.handler(self);
+      on_accepted();
     };
     endpoint_.service->RequestAsyncBidiStreaming(endpoint_.index, &context_, &stream_, &queue_,
                                                  &queue_, Tag(accept));

@@ -43,3 +43,20 @@ def test_work_that_outlasts_the_grace_period_is_ended(pocl_only, pool, random):
         server.process.terminate()
         assert isinstance(call.exception(60), ocula.UnavailableError)
         assert server.exit_status() == 0
+
+
+def test_a_call_that_comes_during_the_grace_period_is_told_to_retry(pool):
+    with (
+        FaultyServer(shutdown_grace="1m") as server,
+        server.ready_client(retries=0) as client,
+        server.channel() as channel,
+    ):
+        watch = health(channel.unary_stream, "Watch")
+        next(watch)
+        with server.stalled(client, pool):
+            server.process.terminate()
+            assert next(watch).value == NOT_SERVING
+            with pytest.raises(ocula.Error) as raised:
+                client.integral(PIXEL)
+        assert server.exit_status() == 0
+    assert raised.value.reason == "SHUTTING_DOWN", repr(raised.value)

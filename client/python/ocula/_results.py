@@ -66,38 +66,3 @@ class IntegralResult:
     sqsum: Array | None = None
     tilted: Array | None = None
     rectangles: Array | None = None
-
-
-@dataclass(frozen=True)
-class DeviceInfo:
-    """A device in the server's pool. `kind` is "gpu" or "cpu"."""
-
-    index: int
-    name: str
-    kind: str
-    platform: str
-    driver_version: str
-    memory_bytes: int
-    supports_float64: bool
-    ready: bool
-    max_request_bytes: int
-
-
-@dataclass(frozen=True)
-class Limits:
-    """The server's limits, each set by its flag of the same name."""
-
-    max_message_bytes: int
-    max_pixels: int
-    max_batch_size: int
-    max_queue_size: int
-    stream_idle_timeout: float
-
-
-@dataclass(frozen=True)
-class ServerInfo:
-    """What the server is and has."""
-
-    version: str
-    devices: tuple[DeviceInfo, ...]
-    limits: Limits

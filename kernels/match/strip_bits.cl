@@ -15,7 +15,7 @@ ALWAYS_INLINE int least_count(global const ulong* query, global const ulong* blo
 #pragma clang loop vectorize(disable)
   for (global const ulong* row = block; row < block + count * longs; row += longs) {
     uint sum = 0;
-#pragma clang loop vectorize(disable)
+#pragma clang loop vectorize(disable) unroll_count(4)
     for (size_t i = 0; i < longs; i += 2) {
       sum += count_differing(query[i], row[i]) + count_differing(query[i + 1], row[i + 1]);
     }

@@ -158,9 +158,11 @@ class Gate::GuardedCall final : public Call, public std::enable_shared_from_this
       const int64_t bytes = request.ok() && *request != nullptr ? SizeOf(**request) : 0;
       if (bytes > self->declared_bytes_.value_or(0)) {
         self->request_.reset();
-        absl::StatusOr<Lease> held = self->admission_.Reserve("the request", bytes);
-        if (held.ok()) self->request_ = *std::move(held);
-        if (!held.ok()) request = held.status();
+        if (auto held = self->admission_.Reserve("the request", bytes); held.ok()) {
+          self->request_ = *std::move(held);
+        } else {
+          request = held.status();
+        }
       }
       turn.reset();
       on_read(std::move(request));

@@ -81,7 +81,8 @@ class SharedServer : public testing::Environment {
   std::unique_ptr<Client> client_;
 };
 
-// GoogleTest owns it.
+// GoogleTest owns it, and must have it before main().
+// NOLINTNEXTLINE(bugprone-throwing-static-initialization)
 auto* const shared =
     static_cast<SharedServer*>(testing::AddGlobalTestEnvironment(new SharedServer));
 

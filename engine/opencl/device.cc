@@ -138,7 +138,8 @@ class ContextDevice final : public Device {
   absl::StatusOr<std::unique_ptr<Executor>> NewExecutor() {
     OCULA_ASSIGN_OR_RETURN(cl::CommandQueue queue, NewQueue(context_->context, found_.device));
     return std::make_unique<Executor>(std::move(queue), context_->programs, context_->memory,
-                                      options_.max_launch_items, own_traits_.compute_units);
+                                      LaunchShape(found_.description, options_.max_launch_items),
+                                      own_traits_.compute_units);
   }
 
   const FoundDevice found_;

@@ -49,11 +49,11 @@ struct Executor::Batch {
 };
 
 Executor::Executor(cl::CommandQueue queue, ProgramCache& programs, DeviceMemory& memory,
-                   int64_t max_launch_items, int compute_units)
+                   const LaunchShape& shape, int compute_units)
     : queue_(std::move(queue)),
       programs_(programs),
       memory_(memory),
-      max_launch_items_(max_launch_items),
+      shape_(shape),
       compute_units_(compute_units) {}
 
 absl::StatusOr<cl::Kernel> Executor::KernelFor(const engine::KernelSpec& spec) {
@@ -125,15 +125,16 @@ absl::Status Executor::Launch(Batch& batch, size_t index, cl::Event* event, size
   const engine::KernelSpec& spec = batch.linked.kernels()[launch.kernel];
   cl::Kernel& kernel = batch.kernels[launch.kernel];
   const size_t group_size = spec.program.group_size;
-  const size_t slice_groups = std::max<size_t>(max_launch_items_ / group_size, 1);
+  const size_t slice_groups = shape_.MostGroups(group_size);
   for (const size_t end = std::min<size_t>(first + count, launch.groups); first < end;
        first += slice_groups) {
     const cl_uint4 range = {
         {launch.ends_offset, launch.tasks_offset, launch.task_count, static_cast<cl_uint>(first)}};
-    const size_t items = std::min(slice_groups, end - first) * group_size;
+    const cl::NDRange items = shape_.Items(std::min(slice_groups, end - first), group_size);
     cl_int code = kernel.setArg(2, range);
     if (code == CL_SUCCESS) {
-      code = queue_.enqueueNDRangeKernel(kernel, cl::NullRange, items, group_size, nullptr, event);
+      code = queue_.enqueueNDRangeKernel(kernel, cl::NullRange, items,
+                                         cl::NDRange(group_size, 1, 1), nullptr, event);
     }
     if (code != CL_SUCCESS) return Check(code, absl::StrCat("launching ", spec.name));
   }

@@ -8,6 +8,7 @@
 #include "engine/core/device.h"
 #include "engine/core/linked_batch.h"
 #include "engine/opencl/driver.h"
+#include "engine/opencl/launch_shape.h"
 #include "engine/opencl/measurement.h"
 #include "engine/opencl/memory.h"
 #include "engine/opencl/program_cache.h"
@@ -20,7 +21,7 @@ class Executor final : public engine::Queue {
  public:
   // `queue` must have profiling on. `programs` and `memory` must outlive the executor.
   Executor(cl::CommandQueue queue, ProgramCache& programs, DeviceMemory& memory,
-           int64_t max_launch_items, int compute_units);
+           const LaunchShape& shape, int compute_units);
 
   absl::StatusOr<std::vector<engine::JobResult>> Run(std::span<const engine::Plan* const> plans,
                                                      const engine::Pacing* pacing) override;
@@ -43,7 +44,7 @@ class Executor final : public engine::Queue {
   const cl::CommandQueue queue_;
   ProgramCache& programs_;
   DeviceMemory& memory_;
-  const int64_t max_launch_items_;
+  const LaunchShape shape_;
   const int compute_units_;
   absl::flat_hash_map<std::string, cl::Kernel> kernels_;
 };

@@ -29,7 +29,8 @@ typedef struct {
 // `launch` is (offset of the groups' ends, offset of the tasks, task count, first group).
 Work find_work(global uchar* workspace, global uchar* resident, uint4 launch, uint task_size) {
   global const uint* ends = (global const uint*)(workspace + launch.x);
-  const uint group = launch.w + get_group_id(0);
+  // The groups lie along one of these axes; see engine/opencl/launch_shape.h.
+  const uint group = launch.w + get_group_id(0) + get_group_id(2);
   uint low = 0;
   uint high = launch.z - 1;
   uint start = 0;

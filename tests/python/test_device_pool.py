@@ -60,3 +60,15 @@ def test_one_device_serves_while_the_other_is_rebuilt(server, client, gallery, r
         assert_same(impatient.match(rows, gallery), before)
         assert impatient.integral(PIXEL).sum[1, 1] == 7
     eventually(lambda: server.metric("ocula_device_ready") == 2)
+
+
+def test_ever_wider_launches_of_one_kernel_may_overlap(client, pool):
+    """PoCL aborts on that, unless launches are shaped round it."""
+    frame = np.random.default_rng(0).integers(0, 256, (64, 600), np.uint8)
+
+    def search(width):
+        return client.block_flow(
+            frame[:, :width], frame[:, :width], shift=1, accept_level=0, max_range=1
+        )
+
+    assert not any(vectors.any() for vectors in pool.map(search, range(400, 600, 4)))

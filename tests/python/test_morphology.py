@@ -127,9 +127,9 @@ def test_masks_come_in_any_form(client, arrange):
     [
         ({"element": [[1, 255]]}, "element has a cell of 255"),
         ({"element": [1, 1]}, r"element has shape \(2,\)"),
-        ({"region": (1, 2, 3)}, "it must be four integers"),
+        ({"region": (1, 2, 3)}, "a rectangle is"),
         ({"region": (0, 0, 0, 0)}, "options.region.width is 0"),
-        ({"region": (0, 0, 2**40, 1)}, "width is 1099511627776"),
+        ({"region": (0, 0, 2**40, 1)}, "region holds 1099511627776"),
     ],
 )
 def test_mistakes_are_named(client, arguments, text):

@@ -9,25 +9,9 @@ from numpy.typing import ArrayLike, DTypeLike
 
 from ocula import _wire
 from ocula._call import SERVICE, Call
-from ocula._errors import InvalidArgumentError
+from ocula._operations.rectangles import as_rectangles, write_region
 from ocula._results import Array, IntegralResult
 from ocula.v1 import integral_pb2
-
-_INT32 = np.iinfo(np.int32)
-
-
-def _rectangles(value: ArrayLike, field: str) -> Array:
-    """int32 [count, 4] from one rectangle or any number of them. Fractions are rounded."""
-    array = _wire.as_array(value, field)
-    if array.size and array.shape[-1:] != (4,):
-        raise InvalidArgumentError(
-            f"{field} has shape {array.shape}; a rectangle is (x, y, width, height)"
-        )
-    if array.dtype != np.int32:
-        array = np.rint(array.astype(np.float64))
-        if (wrong := array[~((array >= _INT32.min) & (array <= _INT32.max))]).size:
-            raise InvalidArgumentError(f"{field} holds {wrong[0]}; its values must fit int32")
-    return array.astype(np.int32, copy=False).reshape(-1, 4)
 
 
 def _read_statistics(message: integral_pb2.RectangleStatistics) -> Array:
@@ -86,10 +70,9 @@ def integral(
         statistics_type=_wire.element_type(statistics_type, "statistics_type"),
     )
     if region is not None:
-        if len(regions := _rectangles(region, "region")) != 1:
-            raise InvalidArgumentError(f"region is {region!r}; it must be (x, y, width, height)")
-        x, y, width, height = regions[0]
-        _wire.fill(options.region, x=x, y=y, width=width, height=height)
+        write_region(options.region, region)
     if rectangles is not None:
-        _wire.write_tensor(options.rectangles, _rectangles(rectangles, "rectangles"), "rectangles")
+        _wire.write_tensor(
+            options.rectangles, as_rectangles(rectangles, "rectangles"), "rectangles"
+        )
     return Call(SERVICE + "Integral", request, integral_pb2.IntegralResponse, _decode, timeout)

@@ -12,6 +12,7 @@ from ocula import _wire
 from ocula._call import SERVICE, Call
 from ocula._elements import Element
 from ocula._errors import InvalidArgumentError
+from ocula._operations.rectangles import write_region
 from ocula._results import Array
 from ocula.v1 import morphology_pb2 as pb
 
@@ -72,16 +73,6 @@ def _write_element(
         )
 
 
-def _write_region(options: pb.MorphologyOptions, region: Sequence[int]) -> None:
-    numbers = _wire.as_array(region, "region")
-    if numbers.dtype.kind not in "ui" or numbers.shape != (4,):
-        raise InvalidArgumentError(
-            f"region is {region!r}; it must be four integers, (x, y, width, height)"
-        )
-    x, y, width, height = numbers.tolist()
-    _wire.fill(options.region, x=x, y=y, width=width, height=height)
-
-
 def morphology(
     image: ArrayLike,
     operation: Operation,
@@ -114,7 +105,7 @@ def morphology(
         x, y = _wire.pair(anchor, "anchor")
         _wire.fill(request.options.element.anchor, x=x, y=y)
     if region is not None:
-        _write_region(request.options, region)
+        write_region(request.options.region, region)
     is_bool = pixels.dtype == bool
     _wire.fill(
         request.options,

@@ -1,0 +1,35 @@
+"""Rectangles as people have them."""
+
+from __future__ import annotations
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ocula import _wire
+from ocula._errors import InvalidArgumentError
+from ocula._results import Array
+from ocula.v1.geometry_pb2 import Rect
+
+_INT32 = np.iinfo(np.int32)
+
+
+def as_rectangles(value: ArrayLike, field: str) -> Array:
+    """int32 [count, 4] from one rectangle or any number of them. Fractions are rounded."""
+    array = _wire.as_array(value, field)
+    if array.size and array.shape[-1:] != (4,):
+        raise InvalidArgumentError(
+            f"{field} has shape {array.shape}; a rectangle is (x, y, width, height)"
+        )
+    if array.dtype != np.int32:
+        array = np.rint(array.astype(np.float64))
+        if (wrong := array[~((array >= _INT32.min) & (array <= _INT32.max))]).size:
+            raise InvalidArgumentError(f"{field} holds {wrong[0]}; its values must fit int32")
+    return array.astype(np.int32, copy=False).reshape(-1, 4)
+
+
+def write_region(message: Rect, region: ArrayLike) -> None:
+    """Sets `message` from exactly one rectangle."""
+    if len(regions := as_rectangles(region, "region")) != 1:
+        raise InvalidArgumentError(f"region is {region!r}; it must be (x, y, width, height)")
+    x, y, width, height = regions[0]
+    _wire.fill(message, x=x, y=y, width=width, height=height)

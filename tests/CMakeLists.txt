@@ -23,3 +23,4 @@ ocula_test(service ocula_client)
 add_dependencies(ocula_service_test ocula-server)
 
 add_subdirectory(faults)
+add_subdirectory(oclgrind)

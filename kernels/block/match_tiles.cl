@@ -54,7 +54,7 @@ void add_column(uint* costs, local const uint* own, int rows, Walker other, uint
 
 Tally search(const struct BlockTask* task, const Block* block, local const uint* own,
              global const uint* second) {
-  const int2 span = max(block->most - block->least + 1, 0);
+  const int2 span = max(block->most - block->least + 1, (int2)(0));
   const int whole_columns = task->block_width / 4;
   Tally tally = empty_tally();
   for (int item = get_local_id(0); item < span.x * divide_up(span.y, RUN); item += GROUP_SIZE) {

@@ -5,7 +5,7 @@
 
 // The bits of a vector that lie within the descriptor.
 uint4 live_bits(int vector, int length_bytes) {
-  const int4 bytes = clamp(length_bytes - 16 * vector - (int4)(0, 4, 8, 12), 0, 4);
+  const int4 bytes = clamp(length_bytes - 16 * vector - (int4)(0, 4, 8, 12), (int4)(0), (int4)(4));
   return (((uint4)(1) << as_uint4(8 * bytes)) - 1) | as_uint4(bytes == 4);
 }
 

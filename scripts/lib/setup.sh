@@ -67,7 +67,7 @@ configure() {
 }
 
 configure_with_tests() {
-  install_packages libgmock-dev libgtest-dev
+  install_packages libgmock-dev libgtest-dev oclgrind
   configure -DOCULA_BUILD_TESTS=ON
 }
 

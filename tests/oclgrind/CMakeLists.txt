@@ -1,0 +1,12 @@
+ocula_executable(ocula_oclgrind_test SOURCES every_kernel_test.cc
+  PRIVATE ocula_engine_opencl ocula_engine_search ocula_test_support)
+target_compile_definitions(ocula_oclgrind_test PRIVATE OCULA_KERNELS="${PROJECT_SOURCE_DIR}/kernels")
+add_dependencies(ocula_tests ocula_oclgrind_test)
+
+# Oclgrind misreads optimised and inlined code, so it gets the kernels as they are written. It also
+# misreads a scalar bound in an integer vector's min, max or clamp: kernels give those as vectors.
+# Each of its reports names its kernel, and does not change the exit status.
+add_test(NAME oclgrind COMMAND oclgrind --data-races --local-mem-size 49152
+         --build-options "-cl-opt-disable -Drestrict= -Dalways_inline=noinline"
+         $<TARGET_FILE:ocula_oclgrind_test>)
+set_tests_properties(oclgrind PROPERTIES FAIL_REGULAR_EXPRESSION "Kernel: |FATAL ERROR" TIMEOUT 900)

@@ -168,10 +168,11 @@ absl::Status Serve(const Config& config, StopRequest& stop) {
 
   absl::Status cause = stop.Wait();
   Log(Severity::kInfo, "stopping");
+  gate.Close();  // First, so that no call is accepted once readiness says otherwise.
   health.Close();
   // The transport stays open meanwhile, so that late callers are told to retry.
   const absl::Time deadline = absl::Now() + config.shutdown_grace;
-  gate.Drain(deadline);
+  gate.AwaitAnswers(deadline);
   transport->Stop(deadline - absl::Now());
   engine.Stop();
   return cause;

@@ -217,7 +217,7 @@ Route Gate::Guard(Route route) {
   return route;
 }
 
-void Gate::Drain(absl::Time deadline) {
+void Gate::Close() {
   absl::ReleasableMutexLock lock(&mutex_);
   draining_ = true;
   const auto accepted = accepted_;
@@ -225,6 +225,9 @@ void Gate::Drain(absl::Time deadline) {
   for (const auto& [key, each] : accepted) {
     if (const auto call = each.lock()) call->EndReading();
   }
+}
+
+void Gate::AwaitAnswers(absl::Time deadline) {
   const auto all_answered = [this]()
                                 ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_) { return accepted_.empty(); };
   mutex_.LockWhenWithDeadline(absl::Condition(&all_answered), deadline);

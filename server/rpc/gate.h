@@ -33,8 +33,9 @@ class Gate {
 
   // Refuses new calls, and has each stream end with a status worth a retry once it has answered
   // what it took.
+  void Close();
   // Returns when every accepted call has its answer, or at `deadline`.
-  void Drain(absl::Time deadline);
+  void AwaitAnswers(absl::Time deadline);
 
   const Admission& admission() const { return admission_; }
 

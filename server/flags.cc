@@ -167,10 +167,9 @@ absl::Status ReadLimits(Config& config) {
   OCULA_RETURN_IF_ERROR(Read(FLAGS_max_queue_size, batching.max_queue_size, 1, 1 << 20));
   admission.max_waiting_reads = batching.max_queue_size;
   config.transport.max_message_bytes = admission.max_message_bytes;
-  // gRPC has buffers of its own for each connection, and slows callers down well short of its
-  // limit.
+  // Room for what is being read, for the first bytes of what waits, and for gRPC's own buffers.
   config.transport.max_buffered_bytes =
-      2 * (admission.max_host_bytes + admission.max_message_bytes) + (256 << 20);
+      2 * (admission.max_host_bytes + admission.max_message_bytes) + (16 << 20);
   return Read(FLAGS_rebuild_attempts, recovery.rebuild_attempts, 0, 1000);
 }
 

@@ -240,6 +240,9 @@ std::shared_ptr<grpc::ServerCredentials> CredentialsFor(const TlsSettings& tls) 
   return grpc::SslServerCredentials(options);
 }
 
+// How much of a call's upload may arrive before it is read.
+constexpr int kWindowBytes = 512 << 10;
+
 class GrpcTransport final : public Transport {
  public:
   ~GrpcTransport() override { GrpcTransport::Stop(absl::ZeroDuration()); }
@@ -253,6 +256,10 @@ class GrpcTransport final : public Transport {
     // Under pressure gRPC cancels calls at random, so this is only for those that lie of their
     // size.
     builder.SetResourceQuota(grpc::ResourceQuota().Resize(options.max_buffered_bytes));
+    // A window that grows with the bandwidth lets whole uploads in before they are read.
+    builder.AddChannelArgument(GRPC_ARG_HTTP2_BDP_PROBE, 0);
+    builder.AddChannelArgument(GRPC_ARG_HTTP2_STREAM_LOOKAHEAD_BYTES, kWindowBytes);
+    builder.AddChannelArgument(GRPC_ARG_HTTP2_MAX_FRAME_SIZE, kWindowBytes);
     // gRPC puts no cap on what a message may expand to.
     builder.SetCompressionAlgorithmSupportStatus(GRPC_COMPRESS_DEFLATE, false);
     builder.SetCompressionAlgorithmSupportStatus(GRPC_COMPRESS_GZIP, false);

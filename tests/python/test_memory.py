@@ -63,6 +63,8 @@ def test_many_large_uploads(server, bounded, declared):
             eventually(lambda: sum(call.done() for call in calls) > len(calls) // 2)
             assert 0 < server.metric("ocula_host_bytes") <= HOST_BYTES
         codes = {call.code() for call in calls}
+    if declared == "too little":  # The transport ends those that overfill its buffers.
+        codes.discard(grpc.StatusCode.RESOURCE_EXHAUSTED)
     assert codes == {grpc.StatusCode.OK, grpc.StatusCode.UNAVAILABLE}
 
 

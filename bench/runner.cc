@@ -1,16 +1,20 @@
-// Times one request on a device, with inputs and outputs resident. It goes through the server's own
-// conversion and planner, and writes the reply that the server would send, for bench/ to check.
+// Times requests on a device, with inputs and outputs resident. Each goes through the server's own
+// conversion and planner, and gets the reply that the server would send, for bench/ to check.
 //
-//   ocula-bench [flags] METHOD REQUEST_FILE RESPONSE_FILE
+// It prints the device and its kind, and then reads orders, all as tab-separated lines:
 //
-// It prints tab-separated lines: device and kind, then each job's workspace_bytes, samples_ms and
-// launches.
+//   METHOD  REQUEST_FILE  RESPONSE_FILE  SAMPLES  RUNS_PER_SAMPLE  AS_COLLECTION
+//
+// For each it prints every job's workspace_bytes, samples_ms and launches, then an error if there
+// was one, and then an empty line.
 #include <algorithm>
 #include <iostream>
 
 #include "absl/flags/flag.h"
 #include "absl/flags/parse.h"
+#include "absl/strings/numbers.h"
 #include "absl/strings/str_format.h"
+#include "absl/strings/str_split.h"
 #include "common/file_io.h"
 #include "common/status.h"
 #include "engine/opencl/device.h"
@@ -22,15 +26,35 @@
 ABSL_FLAG(std::string, devices, "auto", "As for ocula-server. The first device is used.");
 ABSL_FLAG(std::string, kernels, "auto", "As for ocula-server.");
 ABSL_FLAG(std::string, cache_dir, "", "Where compiled kernels are kept.");
-ABSL_FLAG(int, samples, 20, "How many times to measure.");
-ABSL_FLAG(int, runs_per_sample, 1, "Runs queued before each wait.");
-ABSL_FLAG(bool, as_collection, false,
-          "Load a match's train rows beforehand, as a collection's are.");
 
 namespace ocula {
 namespace {
 
 using Request = wire::Parcel;
+
+struct Order {
+  std::string method;
+  std::string request_path;
+  // Empty if the reply is not wanted.
+  std::string response_path;
+  opencl::MeasureOptions timing;
+  // Whether a match's train rows are loaded beforehand, as a collection's are.
+  bool as_collection = false;
+};
+
+absl::StatusOr<Order> ParseOrder(const std::string& line) {
+  const std::vector<std::string> fields = absl::StrSplit(line, '\t');
+  Order order;
+  if (fields.size() != 6 || !absl::SimpleAtoi(fields[3], &order.timing.samples) ||
+      !absl::SimpleAtoi(fields[4], &order.timing.runs_per_sample) ||
+      !absl::SimpleAtob(fields[5], &order.as_collection)) {
+    return Invalid("this is not an order: ", line);
+  }
+  order.method = fields[0];
+  order.request_path = fields[1];
+  order.response_path = fields[2];
+  return order;
+}
 
 absl::StatusOr<Request> ReadRequest(const std::string& method_name, const std::string& path) {
   const google::protobuf::MethodDescriptor* method = server::ServiceMethod(method_name);
@@ -40,12 +64,12 @@ absl::StatusOr<Request> ReadRequest(const std::string& method_name, const std::s
 }
 
 // A job that only loads resident memory is run, but not reported.
-absl::StatusOr<engine::JobResult> Measure(opencl::Device& device, const engine::Planner& planner) {
+absl::StatusOr<engine::JobResult> Measure(opencl::Device& device, const engine::Planner& planner,
+                                          opencl::MeasureOptions timing) {
   OCULA_ASSIGN_OR_RETURN(const engine::Plan plan, engine::MakePlan(planner, device.traits(), {}));
   const bool only_loads = plan.downloads.empty();
-  OCULA_ASSIGN_OR_RETURN(opencl::Measurement measurement,
-                         device.Measure(plan, {only_loads ? 0 : absl::GetFlag(FLAGS_samples),
-                                               absl::GetFlag(FLAGS_runs_per_sample)}));
+  if (only_loads) timing.samples = 0;
+  OCULA_ASSIGN_OR_RETURN(opencl::Measurement measurement, device.Measure(plan, timing));
   if (only_loads) return std::move(measurement.result);
   std::cout << absl::StrFormat("workspace_bytes\t%d\nsamples_ms", plan.workspace_bytes);
   for (const absl::Duration sample : measurement.samples) {
@@ -59,32 +83,34 @@ absl::StatusOr<engine::JobResult> Measure(opencl::Device& device, const engine::
   return std::move(measurement.result);
 }
 
-absl::StatusOr<std::string> RunOperation(opencl::Device& device, const std::string& method,
+absl::StatusOr<std::string> RunOperation(opencl::Device& device, const Order& order,
                                          const Request& request) {
   const std::vector<server::Operation>& operations = server::Operations();
-  const auto operation =
-      std::ranges::find(operations, server::ServiceMethod(method), &server::Operation::method);
-  if (operation == operations.end()) return Invalid(method, " cannot be timed");
+  const auto operation = std::ranges::find(operations, server::ServiceMethod(order.method),
+                                           &server::Operation::method);
+  if (operation == operations.end()) return Invalid(order.method, " cannot be timed");
   const server::Services services{
       .search = [](const auto&...) { return Invalid("a search cannot be timed as a step"); }};
   OCULA_ASSIGN_OR_RETURN(const server::Conversion conversion,
                          operation->convert(request, services));
   OCULA_ASSIGN_OR_RETURN(engine::Run run, engine::Run::Begin(conversion.graph, conversion.inputs));
-  OCULA_ASSIGN_OR_RETURN(engine::JobResult result, Measure(device, run.FirstJob().planner));
+  OCULA_ASSIGN_OR_RETURN(engine::JobResult result,
+                         Measure(device, run.FirstJob().planner, order.timing));
   run.Absorb(std::move(result));
   engine::Finishing finishing;
   OCULA_ASSIGN_OR_RETURN(const auto outputs, std::move(run).Finish(finishing));
   return conversion.respond(outputs, finishing.report).Serialize().Join();
 }
 
-absl::StatusOr<std::string> RunMatch(opencl::Device& device, const Request& request) {
+absl::StatusOr<std::string> RunMatch(opencl::Device& device, const Order& order,
+                                     const Request& request) {
   OCULA_ASSIGN_OR_RETURN(const server::MatchCall match, server::ReadMatchCall(request));
   OCULA_ASSIGN_OR_RETURN(engine::TrainSet train,
                          engine::InlineTrainSet(match.train, device.traits().max_workspace_bytes));
   engine::SegmentCache cache(0);
-  if (absl::GetFlag(FLAGS_as_collection)) train.cache = &cache;
-  const auto submit = [&device](const engine::Job& job) {
-    job.on_done(Measure(device, job.planner));
+  if (order.as_collection) train.cache = &cache;
+  const auto submit = [&](const engine::Job& job) {
+    job.on_done(Measure(device, job.planner, order.timing));
   };
   engine::JobRunner runner({submit, &device, device.traits()});
   OCULA_ASSIGN_OR_RETURN(auto found,
@@ -92,8 +118,15 @@ absl::StatusOr<std::string> RunMatch(opencl::Device& device, const Request& requ
   return server::MatchReply({.result = std::move(found[0])}).Serialize().Join();
 }
 
-absl::Status Run(const std::vector<char*>& arguments) {
-  if (arguments.size() != 4) return Invalid("usage: ocula-bench METHOD REQUEST_FILE RESPONSE_FILE");
+absl::Status Obey(opencl::Device& device, const std::string& line) {
+  OCULA_ASSIGN_OR_RETURN(const Order order, ParseOrder(line));
+  OCULA_ASSIGN_OR_RETURN(const Request request, ReadRequest(order.method, order.request_path));
+  const auto run = order.method == "Match" ? RunMatch : RunOperation;
+  OCULA_ASSIGN_OR_RETURN(const std::string response, run(device, order, request));
+  return order.response_path.empty() ? absl::OkStatus() : WriteFile(order.response_path, response);
+}
+
+absl::Status Run() {
   opencl::DeviceOptions options{.cache_dir = absl::GetFlag(FLAGS_cache_dir)};
   OCULA_ASSIGN_OR_RETURN(options.kernels, opencl::ParseKernelFamily(absl::GetFlag(FLAGS_kernels)));
   opencl::PrepareDrivers(options.cache_dir);
@@ -104,21 +137,23 @@ absl::Status Run(const std::vector<char*>& arguments) {
                          opencl::Device::Open(chosen.front().index, options, nobody));
 
   std::cout << "device\t" << chosen.front().name << "\nkind\t"
-            << (chosen.front().kind == engine::DeviceKind::kGpu ? "gpu" : "cpu") << "\n";
+            << (chosen.front().kind == engine::DeviceKind::kGpu ? "gpu" : "cpu") << "\n\n";
 
-  const std::string method = arguments[1];
-  OCULA_ASSIGN_OR_RETURN(const Request request, ReadRequest(method, arguments[2]));
-  OCULA_ASSIGN_OR_RETURN(const std::string response, method == "Match"
-                                                         ? RunMatch(*device, request)
-                                                         : RunOperation(*device, method, request));
-  return WriteFile(arguments[3], response);
+  // Reading flushes what was printed.
+  for (std::string line; std::getline(std::cin, line);) {
+    const absl::Status status = Obey(*device, line);
+    if (!status.ok()) std::cout << "error\t" << status.message() << "\n";
+    std::cout << "\n";
+  }
+  return absl::OkStatus();
 }
 
 }  // namespace
 }  // namespace ocula
 
 int main(int argc, char** argv) {
-  const absl::Status status = ocula::Run(absl::ParseCommandLine(argc, argv));
+  absl::ParseCommandLine(argc, argv);
+  const absl::Status status = ocula::Run();
   if (!status.ok()) std::cerr << "ocula-bench: " << status.message() << "\n";
   return status.ok() ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -29,7 +29,7 @@ class Workload:
     cpu_peers: Mapping[str, Peer] = field(default_factory=dict)
     gpu_peers: Mapping[str, Peer] = field(default_factory=dict)
     runs_per_sample: int = 1
-    runner_flags: tuple[str, ...] = ()
+    as_collection: bool = False
 
 
 @dataclass(frozen=True)

@@ -15,19 +15,20 @@ from ocula._operations.match import match
 from ocula._results import Array
 
 
-def _descriptors(kind: str, count: int, random: np.random.Generator) -> Array:
+def descriptors(kind: str, count: int, random: np.random.Generator, length: int = 0) -> Array:
+    """Rows like ORB's or SIFT's, or unit-length Gaussian ones. They have their usual length."""
     if kind == "orb":
-        return random.integers(0, 256, (count, 32), np.uint8)
+        return random.integers(0, 256, (count, length or 32), np.uint8)
     if kind == "sift":
-        return random.integers(0, 160, (count, 128), np.uint8).astype(np.float32)
-    rows = random.standard_normal((count, 128), np.float32)
+        return random.integers(0, 160, (count, length or 128), np.uint8).astype(np.float32)
+    rows = random.standard_normal((count, length or 128), np.float32)
     unit: Array = rows / np.linalg.norm(rows, axis=1, keepdims=True)
     return unit
 
 
 def _match(kind: str, queries: int, rows: int, k: int, *, collection: bool = False) -> Workload:
     random = np.random.default_rng(1)
-    query, train = _descriptors(kind, queries, random), _descriptors(kind, rows, random)
+    query, train = descriptors(kind, queries, random), descriptors(kind, rows, random)
     hamming = kind == "orb"
     norm = cv2.NORM_HAMMING if hamming else cv2.NORM_L2
     # OpenCV takes fewer than 2**18 rows at a time.
@@ -58,8 +59,7 @@ def _match(kind: str, queries: int, rows: int, k: int, *, collection: bool = Fal
     if rows <= part and not hamming:  # OpenCV's OpenCL matcher takes only floats.
         gpu_peers[OPENCV_OPENCL] = peers.opencv_opencl(opencv, query, train)
     call = match(query, train, norm="hamming" if hamming else "l2", k=k)
-    flags = ("--as_collection",) if collection else ()
-    return Workload(call, is_right, cpu_peers, gpu_peers, runner_flags=flags)
+    return Workload(call, is_right, cpu_peers, gpu_peers, as_collection=collection)
 
 
 ROWS = (

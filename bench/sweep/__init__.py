@@ -1,0 +1,1 @@
+"""Requests near the workloads, to find the ones that are far slower than their neighbours."""

@@ -1,0 +1,71 @@
+"""The steps that join a pipeline's operations."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from bench.sweep.series import (
+    HD,
+    Size,
+    enlarged,
+    image_bytes,
+    ladder,
+    pictures,
+    tenfold,
+    variations,
+)
+from ocula import Pipeline, Value
+from ocula._call import Call
+from ocula._operations.pipeline import run
+
+_Step = Callable[[Pipeline, Value], Value]
+_STEPS: dict[str, _Step] = {
+    "convert": lambda p, image: p.convert(image, scale=0.5),
+    "difference": lambda p, image: p.absolute_difference(image, image),
+    "halve": lambda p, image: p.resize(image, scale=0.5, interpolation="area"),
+    "resize": lambda p, image: p.resize(image, scale=2 / 3),
+    "otsu": lambda p, image: p.threshold(image, "otsu"),
+    "mean": lambda p, image: p.local_threshold(image, "mean"),
+    "sauvola": lambda p, image: p.local_threshold(image, "sauvola"),
+}
+
+
+def _alone(step: _Step, size: Size = HD, dtype: str = "uint8", channels: int = 1) -> Call[Any]:
+    pipeline = Pipeline()
+    pipeline.output(step(pipeline, pipeline.input("image")))
+    return run(pipeline, image=pictures(size, dtype, channels)[0])
+
+
+def _resize(interpolation: str, scale: float) -> Call[Any]:
+    return _alone(lambda p, image: p.resize(image, scale=scale, interpolation=interpolation))
+
+
+def _sauvola(window: int) -> Call[Any]:
+    return _alone(lambda p, image: p.local_threshold(image, "sauvola", window=window))
+
+
+_KINDS = ({"size": (1919, 1079)}, {"dtype": "uint16"}, {"dtype": "float32"})
+
+SERIES = (
+    *(
+        variations(f"step-{name}-kinds", partial(_alone, step), _KINDS, image_bytes(HD))
+        for name, step in _STEPS.items()
+    ),
+    *(
+        ladder(
+            f"step-resize-{interpolation}",
+            partial(_resize, interpolation),
+            (0.1, 0.25, 0.3, 0.5, 0.7, 1.5, 2),
+            lambda scale: 1 + scale**2,
+        )
+        for interpolation in ("nearest", "linear", "area")
+    ),
+    ladder("step-sauvola-window", _sauvola, (3, 15, 51, 151)),
+    tenfold("step-grey", partial(_alone, Pipeline.grey, channels=3), HD, enlarged(HD)),
+    *(
+        tenfold(f"step-{name}", partial(_alone, step), HD, enlarged(HD))
+        for name, step in _STEPS.items()
+    ),
+)

@@ -66,7 +66,9 @@ absl::StatusOr<Request> ReadRequest(const std::string& method_name, const std::s
 // A job that only loads resident memory is run, but not reported.
 absl::StatusOr<engine::JobResult> Measure(opencl::Device& device, const engine::Planner& planner,
                                           opencl::MeasureOptions timing) {
-  OCULA_ASSIGN_OR_RETURN(const engine::Plan plan, engine::MakePlan(planner, device.traits(), {}));
+  const engine::Limits limits{.max_reply_bytes = device.traits().max_workspace_bytes};
+  OCULA_ASSIGN_OR_RETURN(const engine::Plan plan,
+                         engine::MakePlan(planner, device.traits(), limits));
   const bool only_loads = plan.downloads.empty();
   if (only_loads) timing.samples = 0;
   OCULA_ASSIGN_OR_RETURN(opencl::Measurement measurement, device.Measure(plan, timing));

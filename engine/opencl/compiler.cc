@@ -27,14 +27,16 @@ std::string CommonOptions(const cl::Device& device) {
 
 }  // namespace
 
-absl::StatusOr<ProgramText> TextOf(const cl::Device& device, const engine::ProgramSpec& spec) {
-  OCULA_ASSIGN_OR_RETURN(std::string source, JoinSources(spec.files));
-  return ProgramText{std::move(source), CommonOptions(device) + spec.BuildOptions()};
+absl::StatusOr<ProgramText> TextOf(const FoundDevice& device, const engine::ProgramSpec& spec) {
+  std::vector<std::string> files = spec.files;
+  if (device.is_nvidia) files.emplace_back("common/do_nothing.cl");
+  OCULA_ASSIGN_OR_RETURN(std::string source, JoinSources(std::move(files)));
+  return ProgramText{std::move(source), CommonOptions(device.device) + spec.BuildOptions()};
 }
 
 absl::StatusOr<cl::Program> Compile(const cl::Context& context, const FoundDevice& device,
                                     const engine::ProgramSpec& spec) {
-  OCULA_ASSIGN_OR_RETURN(const ProgramText text, TextOf(device.device, spec));
+  OCULA_ASSIGN_OR_RETURN(const ProgramText text, TextOf(device, spec));
   cl_int code = CL_SUCCESS;
   cl::Program program(context, text.source, /*build=*/false, &code);
   OCULA_RETURN_IF_ERROR(Check(code, "creating a program"));
@@ -42,6 +44,19 @@ absl::StatusOr<cl::Program> Compile(const cl::Context& context, const FoundDevic
     return absl::InternalError(absl::StrCat(
         device.description.name, " cannot compile ", spec.Key(), " (OpenCL error ", code,
         "): ", program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device.device).substr(0, 2000)));
+  }
+  return program;
+}
+
+std::optional<cl::Program> Load(const cl::Context& context, const FoundDevice& device,
+                                const std::optional<std::string>& binary,
+                                const std::string& options) {
+  if (!binary) return std::nullopt;
+  cl_int code = CL_SUCCESS;
+  const cl::Program::Binaries binaries(1, {binary->begin(), binary->end()});
+  cl::Program program(context, {device.device}, binaries, nullptr, &code);
+  if (code != CL_SUCCESS || program.build(device.device, options.c_str()) != CL_SUCCESS) {
+    return std::nullopt;
   }
   return program;
 }

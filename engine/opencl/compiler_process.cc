@@ -46,6 +46,18 @@ bool RunsToSuccess(const std::filesystem::path& program, std::vector<std::string
   return status == 0;
 }
 
+// A launch of any kernel makes NVIDIA's driver compile the whole binary, and keep the machine code
+// in its own cache, where the parent will find it. If this fails, the parent only takes longer.
+void FillNvidiasCache(const cl::Context& context, const FoundDevice& device,
+                      const engine::ProgramSpec& spec, const std::string& binary) {
+  const absl::StatusOr<ProgramText> text = TextOf(device, spec);
+  const auto program = text.ok() ? Load(context, device, binary, text->options) : std::nullopt;
+  if (!program) return;
+  const cl::CommandQueue queue(context, device.device);
+  queue.enqueueNDRangeKernel(cl::Kernel(*program, "do_nothing"), cl::NullRange, cl::NDRange(1));
+  queue.finish();
+}
+
 // Empty after any failure. The parent then compiles for itself, and so learns the reason.
 std::string BinaryFor(std::span<char* const> arguments) {
   size_t index = 0;
@@ -60,9 +72,13 @@ std::string BinaryFor(std::span<char* const> arguments) {
   setenv("POCL_BINARY_SPECIALIZE_WG", LaunchShape::PoclVariant(spec.group_size).c_str(), 1);
   const std::vector<FoundDevice> devices = FindDevices();
   if (index >= devices.size()) return "";
-  const absl::StatusOr<cl::Program> program =
-      Compile(cl::Context(devices[index].device), devices[index], spec);
-  return program.ok() ? BinaryOf(*program) : "";
+  const FoundDevice& device = devices[index];
+  const cl::Context context(device.device);
+  const absl::StatusOr<cl::Program> program = Compile(context, device, spec);
+  if (!program.ok()) return "";
+  std::string binary = BinaryOf(*program);
+  if (device.is_nvidia) FillNvidiasCache(context, device, spec, binary);
+  return binary;
 }
 
 }  // namespace

@@ -1,8 +1,9 @@
 // Compiling in a child process.
 //
-// PoCL makes a kernel's machine code when it is first launched or its binary is asked for, under a
-// lock that every launch in the process needs. A child has a lock of its own, and returns a binary
-// that holds all the machine code, so launches never wait and several programs compile at once.
+// PoCL and NVIDIA's driver make machine code when a kernel is first launched or its binary is asked
+// for, under a lock that every launch in the process needs. A child has a lock of its own. It
+// leaves the machine code in PoCL's binary or in NVIDIA's cache, so launches never wait and several
+// programs compile at once.
 #pragma once
 
 #include <filesystem>

@@ -23,7 +23,7 @@ absl::StatusOr<cl::CommandQueue> NewQueue(const cl::Context& context, const cl::
 
 // NVIDIA's, such as 90 for 9.0, or 0 on another vendor's device.
 cl_uint ComputeCapability(const FoundDevice& found) {
-  if (found.description.platform != "NVIDIA CUDA") return 0;
+  if (!found.is_nvidia) return 0;
   return 10 * found.device.getInfo<CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV>() +
          found.device.getInfo<CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV>();
 }

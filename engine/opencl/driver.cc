@@ -48,7 +48,8 @@ std::vector<FoundDevice> FindDevices() {
             .platform = Tidy(platform.getInfo<CL_PLATFORM_NAME>()),
             .driver_version = Tidy(device.getInfo<CL_DRIVER_VERSION>()),
             .memory_bytes = static_cast<int64_t>(device.getInfo<CL_DEVICE_GLOBAL_MEM_SIZE>())},
-           Tidy(platform.getInfo<CL_PLATFORM_VENDOR>()) == "The pocl project"});
+           Tidy(platform.getInfo<CL_PLATFORM_VENDOR>()) == "The pocl project",
+           Tidy(platform.getInfo<CL_PLATFORM_NAME>()) == "NVIDIA CUDA"});
     }
   }
   return found;

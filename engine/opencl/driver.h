@@ -19,6 +19,7 @@ struct FoundDevice {
   cl::Device device;
   engine::DeviceDescription description;
   bool is_pocl = false;
+  bool is_nvidia = false;
 };
 
 // The usable devices of every platform, in the loader's order.

@@ -20,7 +20,7 @@ ProgramCache::ProgramCache(cl::Context context, FoundDevice device, const Device
     : context_(std::move(context)),
       device_(std::move(device)),
       disk_(options.cache_dir),
-      compiler_(device_.is_pocl ? options.compiler : ""),
+      compiler_(device_.is_pocl || device_.is_nvidia ? options.compiler : ""),
       owner_(owner),
       observer_(observer) {}
 
@@ -51,19 +51,19 @@ absl::StatusOr<cl::Program> ProgramCache::Build(const engine::ProgramSpec& spec)
     observer_.OnProgramBuilt(description, spec, origin,
                              absl::FromChrono(engine::Clock::now() - start));
   };
-  OCULA_ASSIGN_OR_RETURN(const ProgramText text, TextOf(device_.device, spec));
+  OCULA_ASSIGN_OR_RETURN(const ProgramText text, TextOf(device_, spec));
   const std::string key =
       absl::StrCat(description.platform, "\n", description.name, "\n",
                    device_.device.getInfo<CL_DEVICE_VERSION>(), "\n", description.driver_version,
                    "\n", text.options, "\n", text.source);
-  if (std::optional<cl::Program> loaded = Load(disk_.Load(key), text.options)) {
+  if (std::optional<cl::Program> loaded = Load(context_, device_, disk_.Load(key), text.options)) {
     report(engine::ProgramOrigin::kDiskCache);
     return *std::move(loaded);
   }
 
   std::optional<std::string> binary;
   if (!compiler_.empty()) binary = CompileInChild(compiler_, description.index, spec);
-  std::optional<cl::Program> program = Load(binary, text.options);
+  std::optional<cl::Program> program = Load(context_, device_, binary, text.options);
   if (!program) {
     OCULA_ASSIGN_OR_RETURN(program, Compile(context_, device_, spec));
     if (!compiler_.empty()) {
@@ -75,18 +75,6 @@ absl::StatusOr<cl::Program> ProgramCache::Build(const engine::ProgramSpec& spec)
   if (binary && !binary->empty()) Store(key, *binary);
   report(engine::ProgramOrigin::kCompiler);
   return *std::move(program);
-}
-
-std::optional<cl::Program> ProgramCache::Load(const std::optional<std::string>& binary,
-                                              const std::string& options) const {
-  if (!binary) return std::nullopt;
-  cl_int code = CL_SUCCESS;
-  const cl::Program::Binaries binaries(1, {binary->begin(), binary->end()});
-  cl::Program program(context_, {device_.device}, binaries, nullptr, &code);
-  if (code != CL_SUCCESS || program.build(device_.device, options.c_str()) != CL_SUCCESS) {
-    return std::nullopt;
-  }
-  return program;
 }
 
 void ProgramCache::Store(const std::string& key, const std::string& binary) {

@@ -32,8 +32,6 @@ class ProgramCache {
   };
 
   absl::StatusOr<cl::Program> Build(const engine::ProgramSpec& spec);
-  std::optional<cl::Program> Load(const std::optional<std::string>& binary,
-                                  const std::string& options) const;
   void Store(const std::string& key, const std::string& binary);
 
   const cl::Context context_;

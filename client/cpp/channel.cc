@@ -19,6 +19,7 @@
 #include "client/cpp/settings.h"
 #include "client/cpp/sharing_stream.h"
 #include "common/status.h"
+#include "common/wire/chunks.h"
 #include "common/wire/grpc_bytes.h"
 #include "common/wire/metadata.h"
 
@@ -28,6 +29,9 @@ namespace {
 using wire::Message;
 using wire::Parcel;
 using RawStream = grpc::ClientReaderWriter<grpc::ByteBuffer, grpc::ByteBuffer>;
+
+// A smaller request seldom has a large reply, and a call that allows chunks takes a little longer.
+constexpr size_t kLeastBytesForChunks = 256 << 10;
 
 absl::StatusOr<std::shared_ptr<Replicas>> Connect(const ClientOptions& options) {
   OCULA_RETURN_IF_ERROR(CheckMetadata("token", options.token));
@@ -97,10 +101,31 @@ absl::StatusOr<grpc::ByteBuffer> Serialize(const Parcel& request) {
   return wire::ToBuffer(request.Serialize());
 }
 
+absl::Status Malformed(absl::string_view how) {
+  return absl::InternalError(absl::StrCat("the reply is malformed: ", how));
+}
+
 absl::StatusOr<Parcel> ParseReply(const Message& prototype, grpc::ByteBuffer& bytes) {
   absl::StatusOr<Parcel> reply = wire::FromBuffer(prototype, bytes);
-  if (reply.ok()) return reply;
-  return absl::InternalError(absl::StrCat("the reply is malformed: ", reply.status().message()));
+  return reply.ok() ? reply : Malformed(reply.status().message());
+}
+
+// Reads a call to its end, so that its status can be asked for.
+absl::StatusOr<Parcel> ReadChunkedReply(const Message& prototype,
+                                        grpc::ClientReader<grpc::ByteBuffer>& reader) {
+  grpc::ByteBuffer bytes;
+  if (!reader.Read(&bytes)) return Malformed("it is missing");
+  absl::StatusOr<Parcel> reply = ParseReply(prototype, bytes);
+  std::optional<grpc::ProtoBufferReader> chunk;
+  const auto next = [&] {
+    chunk.reset();
+    bytes.Clear();  // Before the next is read, so that it can have the same memory.
+    return reader.Read(&bytes) ? &chunk.emplace(&bytes) : nullptr;
+  };
+  const absl::Status attached = reply.ok() ? wire::AttachChunks(*reply, next) : absl::OkStatus();
+  if (!attached.ok()) reply = Malformed(attached.message());
+  while (next() != nullptr) reply = Malformed("it has chunks to spare");
+  return reply;
 }
 
 // Whether the server has said that it will do no more for the call.
@@ -212,8 +237,18 @@ absl::StatusOr<Parcel> Channel::Send(grpc::Channel& channel, const std::string& 
   grpc::ClientContext context;
   Describe(context, options_, bytes.Length());
   if (deadline != absl::InfiniteFuture()) context.set_deadline(absl::ToChronoTime(deadline));
+  // These are what generated stubs call.
+  if (bytes.Length() >= kLeastBytesForChunks) {
+    context.AddMetadata(wire::kChunkedReplyKey, "1");
+    const std::unique_ptr<grpc::ClientReader<grpc::ByteBuffer>> reader(
+        grpc::internal::ClientReaderFactory<grpc::ByteBuffer>::Create(
+            &channel, {method.c_str(), grpc::internal::RpcMethod::SERVER_STREAMING}, &context,
+            bytes));
+    absl::StatusOr<Parcel> reply = ReadChunkedReply(reply_prototype, *reader);
+    OCULA_RETURN_IF_ERROR(ToStatus(reader->Finish(), context, options_));
+    return reply;
+  }
   grpc::ByteBuffer reply;
-  // This is what generated stubs call.
   const grpc::Status outcome = grpc::internal::BlockingUnaryCall(
       &channel, {method.c_str(), grpc::internal::RpcMethod::NORMAL_RPC}, &context, bytes, &reply);
   OCULA_RETURN_IF_ERROR(ToStatus(outcome, context, options_));

@@ -22,12 +22,8 @@ void Describe(const SharedRegion& region, int64_t offset, int64_t length, v1::Sh
   range.set_length(length);
 }
 
-int64_t BytesOf(const v1::Tensor& field) {
-  return wire::ReadSpec(field).value_or(TensorSpec()).bytes();
-}
-
 bool IsWorthSharing(const v1::Tensor* field) {
-  return field->has_data() && BytesOf(*field) >= kLeastWorthSharing;
+  return field->has_data() && wire::BytesOf(*field) >= kLeastWorthSharing;
 }
 
 void AddRows(const Tensor& tensor, std::byte* target, BulkCopy& copy) {
@@ -55,10 +51,10 @@ absl::Status SharedMemory::Loan::Settle(const wire::Parcel& reply) {
   int64_t used_end = output_start_;
   std::vector<v1::Tensor*> shared;
   for (v1::Tensor* field : wire::TensorsOf(reply.message())) {
-    if (!field->has_encoded()) reply_bytes += Aligned(BytesOf(*field));
+    if (!field->has_encoded()) reply_bytes += Aligned(wire::BytesOf(*field));
     if (!field->has_shared()) continue;
     const int64_t offset = field->shared().offset(), length = field->shared().length();
-    if (region_ == nullptr || offset < output_start_ || length != BytesOf(*field) ||
+    if (region_ == nullptr || offset < output_start_ || length != wire::BytesOf(*field) ||
         length > end_ - offset) {
       return absl::InternalError("the reply is malformed: a tensor lies outside its room");
     }
@@ -93,7 +89,7 @@ absl::StatusOr<std::unique_ptr<SharedMemory::Loan>> SharedMemory::Lend(
   std::vector<v1::Tensor*> inputs = wire::TensorsOf(message);
   std::erase_if(inputs, std::not_fn(IsWorthSharing));
   int64_t input_bytes = 0;
-  for (const v1::Tensor* field : inputs) input_bytes += Aligned(BytesOf(*field));
+  for (const v1::Tensor* field : inputs) input_bytes += Aligned(wire::BytesOf(*field));
   const auto* output = wire::OutputField(message);
   const int64_t room =
       output != nullptr ? GuessReplyBytes(message.GetDescriptor(), loan->request_bytes_) : 0;

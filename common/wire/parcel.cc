@@ -33,19 +33,6 @@ Index IndexIn(const std::string& placeholder) {
   return index;
 }
 
-bool Gather(CodedInputStream& input, std::span<std::byte> target, BulkCopy& copy) {
-  while (!target.empty()) {
-    const void* slice = nullptr;
-    int size = 0;
-    if (!input.GetDirectBufferPointer(&slice, &size)) return false;
-    const size_t count = std::min<size_t>(size, target.size());
-    copy.Add(target.data(), {static_cast<const std::byte*>(slice), count});
-    input.Skip(static_cast<int>(count));
-    target = target.subspan(count);
-  }
-  return true;
-}
-
 void AppendElements(const Tensor& tensor, Rope& output) {
   const int64_t bytes = tensor.spec().bytes();
   if (bytes < kLeastForOwnPiece)
@@ -198,6 +185,7 @@ absl::StatusOr<Tensor> Parcel::ViewUnchecked(const v1::Tensor& field,
   if (field.has_value() || field.has_previous()) {
     return Invalid(name, " names a value, which only the steps of a pipeline may");
   }
+  if (field.has_chunked()) return Invalid(name, " is chunked, which only a reply's tensors may be");
   const auto view = [&]() -> absl::StatusOr<Tensor> {
     OCULA_ASSIGN_OR_RETURN(const Tensor attached, contents_->Find(field.data()).tensor);
     OCULA_ASSIGN_OR_RETURN(TensorSpec spec, ReadSpec(field));
@@ -257,5 +245,7 @@ absl::StatusOr<TensorSpec> ReadSpec(const v1::Tensor& field) {
   OCULA_RETURN_IF_ERROR(spec.Validate());
   return spec;
 }
+
+int64_t BytesOf(const v1::Tensor& field) { return ReadSpec(field).value_or(TensorSpec()).bytes(); }
 
 }  // namespace ocula::wire

@@ -110,5 +110,7 @@ std::vector<v1::Tensor*> TensorsOf(Message& message);
 absl::Status CheckUndescribed(const v1::Tensor& field);
 // The type and shape that `field` gives, checked. Errors name its fields.
 absl::StatusOr<TensorSpec> ReadSpec(const v1::Tensor& field);
+// The size of those, packed, or 0 if they are wrong.
+int64_t BytesOf(const v1::Tensor& field);
 
 }  // namespace ocula::wire

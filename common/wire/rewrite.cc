@@ -147,4 +147,17 @@ bool Rewrite(CodedInputStream& input, const google::protobuf::Descriptor& type, 
   return true;
 }
 
+bool Gather(CodedInputStream& input, std::span<std::byte> target, BulkCopy& copy) {
+  while (!target.empty()) {
+    const void* slice = nullptr;
+    int size = 0;
+    if (!input.GetDirectBufferPointer(&slice, &size)) return false;
+    const size_t count = std::min<size_t>(size, target.size());
+    copy.Add(target.data(), {static_cast<const std::byte*>(slice), count});
+    input.Skip(static_cast<int>(count));
+    target = target.subspan(count);
+  }
+  return true;
+}
+
 }  // namespace ocula::wire

@@ -13,6 +13,7 @@
 #include <vector>
 
 #include "absl/functional/function_ref.h"
+#include "common/bulk_copy.h"
 
 namespace ocula::wire {
 
@@ -40,6 +41,10 @@ class Rope {
   std::vector<std::pair<size_t, Piece>> splices_;  // Each with its place in the text.
   int64_t size_ = 0;
 };
+
+// Passes over enough of the input to fill `target`, and adds those bytes to `copy`.
+bool Gather(google::protobuf::io::CodedInputStream& input, std::span<std::byte> target,
+            BulkCopy& copy);
 
 // Reads a Tensor's `data` or `encoded`, of `count` bytes, and appends what takes its place.
 using Replacer =

@@ -21,7 +21,9 @@
 
 #include "absl/synchronization/mutex.h"
 #include "common/status.h"
+#include "common/wire/chunks.h"
 #include "common/wire/grpc_bytes.h"
+#include "common/wire/metadata.h"
 #include "server/log.h"
 #include "server/rpc/address.h"
 
@@ -107,9 +109,13 @@ class GrpcCall final : public Call, public std::enable_shared_from_this<GrpcCall
   }
 
   void Reply(const wire::Parcel& message) override {
-    const grpc::ByteBuffer bytes = wire::ToBuffer(message.Serialize());
+    if (!endpoint_.route.method->server_streaming() && Metadata(wire::kChunkedReplyKey) == "1") {
+      reply_ = wire::SerializeInChunks(message);
+    } else {
+      reply_.push_back(message.Serialize());
+    }
     Record(absl::OkStatus());
-    stream_.WriteAndFinish(bytes, {}, grpc::Status::OK, KeepAlive());
+    SendReplyFrom(0);
   }
 
   void Finish(const absl::Status& status) override {
@@ -174,6 +180,16 @@ class GrpcCall final : public Call, public std::enable_shared_from_this<GrpcCall
     return Tag([self = shared_from_this()](bool) {});
   }
 
+  void SendReplyFrom(size_t index) {
+    const grpc::ByteBuffer bytes = wire::ToBuffer(std::move(reply_[index]));
+    if (index + 1 == reply_.size())
+      return stream_.WriteAndFinish(bytes, {}, grpc::Status::OK, KeepAlive());
+    stream_.Write(bytes, Tag([self = shared_from_this(), index](bool written) {
+                    if (written) return self->SendReplyFrom(index + 1);
+                    self->stream_.Finish(grpc::Status::CANCELLED, self->KeepAlive());
+                  }));
+  }
+
   Incoming Parse() {
     return wire::FromBuffer(wire::PrototypeOf(endpoint_.route.method->input_type()), incoming_,
                             endpoint_.allocate);
@@ -203,6 +219,7 @@ class GrpcCall final : public Call, public std::enable_shared_from_this<GrpcCall
   grpc::ServerContext context_;
   RawStream stream_{&context_};
   grpc::ByteBuffer incoming_;
+  std::vector<wire::Rope> reply_;  // One message, and any chunks.
   Clock::time_point start_;
   std::atomic<bool> cancelled_ = false;
 

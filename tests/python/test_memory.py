@@ -86,9 +86,10 @@ def test_compressed_messages_are_not_expanded(server, bounded):
     assert raised.value.code() is grpc.StatusCode.UNIMPLEMENTED
 
 
-def test_replies_that_nobody_reads(server, bounded):
+@pytest.mark.parametrize("chunked", ["0", "1"])
+def test_replies_that_nobody_reads(server, bounded, chunked):
     request = integral_request(2000, 2000)  # Its reply is 16 MB.
-    metadata = [("ocula-request-bytes", str(len(request)))]
+    metadata = [("ocula-request-bytes", str(len(request))), ("ocula-chunked-reply", chunked)]
     refusals = server.metric("ocula_refusals_total")
     # Called as a stream, a method's reply is read only when asked for.
     with server.channel(bdp_probe=0) as channel:

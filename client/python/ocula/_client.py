@@ -20,6 +20,7 @@ from typing import Any, Concatenate
 import grpc
 
 from ocula._call import Arguments, Call, Page, Result, document
+from ocula._chunks import Assembly
 from ocula._collection import AsyncCollection, Collection
 from ocula._connection import Connection, ReadinessWait
 from ocula._errors import DeadlineExceededError, Error, UnavailableError
@@ -216,7 +217,14 @@ class Client(Connection):
             try:
                 channel = self._replicas.choose(attempts)
                 with self._attempt(call, attempts.shares_memory):
-                    return self._decode(call, self._send(channel, call, attempts.timeout))
+                    answer, is_chunked = self._send(channel, call, attempts.timeout)
+                    if not is_chunked:
+                        return self._decode(call, answer)
+                    with Assembly(answer, call.response_type) as assembly:
+                        for message in answer:
+                            assembly.add(message)
+                        with assembly.reading() as reply:
+                            return self._decode(call, reply)
             except Error as error:
                 time.sleep(self._pause_after(error, attempts))
 
@@ -344,6 +352,13 @@ class AsyncClient(Connection):
             try:
                 channel = await self._async_replicas.choose_async(attempts)
                 with self._attempt(call, attempts.shares_memory):
-                    return self._decode(call, await self._send(channel, call, attempts.timeout))
+                    answer, is_chunked = self._send(channel, call, attempts.timeout)
+                    if not is_chunked:
+                        return self._decode(call, await answer)
+                    with Assembly(answer, call.response_type) as assembly:
+                        async for message in answer:
+                            assembly.add(message)
+                        with assembly.reading() as reply:
+                            return self._decode(call, reply)
             except Error as error:
                 await asyncio.sleep(self._pause_after(error, attempts))

@@ -13,7 +13,7 @@ from typing import Any
 
 import grpc
 
-from ocula import _errors, _wire
+from ocula import _chunks, _errors, _wire
 from ocula._call import Arguments, Call, Result
 from ocula._credentials import Caller, File, Metadata, tls_credentials
 from ocula._replicas import Replicas, split_list
@@ -130,12 +130,17 @@ class Connection:
         for channel in self._replicas.channels:
             channel.close()
 
-    def _send(self, channel: Any, call: Call[Any], timeout: float | None) -> Any:
+    def _send(self, channel: Any, call: Call[Any], timeout: float | None) -> tuple[Any, bool]:
+        """Returns gRPC's answer, and whether that is a stream of messages for an `Assembly`."""
         request = self._serialize(call.request)
+        metadata = self._caller.metadata(request)
+        if len(request) >= _chunks.LEAST_REQUEST_BYTES:
+            start = channel.unary_stream(call.method)
+            return start(request, timeout=timeout, metadata=metadata + _chunks.METADATA), True
         if (send := self._senders.get((channel, call.method))) is None:
             send = channel.unary_unary(call.method, None, call.response_type.FromString)
             self._senders[channel, call.method] = send
-        return send(request, timeout=timeout, metadata=self._caller.metadata(request))
+        return send(request, timeout=timeout, metadata=metadata), False
 
     @contextmanager
     def _translating_errors(self) -> Iterator[None]:

@@ -28,9 +28,10 @@ Deferred = tuple[tensor_pb2.Tensor, Array]
 # A smaller tensor crosses the wire in less time than a range of shared memory takes to arrange.
 LEAST_WORTH_SHARING = 64 << 10
 
-# These let every operation use shared memory without knowing of it.
+# These let every operation use shared memory and chunks without knowing of them.
 _deferred: ContextVar[list[Deferred] | None] = ContextVar("ocula_deferred", default=None)
 _loan: ContextVar[Loan | None] = ContextVar("ocula_loan", default=None)
+_chunked: ContextVar[Mapping[int, Array]] = ContextVar("ocula_chunked")
 
 _ENCODINGS = {"raw": tensor_pb2.ENCODING_RAW, "png": tensor_pb2.ENCODING_PNG}
 _ELEMENT_TYPES = {
@@ -115,13 +116,20 @@ def write_encoding(message: tensor_pb2.Output, encoding: str) -> None:
     fill(message, encoding=choose(_ENCODINGS, encoding, "encoding"))
 
 
+def size_of(message: tensor_pb2.Tensor) -> int:
+    """The bytes of a reply's tensor, by its type and shape."""
+    return _DTYPES[message.element_type].itemsize * math.prod(message.shape)
+
+
 def read_tensor(message: tensor_pb2.Tensor) -> Array:
     """Returns a new, writable array. That of a PNG file is its bytes, as from cv2.imencode."""
     if message.HasField("encoded"):
         return np.frombuffer(message.encoded, np.uint8).copy()
     dtype, shape = _DTYPES[message.element_type], tuple(message.shape)
+    if message.HasField("chunked"):
+        return _chunked.get()[message.chunked].view(dtype).reshape(shape)
     loan = _loan.get()
-    if loan and (shared := loan.read(message, dtype.itemsize * math.prod(shape))) is not None:
+    if loan and (shared := loan.read(message, size_of(message))) is not None:
         return shared.view(dtype).reshape(shape)
     return np.frombuffer(message.data, dtype).reshape(shape).copy()
 
@@ -154,6 +162,16 @@ def reading_from(loan: Loan | None) -> Iterator[None]:
             yield
     finally:
         _loan.reset(token)
+
+
+@contextmanager
+def reading_chunked(tensors: Mapping[int, Array]) -> Iterator[None]:
+    """Lets `read_tensor` find the bytes that followed a reply."""
+    token = _chunked.set(tensors)
+    try:
+        yield
+    finally:
+        _chunked.reset(token)
 
 
 def _seconds(duration: Duration) -> float:

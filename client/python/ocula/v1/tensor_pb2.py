@@ -13,7 +13,7 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x15ocula/v1/tensor.proto\x12\x08ocula.v1\"=\n\x0bSharedRange\x12\x0e\n\x06region\x18\x01 \x01(\t\x12\x0e\n\x06offset\x18\x02 \x01(\x03\x12\x0e\n\x06length\x18\x03 \x01(\x03\"4\n\x0fStoredImageName\x12\x12\n\ncollection\x18\x01 \x01(\t\x12\r\n\x05image\x18\x02 \x01(\x05\".\n\rPreviousValue\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0f\n\x07initial\x18\x02 \x01(\t\"\x99\x02\n\x06Tensor\x12+\n\x0c\x65lement_type\x18\x01 \x01(\x0e\x32\x15.ocula.v1.ElementType\x12\r\n\x05shape\x18\x02 \x03(\x03\x12\x12\n\nrow_stride\x18\x03 \x01(\x03\x12\x0e\n\x04\x64\x61ta\x18\x04 \x01(\x0cH\x00\x12\x11\n\x07\x65ncoded\x18\x05 \x01(\x0cH\x00\x12\'\n\x06shared\x18\x06 \x01(\x0b\x32\x15.ocula.v1.SharedRangeH\x00\x12+\n\x06stored\x18\x07 \x01(\x0b\x32\x19.ocula.v1.StoredImageNameH\x00\x12\x0f\n\x05value\x18\x08 \x01(\tH\x00\x12+\n\x08previous\x18\t \x01(\x0b\x32\x17.ocula.v1.PreviousValueH\x00\x42\x08\n\x06source\"U\n\x06Output\x12%\n\x06shared\x18\x01 \x01(\x0b\x32\x15.ocula.v1.SharedRange\x12$\n\x08\x65ncoding\x18\x02 \x01(\x0e\x32\x12.ocula.v1.Encoding*\x89\x02\n\x0b\x45lementType\x12\x1c\n\x18\x45LEMENT_TYPE_UNSPECIFIED\x10\x00\x12\x16\n\x12\x45LEMENT_TYPE_UINT8\x10\x01\x12\x15\n\x11\x45LEMENT_TYPE_INT8\x10\x02\x12\x17\n\x13\x45LEMENT_TYPE_UINT16\x10\x03\x12\x16\n\x12\x45LEMENT_TYPE_INT16\x10\x04\x12\x16\n\x12\x45LEMENT_TYPE_INT32\x10\x05\x12\x16\n\x12\x45LEMENT_TYPE_INT64\x10\x06\x12\x18\n\x14\x45LEMENT_TYPE_FLOAT16\x10\x07\x12\x18\n\x14\x45LEMENT_TYPE_FLOAT32\x10\x08\x12\x18\n\x14\x45LEMENT_TYPE_FLOAT64\x10\t*H\n\x08\x45ncoding\x12\x18\n\x14\x45NCODING_UNSPECIFIED\x10\x00\x12\x10\n\x0c\x45NCODING_RAW\x10\x01\x12\x10\n\x0c\x45NCODING_PNG\x10\x02\x42\x36\n\x08ocula.v1B\x0bTensorProtoP\x01Z\x10ocula/v1;oculav1\xaa\x02\x08Ocula.V1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x15ocula/v1/tensor.proto\x12\x08ocula.v1\"=\n\x0bSharedRange\x12\x0e\n\x06region\x18\x01 \x01(\t\x12\x0e\n\x06offset\x18\x02 \x01(\x03\x12\x0e\n\x06length\x18\x03 \x01(\x03\"4\n\x0fStoredImageName\x12\x12\n\ncollection\x18\x01 \x01(\t\x12\r\n\x05image\x18\x02 \x01(\x05\".\n\rPreviousValue\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0f\n\x07initial\x18\x02 \x01(\t\"\xac\x02\n\x06Tensor\x12+\n\x0c\x65lement_type\x18\x01 \x01(\x0e\x32\x15.ocula.v1.ElementType\x12\r\n\x05shape\x18\x02 \x03(\x03\x12\x12\n\nrow_stride\x18\x03 \x01(\x03\x12\x0e\n\x04\x64\x61ta\x18\x04 \x01(\x0cH\x00\x12\x11\n\x07\x65ncoded\x18\x05 \x01(\x0cH\x00\x12\'\n\x06shared\x18\x06 \x01(\x0b\x32\x15.ocula.v1.SharedRangeH\x00\x12+\n\x06stored\x18\x07 \x01(\x0b\x32\x19.ocula.v1.StoredImageNameH\x00\x12\x0f\n\x05value\x18\x08 \x01(\tH\x00\x12+\n\x08previous\x18\t \x01(\x0b\x32\x17.ocula.v1.PreviousValueH\x00\x12\x11\n\x07\x63hunked\x18\n \x01(\x05H\x00\x42\x08\n\x06source\"U\n\x06Output\x12%\n\x06shared\x18\x01 \x01(\x0b\x32\x15.ocula.v1.SharedRange\x12$\n\x08\x65ncoding\x18\x02 \x01(\x0e\x32\x12.ocula.v1.Encoding*\x89\x02\n\x0b\x45lementType\x12\x1c\n\x18\x45LEMENT_TYPE_UNSPECIFIED\x10\x00\x12\x16\n\x12\x45LEMENT_TYPE_UINT8\x10\x01\x12\x15\n\x11\x45LEMENT_TYPE_INT8\x10\x02\x12\x17\n\x13\x45LEMENT_TYPE_UINT16\x10\x03\x12\x16\n\x12\x45LEMENT_TYPE_INT16\x10\x04\x12\x16\n\x12\x45LEMENT_TYPE_INT32\x10\x05\x12\x16\n\x12\x45LEMENT_TYPE_INT64\x10\x06\x12\x18\n\x14\x45LEMENT_TYPE_FLOAT16\x10\x07\x12\x18\n\x14\x45LEMENT_TYPE_FLOAT32\x10\x08\x12\x18\n\x14\x45LEMENT_TYPE_FLOAT64\x10\t*H\n\x08\x45ncoding\x12\x18\n\x14\x45NCODING_UNSPECIFIED\x10\x00\x12\x10\n\x0c\x45NCODING_RAW\x10\x01\x12\x10\n\x0c\x45NCODING_PNG\x10\x02\x42\x36\n\x08ocula.v1B\x0bTensorProtoP\x01Z\x10ocula/v1;oculav1\xaa\x02\x08Ocula.V1b\x06proto3')
 
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, globals())
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'ocula.v1.tensor_pb2', globals())
@@ -21,10 +21,10 @@ if _descriptor._USE_C_DESCRIPTORS == False:
 
   DESCRIPTOR._options = None
   DESCRIPTOR._serialized_options = b'\n\010ocula.v1B\013TensorProtoP\001Z\020ocula/v1;oculav1\252\002\010Ocula.V1'
-  _ELEMENTTYPE._serialized_start=572
-  _ELEMENTTYPE._serialized_end=837
-  _ENCODING._serialized_start=839
-  _ENCODING._serialized_end=911
+  _ELEMENTTYPE._serialized_start=591
+  _ELEMENTTYPE._serialized_end=856
+  _ENCODING._serialized_start=858
+  _ENCODING._serialized_end=930
   _SHAREDRANGE._serialized_start=35
   _SHAREDRANGE._serialized_end=96
   _STOREDIMAGENAME._serialized_start=98
@@ -32,7 +32,7 @@ if _descriptor._USE_C_DESCRIPTORS == False:
   _PREVIOUSVALUE._serialized_start=152
   _PREVIOUSVALUE._serialized_end=198
   _TENSOR._serialized_start=201
-  _TENSOR._serialized_end=482
-  _OUTPUT._serialized_start=484
-  _OUTPUT._serialized_end=569
+  _TENSOR._serialized_end=501
+  _OUTPUT._serialized_start=503
+  _OUTPUT._serialized_end=588
 # @@protoc_insertion_point(module_scope)

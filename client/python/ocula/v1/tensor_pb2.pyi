@@ -54,7 +54,8 @@ class StoredImageName(_message.Message):
     def __init__(self, collection: _Optional[str] = ..., image: _Optional[int] = ...) -> None: ...
 
 class Tensor(_message.Message):
-    __slots__ = ["data", "element_type", "encoded", "previous", "row_stride", "shape", "shared", "stored", "value"]
+    __slots__ = ["chunked", "data", "element_type", "encoded", "previous", "row_stride", "shape", "shared", "stored", "value"]
+    CHUNKED_FIELD_NUMBER: _ClassVar[int]
     DATA_FIELD_NUMBER: _ClassVar[int]
     ELEMENT_TYPE_FIELD_NUMBER: _ClassVar[int]
     ENCODED_FIELD_NUMBER: _ClassVar[int]
@@ -64,6 +65,7 @@ class Tensor(_message.Message):
     SHARED_FIELD_NUMBER: _ClassVar[int]
     STORED_FIELD_NUMBER: _ClassVar[int]
     VALUE_FIELD_NUMBER: _ClassVar[int]
+    chunked: int
     data: bytes
     element_type: ElementType
     encoded: bytes
@@ -73,7 +75,7 @@ class Tensor(_message.Message):
     shared: SharedRange
     stored: StoredImageName
     value: str
-    def __init__(self, element_type: _Optional[_Union[ElementType, str]] = ..., shape: _Optional[_Iterable[int]] = ..., row_stride: _Optional[int] = ..., data: _Optional[bytes] = ..., encoded: _Optional[bytes] = ..., shared: _Optional[_Union[SharedRange, _Mapping]] = ..., stored: _Optional[_Union[StoredImageName, _Mapping]] = ..., value: _Optional[str] = ..., previous: _Optional[_Union[PreviousValue, _Mapping]] = ...) -> None: ...
+    def __init__(self, element_type: _Optional[_Union[ElementType, str]] = ..., shape: _Optional[_Iterable[int]] = ..., row_stride: _Optional[int] = ..., data: _Optional[bytes] = ..., encoded: _Optional[bytes] = ..., shared: _Optional[_Union[SharedRange, _Mapping]] = ..., stored: _Optional[_Union[StoredImageName, _Mapping]] = ..., value: _Optional[str] = ..., previous: _Optional[_Union[PreviousValue, _Mapping]] = ..., chunked: _Optional[int] = ...) -> None: ...
 
 class ElementType(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     __slots__ = []

@@ -1,0 +1,26 @@
+// A reply whose large tensors follow it in chunks, as service.proto describes.
+//
+// gRPC hands a message over only when all of it has arrived, in buffers that have long left the
+// cache. A chunk is copied to its place while the next is on its way, and its buffers are reused.
+#pragma once
+
+#include <google/protobuf/io/zero_copy_stream.h>
+
+#include <vector>
+
+#include "absl/functional/function_ref.h"
+#include "common/wire/parcel.h"
+
+namespace ocula::wire {
+
+// The reply, and then any chunks. They refer to the tensors' bytes.
+std::vector<Rope> SerializeInChunks(const Parcel& reply);
+
+// The next message, which stays valid until the next call, or null after the last.
+using NextMessage = absl::FunctionRef<google::protobuf::io::ZeroCopyInputStream*()>;
+
+// Reads the chunks that `reply` awaits, and attaches their tensors. INVALID_ARGUMENT if the
+// messages are not those.
+absl::Status AttachChunks(const Parcel& reply, NextMessage next);
+
+}  // namespace ocula::wire

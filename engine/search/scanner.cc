@@ -7,6 +7,7 @@
 #include "common/status.h"
 #include "engine/core/arithmetic.h"
 #include "engine/ops/match/distances.h"
+#include "engine/ops/match/lists.h"
 #include "engine/ops/match/select.h"
 
 namespace ocula::engine {

@@ -6,33 +6,41 @@
 typedef uint4 Fragment;
 
 Fragment load_fragment(FragmentPlace place) {
-  return fragment_vector(place, own_query(), own_block());
+  return fragment_vector(place, own_block(), query_lane());
 }
 
-uint4 add_half_products(uint4 sums, uint2 top, uint2 bottom, uint2 rows) {
+// Zeroes all but the first `parts` vectors of each row. Doing it apart from the load also gives the
+// words new registers, in the unit's order, which otherwise costs four moves for every product.
+Fragment keep_parts(Fragment fragment, int parts) {
+  return fragment & (uint)((query_lane() - parts) >> 31);
+}
+
+uint4 add_half_products(uint4 sums, uint2 top, uint2 bottom, uint2 queries) {
   uint a = sums.x, b = sums.y, c = sums.z, d = sums.w;
   if (METRIC == kBytesL2) {
     asm("mma.sync.aligned.m16n8k32.row.col.s32.u8.u8.s32 "
         "{%0,%1,%2,%3}, {%4,%5,%6,%7}, {%8,%9}, {%0,%1,%2,%3};"
         : "+r"(a), "+r"(b), "+r"(c), "+r"(d)
-        : "r"(top.x), "r"(bottom.x), "r"(top.y), "r"(bottom.y), "r"(rows.x), "r"(rows.y));
-  } else if (METRIC == kBits) {
+        : "r"(top.x), "r"(bottom.x), "r"(top.y), "r"(bottom.y), "r"(queries.x), "r"(queries.y));
+  } else if (METRIC == kBits || METRIC == kBitPairs) {
     asm("mma.sync.aligned.m16n8k256.row.col.s32.b1.b1.s32.and.popc "
         "{%0,%1,%2,%3}, {%4,%5,%6,%7}, {%8,%9}, {%0,%1,%2,%3};"
         : "+r"(a), "+r"(b), "+r"(c), "+r"(d)
-        : "r"(top.x), "r"(bottom.x), "r"(top.y), "r"(bottom.y), "r"(rows.x), "r"(rows.y));
+        : "r"(top.x), "r"(bottom.x), "r"(top.y), "r"(bottom.y), "r"(queries.x), "r"(queries.y));
   } else {
     asm("mma.sync.aligned.m16n8k8.row.col.f32.tf32.tf32.f32 "
         "{%0,%1,%2,%3}, {%4,%5,%6,%7}, {%8,%9}, {%0,%1,%2,%3};"
         : "+r"(a), "+r"(b), "+r"(c), "+r"(d)
-        : "r"(top.x), "r"(bottom.x), "r"(top.y), "r"(bottom.y), "r"(rows.x), "r"(rows.y));
+        : "r"(top.x), "r"(bottom.x), "r"(top.y), "r"(bottom.y), "r"(queries.x), "r"(queries.y));
   }
   return (uint4)(a, b, c, d);
 }
 
-// Adds the products of the work-item's query in `top` with its pair of `rows`, and then the same
+// Adds the products of the work-item's row in `top` with its pair of `queries`, and then the same
 // for `bottom`. Sums of floats are held as their bits. The whole warp calls it.
-uint4 add_products(uint4 sums, Fragment top, Fragment bottom, Fragment rows) {
-  sums = add_half_products(sums, top.lo, bottom.lo, rows.lo);
-  return add_half_products(sums, top.hi, bottom.hi, rows.hi);
+uint4 add_products(uint4 sums, Fragment top, Fragment bottom, Fragment queries) {
+  sums = add_half_products(sums, top.lo, bottom.lo, queries.lo);
+  sums = add_half_products(sums, top.hi, bottom.hi, queries.hi);
+  if (METRIC != kBitPairs) return sums;
+  return add_half_products(sums, pair_parities(top), pair_parities(bottom), pair_parities(queries));
 }

@@ -1,16 +1,26 @@
 // Each query's k nearest rows in each slice, best first.
 //
 // About k blocks with the lowest bounds are measured first. That usually finds the answer, and then
-// hardly any other block has a bound below the k-th key. Those that do are measured too.
+// hardly any other block has a bound below the k-th key. Those that do are measured too. A guess
+// at the k-th key keeps most rows out of the list, which then needs sorting only once.
 //
 // Every loop with a barrier runs at least once. PoCL copies all that follows a barrier that might
 // be skipped, and would take minutes to compile this.
 //
 // Values: MAX_K.
 
+#define STEP_SLOTS (2 * GROUP_SIZE)  // Measured between looks at the list's length.
+
+enum Round {
+  kBelowGuess,   // The blocks below the split, for rows below the guess.
+  kFromGuess,    // If that found too few, the same blocks for their other rows.
+  kOtherBlocks,  // Any other block that is below the k-th key.
+  kDone,
+};
+
 typedef struct {
   int count;
-  ulong keys[2 * MAX_K + GROUP_SIZE];
+  ulong keys[2 * MAX_K + STEP_SLOTS];
 } List;
 
 // Each work-item finds its own key's place by counting. The keys differ.
@@ -51,26 +61,37 @@ ALWAYS_INLINE void sort_keys(local ulong* keys, int count) {
   sort_many_keys(keys, few ? 0 : count);
 }
 
-// A key that the keys of at least k blocks are below, and of not many more: the blocks are dealt
-// into piles, and the k-th lowest of the piles' least keys is taken. The limit is past that block's
-// slots, so that if its bound is exact, no second round is needed.
-ALWAYS_INLINE ulong first_limit(const Slice* slice, local ulong* keys) {
-  const int piles = max(2 * slice->task.k, GROUP_SIZE);
+// What the bounds say before any row is measured.
+typedef struct {
+  ulong split;  // The keys of at least k blocks are below it, and of not many more.
+  ulong guess;  // The keys of k rows of those blocks are probably below it.
+} Outlook;
+
+// The blocks are dealt into piles, and the piles' least keys are sorted. The split is past the k-th
+// one's slots, so that if its bound is exact, no other round is needed. The whole group calls it.
+ALWAYS_INLINE Outlook survey_blocks(const Slice* slice, local ulong* keys) {
+  const int k = slice->task.k, piles = min(max(2 * k, GROUP_SIZE), slice->blocks);
   for (int pile = get_local_id(0); pile < piles; pile += GROUP_SIZE) {
     float least = INFINITY;
     int best = pile;
-#pragma unroll 4
-    for (int block = pile; block < slice->blocks; block += piles) {
-      const float bound = bound_of(slice, block);
-      best = bound < least ? block : best;
-      least = bound < least ? bound : least;
+    for (int start = pile; start < slice->blocks; start += BATCH * piles) {
+      float bounds[BATCH];
+      load_bounds(bounds, slice, start, piles);
+#pragma unroll
+      for (int i = 0; i < BATCH; ++i) {
+        best = bounds[i] < least ? start + i * piles : best;
+        least = bounds[i] < least ? bounds[i] : least;
+      }
     }
-    if (pile < slice->blocks) keys[pile] = block_key(slice, best, least);
+    keys[pile] = block_key(slice, best, least);
   }
   barrier(CLK_LOCAL_MEM_FENCE);
-  sort_keys(keys, min(piles, slice->blocks));
-  if (slice->blocks <= slice->task.k) return NO_KEY;
-  return keys[slice->task.k - 1] + (1 << slice->task.block_shift);
+  sort_keys(keys, piles);
+  const int block_slots = 1 << slice->task.block_shift;
+  const Outlook outlook = {
+      piles > k ? keys[k - 1] + block_slots : NO_KEY,
+      piles > k && slice->task.at.bounds ? keys[(k + piles) / 2] + block_slots : NO_KEY};
+  return outlook;
 }
 
 // Sorts the list and cuts it to k, if it has `enough` keys. Returns the limit that a key must now
@@ -91,26 +112,36 @@ KERNEL match_nearest(global uchar* workspace, global uchar* resident, uint4 laun
   const Slice slice = find_slice(find_work(workspace, resident, launch, sizeof(struct SelectTask)));
   const int lane = get_local_id(0), k = slice.task.k;
   if (lane == 0) list.count = 0;
-  const ulong split = first_limit(&slice, list.keys);
-  ulong limit = key_limit(&slice);
+  const Outlook outlook = survey_blocks(&slice, list.keys);
+  const ulong farthest = key_limit(&slice);
 
-  bool is_first_round = true;
+  enum Round round = kBelowGuess;
+  ulong limit = min(outlook.guess, farthest);
   int first = 0;
   do {
-    const int slots = queue_blocks(&slice, &queue, first, is_first_round ? 0 : split,
-                                   is_first_round ? min(split, limit) : limit);
-    first += QUEUE_SIZE;
-    const bool ends_round = first >= slice.blocks;
+    const int slots = queue_blocks(&slice, &queue, first, round == kOtherBlocks ? outlook.split : 0,
+                                   round == kOtherBlocks ? limit : min(outlook.split, limit));
+    const ulong least = round == kFromGuess ? outlook.guess : 0;
+    const bool ends_round = first + QUEUE_SIZE >= slice.blocks;
     int index = 0;
     do {
-      const ulong key = index + lane < slots ? queued_key(&slice, &queue, index + lane) : NO_KEY;
-      if (key < limit) list.keys[take_place(&list.count)] = key;
-      index += GROUP_SIZE;
+      for (int i = index + lane; i < min(index + STEP_SLOTS, slots); i += GROUP_SIZE) {
+        const ulong key = queued_key(&slice, &queue, i);
+        if (key < limit && key >= least) list.keys[take_place(&list.count)] = key;
+      }
+      index += STEP_SLOTS;
       limit = trim(&list, ends_round && index >= slots ? 0 : 2 * k, k, limit);
     } while (index < slots);
-    first = ends_round && is_first_round && split < limit ? 0 : first;
-    is_first_round &= !ends_round;
-  } while (first < slice.blocks);
+
+    const bool guess_failed =
+        ends_round && round == kBelowGuess && limit == outlook.guess && limit < farthest;
+    limit = guess_failed ? farthest : limit;
+    round = !ends_round                                      ? round
+            : guess_failed                                   ? kFromGuess
+            : round != kOtherBlocks && outlook.split < limit ? kOtherBlocks
+                                                             : kDone;
+    first = ends_round ? 0 : first + QUEUE_SIZE;
+  } while (round != kDone);
 
   global struct Neighbour* found = locate(slice.work, slice.task.at.found);
   for (int place = lane; place < list.count; place += GROUP_SIZE) {

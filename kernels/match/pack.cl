@@ -1,4 +1,5 @@
-// Copies descriptors into packed rows, and weighs them. One work-item handles one row.
+// Copies descriptors into packed rows, and weighs them. Each of a row's work-items takes
+// every `row_lanes`-th vector.
 
 // Under this, no product of two rows can overflow.
 #define MAX_WEIGHT 1e37f
@@ -9,32 +10,56 @@ uint4 live_bits(int vector, int length_bytes) {
   return (((uint4)(1) << as_uint4(8 * bytes)) - 1) | as_uint4(bytes == 4);
 }
 
-KERNEL match_pack(global uchar* workspace, global uchar* resident, uint4 launch) {
-  const Work work = find_work(workspace, resident, launch, sizeof(struct PackTask));
-  const struct PackTask task = *(global const struct PackTask*)work.task;
-  const int row = item_in_task(work);
-  if (row >= task.rows) return;
+ALWAYS_INLINE uint4 pack_vector(struct PackTask task, uint4 source, int vector) {
+  const uint4 bits = (source ^ task.flip) & live_bits(vector, task.length_bytes);
+  if (task.metric != kBitPairs) return bits;
+  const uint2 even = 0x55555555u;
+  return (uint4)(bitselect(bits.hi << 1, bits.lo, even), bitselect(bits.hi, bits.lo >> 1, even));
+}
+
+// Returns the work-item's part of the row's weight. That of floats is held as its bits.
+ALWAYS_INLINE uint copy_part(Work work, struct PackTask task, int row, int lane) {
   const int source_row =
       task.at.indices ? ((global const int*)locate(work, task.at.indices))[row] : row;
   global const uint4* restrict source =
       (global const uint4*)locate(work, task.at.source) + (size_t)source_row * task.vectors;
   global uint4* restrict target =
       (global uint4*)locate(work, task.at.rows) + (size_t)row * task.vectors;
-
   uint4 counts = 0;
   float4 squares = 0;
-#pragma unroll 4
-  for (int i = 0; i < task.vectors; ++i) {
-    const uint4 vector = (source[i] ^ task.flip) & live_bits(i, task.length_bytes);
+  for (int i = lane; i < task.vectors; i += task.row_lanes) {
+    const uint4 vector = task.at.indices ? source[i] : pack_vector(task, source[i], i);
     target[i] = vector;
-    counts = task.metric == kBits ? counts + popcount(vector)
-                                  : add_byte_products(counts, vector, vector);
-    if (task.metric == kFloatsL2) squares = fma(as_float4(vector), as_float4(vector), squares);
+    if (task.metric == kFloatsL2) {
+      squares = add_real(kFloatsL2, squares, vector, 0);
+    } else if (task.at.weights) {
+      counts = add_narrow(task.metric, counts, vector, 0);
+    }
   }
-  if (!task.at.weights) return;
+  return task.metric == kFloatsL2 ? as_uint((squares.x + squares.y) + (squares.z + squares.w))
+                                  : counts.x + counts.y + counts.z + counts.w;
+}
+
+ALWAYS_INLINE uint weight_of(struct PackTask task, local const uint* parts) {
+  uint count = 0;
+  float square = 0;
+  for (int i = 0; i < task.row_lanes; ++i) {
+    count += parts[i];
+    square += as_float(parts[i]);
+  }
   // A row too large to multiply, or with a NaN, gets a weight that makes its bounds zero.
-  const float square = (squares.x + squares.y) + (squares.z + squares.w);
-  const float weight = square < MAX_WEIGHT ? square * task.shrink : -INFINITY;
-  ((global uint*)locate(work, task.at.weights))[row] =
-      task.metric == kFloatsL2 ? as_uint(weight) : counts.x + counts.y + counts.z + counts.w;
+  return task.metric == kFloatsL2 ? as_uint(square < MAX_WEIGHT ? square : -INFINITY) : count;
+}
+
+KERNEL match_pack(global uchar* workspace, global uchar* resident, uint4 launch) {
+  local uint parts[GROUP_SIZE];
+  const Work work = find_work(workspace, resident, launch, sizeof(struct PackTask));
+  const struct PackTask task = *(global const struct PackTask*)work.task;
+  const int item = get_local_id(0), lane = item % task.row_lanes;
+  const int row = work.group * (GROUP_SIZE / task.row_lanes) + item / task.row_lanes;
+  parts[item] = row < task.rows ? copy_part(work, task, row, lane) : 0;
+  barrier(CLK_LOCAL_MEM_FENCE);
+  if (row < task.rows && lane == 0 && task.at.weights) {
+    ((global uint*)locate(work, task.at.weights))[row] = weight_of(task, parts + item);
+  }
 }

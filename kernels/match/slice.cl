@@ -5,6 +5,7 @@
 // that none of its rows' keys is below.
 
 #define NO_KEY ULONG_MAX
+#define BATCH 8
 #define QUEUE_SIZE (GROUP_SIZE < 32 ? 256 : 16 * GROUP_SIZE)
 
 typedef struct {
@@ -50,8 +51,15 @@ ulong key_of(ulong sum, int slot) { return sum << kSlotBits | slot; }
 // Rows whose keys are not below this are too far.
 ALWAYS_INLINE ulong key_limit(const Slice* slice) { return key_of(slice->task.max_sum + 1, 0); }
 
-ALWAYS_INLINE float bound_of(const Slice* slice, int block) {
-  return slice->task.at.bounds ? slice->bounds[block] : 0.0f;
+// The bounds of BATCH blocks, `stride` apart, with all of their loads in flight at once. They are
+// infinite past the slice.
+ALWAYS_INLINE void load_bounds(float* bounds, const Slice* slice, int block, int stride) {
+#pragma unroll
+  for (int i = 0; i < BATCH; ++i, block += stride) {
+    bounds[i] = block >= slice->blocks  ? INFINITY
+                : slice->task.at.bounds ? slice->bounds[block]
+                                        : 0;
+  }
 }
 
 ALWAYS_INLINE ulong block_key(const Slice* slice, int block, float bound) {
@@ -108,13 +116,18 @@ ALWAYS_INLINE int queue_blocks(const Slice* slice, local Queue* queue, int first
   const int end = min(first + QUEUE_SIZE, slice->blocks);
   // Nearly every block fails this, which costs less than making its key.
   const ulong above = (high >> kSlotBits) + 1;
-  const float too_far = sums_floats(slice->task.metric) ? as_float((uint)above) : 1.001f * above;
-#pragma unroll 4
-  for (int block = first + get_local_id(0); block < end; block += GROUP_SIZE) {
-    const float bound = bound_of(slice, block);
-    if (bound > too_far) continue;
-    const ulong key = block_key(slice, block, bound);
-    if (key < high && key >= low) queue->blocks[take_place(&queue->count)] = block;
+  const float too_far =
+      fmin(sums_floats(slice->task.metric) ? as_float((uint)above) : 1.001f * above, FLT_MAX);
+  for (int start = first + get_local_id(0); start < end; start += BATCH * GROUP_SIZE) {
+    float bounds[BATCH];
+    load_bounds(bounds, slice, start, GROUP_SIZE);
+#pragma unroll
+    for (int i = 0; i < BATCH; ++i) {
+      if (bounds[i] > too_far) continue;
+      const int block = start + i * GROUP_SIZE;
+      const ulong key = block_key(slice, block, bounds[i]);
+      if (key < high && key >= low) queue->blocks[take_place(&queue->count)] = block;
+    }
   }
   barrier(CLK_LOCAL_MEM_FENCE);
   return queue->count << slice->task.block_shift;

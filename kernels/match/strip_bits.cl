@@ -2,10 +2,10 @@
 //
 // Values: METRIC.
 
-ulong count_differing(ulong a, ulong b) {
-  const ulong differing = a ^ b;
-  return popcount(METRIC == kBits ? differing
-                                  : (differing | differing >> 1) & 0x5555555555555555ul);
+// Of one vector of each.
+ulong count_differing(global const ulong* a, global const ulong* b) {
+  const ulong low = a[0] ^ b[0], high = a[1] ^ b[1];
+  return METRIC == kBits ? popcount(low) + popcount(high) : popcount(low | high);
 }
 
 // Vectorised across rows, this would spend longer shuffling than counting.
@@ -16,9 +16,7 @@ ALWAYS_INLINE int least_count(global const ulong* query, global const ulong* blo
   for (global const ulong* row = block; row < block + count * longs; row += longs) {
     uint sum = 0;
 #pragma clang loop vectorize(disable) unroll_count(4)
-    for (size_t i = 0; i < longs; i += 2) {
-      sum += count_differing(query[i], row[i]) + count_differing(query[i + 1], row[i + 1]);
-    }
+    for (size_t i = 0; i < longs; i += 2) sum += count_differing(query + i, row + i);
     least = min(least, sum);
   }
   return least;

@@ -5,6 +5,17 @@
 #define ROWS 2     // Compared at once. With STRIP_VECTORS, the sums fill half of AVX2's registers.
 #define DEPTH 256  // Elements of each that are unpacked at once.
 
+// A small integer becomes the float 2^23 more than it, which needs no conversion and leaves
+// differences exact.
+Whole unpack(Whole word, int element) {
+  const int bits = 32 / WORD_ELEMENTS;
+  const int mask = WORD_ELEMENTS == 4 ? 0xFF : 0xFFFF;
+  return WORD_ELEMENTS == 1 ? word : (word >> bits * element & mask) | 0x4B000000;
+}
+
+// A NaN sum never matches, so it is passed over.
+Real lower(Real least, Real sum) { return sum < least ? sum : least; }
+
 // One work-item turns one strip sideways. The last query fills the places past it.
 KERNEL match_spread(global uchar* workspace, global uchar* resident, uint4 launch) {
   const Work work = find_work(workspace, resident, launch, sizeof(struct SpreadTask));
@@ -48,7 +59,7 @@ void lower_by_rows(Real* least, global const Whole* strip, global const int* con
       for (int i = 0; i < ROWS * STRIP_VECTORS; ++i) {
         const int j = i / STRIP_VECTORS;
         const Whole operand = WORD_ELEMENTS > 1 ? unpacked[j][at] : rows[j][first + at];
-        sums[i] = accumulate(sums[i], strip[i % STRIP_VECTORS], operand);
+        sums[i] = add_difference(sums[i], strip[i % STRIP_VECTORS], operand);
       }
     }
   }

@@ -10,7 +10,7 @@ bool sums_floats(int metric) { return metric >= kIntsL2; }
 ALWAYS_INLINE uint4 add_narrow(int metric, uint4 sums, uint4 a, uint4 b) {
   const uint4 differing = a ^ b;
   if (metric == kBits) return sums + popcount(differing);
-  if (metric == kBitPairs) return sums + popcount((differing | differing >> 1) & 0x55555555u);
+  if (metric == kBitPairs) return sums + (uint4)(popcount(differing.lo | differing.hi), 0, 0);
   const uint4 distances = byte_distances(a, b);
   return add_byte_products(sums, distances, metric == kBytesL2 ? distances : (uint4)(0x01010101u));
 }
@@ -31,7 +31,11 @@ ALWAYS_INLINE float4 add_real(int metric, float4 sums, uint4 a, uint4 b) {
 ALWAYS_INLINE ulong narrow_sum(int metric, Row a, Row b, int vectors) {
   uint4 sums = 0;
 #pragma unroll 4
-  for (int i = 0; i < vectors; ++i) sums = add_narrow(metric, sums, a[i], b[i]);
+  for (int i = 0; i < vectors; ++i) {
+    // Integers add in any order, so neighbouring work-items can keep to different cache banks.
+    const int at = (i | 3) < vectors ? i ^ (get_local_id(0) & 3) : i;
+    sums = add_narrow(metric, sums, a[at], b[at]);
+  }
   return sums.x + sums.y + sums.z + sums.w;
 }
 

@@ -22,25 +22,27 @@ enum Metric {
 enum {
   // A key holds a sum, which is under 2^44, above the row's slot in its slice.
   kSlotBits = 20,
-  // The queries that a warp bounds together, and a strip.
+  // The queries that a GPU's work-group or warp bounds together, and a CPU's strip.
   kTileQueries = 64,
   kStripQueries = 32,
-  // The blocks that a warp bounds together.
-  kTileBlocks = 4,
+  // The blocks that a work-group bounds together, and a warp.
+  kTileBlocks = 16,
+  kWarpBlocks = 8,
 };
 
-// Makes packed rows: whole uint4 vectors, with zeros after the descriptor.
+// Makes packed rows: whole uint4 vectors, with zeros after the descriptor. For kBitPairs, the two
+// bits of a pair move to the same place in the two halves of their vector.
 struct PackTask {
   struct {
     Address source;
-    Address indices;  // If set, the source row of each row.
+    Address indices;  // If set, the source is packed already, and these are the rows to take.
     Address rows;
-    Address weights;  // If set, gets each row's sum against zeros, for tile_products.cl.
+    Address weights;  // If set, gets each row's sum against zeros, for scores.cl.
   } at;
   int rows, vectors, length_bytes;
+  int row_lanes;  // The work-items that share a row: a power of two.
   int metric;
-  uint flip;     // The bits to invert in each word.
-  float shrink;  // Scales a float weight.
+  uint flip;  // The bits to invert in each word.
 };
 
 // Turns queries sideways for strip_differences.cl.
@@ -60,9 +62,10 @@ struct BoundTask {
   } at;
   int queries, rows, vectors;
   int block_rows;
-  int stripe_blocks;  // The blocks that one warp or strip goes through.
+  int stripe_blocks;  // The blocks that one group, warp or strip goes through.
   int bounds_pitch;
-  float shrink;  // Turns a rounded sum into a bound.
+  float shrink;         // Turns a rounded sum into a bound.
+  float weight_shrink;  // The same for rounded products.
 };
 
 // Consecutive packed rows. A search's runs are in order of position, and each starts a new block.

@@ -13,6 +13,11 @@ std::vector<engine::DeviceTraits> MatchVariants() {
   for (engine::DeviceTraits& traits : all) {
     traits.has_ptx &= Rig::Shared().traits().has_matrix_units;
   }
+  // NVIDIA's instructions for bytes, without matrix units.
+  if (Rig::Shared().traits().has_ptx) {
+    all.push_back(Rig::Shared().traits());
+    all.back().has_matrix_units = false;
+  }
   return all;
 }
 

@@ -10,63 +10,100 @@ namespace {
 constexpr int kWarp = 32;
 constexpr int kGroupWarps = 4;
 constexpr int kChunkVectors = 4;
-constexpr int kMaxHeldChunks = 2;
+constexpr int kMaxHeldChunks = 4;
 
-// A unit is a warp or a strip. There are enough that the last to finish hold little up.
+// A unit is a strip, a work-group or a warp. There are enough to fill the device.
 constexpr int kUnitsPerComputeUnit = 24;
-// A few milliseconds, since a long job can pause only between groups.
-constexpr double kMostUnitWork = 2e7;
+// Enough to hide a unit's start. With more, the last to finish would hold the rest up.
+constexpr double kMostUnitWork = 1e6;
 
+// A float32 holds any sum of this many squared bytes.
+constexpr int kMaxExactSquares = (1 << 24) / (255 * 255);
+
+// A kernel, and how it divides the table among units.
 struct Tiling {
   KernelSpec kernel;
   int unit_queries = match::kTileQueries;
-  int unit_blocks = match::kTileBlocks;
+  int unit_blocks = 1;
   int group_units = 1;
+  int group_stripes = 1;  // The stripes come in multiples of this.
 };
 
+// Whether a GPU compares whole words in integers, rather than elements in floats.
+bool ComparesWords(const DeviceTraits& device, const Metric& metric) {
+  if (match::UsesStrips(device)) return false;
+  const bool has_bytes = metric.id() == match::kBytesL1 || metric.id() == match::kBytesL2;
+  return metric.counts_bits() || (has_bytes && (device.has_ptx || device.has_matrix_units));
+}
+
 Tiling TilingFor(const DeviceTraits& device, const Metric& metric) {
-  ProgramSpec program{{"match/tasks.inc", "match/bound.cl"},
+  ProgramSpec program{{"match/tasks.inc", "match/inline.cl", "match/bound.cl"},
                       kGroupWarps * kWarp,
                       {Define("METRIC", static_cast<int>(metric.id()))}};
-  const auto add = [&](std::initializer_list<std::string> files) {
+  const auto add = [&](std::initializer_list<std::string> files,
+                       std::initializer_list<std::string> defines = {}) {
     program.files.insert(program.files.end(), files);
+    program.defines.insert(program.defines.end(), defines);
   };
   if (match::UsesStrips(device)) {
     if (metric.counts_bits()) {
-      add({"match/inline.cl", "match/strip_bits.cl"});
+      add({"match/strip_bits.cl"});
     } else {
       add({"common/lanes_eight.cl", "match/differences.cl", "match/strip_differences.cl"});
     }
     add({"match/bound_strips.cl"});
     program.group_size = 1;
-    return {{program, "match_bound_strips"}, match::kStripQueries, 1, 1};
+    return {{program, "match_bound_strips"}, match::kStripQueries};
   }
-  if (match::UsesProducts(device, metric.id())) {
-    add({match::BytesFile(device), "match/tile.cl", "match/fragment.cl",
-         device.has_ptx ? "match/multiply_ptx.cl" : "match/multiply_portable.cl",
-         "match/tile_products.cl"});
+  const bool words = ComparesWords(device, metric);
+  add({match::BytesFile(device), "match/scores.cl"},
+      {Define("Score", words ? "int" : "float"),
+       Define("MULTIPLIES", match::UsesProducts(device, metric.id()) ? 1 : 0)});
+  if (match::UsesMatrixUnits(device, metric.id())) {
     const int64_t chunks = DivideUp(metric.vectors(), kChunkVectors);
     const bool holds = chunks <= kMaxHeldChunks;
-    program.defines.insert(
-        program.defines.end(),
-        {Define("Score", metric.id() == match::kFloatsL2 ? "float" : "int"),
-         Define("HELD_CHUNKS", holds ? chunks : 0), Define("STEP_ROWS", holds ? 4 : 8)});
-  } else {
-    add({"common/lanes_one.cl", "match/differences.cl", "match/tile.cl",
-         "match/tile_differences.cl"});
+    add({"match/fragment.cl",
+         device.has_ptx ? "match/multiply_ptx.cl" : "match/multiply_portable.cl",
+         "match/bound_warps.cl"},
+        {Define("HELD_CHUNKS", holds ? chunks : 0),
+         Define("QUERY_LANES", kWarp / match::kWarpBlocks)});
+    return {{program, "match_bound_warps"},
+            match::kTileQueries,
+            match::kWarpBlocks,
+            kGroupWarps,
+            holds ? 1 : kGroupWarps};
   }
-  add({"match/bound_tiles.cl"});
-  return {.kernel = {program, "match_bound_tiles"}, .group_units = kGroupWarps};
+  if (words) {
+    add({"match/sums.cl", "match/tile_words.cl"});
+  } else {
+    add({"common/lanes_one.cl", "match/differences.cl", "match/tile_numbers.cl"});
+  }
+  add({"match/bound_tiles.cl"}, {Define("QUERY_LANES", program.group_size / match::kTileBlocks)});
+  return {{program, "match_bound_tiles"}, match::kTileQueries, match::kTileBlocks};
+}
+
+// Whether float32 arithmetic gives the same sums as sums.cl.
+bool IsExactInFloats(const Metric& metric) {
+  return metric.counts_bits() || metric.id() == match::kBytesL1 ||
+         (metric.id() == match::kBytesL2 && metric.length() <= kMaxExactSquares);
 }
 
 // Scales a sum, rounded in any order, to at most what sums.cl finds.
 float SumShrink(const DeviceTraits& device, const Metric& metric) {
-  constexpr int kMaxExactSquares = (1 << 24) / (255 * 255);
   const match::Metric id = metric.id();
-  const bool is_exact = metric.counts_bits() || id == match::kBytesL1 ||
-                        (id == match::kBytesL2 && metric.length() <= kMaxExactSquares);
-  if (is_exact || (id == match::kFloatsL2 && match::UsesProducts(device, id))) return 1;
+  if (IsExactInFloats(metric) || (id == match::kFloatsL2 && match::UsesProducts(device, id)))
+    return 1;
   return 1 - static_cast<float>(metric.length() + 128) * 0x1p-23F;
+}
+
+// With float weights |q|^2 and |r|^2 scaled by this, their sum less twice the product cannot pass
+// the distance that sums.cl finds. A matrix unit drops under 2^-10 of each operand, so under 2^-9
+// of each term, and 2 |q| |r| <= |q|^2 + |r|^2. The rest covers every float32 rounding on both
+// sides.
+float WeightShrink(const DeviceTraits& device, const Metric& metric) {
+  if (IsExactInFloats(metric)) return 1;
+  const float dropped = match::UsesMatrixUnits(device, metric.id()) ? 0x1p-9F : 0;
+  return 1 - dropped - static_cast<float>(metric.length() + 128) * 0x1p-21F;
 }
 
 // Replaces each table's queries by what the strips read.
@@ -89,14 +126,15 @@ void PlanSpread(PlanBuilder& plan, const Metric& metric, const ProgramSpec& prog
 
 int FewestQueriesToBound(const DeviceTraits& device, const Metric& metric) {
   // The other kernels take as long for one query as for a whole tile or strip.
-  const bool wastes_little = match::UsesProducts(device, metric.id()) ||
+  const bool wastes_little = match::UsesMatrixUnits(device, metric.id()) ||
                              (match::UsesStrips(device) && metric.counts_bits());
-  return wastes_little ? 1 : 6;
+  return wastes_little ? 1 : 5;
 }
 
 double WorkToBound(const DeviceTraits& device, const Metric& metric) {
-  if (match::UsesProducts(device, metric.id())) return 4 + metric.length_bytes() / 16.0;
-  return 4 + (metric.counts_bits() ? metric.length_bytes() : metric.length());
+  if (match::UsesMatrixUnits(device, metric.id())) return 4 + metric.length_bytes() / 16.0;
+  if (metric.counts_bits()) return 4 + metric.length_bytes();
+  return 4 + metric.length() / (ComparesWords(device, metric) ? 4.0 : 1.0);
 }
 
 void PlanBounds(PlanBuilder& plan, const Metric& metric, std::vector<BoundsWanted> tables) {
@@ -117,7 +155,7 @@ void PlanBounds(PlanBuilder& plan, const Metric& metric, std::vector<BoundsWante
   plan.AddWork(row_work * static_cast<double>(unit_rows));
   const int64_t stripe_rows =
       std::min(DivideUp(unit_rows, int64_t{device.compute_units} * kUnitsPerComputeUnit),
-               static_cast<int64_t>(kMostUnitWork / row_work));
+               static_cast<int64_t>(kMostUnitWork / row_work) + 1);
 
   plan.StartLaunch(tiling.kernel);
   for (const auto& [queries, runs, block_rows, table, table_pitch] : tables) {
@@ -126,8 +164,8 @@ void PlanBounds(PlanBuilder& plan, const Metric& metric, std::vector<BoundsWante
       const int64_t blocks = DivideUp(run.rows.count, block_rows);
       const int64_t stripe_blocks =
           RoundUp(DivideUp(blocks, DivideUp(run.rows.count, stripe_rows)), tiling.unit_blocks);
-      const int64_t units =
-          DivideUp(queries.count, tiling.unit_queries) * DivideUp(blocks, stripe_blocks);
+      const int64_t units = DivideUp(queries.count, tiling.unit_queries) *
+                            RoundUp(DivideUp(blocks, stripe_blocks), tiling.group_stripes);
       plan.AddTask(match::BoundTask{.at = {queries.rows, queries.weights, run.rows.rows,
                                            run.rows.weights, bounds},
                                     .queries = queries.count,
@@ -136,7 +174,8 @@ void PlanBounds(PlanBuilder& plan, const Metric& metric, std::vector<BoundsWante
                                     .block_rows = block_rows,
                                     .stripe_blocks = Narrow(stripe_blocks),
                                     .bounds_pitch = table_pitch,
-                                    .shrink = SumShrink(device, metric)},
+                                    .shrink = SumShrink(device, metric),
+                                    .weight_shrink = WeightShrink(device, metric)},
                    DivideUp(units, tiling.group_units));
       bounds = bounds + blocks * int64_t{sizeof(float)};
     }

@@ -18,9 +18,15 @@ inline constexpr double kWorkToMeasureByte = 3;
 
 inline bool UsesStrips(const DeviceTraits& device) { return device.kernels == DeviceKind::kCpu; }
 
-inline bool UsesProducts(const DeviceTraits& device, Metric metric) {
+inline bool UsesMatrixUnits(const DeviceTraits& device, Metric metric) {
   return !UsesStrips(device) && device.has_matrix_units &&
-         (metric == kBytesL2 || metric == kBits || metric == kFloatsL2);
+         (metric == kBytesL2 || metric == kBits || metric == kBitPairs || metric == kFloatsL2);
+}
+
+// Whether bounds come from products and weights, rather than from differences.
+inline bool UsesProducts(const DeviceTraits& device, Metric metric) {
+  return UsesMatrixUnits(device, metric) ||
+         (!UsesStrips(device) && (metric == kBytesL2 || metric == kFloatsL2));
 }
 
 inline std::string BytesFile(const DeviceTraits& device) {

@@ -1,18 +1,23 @@
 #include "engine/ops/match/packed_rows.h"
 
+#include <algorithm>
+#include <bit>
+
 #include "engine/core/arithmetic.h"
 
 namespace ocula::engine {
 namespace {
 
-constexpr int kGroupSize = 64;
+constexpr int kGroupSize = 128;
 constexpr int64_t kWeightBytes = 4;
 
-// With weights |q|^2 and |r|^2 scaled by this, their sum less twice a matrix unit's product cannot
-// pass the distance that sums.cl finds. The unit drops under 2^-10 of each operand, so under 2^-9
-// of each term, and 2 |q| |r| <= |q|^2 + |r|^2. The rest covers every float32 rounding on both
-// sides.
-float WeightShrink(int length) { return 1 - 0x1p-9F - static_cast<float>(length + 128) * 0x1p-21F; }
+// On a GPU, each takes two vectors or a few more, unless the row is very long.
+int RowLanes(const DeviceTraits& device, const Metric& metric) {
+  constexpr unsigned kMaxLanes = 32;
+  if (match::UsesStrips(device)) return 1;
+  return static_cast<int>(
+      std::clamp(std::bit_floor(static_cast<unsigned>(metric.vectors()) / 2), 1U, kMaxLanes));
+}
 
 }  // namespace
 
@@ -30,22 +35,24 @@ PackedRows PackedRows::Slice(int64_t first, int64_t slice_count) const {
 }
 
 Packer::Packer(PlanBuilder& plan, const Metric& metric) : plan_(plan), metric_(metric) {
-  plan.StartLaunch(
-      {{{match::BytesFile(plan.device()), "match/tasks.inc", "match/pack.cl"}, kGroupSize},
-       "match_pack"});
+  plan.StartLaunch({{{match::BytesFile(plan.device()), "match/tasks.inc", "match/inline.cl",
+                      "match/sums.cl", "match/pack.cl"},
+                     kGroupSize},
+                    "match_pack"});
 }
 
 void Packer::AddTask(Address source, Address indices, const PackedRows& target, uint32_t flip) {
   const bool weighs = match::UsesProducts(plan_.device(), metric_.id());
+  const int lanes = RowLanes(plan_.device(), metric_);
   plan_.AddTask(
       match::PackTask{.at = {source, indices, target.rows, weighs ? target.weights : Address()},
                       .rows = target.count,
                       .vectors = metric_.vectors(),
                       .length_bytes = metric_.length_bytes(),
+                      .row_lanes = lanes,
                       .metric = metric_.id(),
-                      .flip = flip,
-                      .shrink = WeightShrink(metric_.length())},
-      DivideUp(target.count, kGroupSize));
+                      .flip = flip},
+      DivideUp(target.count, kGroupSize / lanes));
 }
 
 DeviceTensor Packer::PackTensor(const DeviceTensor& descriptors) {

@@ -11,9 +11,10 @@ namespace ocula::engine {
 namespace {
 
 constexpr int64_t kMaxSliceSlots = int64_t{1} << match::kSlotBits;
-constexpr int64_t kMinBlockRows = 8;
+constexpr int64_t kMinBlockRows = 8;  // The longest step of any bounding kernel.
 constexpr int64_t kBoundBytes = sizeof(float);
-// Writing and reading a bound costs about as much as measuring this much of a row.
+// Writing and reading a bound costs about as much as measuring this much of a row, or twice that
+// in the largest tables, which no cache holds any of.
 constexpr int64_t kBytesPerBound = 32;
 constexpr int64_t kMaxTableBytes = int64_t{256} << 20;
 // The rows that a radius is guessed to hold, and the most places for them on a first try.
@@ -46,6 +47,13 @@ int CountBlocks(const std::vector<RowRun>& runs, int block_rows) {
   return Narrow(blocks);
 }
 
+// Balances a bound for every block against measuring k whole blocks.
+int BalancedBlockRows(const Metric& metric, int64_t rows, int64_t k, int64_t bytes_per_bound) {
+  const auto balanced =
+      static_cast<uint64_t>(std::sqrt(rows * bytes_per_bound / (k * metric.pitch())));
+  return Narrow(std::max(static_cast<int64_t>(std::bit_floor(balanced)), kMinBlockRows));
+}
+
 // `all_queries` counts those of the selections that share the launch.
 Geometry Cut(const DeviceTraits& device, const Metric& metric, const Selection& selection,
              int64_t all_queries) {
@@ -55,13 +63,12 @@ Geometry Cut(const DeviceTraits& device, const Metric& metric, const Selection& 
       std::max(std::min(ListsToFill(device) / all_queries, rows / std::max<int64_t>(2048, 64 * k)),
                DivideUp(rows, kMaxSliceSlots));
   const int64_t slice_rows = DivideUp(rows, slices);
-  // This balances a bound for every block against measuring k whole blocks.
-  const auto balanced =
-      static_cast<uint64_t>(std::sqrt(slice_rows * kBytesPerBound / (k * metric.pitch())));
-  Geometry geometry{.block_rows = Narrow(
-                        std::max(static_cast<int64_t>(std::bit_floor(balanced)), kMinBlockRows))};
+  Geometry geometry{.block_rows = BalancedBlockRows(metric, slice_rows, k, kBytesPerBound)};
+  if (all_queries * (rows / geometry.block_rows) * kBoundBytes > kMaxTableBytes) {
+    geometry.block_rows = BalancedBlockRows(metric, slice_rows, k, 2 * kBytesPerBound);
+  }
   geometry.is_bounded = selection.queries.count >= FewestQueriesToBound(device, metric) &&
-                        2 * k * geometry.block_rows <= slice_rows;
+                        k * geometry.block_rows < slice_rows;
   geometry.blocks = CountBlocks(selection.runs, geometry.block_rows);
   // Whatever the kernels, so that a radius's second try has the same lists as its first.
   while (int64_t{match::kTileQueries} * geometry.table_pitch() * kBoundBytes > TableLimit(device) &&
@@ -83,11 +90,14 @@ double RowsMeasured(const Selection& selection, const Geometry& geometry) {
   return static_cast<double>(blocks * geometry.block_rows);
 }
 
-// A narrow group wastes least when there are lists enough to fill the device.
-KernelSpec SelectKernel(const DeviceTraits& device, const std::string& name, int k, int64_t lists) {
-  constexpr int kNarrowMaxK = 32, kNarrowGroup = 32, kWideGroup = 128;
+// A narrow group wastes least when there are lists enough to fill the device, or when a wide one
+// would have work-items with no row to measure.
+KernelSpec SelectKernel(const DeviceTraits& device, const std::string& name, int k, int64_t lists,
+                        double rows_measured) {
+  constexpr int kNarrowMaxK = 64, kNarrowGroup = 32, kWideGroup = 128;
   const bool strips = match::UsesStrips(device);
-  const bool narrow = !strips && k <= kNarrowMaxK && lists >= 4 * ListsToFill(device);
+  const bool narrow = !strips && k <= kNarrowMaxK &&
+                      lists >= (rows_measured < kWideGroup ? 1 : 4) * ListsToFill(device);
   return {{{match::BytesFile(device), "match/tasks.inc", "match/inline.cl", "match/sums.cl",
             "match/slice.cl", absl::StrCat("match/", name, ".cl")},
            strips   ? 1
@@ -190,36 +200,6 @@ class Waves {
   int64_t table_bytes_ = 0;
 };
 
-// Downloads are aligned for any type.
-std::span<const int32_t> CountsOf(const Tensor& counts, int64_t slice) {
-  return {reinterpret_cast<const int32_t*>(counts.row(slice)),
-          static_cast<size_t>(counts.spec().columns())};
-}
-
-const Neighbour* PlacesOf(const Tensor& places) {
-  return reinterpret_cast<const Neighbour*>(places.row(0));
-}
-
-// Zero if each list has just the places that it fills.
-int64_t ListPlaces(const Tensor& places) {
-  return places.shape().size() > 1 ? places.spec().row_bytes() / int64_t{sizeof(Neighbour)} : 0;
-}
-
-Neighbours MergeLists(const Tensor& counts, const Tensor& places, int64_t keep) {
-  const int64_t list_places = ListPlaces(places);
-  const Neighbour* list = PlacesOf(places);
-  Neighbours::Builder merged;
-  for (int64_t query = 0; query < counts.spec().columns(); ++query) {
-    for (int64_t slice = 0; slice < counts.spec().rows(); ++slice) {
-      const int64_t count = CountsOf(counts, slice)[query];
-      merged.Add({list, list + count});
-      list += list_places > 0 ? list_places : count;
-    }
-    merged.EndList(keep);
-  }
-  return std::move(merged).Finish();
-}
-
 }  // namespace
 
 void PlanNearest(PlanBuilder& plan, const Metric& metric,
@@ -230,9 +210,15 @@ void PlanNearest(PlanBuilder& plan, const Metric& metric,
     queries += selection.queries.count;
     k = std::max(k, selection.k);
   }
-  Waves waves(plan, metric, SelectKernel(plan.device(), "nearest", k, queries));
+  std::vector<Geometry> geometries;
+  double rows_measured = 0;
   for (const Selection& selection : selections) {
-    waves.Add(selection, Cut(plan.device(), metric, selection, queries), selection.k);
+    geometries.push_back(Cut(plan.device(), metric, selection, queries));
+    rows_measured = std::max(rows_measured, RowsMeasured(selection, geometries.back()));
+  }
+  Waves waves(plan, metric, SelectKernel(plan.device(), "nearest", k, queries, rows_measured));
+  for (size_t i = 0; i < selections.size(); ++i) {
+    waves.Add(selections[i], geometries[i], selections[i].k);
   }
   waves.Flush();
 }
@@ -244,33 +230,11 @@ void PlanWithin(PlanBuilder& plan, const Metric& metric, Selection selection,
   const Geometry geometry = Cut(plan.device(), metric, selection, queries);
   const int64_t places =
       std::clamp<int64_t>(kFirstTryPlaces / queries / geometry.slices, 1, kFirstTryPlacesPerList);
-  Waves waves(plan, metric, SelectKernel(plan.device(), "within", selection.k, queries));
+  Waves waves(plan, metric,
+              SelectKernel(plan.device(), "within", selection.k, queries,
+                           RowsMeasured(selection, geometry)));
   waves.Add(selection, geometry, Narrow(places), std::move(starts));
   waves.Flush();
-}
-
-std::vector<int64_t> StartsOfLists(const Tensor& counts) {
-  std::vector<int64_t> starts = {0};
-  for (int64_t query = 0; query < counts.spec().columns(); ++query) {
-    for (int64_t slice = 0; slice < counts.spec().rows(); ++slice) {
-      starts.push_back(starts.back() + CountsOf(counts, slice)[query]);
-    }
-  }
-  return starts;
-}
-
-bool ListsAreWhole(const Tensor& counts, const Tensor& places) {
-  return std::ranges::max(counts.ToVector<int32_t>()) <= ListPlaces(places);
-}
-
-Neighbours ReadNearest(const Tensor& counts, const Tensor& places, int k) {
-  if (counts.spec().rows() > 1) return MergeLists(counts, places, k);
-  return {CountsOf(counts, 0), PlacesOf(places), ListPlaces(places),
-          std::make_shared<const std::pair<Tensor, Tensor>>(counts, places)};
-}
-
-Neighbours ReadWithin(const Tensor& counts, const Tensor& places) {
-  return MergeLists(counts, places, Neighbours::kAll);
 }
 
 }  // namespace ocula::engine

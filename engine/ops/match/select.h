@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "engine/ops/match/neighbours.h"
+#include "engine/ops/match/lists.h"
 #include "engine/ops/match/packed_rows.h"
 
 namespace ocula::engine {
@@ -32,15 +32,5 @@ void PlanNearest(PlanBuilder& plan, const Metric& metric, const std::vector<Sele
 // the places for it. `starts` is empty, or else from StartsOfLists() for a second try.
 void PlanWithin(PlanBuilder& plan, const Metric& metric, Selection selection,
                 std::vector<int64_t> starts);
-
-// Where each counted list starts if none has a spare place, and where the last ends.
-std::vector<int64_t> StartsOfLists(const Tensor& counts);
-
-// Whether every row that a first try counted has a place.
-bool ListsAreWhole(const Tensor& counts, const Tensor& places);
-
-// These merge each query's lists. `k` is at least the selection's.
-Neighbours ReadNearest(const Tensor& counts, const Tensor& places, int k);
-Neighbours ReadWithin(const Tensor& counts, const Tensor& places);
 
 }  // namespace ocula::engine

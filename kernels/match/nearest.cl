@@ -106,6 +106,13 @@ ALWAYS_INLINE ulong trim(local List* list, int enough, int k, ulong limit) {
   return count >= k ? list->keys[k - 1] : limit;
 }
 
+// `limit` is what the round left: the k-th key, or else what it was before.
+ALWAYS_INLINE enum Round next_round(enum Round round, Outlook outlook, ulong limit,
+                                    ulong farthest) {
+  if (round == kBelowGuess && limit == outlook.guess && limit < farthest) return kFromGuess;
+  return round != kOtherBlocks && outlook.split < limit ? kOtherBlocks : kDone;
+}
+
 KERNEL match_nearest(global uchar* workspace, global uchar* resident, uint4 launch) {
   local List list;
   local Queue queue;
@@ -133,13 +140,8 @@ KERNEL match_nearest(global uchar* workspace, global uchar* resident, uint4 laun
       limit = trim(&list, ends_round && index >= slots ? 0 : 2 * k, k, limit);
     } while (index < slots);
 
-    const bool guess_failed =
-        ends_round && round == kBelowGuess && limit == outlook.guess && limit < farthest;
-    limit = guess_failed ? farthest : limit;
-    round = !ends_round                                      ? round
-            : guess_failed                                   ? kFromGuess
-            : round != kOtherBlocks && outlook.split < limit ? kOtherBlocks
-                                                             : kDone;
+    if (ends_round) round = next_round(round, outlook, limit, farthest);
+    if (ends_round && round == kFromGuess) limit = farthest;
     first = ends_round ? 0 : first + QUEUE_SIZE;
   } while (round != kDone);
 

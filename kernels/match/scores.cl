@@ -59,6 +59,7 @@ Score lower(Score a, Score b) {
   return SCORE_IS_FLOAT ? (Score)fmin((float)a, (float)b) : min(a, b);
 }
 
+// Turns the least scores of a lane's queries into their bounds for the block.
 ALWAYS_INLINE void store_bounds(struct BoundTask task, Stripe stripe, Operand queries, int lane,
                                 int block, const Score* least) {
   float bounds[OWN_QUERIES];

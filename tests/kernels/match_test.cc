@@ -134,6 +134,28 @@ TEST(MatchKernels, TheLargestSumsAreOrderedExactly) {
   }
 }
 
+// Their products are too large for float32 to add exactly, and their distances are tiny.
+TEST(MatchKernels, LongRowsOfLargeBytesAreOrderedExactly) {
+  Random random(10);
+  for (const int length : {258, 259, 2000}) {
+    const Tensor query = random.Integers(kUint8, {6, length}, 254, 255);
+    ExpectExact(query, {random.Integers(kUint8, {150, length}, 254, 255)}, {kL2Squared, 2});
+  }
+}
+
+// A mask hides most of the rows that the bounds promise, so every round of selection is needed.
+TEST(MatchKernels, ManyNeighboursAreFoundAmongManyBlocks) {
+  Random random(11);
+  constexpr int64_t kQueries = 17, kRows = 4500;
+  const Tensor query = random.Image(kUint8, {kQueries, 8});
+  const Tensor train = random.Image(kUint8, {kRows, 8});
+  const MatchFilter masked{.masks = {{0, random.Integers(kUint8, {kQueries, kRows}, 0, 1)}}};
+  for (const int k : {64, 65, 500}) {
+    ExpectExact(query, {train}, {kL2, k});
+    ExpectExact(query, {train}, {kL2, k}, masked);
+  }
+}
+
 TEST(MatchKernels, OtherFloatsAreWithinTolerance) {
   Random random(2);
   for (const int length : {1, 5, 32, 128, 257, 4096}) {
@@ -270,7 +292,7 @@ TEST(MatchKernels, BatchingChangesNothing) {
   Random random(9);
   std::vector<engine::Planner> planners;
   for (int k = 1; k <= 4; ++k) {
-    const int length = random.Between(33, 70);
+    const int length = random.Between(65, 100);
     const Tensor query = random.Image(kFloat32, {random.Between(16, 100), length});
     const Tensor train = random.Image(kFloat32, {random.Between(100, 300), length});
     planners.emplace_back([=](engine::PlanBuilder& plan) {

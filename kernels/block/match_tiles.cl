@@ -31,13 +31,13 @@ uint mask_of(const struct BlockTask* task, int column) {
 }
 
 // Adds one column of the block's words to the costs of RUN candidates.
-void add_column(uint* costs, local const uint* own, int rows, Walker other, uint mask) {
-  uint window[RUN - 1 + CHUNK];
+void add_column(ByteSum* costs, local const uint* own, int rows, Walker other, uint mask) {
+  FourBytes window[RUN - 1 + CHUNK];
 #pragma unroll
-  for (int i = 0; i < RUN - 1; ++i) window[i] = next_word(&other) & mask;
+  for (int i = 0; i < RUN - 1; ++i) window[i] = four_bytes_of(next_word(&other) & mask);
   for (int top = 0; top < rows; top += CHUNK) {
 #pragma unroll
-    for (int i = 0; i < CHUNK; ++i) window[RUN - 1 + i] = next_word(&other) & mask;
+    for (int i = 0; i < CHUNK; ++i) window[RUN - 1 + i] = four_bytes_of(next_word(&other) & mask);
     const uint4 chunk = *(local const uint4*)(own + top);
     const uint words[CHUNK] = {chunk.x, chunk.y, chunk.z, chunk.w};
 #pragma unroll
@@ -45,7 +45,7 @@ void add_column(uint* costs, local const uint* own, int rows, Walker other, uint
       if (top + row >= rows) break;
 #pragma unroll
       for (int i = 0; i < RUN; ++i)
-        costs[i] = add_byte_distances(costs[i], words[row], window[row + i]);
+        costs[i] = add_four_distances(costs[i], four_bytes_of(words[row]), window[row + i]);
     }
 #pragma unroll
     for (int i = 0; i < RUN - 1; ++i) window[i] = window[i + CHUNK];
@@ -60,7 +60,7 @@ Tally search(const struct BlockTask* task, const Block* block, local const uint*
   for (int item = get_local_id(0); item < span.x * divide_up(span.y, RUN); item += GROUP_SIZE) {
     const int2 step = block->least + (int2)(item % span.x, item / span.x * RUN);
     Walker other = walker_at(second, task, block->corner + block->start + step);
-    uint costs[RUN] = {0};
+    ByteSum costs[RUN] = {0};
     for (int column = 0; column < whole_columns; ++column, ++other.words) {
       add_column(costs, own + column * MAX_SIDE, task->block_height, other, UINT_MAX);
     }

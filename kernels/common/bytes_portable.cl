@@ -18,3 +18,18 @@ uint4 add_byte_products(uint4 sums, uint4 a, uint4 b) {
   const uint4 odd = as_uint4((as_ushort8(a) >> 8) * (as_ushort8(b) >> 8));
   return sums + (even & 0xFFFFu) + (even >> 16) + (odd & 0xFFFFu) + (odd >> 16);
 }
+
+// For loops that use each word many times: a word as this device best holds it, and a sum of terms,
+// which must stay below 2^24. Every GPU is quickest at float32.
+typedef float4 FourBytes;
+typedef float ByteSum;
+
+FourBytes four_bytes_of(uint word) { return convert_float4(as_uchar4(word)); }
+
+ByteSum add_four_distances(ByteSum sum, FourBytes a, FourBytes b) {
+  return sum + fabs(a.x - b.x) + fabs(a.y - b.y) + fabs(a.z - b.z) + fabs(a.w - b.w);
+}
+
+ByteSum add_four_products(ByteSum sum, FourBytes a, FourBytes b) {
+  return sum + a.x * b.x + a.y * b.y + a.z * b.z + a.w * b.w;
+}

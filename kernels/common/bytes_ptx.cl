@@ -31,3 +31,17 @@ uint4 add_byte_products(uint4 sums, uint4 a, uint4 b) {
   return (uint4)(add_word_products(sums.x, a.x, b.x), add_word_products(sums.y, a.y, b.y),
                  add_word_products(sums.z, a.z, b.z), add_word_products(sums.w, a.w, b.w));
 }
+
+// For loops that use each word many times: a word as this device best holds it, and a sum of terms.
+typedef uint FourBytes;
+typedef uint ByteSum;
+
+FourBytes four_bytes_of(uint word) { return word; }
+
+ByteSum add_four_distances(ByteSum sum, FourBytes a, FourBytes b) {
+  return add_byte_distances(sum, a, b);
+}
+
+ByteSum add_four_products(ByteSum sum, FourBytes a, FourBytes b) {
+  return add_word_products(sum, a, b);
+}

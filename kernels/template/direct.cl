@@ -4,13 +4,18 @@
 // rows. The pattern is taken one channel and one piece at a time. It is held four times, moved
 // right by 0 to 3 bytes, so that one aligned word of the image serves all four sums.
 //
-// Values: OWN_ROWS, PIECE_WIDTH (a multiple of 4), PIECE_HEIGHT.
+// Values: OWN_ROWS, PIECE_WIDTH (a multiple of 4), PIECE_HEIGHT (at most 64).
 
 #define TILE_WIDTH (4 * GROUP_WIDTH)
 #define TILE_HEIGHT (OWN_ROWS * GROUP_HEIGHT)
 #define PIECE_WORDS (PIECE_WIDTH / 4 + 1)
 #define HELD_WORDS (GROUP_WIDTH + PIECE_WORDS)
 #define HELD_ROWS (TILE_HEIGHT + PIECE_HEIGHT)
+
+// A word of the pattern, moved right by 0 to 3 bytes.
+typedef struct __attribute__((aligned(16))) {
+  FourBytes moved[4];
+} Weights;
 
 // Four pixels of one channel from x on, where x is a multiple of 4. Those past the row hold
 // anything.
@@ -29,14 +34,16 @@ uint piece_word(Picture pattern, int x, int y, int channel, int left, int right)
 }
 
 // `size` counts words across.
-void load_piece(local uint4* piece, Picture pattern, int2 corner, int2 size, int channel) {
+void load_piece(local Weights* piece, Picture pattern, int2 corner, int2 size, int channel) {
   const int right = min(corner.x + PIECE_WIDTH, pattern.layout.width);
   for (int index = own_index(); index < size.x * size.y; index += GROUP_SIZE) {
     const int x = corner.x + index % size.x * 4, y = corner.y + index / size.x;
     const uint before = piece_word(pattern, x - 4, y, channel, corner.x, right);
     const uint word = piece_word(pattern, x, y, channel, corner.x, right);
-    piece[index] = (uint4)(word, word << 8 | before >> 24, word << 16 | before >> 16,
-                           word << 24 | before >> 8);
+    const Weights weights = {{four_bytes_of(word), four_bytes_of(word << 8 | before >> 24),
+                              four_bytes_of(word << 16 | before >> 16),
+                              four_bytes_of(word << 24 | before >> 8)}};
+    piece[index] = weights;
   }
 }
 
@@ -49,19 +56,40 @@ void load_tile(local uint* tile, Picture image, int2 corner, int rows, int chann
   }
 }
 
+// Adds the products with one column of a piece's words, whose rows are `pitch` apart.
+void add_column(uint4* totals, local const uint* tile, local const Weights* piece, int pitch,
+                int rows) {
+  ByteSum sums[OWN_ROWS][4] = {{0}};
+  FourBytes window[OWN_ROWS];
+#pragma unroll
+  for (int row = 1; row < OWN_ROWS; ++row)
+    window[row] = four_bytes_of(tile[(row - 1) * HELD_WORDS]);
+#pragma unroll 4
+  for (int y = 0; y < rows; ++y) {
+    const Weights weights = piece[y * pitch];
+#pragma unroll
+    for (int row = 1; row < OWN_ROWS; ++row) window[row - 1] = window[row];
+    window[OWN_ROWS - 1] = four_bytes_of(tile[(y + OWN_ROWS - 1) * HELD_WORDS]);
+#pragma unroll
+    for (int row = 0; row < OWN_ROWS; ++row) {
+#pragma unroll
+      for (int i = 0; i < 4; ++i) {
+        sums[row][i] = add_four_products(sums[row][i], window[row], weights.moved[i]);
+      }
+    }
+  }
+#pragma unroll
+  for (int row = 0; row < OWN_ROWS; ++row) {
+    totals[row] += (uint4)(sums[row][0], sums[row][1], sums[row][2], sums[row][3]);
+  }
+}
+
 // A piece's sums fit 32 bits.
-void add_piece(long4* totals, local const uint* tile, local const uint4* piece, int2 size) {
+void add_piece(long4* totals, local const uint* tile, local const Weights* piece, int2 size) {
   tile += own_row() * OWN_ROWS * HELD_WORDS + own_column();
   uint4 sums[OWN_ROWS] = {0};
   for (int word = 0; word < size.x; ++word) {
-#pragma unroll 4
-    for (int y = 0; y < size.y; ++y) {
-      const uint4 weights = piece[y * size.x + word];
-#pragma unroll
-      for (int row = 0; row < OWN_ROWS; ++row) {
-        sums[row] = add_byte_products(sums[row], tile[(y + row) * HELD_WORDS + word], weights);
-      }
-    }
+    add_column(sums, tile + word, piece + word, size.x, size.y);
   }
 #pragma unroll
   for (int row = 0; row < OWN_ROWS; ++row) totals[row] += convert_long4(sums[row]);
@@ -70,7 +98,7 @@ void add_piece(long4* totals, local const uint* tile, local const uint4* piece, 
 // The plane has room for whole tiles.
 KERNEL template_direct(global uchar* workspace, global uchar* resident, uint4 launch) {
   local uint tile[HELD_ROWS * HELD_WORDS];
-  local uint4 piece[PIECE_HEIGHT * PIECE_WORDS];
+  local Weights piece[PIECE_HEIGHT * PIECE_WORDS];
   const Work work = find_work(workspace, resident, launch, sizeof(struct DirectTask));
   const struct DirectTask task = *(global const struct DirectTask*)work.task;
   const Picture image = picture_at(work, task.at.image, task.image);

@@ -8,7 +8,10 @@ namespace {
 constexpr int kGroupSize = 256;
 constexpr int kOwnRows = 4;
 constexpr Size kTile = {128, kGroupSize / 32 * kOwnRows};
-constexpr Size kPiece = {64, 32};
+constexpr int kPieceHeight = 32;
+
+// Without NVIDIA's instructions a piece is held as floats, which take more room.
+int PieceWidth(const DeviceTraits& device) { return device.has_ptx ? 64 : 32; }
 
 double WorkPerProduct(const DeviceTraits& device) { return device.has_ptx ? 0.35 : 2; }
 
@@ -30,8 +33,8 @@ Planes PlanDirect(PlanBuilder& plan, const Inputs& band) {
       device,
       {device.has_ptx ? "common/bytes_ptx.cl" : "common/bytes_portable.cl", "template/direct.cl"},
       kGroupSize,
-      {Define("OWN_ROWS", kOwnRows), Define("PIECE_WIDTH", kPiece.width),
-       Define("PIECE_HEIGHT", kPiece.height)});
+      {Define("OWN_ROWS", kOwnRows), Define("PIECE_WIDTH", PieceWidth(device)),
+       Define("PIECE_HEIGHT", kPieceHeight)});
 
   const int pitch = Narrow(RoundUp(band.positions().width, kTile.width));
   const int64_t sums = pitch * RoundUp(band.positions().height, kTile.height);

@@ -9,65 +9,90 @@
 // Correlations of whole numbers are exact once rounded. With float64, and n = log2 of a tile's
 // points, the error is under 15 n 2^-53 times the product of the factors' norms (Percival, Math.
 // Comp. 72, 2003), which the planner's limits keep below a half.
+//
+// Outside the transforms, a work-item touches only every GROUP_SIZEth Complex of its group's line,
+// so those steps need no barrier between them.
+//
+// Values: HELD_LENGTH, the positions that local memory holds.
 
 global Complex* column_line(global Complex* columns, struct Columns layout, int pair, int quad,
                             int channel) {
-  return columns +
-         (((size_t)pair * layout.quads + quad) * layout.channels + channel) * layout.line_pitch;
+  const size_t line = ((size_t)pair * layout.quads + quad) * layout.channels + channel;
+  return columns + line * layout.line_pitch * ENTRY_SIZE;
+}
+
+// A worker's share of `lines`, which has `length` positions for each.
+global Complex* own_lines(Work work, Address lines, int length) {
+  return (global Complex*)locate(work, lines) + (size_t)work.group * length * ENTRY_SIZE;
 }
 
 int2 pair_corner(struct FourierGrid grid, int pair) {
   return (int2)(pair % grid.pairs_across * 2 * grid.step_x, pair / grid.pairs_across * grid.step_y);
 }
 
+// Where a Complex of four columns lies, given the top of the first.
+int2 pixel_of(int2 corner, uint index) {
+  return corner + (int2)(index % ENTRY_SIZE, index / ENTRY_SIZE);
+}
+
 // Zeros outside the source, and in place of values that are not finite.
-ALWAYS_INLINE float4 finite_quad(Picture source, int x, int y, int channel) {
-  if (x >= source.layout.width || y >= source.layout.height) return 0;
-  const float4 values = quad_at(source, x, y, channel);
-  return x + QUAD_INDICES < source.layout.width & fabs(values) <= FLT_MAX ? values : 0;
+ALWAYS_INLINE FloatLanes finite_values(Picture source, int2 at, int channel) {
+  if (at.x >= source.layout.width || at.y >= source.layout.height) return 0;
+  const FloatLanes values = values_at(source, at.x, at.y, channel);
+  fetch_ahead(pixel_at(source, at.x, at.y), CACHE_LINE);
+  return at.x + LANE_INDICES < source.layout.width & fabs(values) <= FLT_MAX ? values : 0;
 }
 
 // Returns the largest magnitude that the work-item met.
-ALWAYS_INLINE float load_tiles(Work work, const struct ColumnsTask* task, global Complex* line,
+ALWAYS_INLINE float load_tiles(Work work, const struct ColumnsTask* task, LINE Complex* line,
                                int2 corner, int channel) {
   const Picture image = picture_at(work, task->at.source, task->source);
-  float4 largest = 0;
-  for (int y = own_index(); y < task->grid.height; y += GROUP_SIZE) {
-    const float4 left = finite_quad(image, corner.x, corner.y + y, channel);
-    const float4 right = finite_quad(image, corner.x + task->grid.step_x, corner.y + y, channel);
-    const float4 larger = fabs(left) > fabs(right) ? fabs(left) : fabs(right);
+  FloatLanes largest = 0;
+  for (int i = own_index(); i < task->grid.height * ENTRY_SIZE; i += GROUP_SIZE) {
+    const int2 at = pixel_of(corner, i);
+    const FloatLanes left = finite_values(image, at, channel);
+    const FloatLanes right = finite_values(image, at + (int2)(task->grid.step_x, 0), channel);
+    const FloatLanes larger = fabs(left) > fabs(right) ? fabs(left) : fabs(right);
     largest = larger > largest ? larger : largest;
-    const double4 re = convert_double4(left), im = convert_double4(right);
-    line[y] =
+    const Lanes re = widen(left), im = widen(right);
+    line[i] =
         task->factor == kFactorSquaredValue ? complex_of(re * re, im * im) : complex_of(re, im);
   }
-  return max(max(largest.x, largest.y), max(largest.z, largest.w));
+  return greatest(largest);
 }
 
-ALWAYS_INLINE double4 weights_quad(Picture mask, int x, int y, int channel) {
-  if (mask.layout.channels == 0) return 1;
-  const float4 values = finite_quad(mask, x, y, min(channel, mask.layout.channels - 1));
-  return convert_double4(mask.layout.is_float ? values : (values != 0 ? (float4)1 : 0));
+// Zeros outside the pattern.
+ALWAYS_INLINE FloatLanes weights_at(Picture mask, struct Pixels pattern, int2 at, int channel) {
+  if (mask.layout.channels == 0) {
+    return at.x + LANE_INDICES < (at.y < pattern.height ? pattern.width : 0) ? (FloatLanes)1 : 0;
+  }
+  const FloatLanes values = finite_values(mask, at, min(channel, mask.layout.channels - 1));
+  return mask.layout.is_float ? values : (values != 0 ? (FloatLanes)1 : 0);
 }
 
-ALWAYS_INLINE void load_pattern(Work work, const struct ColumnsTask* task, global Complex* line,
-                                int x, int channel) {
+ALWAYS_INLINE void load_pattern(Work work, const struct ColumnsTask* task, LINE Complex* line,
+                                int2 corner, int channel) {
   const Picture pattern = picture_at(work, task->at.source, task->source);
   const Picture mask = picture_at(work, task->at.mask, task->mask);
   global const float* pivots = locate(work, task->at.pivots);
   const double pivot = task->at.pivots != 0 ? pivots[channel] : 0;
-  for (int y = own_index(); y < task->grid.height; y += GROUP_SIZE) {
-    double4 factor = weights_quad(mask, x, y, channel);
+  for (int i = own_index(); i < task->grid.height * ENTRY_SIZE; i += GROUP_SIZE) {
+    Lanes factor = widen(weights_at(mask, task->source, pixel_of(corner, i), channel));
     if (task->factor != kFactorWeight) factor *= factor;
     if (task->factor == kFactorWeightedValue) {
-      factor *= convert_double4(finite_quad(pattern, x, y, channel)) - pivot;
+      factor *= widen(finite_values(pattern, pixel_of(corner, i), channel)) - pivot;
     }
-    const int width = y < task->source.height ? task->source.width : 0;
-    line[y] = complex_of(convert_long4(x + QUAD_INDICES < width) ? factor : 0, 0);
+    line[i] = complex_of(factor, 0);
   }
 }
 
+ALWAYS_INLINE void store_line(global Complex* target, LINE const Complex* line, int length) {
+  for (int i = own_index(); i < length * ENTRY_SIZE; i += GROUP_SIZE) target[i] = line[i];
+}
+
 KERNEL template_columns(global uchar* workspace, global uchar* resident, uint4 launch) {
+  local Complex held[HELD_LENGTH * ENTRY_SIZE];
+  local int largest;  // The bits of a float.
   const Work work = find_work(workspace, resident, launch, sizeof(struct ColumnsTask));
   const struct ColumnsTask task = *(global const struct ColumnsTask*)work.task;
   const int channels = task.columns.channels, quads = task.columns.quads;
@@ -75,90 +100,112 @@ KERNEL template_columns(global uchar* workspace, global uchar* resident, uint4 l
   for (int index = share.x; index < share.y; ++index) {
     const int channel = index % channels, quad = index / channels % quads;
     const int pair = index / channels / quads;
-    global Complex* line =
+    const int2 corner = pair_corner(task.grid, pair) + (int2)(4 * quad, 0);
+    global Complex* target =
         column_line(locate(work, task.at.columns), task.columns, pair, quad, channel);
+    LINE Complex* line = choose_line(held, target);
+    if (own_index() == 0) largest = 0;
+    barrier(CLK_LOCAL_MEM_FENCE);
     if (task.factor >= kFactorWeightedValue) {
-      load_pattern(work, &task, line, 4 * quad, channel);
+      load_pattern(work, &task, line, corner, channel);
     } else {
-      const int2 corner = pair_corner(task.grid, pair) + (int2)(4 * quad, 0);
-      const int largest = as_int(load_tiles(work, &task, line, corner, channel));
-      global int* recorded = (global int*)locate(work, task.at.largest) + pair;
-      if (task.at.largest != 0) atomic_max(recorded, largest);
+      const float own_largest = load_tiles(work, &task, line, corner, channel);
+      if (task.at.largest != 0) atomic_max(&largest, as_int(own_largest));
     }
     transform(line, locate(work, task.at.roots), task.grid.height);
+    if (IS_HELD) store_line(target, line, task.grid.height);
+    if (task.at.largest != 0 && own_index() == 0) {
+      atomic_max((global int*)locate(work, task.at.largest) + pair, largest);
+    }
   }
 }
 
-// Copies four entries, with their lanes and their order exchanged.
-ALWAYS_INLINE void transpose(global Complex* target, global const Complex* source) {
-#pragma unroll
-  for (int part = 0; part < 2; ++part) {
-    global const double4* from = (global const double4*)source + part;
-    global double4* to = (global double4*)target + part;
-    const double4 a = from[0], b = from[2], c = from[4], d = from[6];
-    to[0] = (double4)(a.x, b.x, c.x, d.x);
-    to[2] = (double4)(a.y, b.y, c.y, d.y);
-    to[4] = (double4)(a.z, b.z, c.z, d.z);
-    to[6] = (double4)(a.w, b.w, c.w, d.w);
+// Four positions of four lines make a square.
+#define SQUARE_SIZE (4 * ENTRY_SIZE)
+#define SQUARES_AHEAD 8
+
+// Fills a line from squares that are `step` apart, with their positions and their lines exchanged.
+// Zeros follow the last.
+ALWAYS_INLINE void load_squares(LINE Complex* line, int length, global const Complex* first,
+                                size_t step, int squares) {
+#pragma unroll 4
+  for (uint i = own_index(); i < length * ENTRY_SIZE; i += GROUP_SIZE) {
+    const uint square = i / SQUARE_SIZE, position = i / ENTRY_SIZE % 4;
+    global const Complex* entry = first + square * step + i % ENTRY_SIZE * ENTRY_SIZE;
+    global const double* at = (global const double*)(entry + position / LANES) + position % LANES;
+    fetch_ahead(entry + position, SQUARES_AHEAD * step * sizeof(Complex));
+    line[i] =
+        square < squares ? complex_of(lanes_at(at, 8), lanes_at(at + LANES, 8)) : complex_of(0, 0);
   }
 }
 
-// Four rows from `top` on, with zeros past the columns that there are.
-void gather_rows(global Complex* line, int width, global Complex* columns, struct Columns layout,
-                 int pair, int channel, int top) {
-  for (int quad = own_index(); quad < layout.quads; quad += GROUP_SIZE) {
-    transpose(line + 4 * quad, column_line(columns, layout, pair, quad, channel) + top);
-  }
-  for (int x = 4 * layout.quads + own_index(); x < width; x += GROUP_SIZE) {
-    line[x] = complex_of(0, 0);
+// From one quad of a channel's columns to the next.
+size_t quad_step(struct Columns layout) {
+  return (size_t)layout.channels * layout.line_pitch * ENTRY_SIZE;
+}
+
+// Four rows from `top` on.
+ALWAYS_INLINE void load_rows(LINE Complex* line, int width, global Complex* columns,
+                             struct Columns layout, int pair, int channel, int top) {
+  load_squares(line, width, column_line(columns, layout, pair, 0, channel) + top * ENTRY_SIZE,
+               quad_step(layout), layout.quads);
+}
+
+// It leaves the squares for template_sums to turn back into columns.
+ALWAYS_INLINE void store_rows(LINE const Complex* line, int width, global Complex* columns,
+                              struct Columns layout, int pair, int top) {
+  global Complex* first = column_line(columns, layout, pair, 0, 0) + top * ENTRY_SIZE;
+  for (uint i = own_index(); i < width * ENTRY_SIZE; i += GROUP_SIZE) {
+    first[i / SQUARE_SIZE * quad_step(layout) + i % SQUARE_SIZE] = line[i];
   }
 }
 
-void scatter_rows(global const Complex* line, int width, global Complex* columns,
-                  struct Columns layout, int pair, int top) {
-  for (int quad = own_index(); quad < width / 4; quad += GROUP_SIZE) {
-    transpose(column_line(columns, layout, pair, quad, 0) + top, line + 4 * quad);
+// The channels before the last add up in `total`, and the last leaves the sum in the line.
+ALWAYS_INLINE void add_products(LINE Complex* line, global const Complex* pattern,
+                                global Complex* total, int width, int channel, int channels) {
+  for (int i = own_index(); i < width * ENTRY_SIZE; i += GROUP_SIZE) {
+    Complex sum = times(line[i], pattern[i].re, -pattern[i].im);
+    if (channel > 0) sum = plus(total[i], sum);
+    if (channel < channels - 1) {
+      total[i] = sum;
+    } else {
+      line[i] = sum;
+    }
   }
 }
 
-// `line` may be `total` itself, to start it.
-void add_products(global Complex* total, global const Complex* line, global const Complex* pattern,
-                  int width) {
-  for (int x = own_index(); x < width; x += GROUP_SIZE) {
-    const Complex product = times(line[x], pattern[x].re, -pattern[x].im);
-    total[x] = line == total ? product : plus(total[x], product);
-  }
-}
-
-// A worker has a line for each channel of the pattern, which serves for a run of pairs, and two
-// more. The target may be the image's own columns.
+// A worker keeps a line for each channel of the pattern, which serves for a run of pairs, and one
+// for their total. The target may be the image's own columns.
 KERNEL template_rows(global uchar* workspace, global uchar* resident, uint4 launch) {
+  local Complex held[HELD_LENGTH * ENTRY_SIZE];
   const Work work = find_work(workspace, resident, launch, sizeof(struct RowsTask));
   const struct RowsTask task = *(global const struct RowsTask*)work.task;
   global const double2* roots = locate(work, task.at.roots);
   const int width = task.grid.width;
-  global Complex* total = locate(work, task.at.lines);
-  total += (size_t)work.group * (task.channels + 2) * width;
-  global Complex* patterns = total + 2 * width;
+  LINE Complex* line = choose_line(held, own_lines(work, task.at.lines, width));
+  global Complex* patterns = own_lines(work, task.at.patterns, task.channels * width);
+  global Complex* total = own_lines(work, task.at.totals, width);
 
   const int2 share = share_of(task.grid.height / 4 * task.grid.pairs, work.group, task.workers);
   for (int index = share.x; index < share.y; ++index) {
     const int pair = index % task.grid.pairs, top = index / task.grid.pairs * 4;
+    // The pattern's channels come first if they are stale. One loop compiles much sooner than two.
     const int stale_channels = pair == 0 || index == share.x ? task.channels : 0;
-    for (int channel = 0; channel < stale_channels; ++channel) {
-      global Complex* line = patterns + channel * width;
-      gather_rows(line, width, locate(work, task.at.pattern), task.pattern, 0, channel, top);
+    for (int turn = -stale_channels; turn < task.channels; ++turn) {
+      const bool is_pattern = turn < 0;
+      const int channel = is_pattern ? turn + task.channels : turn;
+      global Complex* pattern = patterns + channel * width * ENTRY_SIZE;
+      load_rows(line, width, locate(work, is_pattern ? task.at.pattern : task.at.image),
+                is_pattern ? task.pattern : task.image, is_pattern ? 0 : pair, channel, top);
       transform(line, roots, width);
+      if (is_pattern) {
+        store_line(pattern, line, width);
+      } else {
+        add_products(line, pattern, total, width, channel, task.channels);
+      }
     }
-    for (int channel = 0; channel < task.channels; ++channel) {
-      global Complex* line = channel == 0 ? total : total + width;
-      barrier(CLK_GLOBAL_MEM_FENCE);
-      gather_rows(line, width, locate(work, task.at.image), task.image, pair, channel, top);
-      transform(line, roots, width);
-      add_products(total, line, patterns + channel * width, width);
-    }
-    transform_back(total, roots, width);
-    scatter_rows(total, task.grid.step_x, locate(work, task.at.target), task.target, pair, top);
+    transform_back(line, roots, width);
+    store_rows(line, task.grid.step_x, locate(work, task.at.target), task.target, pair, top);
   }
 }
 
@@ -167,24 +214,31 @@ KERNEL template_rows(global uchar* workspace, global uchar* resident, uint4 laun
 
 // The plane has room for whole tiles across.
 KERNEL template_sums(global uchar* workspace, global uchar* resident, uint4 launch) {
+  local Complex held[HELD_LENGTH * ENTRY_SIZE];
   const Work work = find_work(workspace, resident, launch, sizeof(struct SumsTask));
   const struct SumsTask task = *(global const struct SumsTask*)work.task;
+  LINE Complex* line = choose_line(held, own_lines(work, task.at.lines, task.grid.height));
+  global double* plane = locate(work, task.at.sums);
   const int quads = task.grid.step_x / 4;
   const double scale = 1.0 / (task.grid.width * task.grid.height);
   const double rounder = task.is_whole ? ROUNDER : 0;
   const int2 share = share_of(task.grid.pairs * quads, work.group, task.workers);
   for (int index = share.x; index < share.y; ++index) {
     const int quad = index % quads, pair = index / quads;
-    global Complex* line = column_line(locate(work, task.at.columns), task.columns, pair, quad, 0);
+    load_squares(line, task.grid.height,
+                 column_line(locate(work, task.at.columns), task.columns, pair, quad, 0),
+                 SQUARE_SIZE, task.grid.height / 4);
     transform_back(line, locate(work, task.at.roots), task.grid.height);
 
-    const int2 corner = pair_corner(task.grid, pair);
+    const int2 corner = pair_corner(task.grid, pair) + (int2)(4 * quad, 0);
     const int rows = min(task.grid.step_y, task.sums_rows - corner.y);
-    for (int y = own_index(); y < rows; y += GROUP_SIZE) {
-      global double4* sums = locate(work, task.at.sums);
-      sums += ((size_t)(corner.y + y) * task.sums_pitch + corner.x) / 4 + quad;
-      sums[0] = (line[y].re * scale + rounder) - rounder;
-      sums[quads] = (line[y].im * scale + rounder) - rounder;
+    for (int i = own_index(); i < rows * ENTRY_SIZE; i += GROUP_SIZE) {
+      const int2 at = pixel_of(corner, i);
+      global double* sums = plane + (size_t)at.y * task.sums_pitch + at.x;
+      fetch_ahead(sums, CACHE_LINE);
+      fetch_ahead(sums + task.grid.step_x, CACHE_LINE);
+      *(global Lanes*)sums = (line[i].re * scale + rounder) - rounder;
+      *(global Lanes*)(sums + task.grid.step_x) = (line[i].im * scale + rounder) - rounder;
     }
   }
 }

@@ -16,10 +16,10 @@ typedef struct {
   float energy;
 } Profile;
 
-// The count, the sum and the sum of squares of a work-item's share of one channel.
-Terms own_terms(Picture pattern, Picture mask, int channel) {
+// The count, the sum and the sum of squares of a work-item's share of some rows of one channel.
+Terms own_terms(Picture pattern, Picture mask, int2 rows, int channel) {
   Terms terms = 0;
-  for (int y = own_row(); y < pattern.layout.height; y += GROUP_HEIGHT) {
+  for (int y = rows.x + own_row(); y < rows.y; y += GROUP_HEIGHT) {
     int count = 0, sum = 0, squares = 0;
     for (int x = own_column(); x < pattern.layout.width; x += GROUP_WIDTH) {
       const int weight = weight_at(mask, x, y, channel) != 0;
@@ -33,20 +33,39 @@ Terms own_terms(Picture pattern, Picture mask, int channel) {
   return terms;
 }
 
+// A group adds up one channel of a strip of the pattern.
+KERNEL template_exact_survey(global uchar* workspace, global uchar* resident, uint4 launch) {
+  local Terms shared[GROUP_SIZE];
+  const Work work = find_work(workspace, resident, launch, sizeof(struct ProfileTask));
+  const struct ProfileTask task = *(global const struct ProfileTask*)work.task;
+  const Terms own = own_terms(picture_at(work, task.at.pattern, task.pattern),
+                              picture_at(work, task.at.mask, task.mask),
+                              share_of(task.pattern.height, work.group % task.strips, task.strips),
+                              work.group / task.strips);
+  const Terms survey = group_total(own, shared);
+  if (own_index() == 0) ((global Terms*)locate(work, task.at.surveys))[work.group] = survey;
+}
+
+Terms own_surveys(global const Terms* surveys, int strips) {
+  Terms terms = 0;
+  for (int strip = own_index(); strip < strips; strip += GROUP_SIZE) terms += surveys[strip];
+  return terms;
+}
+
 // One group.
 KERNEL template_exact_profile(global uchar* workspace, global uchar* resident, uint4 launch) {
   local Terms shared[GROUP_SIZE];
   const Work work = find_work(workspace, resident, launch, sizeof(struct ProfileTask));
   const struct ProfileTask task = *(global const struct ProfileTask*)work.task;
-  const Picture pattern = picture_at(work, task.at.pattern, task.pattern);
-  const Picture mask = picture_at(work, task.at.mask, task.mask);
+  global const Terms* surveys = locate(work, task.at.surveys);
   const bool centres = task.method.sum == kSumOfCentredProducts;
 
   Profile profile = {{0}};
   long pixels = 0, whole_energy = 0;
   float excess = 0;
   for (int channel = 0; channel < task.pattern.channels; ++channel) {
-    const Terms terms = group_total(own_terms(pattern, mask, channel), shared);
+    const Terms terms =
+        group_total(own_surveys(surveys + channel * task.strips, task.strips), shared);
     const long count = max(terms.x, 1L), sum = centres ? terms.y : 0;
     const long pivot = (2 * sum + count) / (2 * count), residual = sum - count * pivot;
     profile.count[channel] = count;

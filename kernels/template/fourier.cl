@@ -4,12 +4,17 @@
 // leaves its results in a scrambled order, and the inverse undoes its stages one by one. Spectra
 // are only multiplied together, so the order never matters. The inverse does not divide by the
 // length. `roots[k]` is exp(-2 pi i k / length).
+//
+// Types: Lanes, and the address space LINE.
 
-typedef struct {
-  double4 re, im;
+// A position of the four lines is this many Complex, side by side.
+#define ENTRY_SIZE (4 / LANES)
+
+typedef struct __attribute__((aligned(16 * LANES))) {
+  Lanes re, im;
 } Complex;
 
-ALWAYS_INLINE Complex complex_of(double4 re, double4 im) {
+ALWAYS_INLINE Complex complex_of(Lanes re, Lanes im) {
   const Complex result = {re, im};
   return result;
 }
@@ -17,7 +22,7 @@ ALWAYS_INLINE Complex complex_of(double4 re, double4 im) {
 ALWAYS_INLINE Complex plus(Complex a, Complex b) { return complex_of(a.re + b.re, a.im + b.im); }
 ALWAYS_INLINE Complex minus(Complex a, Complex b) { return complex_of(a.re - b.re, a.im - b.im); }
 
-ALWAYS_INLINE Complex times(Complex a, double4 re, double4 im) {
+ALWAYS_INLINE Complex times(Complex a, Lanes re, Lanes im) {
   return complex_of(a.re * re - a.im * im, a.re * im + a.im * re);
 }
 
@@ -51,37 +56,37 @@ ALWAYS_INLINE void butterfly(Complex* points, int radix, bool is_inverse) {
 }
 
 // Splits each block of the line into `radix` parts of `part` points, or joins them again.
-ALWAYS_INLINE void run_stage(global Complex* line, global const double2* roots, int length,
-                             int part, int radix, bool is_inverse) {
-  const int block = radix * part, root_step = length / block;
-  int offset = own_index() % part;
-  for (int start = own_index() / part * block; start < length;) {
-    global Complex* at = line + start + offset;
+ALWAYS_INLINE void run_stage(LINE Complex* line, global const double2* roots, int length, int part,
+                             int radix, bool is_inverse) {
+  const int root_step = length / (radix * part), step = part * ENTRY_SIZE, block = radix * step;
+  int offset = own_index() % step;
+  for (int start = own_index() / step * block; start < length * ENTRY_SIZE;) {
+    LINE Complex* at = line + start + offset;
     Complex points[4];
 #pragma unroll
-    for (int k = 0; k < radix; ++k) points[k] = at[k * part];
+    for (int k = 0; k < radix; ++k) points[k] = at[k * step];
     if (!is_inverse) butterfly(points, radix, is_inverse);
-    if (offset != 0) {
+    if (offset >= ENTRY_SIZE) {
 #pragma unroll
       for (int k = 1; k < radix; ++k) {
-        const double2 root = roots[k * offset * root_step];
+        const double2 root = roots[k * (offset / ENTRY_SIZE) * root_step];
         points[k] = times(points[k], root.x, is_inverse ? -root.y : root.y);
       }
     }
     if (is_inverse) butterfly(points, radix, is_inverse);
 #pragma unroll
-    for (int k = 0; k < radix; ++k) at[k * part] = points[k];
+    for (int k = 0; k < radix; ++k) at[k * step] = points[k];
 
-    start += GROUP_SIZE / part * block;
-    offset += GROUP_SIZE % part;
-    if (offset >= part) {
-      offset -= part;
+    start += GROUP_SIZE / step * block;
+    offset += GROUP_SIZE % step;
+    if (offset >= step) {
+      offset -= step;
       start += block;
     }
   }
 }
 
-ALWAYS_INLINE void run_any_stage(global Complex* line, global const double2* roots, int length,
+ALWAYS_INLINE void run_any_stage(LINE Complex* line, global const double2* roots, int length,
                                  int part, int radix, bool is_inverse) {
   if (radix == 4) {
     run_stage(line, roots, length, part, 4, is_inverse);
@@ -92,12 +97,12 @@ ALWAYS_INLINE void run_any_stage(global Complex* line, global const double2* roo
   }
 }
 
-void forward_stage(global Complex* line, global const double2* roots, int length, int part,
+void forward_stage(LINE Complex* line, global const double2* roots, int length, int part,
                    int radix) {
   run_any_stage(line, roots, length, part, radix, false);
 }
 
-void inverse_stage(global Complex* line, global const double2* roots, int length, int part,
+void inverse_stage(LINE Complex* line, global const double2* roots, int length, int part,
                    int radix) {
   run_any_stage(line, roots, length, part, radix, true);
 }
@@ -105,23 +110,23 @@ void inverse_stage(global Complex* line, global const double2* roots, int length
 // Both transforms wait for the group's earlier writes to the line, and leave it ready to be read.
 // Forwards the radices are threes, at most one two, and then fours. A stage has its barrier before
 // it, since one at the end of these loops crashes PoCL 5's compiler.
-ALWAYS_INLINE void transform(global Complex* line, global const double2* roots, int length) {
+ALWAYS_INLINE void transform(LINE Complex* line, global const double2* roots, int length) {
   for (int block = length; block > 1;) {
-    barrier(CLK_GLOBAL_MEM_FENCE);
+    barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
     const int radix = block % 3 == 0 ? 3 : ((block & 0x55555555) != 0 ? 4 : 2);
     block /= radix;
     forward_stage(line, roots, length, block, radix);
   }
-  barrier(CLK_GLOBAL_MEM_FENCE);
+  barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
 }
 
-ALWAYS_INLINE void transform_back(global Complex* line, global const double2* roots, int length) {
+ALWAYS_INLINE void transform_back(LINE Complex* line, global const double2* roots, int length) {
   for (int part = 1; part < length;) {
-    barrier(CLK_GLOBAL_MEM_FENCE);
+    barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
     const int parts = length / part;
     const int radix = parts % 4 == 0 ? 4 : (parts % 2 == 0 ? 2 : 3);
     inverse_stage(line, roots, length, part, radix);
     part *= radix;
   }
-  barrier(CLK_GLOBAL_MEM_FENCE);
+  barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
 }

@@ -14,8 +14,15 @@ typedef struct {
 typedef struct {
   Picture image, pattern, mask;
   int2 corner;
+  int2 rows;  // The first of the pattern's that count, and the end.
   bool centres;
 } Window;
+
+typedef struct {
+  Terms weights;     // Of M, M I, M T, W and W^2, and a count of bad weights.
+  Terms deviations;  // Of M a, M b, W a, W b, W a^2, W b^2 and W a b.
+  float2 pivots;
+} Survey;
 
 // The mask's weight and both values. Pixels that weigh nothing may hold anything.
 double3 weighed_pixels(const Window* window, int x, int y, int channel) {
@@ -28,7 +35,7 @@ double3 weighed_pixels(const Window* window, int x, int y, int channel) {
 
 Terms own_weights(const Window* window, int channel) {
   Terms terms = 0;
-  for (int y = own_row(); y < window->pattern.layout.height; y += GROUP_HEIGHT) {
+  for (int y = window->rows.x + own_row(); y < window->rows.y; y += GROUP_HEIGHT) {
     for (int x = own_column(); x < window->pattern.layout.width; x += GROUP_WIDTH) {
       const double3 pixels = weighed_pixels(window, x, y, channel);
       const double m = pixels.x, w = m * m;
@@ -41,7 +48,7 @@ Terms own_weights(const Window* window, int channel) {
 
 Terms own_deviations(const Window* window, int channel, float2 pivots) {
   Terms terms = 0;
-  for (int y = own_row(); y < window->pattern.layout.height; y += GROUP_HEIGHT) {
+  for (int y = window->rows.x + own_row(); y < window->rows.y; y += GROUP_HEIGHT) {
     for (int x = own_column(); x < window->pattern.layout.width; x += GROUP_WIDTH) {
       const double3 pixels = weighed_pixels(window, x, y, channel);
       const double m = pixels.x, w = m * m, a = pixels.y - pivots.x, b = pixels.z - pivots.y;
@@ -51,24 +58,62 @@ Terms own_deviations(const Window* window, int channel, float2 pivots) {
   return terms;
 }
 
+// What turns a weighted sum into the mean that the method removes.
+double mean_share(Terms weights, bool centres) {
+  return centres && weights.s0 > 0 ? 1 / weights.s0 : 0;
+}
+
+float2 pivots_of(Terms weights, bool centres) {
+  return convert_float2(weights.s12 * mean_share(weights, centres));
+}
+
 // The whole group calls it.
-ALWAYS_INLINE Moments moments_of(const Window* window, int channel, local Terms* shared) {
-  const Terms weights = group_total(own_weights(window, channel), shared);
-  const double share = window->centres && weights.s0 > 0 ? 1 / weights.s0 : 0, w = weights.s3;
-  const float2 pivots = convert_float2(weights.s12 * share);
-  const Terms sums = group_total(own_deviations(window, channel, pivots), shared);
-  const double2 rests = sums.s01 * share;
-  const double2 energies = sums.s45 - rests * (2 * sums.s23 - rests * w);
-  const Moments moments = {
-      .weight = weights.s0,
-      .squared_weight = w,
-      .fourth_weight = weights.s4,
-      .has_bad_weight = weights.s5 != 0,
-      .pivot = pivots.y,
-      .rest = rests.y,
-      .residual = sums.s3,
-      .product = sums.s6 - rests.x * sums.s3 - rests.y * (sums.s2 - rests.x * w),
-      .window_energy = energies.x,
-      .pattern_energy = energies.y};
+ALWAYS_INLINE Survey survey_of(const Window* window, int channel, local Terms* shared) {
+  Survey survey;
+  survey.weights = group_total(own_weights(window, channel), shared);
+  survey.pivots = pivots_of(survey.weights, window->centres);
+  survey.deviations = group_total(own_deviations(window, channel, survey.pivots), shared);
+  return survey;
+}
+
+// The deviations, were the pivots higher by `rise`.
+Terms deviations_after(const Survey* survey, double2 rise) {
+  const Terms sums = survey->deviations;
+  const double2 weighted = sums.s23 - rise * survey->weights.s3;
+  return (Terms)(sums.s01 - rise * survey->weights.s0, weighted,
+                 sums.s45 - rise * (sums.s23 + weighted),
+                 sums.s6 - rise.x * sums.s3 - rise.y * weighted.x, 0);
+}
+
+// The survey of all of them. The whole group calls it.
+ALWAYS_INLINE Survey joined(global const Survey* parts, int count, bool centres,
+                            local Terms* shared) {
+  Survey survey;
+  Terms own = 0;
+  for (int i = own_index(); i < count; i += GROUP_SIZE) own += parts[i].weights;
+  survey.weights = group_total(own, shared);
+  survey.pivots = pivots_of(survey.weights, centres);
+  own = 0;
+  for (int i = own_index(); i < count; i += GROUP_SIZE) {
+    const Survey part = parts[i];
+    own += deviations_after(&part, convert_double2(survey.pivots) - convert_double2(part.pivots));
+  }
+  survey.deviations = group_total(own, shared);
+  return survey;
+}
+
+Moments moments_of(const Survey* survey, bool centres) {
+  const double2 rests = survey->deviations.s01 * mean_share(survey->weights, centres);
+  const Terms centred = deviations_after(survey, rests);
+  const Moments moments = {.weight = survey->weights.s0,
+                           .squared_weight = survey->weights.s3,
+                           .fourth_weight = survey->weights.s4,
+                           .has_bad_weight = survey->weights.s5 != 0,
+                           .pivot = survey->pivots.y,
+                           .rest = rests.y,
+                           .residual = survey->deviations.s3,
+                           .product = centred.s6,
+                           .window_energy = centred.s4,
+                           .pattern_energy = centred.s5};
   return moments;
 }

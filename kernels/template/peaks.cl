@@ -1,8 +1,9 @@
 // The best peaks of a map of finite scores. A peak is better than every other position within the
 // radius on both axes, and of equal scores the first in reading order is the better.
 //
-// The map is cut into cells one larger than the radius, so only a cell's best can be a peak. Peaks
-// past the threshold are listed, and one group then picks the best of them, in no order.
+// The map is cut into cells no more than one larger than the radius, so only a cell's best can be a
+// peak. The first launch finds those. The second compares each with its neighbours, and every group
+// shortlists the best of its peaks. One group then picks the best of all, in no order.
 
 // Lower is better. The high half orders the scores, and the low half is the position.
 typedef ulong Key;
@@ -12,62 +13,115 @@ uint rank_of(float signed_score) {
   return bits ^ (as_uint(as_int(bits) >> 31) | 0x80000000u);
 }
 
-Key own_best(global const float* scores, const struct PeaksTask* task, int2 first, int2 end) {
-  Key best = ULONG_MAX;
-  for (int y = first.y + own_row(); y < end.y; y += GROUP_HEIGHT) {
+int2 position_of(Key key, int width) { return (int2)((uint)key % width, (uint)key / width); }
+
+ALWAYS_INLINE Key best_in(global const float* scores, const struct PeaksTask* task, int2 first,
+                          int2 end) {
+  uint best = UINT_MAX;
+  int2 at = first;
+  for (int y = first.y; y < end.y; ++y) {
     global const float* row = scores + (size_t)y * task->pitch;
-    // Most rows hold nothing better, and this loop shows it without a branch.
     uint least = UINT_MAX;
-    for (int x = first.x + own_column(); x < end.x; x += GROUP_WIDTH) {
+    for (int x = first.x; x < end.x; ++x) {
       const uint rank = rank_of(row[x] * task->sign);
       least = rank < least ? rank : least;
     }
-    if (least >= best >> 32) continue;
-    int x = first.x + own_column();
-    while (rank_of(row[x] * task->sign) != least) x += GROUP_WIDTH;
-    best = upsample(least, (uint)(y * task->width + x));
+    at.y = least < best ? y : at.y;
+    best = least < best ? least : best;
   }
-  return best;
+  while (rank_of(scores[(size_t)at.y * task->pitch + at.x] * task->sign) != best) ++at.x;
+  return upsample(best, (uint)(at.y * task->width + at.x));
 }
 
-// The whole group calls it.
-ALWAYS_INLINE Key best_in(global const float* scores, const struct PeaksTask* task, int2 first,
-                          int2 end, local Key* shared) {
-  shared[own_index()] =
-      own_best(scores, task, max(first, (int2)0), min(end, (int2)(task->width, task->height)));
-  barrier(CLK_LOCAL_MEM_FENCE);
-  for (int distance = GROUP_SIZE / 2; distance > 0; distance /= 2) {
-    if (own_index() < distance) {
-      shared[own_index()] = min(shared[own_index()], shared[own_index() + distance]);
-    }
-    barrier(CLK_LOCAL_MEM_FENCE);
-  }
-  const Key best = shared[0];
-  barrier(CLK_LOCAL_MEM_FENCE);
-  return best;
+typedef struct {
+  int2 map, side;  // The sizes of the map and of a cell.
+  int across;
+  int2 share;  // The group's cells.
+} Cells;
+
+Cells cells_of(Work work, const struct PeaksTask* task) {
+  const int across = divide_up(task->width, task->cell_width);
+  const int count = across * divide_up(task->height, task->cell_height);
+  const Cells cells = {(int2)(task->width, task->height),
+                       (int2)(task->cell_width, task->cell_height), across,
+                       share_of(count, work.group, task->workers)};
+  return cells;
 }
 
-int2 position_of(Key key, int width) { return (int2)((uint)key % width, (uint)key / width); }
-
-// A group takes a share of the cells.
-KERNEL template_find_peaks(global uchar* workspace, global uchar* resident, uint4 launch) {
-  local Key shared[GROUP_SIZE];
+KERNEL template_cell_bests(global uchar* workspace, global uchar* resident, uint4 launch) {
   const Work work = find_work(workspace, resident, launch, sizeof(struct PeaksTask));
   const struct PeaksTask task = *(global const struct PeaksTask*)work.task;
-  global const float* scores = locate(work, task.at.scores);
-  global Key* candidates = locate(work, task.at.candidates);
-  global int* count = locate(work, task.at.candidate_count);
-  const int2 radius = (int2)(task.radius_x, task.radius_y), side = radius + 1;
-  const int across = divide_up(task.width, side.x);
-  const int2 share = share_of(across * divide_up(task.height, side.y), work.group, task.workers);
+  global Key* bests = locate(work, task.at.bests);
+  const Cells cells = cells_of(work, &task);
+  for (int cell = cells.share.x + own_index(); cell < cells.share.y; cell += GROUP_SIZE) {
+    const int2 corner = (int2)(cell % cells.across, cell / cells.across) * cells.side;
+    bests[cell] =
+        best_in(locate(work, task.at.scores), &task, corner, min(corner + cells.side, cells.map));
+  }
+  if (item_in_task(work) == 0) {
+    *(global int*)locate(work, task.at.shortlisted) = 0;
+    *(global int*)locate(work, task.at.total) = 0;
+  }
+}
 
-  for (int cell = share.x; cell < share.y; ++cell) {
-    const int2 corner = (int2)(cell % across, cell / across) * side;
-    const Key best = best_in(scores, &task, corner, corner + side, shared);
-    const int2 at = position_of(best, task.width);
-    const bool passes = best >> 32 <= rank_of(task.threshold);
-    const Key rival = best_in(scores, &task, at - radius, passes ? at + side : (int2)0, shared);
-    if (own_index() == 0 && passes && rival == best) candidates[atomic_inc(count)] = best;
+// Most are beaten by a cell that lies wholly within the radius, which its best shows. Only after
+// those are the better cells at the edge searched.
+ALWAYS_INLINE bool is_peak(Work work, const struct PeaksTask* task, Cells cells, Key key) {
+  global const Key* bests = locate(work, task->at.bests);
+  const int2 at = position_of(key, task->width), radius = (int2)(task->radius_x, task->radius_y);
+  const int2 first = max(at - radius, (int2)0), end = min(at + radius + 1, cells.map);
+  const int2 first_cell = first / cells.side, last_cell = (end - 1) / cells.side;
+  for (int y = first_cell.y + 1; y < last_cell.y; ++y) {
+    bool is_beaten = false;
+    for (int x = first_cell.x + 1; x < last_cell.x; ++x) {
+      is_beaten |= bests[y * cells.across + x] < key;
+    }
+    if (is_beaten) return false;
+  }
+  for (int y = first_cell.y; y <= last_cell.y; ++y) {
+    const int step = y == first_cell.y || y == last_cell.y ? 1 : max(last_cell.x - first_cell.x, 1);
+    for (int x = first_cell.x; x <= last_cell.x; x += step) {
+      const Key rival = bests[y * cells.across + x];
+      if (rival >= key) continue;
+      const int2 there = position_of(rival, task->width), corner = (int2)(x, y) * cells.side;
+      if (all(there >= first & there < end) ||
+          best_in(locate(work, task->at.scores), task, max(corner, first),
+                  min(corner + cells.side, end)) < key) {
+        return false;
+      }
+    }
+  }
+  return true;
+}
+
+KERNEL template_find_peaks(global uchar* workspace, global uchar* resident, uint4 launch) {
+  local int tallies[TALLIES];
+  local int count, next_place;
+  const Work work = find_work(workspace, resident, launch, sizeof(struct PeaksTask));
+  const struct PeaksTask task = *(global const struct PeaksTask*)work.task;
+  const Cells cells = cells_of(work, &task);
+  global const Key* bests = locate(work, task.at.bests);
+  global Key* found = (global Key*)locate(work, task.at.found) + cells.share.x;
+  if (own_index() == 0) count = 0;
+  barrier(CLK_LOCAL_MEM_FENCE);
+
+  for (int cell = cells.share.x + own_index(); cell < cells.share.y; cell += GROUP_SIZE) {
+    const Key key = bests[cell];
+    if (key >> 32 <= rank_of(task.threshold) && is_peak(work, &task, cells, key)) {
+      found[count_up(&count)] = key;
+    }
+  }
+  barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+
+  if (own_index() == 0) {
+    atomic_add((global int*)locate(work, task.at.total), count);
+    next_place =
+        atomic_add((global int*)locate(work, task.at.shortlisted), min(count, task.most_peaks));
+  }
+  const Key last = last_to_keep(found, count, task.most_peaks, tallies);
+  global Key* shortlist = locate(work, task.at.shortlist);
+  for (int index = own_index(); index < count; index += GROUP_SIZE) {
+    if (found[index] <= last) shortlist[count_up(&next_place)] = found[index];
   }
 }
 
@@ -91,53 +145,20 @@ struct Peak peak_of(Key key, global const float* scores, const struct PeaksTask*
   return peak;
 }
 
-// The keys to keep are those up to `last`, less the `surplus` highest of them.
-typedef struct {
-  Key last;
-  int surplus;
-} Cutoff;
-
-// Counts the digits at `shift` of the keys whose higher digits are those of the cutoff.
-void tally_digits(local int* tallies, global const Key* keys, int count, Cutoff cutoff, int shift) {
-  for (int index = own_index(); index < count && cutoff.surplus > 0; index += GROUP_SIZE) {
-    if ((keys[index] ^ cutoff.last) >> shift < 16) atomic_inc(&tallies[keys[index] >> shift & 15]);
-  }
-}
-
-Cutoff lower_cutoff(Cutoff cutoff, local const int* tallies, int shift) {
-  for (int digit = 15; cutoff.surplus > 0 && tallies[digit] <= cutoff.surplus; --digit) {
-    cutoff.surplus -= tallies[digit];
-    cutoff.last -= (Key)1 << shift;
-  }
-  return cutoff;
-}
-
-// One group. It finds the last key to keep, four bits at a time.
+// One group.
 KERNEL template_pick_peaks(global uchar* workspace, global uchar* resident, uint4 launch) {
-  local int tallies[16 * 16 + 1];  // For each place in a key, and then the peaks written.
+  local int tallies[TALLIES];
+  local int next_place;
   const Work work = find_work(workspace, resident, launch, sizeof(struct PeaksTask));
   const struct PeaksTask task = *(global const struct PeaksTask*)work.task;
-  global const Key* candidates = locate(work, task.at.candidates);
-  global int* counter = locate(work, task.at.candidate_count);
-  const int count = *counter;
-  for (int index = own_index(); index <= 16 * 16; index += GROUP_SIZE) tallies[index] = 0;
-  barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
-
-  Cutoff cutoff = {ULONG_MAX, max(count - task.most_peaks, 0)};
-  for (int place = 15; place >= 0; --place) {
-    tally_digits(tallies + 16 * place, candidates, count, cutoff, 4 * place);
-    barrier(CLK_LOCAL_MEM_FENCE);
-    cutoff = lower_cutoff(cutoff, tallies + 16 * place, 4 * place);
-  }
+  global const Key* shortlist = locate(work, task.at.shortlist);
+  const int count = *(global const int*)locate(work, task.at.shortlisted);
+  if (own_index() == 0) next_place = 0;
+  const Key last = last_to_keep(shortlist, count, task.most_peaks, tallies);
 
   global struct Peak* peaks = locate(work, task.at.peaks);
   for (int index = own_index(); index < count; index += GROUP_SIZE) {
-    if (candidates[index] > cutoff.last) continue;
-    peaks[atomic_inc(&tallies[16 * 16])] =
-        peak_of(candidates[index], locate(work, task.at.scores), &task);
-  }
-  if (own_index() == 0) {
-    *(global int*)locate(work, task.at.total) = count;
-    *counter = 0;  // As it was uploaded, so that the launches can be repeated.
+    if (shortlist[index] > last) continue;
+    peaks[count_up(&next_place)] = peak_of(shortlist[index], locate(work, task.at.scores), &task);
   }
 }

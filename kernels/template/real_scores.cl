@@ -26,20 +26,36 @@ int fault_of(struct Method method, bool has_bad_weight, double weight, double en
   return needs_contrast && energy <= 0 ? kFlatPattern : kNoFault;
 }
 
+// A group surveys one channel of a strip of the pattern.
+KERNEL template_real_survey(global uchar* workspace, global uchar* resident, uint4 launch) {
+  local Terms shared[GROUP_SIZE];
+  const Work work = find_work(workspace, resident, launch, sizeof(struct ProfileTask));
+  const struct ProfileTask task = *(global const struct ProfileTask*)work.task;
+  const Picture pattern = picture_at(work, task.at.pattern, task.pattern);
+  const Window itself = {pattern,
+                         pattern,
+                         picture_at(work, task.at.mask, task.mask),
+                         (int2)0,
+                         share_of(task.pattern.height, work.group % task.strips, task.strips),
+                         task.method.sum == kSumOfCentredProducts};
+  const Survey survey = survey_of(&itself, work.group / task.strips, shared);
+  if (own_index() == 0) ((global Survey*)locate(work, task.at.surveys))[work.group] = survey;
+}
+
 // One group.
 KERNEL template_real_profile(global uchar* workspace, global uchar* resident, uint4 launch) {
   local Terms shared[GROUP_SIZE];
   const Work work = find_work(workspace, resident, launch, sizeof(struct ProfileTask));
   const struct ProfileTask task = *(global const struct ProfileTask*)work.task;
-  const Picture pattern = picture_at(work, task.at.pattern, task.pattern);
-  const Window itself = {pattern, pattern, picture_at(work, task.at.mask, task.mask), (int2)0,
-                         task.method.sum == kSumOfCentredProducts};
+  global const Survey* surveys = locate(work, task.at.surveys);
+  const bool centres = task.method.sum == kSumOfCentredProducts;
 
   Profile profile = {{0}};
   double weight = 0, fourth_weight = 0;
   bool has_bad_weight = false;
   for (int channel = 0; channel < task.pattern.channels; ++channel) {
-    const Moments moments = moments_of(&itself, channel, shared);
+    const Survey survey = joined(surveys + channel * task.strips, task.strips, centres, shared);
+    const Moments moments = moments_of(&survey, centres);
     profile.pivot[channel] = moments.pivot;
     profile.share[channel] = moments.weight > 0 ? 1 / moments.weight : 0;
     profile.squared_weight[channel] = moments.squared_weight;
@@ -84,17 +100,14 @@ typedef struct {
 ALWAYS_INLINE Sums rectangle_sums(Work work, const struct ScoresTask* task, Real product, int x,
                                   int row) {
   global const Profile* profile = locate(work, task->at.profile);
-  const double pixels = task->pattern_width * task->pattern_height;
-  Sums sums = {product, (Real)0};
+  global const double* means = locate(work, task->at.spread_means);
+  global const double* squares = locate(work, task->at.spread_squares);
+  Sums sums = {product, entries_along(squares, task->spreads, x, row, 0)};
+  if (task->method.sum != kSumOfCentredProducts) return sums;
   for (int channel = 0; channel < task->channels; ++channel) {
-    const Spread spread =
-        load_spread(locate(work, task->at.spreads), task->spreads, x, row, channel);
-    sums.energy += spread.squares;
-    if (task->method.sum == kSumOfCentredProducts) {
-      sums.product -= spread.mean * profile->residual[channel];
-    } else {
-      sums.energy += spread.mean * spread.mean * pixels;
-    }
+    if (channel > 0) sums.energy += entries_along(squares, task->spreads, x, row, channel);
+    sums.product -=
+        entries_along(means, task->spreads, x, row, channel) * profile->residual[channel];
   }
   return sums;
 }
@@ -179,11 +192,14 @@ KERNEL template_rescore(global uchar* workspace, global uchar* resident, uint4 l
   for (int doubt = share.x; doubt < share.y; ++doubt) {
     const Window window = {picture_at(work, task.at.image, task.image),
                            picture_at(work, task.at.pattern, task.pattern),
-                           picture_at(work, task.at.mask, task.mask), doubts[doubt],
+                           picture_at(work, task.at.mask, task.mask),
+                           doubts[doubt],
+                           (int2)(0, task.pattern.height),
                            task.method.sum == kSumOfCentredProducts};
     double3 sums = 0;
     for (int channel = 0; channel < task.pattern.channels; ++channel) {
-      const Moments moments = moments_of(&window, channel, shared);
+      const Survey survey = survey_of(&window, channel, shared);
+      const Moments moments = moments_of(&survey, window.centres);
       sums += (double3)(moments.product, moments.window_energy, moments.pattern_energy);
     }
     if (own_index() == 0) {

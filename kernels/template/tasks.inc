@@ -26,24 +26,18 @@ struct Findings {
   int most_doubts;  // If there are more, none is computed again.
 };
 
-// The room for either kind of Profile, which only kernels read.
-enum { kProfileBytes = 256 };
+// The room for either kind of Profile, and for either kind of survey of one channel of a strip of
+// the pattern's rows. Only kernels read them.
+enum { kProfileBytes = 256, kSurveyBytes = 192 };
 
 struct ProfileTask {
   struct {
-    Address pattern, mask, profile, findings;
+    Address pattern, mask, surveys, profile, findings;
   } at;
   struct Pixels pattern, mask;
   struct Method method;
+  int strips;
   int most_doubts;
-};
-
-struct DirectTask {
-  struct {
-    Address image, pattern, products;
-  } at;
-  struct Pixels image, pattern;
-  int products_pitch;
 };
 
 // What is correlated. V is a pixel's value, and M its weight in the mask.
@@ -53,6 +47,16 @@ enum {
   kFactorWeightedValue,  // M^2 (V - pivot)
   kFactorWeight,         // M
   kFactorSquaredWeight,  // M^2
+};
+
+struct DirectTask {
+  struct {
+    Address image, pattern, mask, sums;
+  } at;
+  struct Pixels image, pattern, mask;
+  int image_factor, pattern_factor;
+  int first_channel, channels;  // Those to add up.
+  int sums_pitch, sums_rows;
 };
 
 // Overlapping tiles of an image, in pairs side by side.
@@ -82,7 +86,9 @@ struct ColumnsTask {
 // Each address of columns is that of the first channel concerned.
 struct RowsTask {
   struct {
-    Address image, pattern, target, roots, lines;
+    Address image, pattern, target, roots;
+    Address lines;             // One for each worker, unless they fit local memory.
+    Address patterns, totals;  // The workers' own. One channel needs no totals.
   } at;
   struct FourierGrid grid;
   struct Columns image, pattern, target;
@@ -92,7 +98,7 @@ struct RowsTask {
 
 struct SumsTask {
   struct {
-    Address columns, roots, sums;
+    Address columns, roots, sums, lines;
   } at;
   struct FourierGrid grid;
   struct Columns columns;
@@ -101,16 +107,18 @@ struct SumsTask {
   int workers;
 };
 
-// The results of a pass of spreads.cl: runs of entries in the order [channel][four lines].
+// The shape of the planes that a pass of spreads.cl writes; see spread.cl.
 struct Spreads {
   int quads, run_pitch;
 };
 
 struct SpreadsTask {
   struct {
-    Address source, target;
+    Address image;                         // Only for the pass down it.
+    Address source_means, source_squares;  // Only for the pass across.
+    Address means, squares;                // There are means only if the method centres.
   } at;
-  struct Pixels image;  // Only for the pass down it.
+  struct Pixels image;
   struct Spreads source, target;
   int channels;
   int positions;  // Of windows along a line.
@@ -124,8 +132,9 @@ struct SpreadsTask {
 struct ScoresTask {
   struct {
     Address products, squares, sums, weighted_sums;
-    Address sum_table, square_table;             // For exact sums without a mask.
-    Address spreads, largest, doubts, findings;  // For real sums.
+    Address sum_table, square_table;       // For exact sums without a mask.
+    Address spread_means, spread_squares;  // For real sums.
+    Address largest, doubts, findings;     // Likewise.
     Address profile, scores;
   } at;
   struct Method method;
@@ -155,11 +164,15 @@ struct Peak {
 
 struct PeaksTask {
   struct {
-    Address scores, candidates, candidate_count, peaks, total;
+    Address scores;
+    Address bests, found;            // A key for each cell.
+    Address shortlist, shortlisted;  // Keys, and how many.
+    Address peaks, total;
   } at;
   int width, height, pitch;
   int pattern_width, pattern_height;
   int radius_x, radius_y;
+  int cell_width, cell_height;
   float sign;       // 1 if lower scores are better, and otherwise -1.
   float threshold;  // Times `sign`.
   int most_peaks;

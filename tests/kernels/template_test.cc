@@ -63,7 +63,7 @@ absl::StatusOr<Answer> Match(const Request& request, const DeviceTraits& traits)
 // Every family, and one that has the direct kernel whatever the size.
 std::vector<DeviceTraits> VariantsFor(const Request& request) {
   std::vector<DeviceTraits> variants = Rig::Shared().variants();
-  if (request.image.type() == kUint8 && !request.mask) {
+  if (request.is_exact()) {
     variants.push_back(variants[1]);
     variants.back().has_float64 = false;
   }
@@ -162,6 +162,8 @@ TEST(Template, CrossesTilesPiecesAndBands) {
     ExpectReference(
         {random.Image(kUint8, {40, 150, 3}), random.Image(kUint8, {33, width, 3}), {}, {kCcorr}});
   }
+  ExpectReference({random.Image(kUint8, {40, 80, 2}), random.Image(kUint8, {34, 67, 2}),
+                   random.Integers(kUint8, {34, 67, 2}, 0, 3)});
   ExpectReference({random.Image(kUint8, {1, 1}), random.Image(kUint8, {1, 1}), {}, {kSqdiff}});
 }
 
@@ -301,17 +303,32 @@ TEST(Template, RefusesBadRequestsBeforeRunning) {
   for (const auto& [request, message] : cases) {
     EXPECT_TRUE(IsInvalid(engine::MakePlan(PlannerOf(request), {}, {}).status(), message));
   }
-  const Request masked{image, pattern, pattern};
-  EXPECT_TRUE(Fails(engine::MakePlan(PlannerOf(masked), {.has_float64 = false}, {}).status(),
+  const Request weighted{image, pattern, Placeholder(kFloat32, {4, 6})};
+  EXPECT_TRUE(Fails(engine::MakePlan(PlannerOf(weighted), {.has_float64 = false}, {}).status(),
                     absl::StatusCode::kFailedPrecondition, "float64"));
+}
+
+// Each strip of rows is summed about its own mean, and here those are far apart, or weigh nothing.
+TEST(Template, JoinsTheStripsOfATallTemplate) {
+  Random random(11);
+  const Tensor image = Picture(kFloat32, {9, 70},
+                               [&](int /*x*/, int y) { return 1e6 + 50 * y + random.Real(0, 9); });
+  const Tensor weights =
+      Picture(kFloat32, {5, 43}, [&](int /*x*/, int y) { return y < 17 ? 0 : random.Real(0, y); });
+  ExpectReferenceForEveryMethod({image, Crop(image, {2, 9, 5, 43})});
+  ExpectReferenceForEveryMethod({image, Crop(image, {2, 9, 5, 43}), weights});
+  const Tensor flat = Picture(kFloat32, {5, 43}, [](int /*x*/, int /*y*/) { return 0.1; });
+  for (const DeviceTraits& traits : Rig::Shared().variants()) {
+    EXPECT_TRUE(IsInvalid(Match({image, flat, weights}, traits).status(), "template is flat"));
+  }
 }
 
 // With a template of one pixel and so few values, the map is full of ties.
 TEST(TemplatePeaks, EqualTheReference) {
   Random random(8);
-  for (int i = 0; i < 30; ++i) {
+  for (int i = 0; i < 120; ++i) {
     const bool subtracts = random.OneIn(2);
-    const Size radius{random.Pick({0, 1, 2, 9, 40, 500}), random.Pick({0, 1, 5, 500})};
+    const Size radius{random.Pick({0, 1, 2, 9, 17, 40, 500}), random.Pick({0, 1, 5, 13, 500})};
     const PeakOptions options{random.Pick({1, 7, 300, 100'000}), random.Pick({4.0, 9.0, 250.0}),
                               radius};
     const Request request{random.Integers(kUint8, {random.Between(1, 40), random.Between(1, 90)}, 0,

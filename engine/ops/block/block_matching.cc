@@ -84,7 +84,8 @@ class BlockMatching final : public FlowMethod {
     const DeviceTensor costs = plan.NewTensor({ElementType::kInt32, {rows, columns}});
     const double area = options_.block.width * options_.block.height;
     const int offsets = (2 * options_.max_range.width + 1) * (2 * options_.max_range.height + 1);
-    plan.AddWork((1.5 * area + 30) * offsets * columns * rows);
+    const double work_per_pixel = plan.device().kernels == DeviceKind::kCpu ? 0.25 : 1.5;
+    plan.AddWork((work_per_pixel * area + 30) * offsets * columns * rows);
     plan.AddLaunch(
         KernelFor(plan.device(), options_),
         BlockTask{.at = {first[0].address, second[0].address,

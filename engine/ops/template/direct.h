@@ -1,4 +1,4 @@
-// Correlation pixel by pixel, for uint8 without a mask.
+// Correlation pixel by pixel, as in kernels/template/direct.cl. Its sums must be exact.
 #pragma once
 
 #include "engine/ops/template/kernels.h"
@@ -8,7 +8,7 @@ namespace ocula::engine::templates {
 // Whether it is possible, and quicker than transforms or the only way.
 bool PrefersDirect(const DeviceTraits& device, const Inputs& inputs);
 
-// A plane of int64.
-Planes PlanDirect(PlanBuilder& plan, const Inputs& band);
+// Its planes are of int64.
+Correlations PlanDirect(PlanBuilder& plan, const Inputs& band, WindowSums wanted);
 
 }  // namespace ocula::engine::templates

@@ -12,6 +12,8 @@ namespace ocula::engine::templates {
 namespace {
 
 constexpr int kGroupSize = 128;
+// The longest lines that a GPU transforms in local memory, of which every device has 32 KiB.
+constexpr int kHeldLength = 512;
 constexpr int kMaxLength = kMaxPatternSide * 3 / 2;
 // Four complex numbers.
 constexpr int64_t kEntryBytes = 64;
@@ -39,25 +41,48 @@ std::vector<Cut> CutsOf(int positions, int side, int together, int alignment) {
   return cuts;
 }
 
+bool IsHeld(const DeviceTraits& device, int length) {
+  return !UsesStrips(device) && length <= kHeldLength;
+}
+
 // For each point of a line, in stages of radix 4. Moving it in and out costs about two.
-double CostOf(int length) {
+double CostOf(const DeviceTraits& device, int length) {
+  // A GPU's group is partly idle on a short line, and waits longer for one that is not held.
+  double slowness = UsesStrips(device) ? 1 : 1.5;
+  if (IsHeld(device, length)) slowness = std::max(1.0 * kGroupSize / length, 1.0);
   double stages = 2;
   for (; length % 3 == 0; length /= 3) stages += 1.25;
   for (; length > 1; length /= 4) stages += 1;
-  return stages;
+  return stages * slowness;
 }
 
-FourierGrid CheapestGrid(const Inputs& inputs) {
+// Fewer work on a GPU's long lines at once, so that those stay in its cache.
+int LineWorkers(const DeviceTraits& device, int64_t lines, int length) {
+  const int workers = WorkersFor(device, lines);
+  if (UsesStrips(device) || IsHeld(device, length)) return workers;
+  return std::min(workers, 3 * device.compute_units);
+}
+
+ProgramSpec ProgramFor(const DeviceTraits& device, int length) {
+  const bool is_held = IsHeld(device, length);
+  return ProgramOf(
+      device,
+      {LanesFile(device), is_held ? "template/line_local.cl" : "template/line_global.cl",
+       "template/fourier.cl", "template/correlate.cl"},
+      is_held ? kGroupSize : 2 * kGroupSize, {Define("HELD_LENGTH", is_held ? kHeldLength : 1)});
+}
+
+FourierGrid CheapestGrid(const DeviceTraits& device, const Inputs& inputs) {
   const std::vector<Cut> downs = CutsOf(inputs.positions().height, inputs.pattern.height(), 1, 1);
   FourierGrid best{};
   double least = std::numeric_limits<double>::infinity();
   for (const Cut& across : CutsOf(inputs.positions().width, inputs.pattern.width(), 2, 4)) {
-    const double row_cost = across.length * CostOf(across.length);
+    const double row_cost = across.length * CostOf(device, across.length);
     for (const Cut& down : downs) {
       const auto pairs = static_cast<double>(across.tiles * down.tiles);
       const double columns = pairs * (across.length + across.step) + inputs.pattern.width();
       const double cost =
-          down.length * (columns * CostOf(down.length) + (2 * pairs + 1) * row_cost);
+          down.length * (columns * CostOf(device, down.length) + (2 * pairs + 1) * row_cost);
       if (cost >= least) continue;
       least = cost;
       best = {.width = across.length,
@@ -95,21 +120,37 @@ Address NewColumns(PlanBuilder& plan, const FourierGrid& grid, const Columns& co
   return plan.NewBuffer(LinesOf(grid, columns) * columns.line_pitch * kEntryBytes);
 }
 
-Address ChannelOf(const FourierPlanner::Spectrum& spectrum, int channel) {
-  return spectrum.address + kEntryBytes * channel * spectrum.columns.line_pitch;
-}
-
 }  // namespace
+
+Address FourierPlanner::Spectrum::ChannelAt(int channel) const {
+  return address + kEntryBytes * channel * columns.line_pitch;
+}
 
 FourierPlanner::FourierPlanner(PlanBuilder& plan, const Inputs& inputs, Address pivots)
     : plan_(plan),
       inputs_(inputs),
       pivots_(pivots),
-      program_(
-          ProgramOf(plan.device(), {"template/fourier.cl", "template/correlate.cl"}, kGroupSize)),
-      grid_(CheapestGrid(inputs)),
+      grid_(CheapestGrid(plan.device(), inputs)),
+      row_program_(ProgramFor(plan.device(), grid_.width)),
+      column_program_(ProgramFor(plan.device(), grid_.height)),
       row_roots_(plan.Constant(RootsOfUnity(grid_.width))),
       column_roots_(plan.Constant(RootsOfUnity(grid_.height))) {}
+
+Correlations FourierPlanner::Plan(const Inputs& band, WindowSums wanted) {
+  const Spectrum values = Transform(band, kFactorValue);
+  Correlations found{.pitch = pitch(), .grid = values.grid, .largest = values.largest};
+  if (wanted.sums) {
+    found.sums = CorrelateEachChannel(values, kFactorWeight);
+    found.weighted_sums =
+        band.has_weights() ? CorrelateEachChannel(values, kFactorSquaredWeight) : found.sums;
+  }
+  found.products = CorrelateAllChannels(values, kFactorWeightedValue);
+  if (wanted.squares) {
+    found.squares =
+        CorrelateAllChannels(Transform(band, kFactorSquaredValue), kFactorSquaredWeight);
+  }
+  return found;
+}
 
 FourierPlanner::Spectrum FourierPlanner::Transform(const Inputs& band, int factor) {
   const int rows = band.positions().height;
@@ -123,14 +164,14 @@ FourierPlanner::Spectrum FourierPlanner::Transform(const Inputs& band, int facto
   return spectrum;
 }
 
-Planes FourierPlanner::CorrelateEachChannel(const Spectrum& image, int pattern_factor) {
+Address FourierPlanner::CorrelateEachChannel(const Spectrum& image, int pattern_factor) {
   Spectrum target = image;
   target.columns.quads = grid_.step_x / 4;
   target.address = NewColumns(plan_, target.grid, target.columns);
   return Correlate(image, Pattern(pattern_factor), target, inputs_.channels());
 }
 
-Planes FourierPlanner::CorrelateAllChannels(const Spectrum& image, int pattern_factor) {
+Address FourierPlanner::CorrelateAllChannels(const Spectrum& image, int pattern_factor) {
   return Correlate(image, Pattern(pattern_factor), image, 1);
 }
 
@@ -139,8 +180,8 @@ FourierPlanner::Spectrum FourierPlanner::TransformColumns(const DeviceTensor& so
                                                           int factor, Address largest) {
   const Columns columns = ColumnsOf(grid, quads, inputs_.channels());
   const Address address = NewColumns(plan_, grid, columns);
-  const int workers = WorkersFor(plan_.device(), LinesOf(grid, columns));
-  plan_.AddLaunch({program_, "template_columns"},
+  const int workers = LineWorkers(plan_.device(), LinesOf(grid, columns), grid.height);
+  plan_.AddLaunch({column_program_, "template_columns"},
                   ColumnsTask{.at = {source.address, inputs_.mask_address(), pivots_, column_roots_,
                                      address, largest},
                               .source = PixelsOf(source),
@@ -164,51 +205,60 @@ const FourierPlanner::Spectrum& FourierPlanner::Pattern(int factor) {
   return patterns_[factor];
 }
 
-Planes FourierPlanner::Correlate(const Spectrum& image, const Spectrum& pattern,
-                                 const Spectrum& target, int planes) {
+Address FourierPlanner::Correlate(const Spectrum& image, const Spectrum& pattern,
+                                  const Spectrum& target, int planes) {
   const FourierGrid& grid = image.grid;
   const int channels = inputs_.channels() / planes;
   const int64_t row_quads = int64_t{grid.pairs} * grid.height / 4;
-  const int row_workers = WorkersFor(plan_.device(), row_quads);
-  plan_.StartLaunch({program_, "template_rows"});
+  const int row_workers = LineWorkers(plan_.device(), row_quads, grid.width);
+  plan_.StartLaunch({row_program_, "template_rows"});
   for (int plane = 0; plane < planes; ++plane) {
-    const Address lines = plan_.NewBuffer(kEntryBytes * row_workers * (channels + 2) * grid.width);
-    plan_.AddTask(RowsTask{.at = {ChannelOf(image, plane), ChannelOf(pattern, plane),
-                                  ChannelOf(target, plane), row_roots_, lines},
-                           .grid = grid,
-                           .image = image.columns,
-                           .pattern = pattern.columns,
-                           .target = target.columns,
-                           .channels = channels,
-                           .workers = row_workers},
-                  row_workers);
+    const int64_t line_bytes = kEntryBytes * row_workers * grid.width;
+    plan_.AddTask(
+        RowsTask{.at = {image.ChannelAt(plane), pattern.ChannelAt(plane), target.ChannelAt(plane),
+                        row_roots_, NewLines(row_workers, grid.width),
+                        plan_.NewBuffer(line_bytes * channels),
+                        channels > 1 ? plan_.NewBuffer(line_bytes) : Address()},
+                 .grid = grid,
+                 .image = image.columns,
+                 .pattern = pattern.columns,
+                 .target = target.columns,
+                 .channels = channels,
+                 .workers = row_workers},
+        row_workers);
     AddTransformWork(row_quads * (channels + 1) + int64_t{grid.height} / 4 * channels, grid.width);
   }
 
-  const int pitch = 2 * grid.pairs_across * grid.step_x;
-  const int64_t plane_bytes = int64_t{image.rows} * pitch * SizeOf(ElementType::kFloat64);
+  const int64_t plane_bytes = int64_t{image.rows} * pitch() * SizeOf(ElementType::kFloat64);
   const Address sums = plan_.NewBuffer(planes * plane_bytes);
   const int64_t column_quads = int64_t{grid.pairs} * grid.step_x / 4;
-  const int column_workers = WorkersFor(plan_.device(), column_quads);
-  plan_.StartLaunch({program_, "template_sums"});
+  const int column_workers = LineWorkers(plan_.device(), column_quads, grid.height);
+  plan_.StartLaunch({column_program_, "template_sums"});
   for (int plane = 0; plane < planes; ++plane) {
     plan_.AddTask(
-        SumsTask{.at = {ChannelOf(target, plane), column_roots_, sums + plane * plane_bytes},
+        SumsTask{.at = {target.ChannelAt(plane), column_roots_, sums + plane * plane_bytes,
+                        NewLines(column_workers, grid.height)},
                  .grid = grid,
                  .columns = target.columns,
-                 .sums_pitch = pitch,
+                 .sums_pitch = pitch(),
                  .sums_rows = image.rows,
                  .is_whole = inputs_.is_exact() ? 1 : 0,
                  .workers = column_workers},
         column_workers);
     AddTransformWork(column_quads, grid.height);
   }
-  return {sums, pitch};
+  return sums;
+}
+
+Address FourierPlanner::NewLines(int workers, int length) {
+  if (IsHeld(plan_.device(), length)) return {};
+  return plan_.NewBuffer(kEntryBytes * workers * length);
 }
 
 void FourierPlanner::AddTransformWork(int64_t quads, int length) {
-  const double work_per_stage = UsesStrips(plan_.device()) ? 50 : 900;
-  plan_.AddWork(work_per_stage * static_cast<double>(quads) * length * CostOf(length));
+  const double work_per_stage = UsesStrips(plan_.device()) ? 45 : 200;
+  plan_.AddWork(work_per_stage * static_cast<double>(quads) * length *
+                CostOf(plan_.device(), length));
 }
 
 }  // namespace ocula::engine::templates

@@ -6,10 +6,6 @@
 
 namespace ocula::engine::templates {
 
-bool Inputs::is_exact() const {
-  return !IsFloat(image.spec.type) && !(mask && IsFloat(mask->spec.type));
-}
-
 Inputs Inputs::Band(int first_row, int rows) const {
   Inputs band = *this;
   band.image.spec.shape[0] = rows + pattern.height() - 1;

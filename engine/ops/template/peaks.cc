@@ -11,7 +11,7 @@
 namespace ocula::engine::templates {
 namespace {
 
-constexpr int kGroupSize = 128;
+constexpr int kGroupSize = 256;
 constexpr int kMaxPeaks = 100'000;
 constexpr int kMaxRadius = 65535;
 
@@ -21,6 +21,14 @@ int MostPeaks(const PeakOptions& options) {
 
 // Scores times this are better when lower.
 float SignOf(Method method) { return method.sum == kSumOfDifferences ? 1 : -1; }
+
+// About the root of the radius, which balances searching a cell against comparing it
+// with its neighbours.
+int CellSide(int radius, int map_side) {
+  constexpr int kLeastSide = 8;
+  const auto root = static_cast<int>(std::sqrt(std::min(radius, map_side)));
+  return std::min(std::max(root, kLeastSide), radius + 1);
+}
 
 }  // namespace
 
@@ -36,20 +44,34 @@ absl::Status CheckPeakOptions(const PeakOptions& options) {
 
 FoundPeaks PlanPeaks(PlanBuilder& plan, const DeviceTensor& scores, Size pattern, Method method,
                      const PeakOptions& options) {
-  constexpr double kWorkPerScore = 100;
+  constexpr double kWorkPerScore = 50;
+  constexpr double kWorkPerCell = 1000;
   constexpr double kLargest = std::numeric_limits<float>::max();
   const Size radius = options.radius.value_or(
       Size{std::max(pattern.width / 2, 1), std::max(pattern.height / 2, 1)});
-  const int64_t cells =
-      DivideUp(scores.width(), radius.width + 1) * DivideUp(scores.height(), radius.height + 1);
-  const int64_t most_peaks = std::min<int64_t>(MostPeaks(options), cells);
+  const auto cells_of = [&scores](Size cell) {
+    return DivideUp(scores.width(), cell.width) * DivideUp(scores.height(), cell.height);
+  };
+  const Size cell = {CellSide(radius.width, scores.width()),
+                     CellSide(radius.height, scores.height())};
+  const int64_t cells = cells_of(cell);
+  const int64_t most_peaks =
+      std::min<int64_t>(MostPeaks(options), cells_of({radius.width + 1, radius.height + 1}));
+  const ProgramSpec program =
+      ProgramOf(plan.device(), {"template/lowest.cl", "template/peaks.cl"}, kGroupSize);
+  const int workers = WorkersFor(plan.device(), DivideUp(cells, program.group_size));
+  const auto new_keys = [&plan](int64_t count) {
+    return plan.NewBuffer(count * SizeOf(ElementType::kInt64));
+  };
   const double threshold = options.threshold ? *options.threshold * SignOf(method) : kLargest;
   FoundPeaks found{
       plan.NewTensor({ElementType::kInt32, {1}}),
       plan.NewTensor({ElementType::kUint8, {most_peaks * static_cast<int64_t>(sizeof(Peak))}})};
   const PeaksTask task{.at = {.scores = scores.address,
-                              .candidates = plan.NewBuffer(cells * SizeOf(ElementType::kInt64)),
-                              .candidate_count = plan.Constant(std::vector{0}),
+                              .bests = new_keys(cells),
+                              .found = new_keys(cells),
+                              .shortlist = new_keys(std::min(cells, workers * most_peaks)),
+                              .shortlisted = plan.NewBuffer(SizeOf(ElementType::kInt32)),
                               .peaks = found.peaks.address,
                               .total = found.total.address},
                        .width = scores.width(),
@@ -59,15 +81,20 @@ FoundPeaks PlanPeaks(PlanBuilder& plan, const DeviceTensor& scores, Size pattern
                        .pattern_height = pattern.height,
                        .radius_x = radius.width,
                        .radius_y = radius.height,
+                       .cell_width = cell.width,
+                       .cell_height = cell.height,
                        .sign = SignOf(method),
                        .threshold = static_cast<float>(std::clamp(threshold, -kLargest, kLargest)),
                        .most_peaks = Narrow(most_peaks),
-                       .workers = WorkersFor(plan.device(), cells)};
-  const ProgramSpec program = ProgramOf(plan.device(), {"template/peaks.cl"}, kGroupSize);
-  plan.AddLaunch({program, "template_find_peaks"}, task, task.workers);
+                       .workers = workers};
+  // Large cells are few, and each work-item reads lines of its own, so they are spread thinly.
+  PeaksTask search = task;
+  search.workers = WorkersFor(plan.device(), cells);
+  plan.AddLaunch({program, "template_cell_bests"}, search, search.workers);
+  plan.AddLaunch({program, "template_find_peaks"}, task, workers);
   plan.AddLaunch({program, "template_pick_peaks"}, task, 1);
-  plan.AddWork(kWorkPerScore * (static_cast<double>(scores.width()) * scores.height() +
-                                static_cast<double>(cells) * program.group_size));
+  plan.AddWork(kWorkPerScore * scores.width() * scores.height() +
+               kWorkPerCell * static_cast<double>(cells));
   return found;
 }
 

@@ -23,8 +23,8 @@ ProgramSpec ScoringProgram(const DeviceTraits& device, bool is_exact, bool is_di
     files.insert(files.end(), {is_direct ? "template/exact_long.cl" : "template/exact_double.cl",
                                "template/exact_scores.cl"});
   } else {
-    files.insert(files.end(),
-                 {"template/moments.cl", "template/spread.cl", "template/real_scores.cl"});
+    files.insert(files.end(), {"template/moments.cl", "template/lanes_four.cl",
+                               "template/spread.cl", "template/real_scores.cl"});
   }
   return ProgramOf(device, std::move(files), kGroupSize, {Define("GROUP_COLUMNS", kGroupColumns)});
 }
@@ -67,17 +67,18 @@ class ScorePlanner {
     if (!is_direct_) fourier.emplace(plan_, inputs_, inputs_.is_exact() ? Address() : profile_);
     const int band_rows = BandRows(fourier ? fourier->tile_rows() : 1);
     const int rows = map_.scores.height();
+    // Under a mask, the windows' own sums are correlations too.
+    const WindowSums correlated =
+        inputs_.mask ? WindowSums{centres(), needs_squares()} : WindowSums{};
     for (int first_row = 0; first_row < rows; first_row += band_rows) {
       const Inputs band = inputs_.Band(first_row, std::min(band_rows, rows - first_row));
-      ScoresTask task = TaskOf(band, first_row);
-      if (fourier) {
-        AddCorrelations(*fourier, band, task);
-      } else {
-        SetProducts(PlanDirect(plan_, band), task);
-      }
+      ScoresTask task =
+          TaskOf(band, first_row,
+                 fourier ? fourier->Plan(band, correlated) : PlanDirect(plan_, band, correlated));
       if (!inputs_.is_exact()) {
-        const WindowSpreads spreads = PlanSpreads(plan_, band);
-        task.at.spreads = spreads.address;
+        const WindowSpreads spreads = PlanSpreads(plan_, band, centres());
+        task.at.spread_means = spreads.means;
+        task.at.spread_squares = spreads.squares;
         task.spreads = spreads.layout;
       } else if (!inputs_.mask) {
         AddTables(band, task);
@@ -111,18 +112,28 @@ class ScorePlanner {
   }
 
   void Profile() {
-    plan_.AddLaunch(Kernel("profile"),
-                    ProfileTask{.at = {inputs_.pattern.address, inputs_.mask_address(), profile_,
-                                       map_.findings.address},
-                                .pattern = PixelsOf(inputs_.pattern),
-                                .mask = PixelsOf(inputs_.mask),
-                                .method = method_,
-                                .most_doubts = most_doubts_},
-                    1);
+    constexpr int kStripRows = kGroupSize / 32;
+    const int64_t strips = DivideUp(inputs_.pattern.height(), kStripRows);
+    const int64_t surveys = strips * inputs_.channels();
+    const ProfileTask task{
+        .at = {inputs_.pattern.address, inputs_.mask_address(),
+               plan_.NewBuffer(surveys * kSurveyBytes), profile_, map_.findings.address},
+        .pattern = PixelsOf(inputs_.pattern),
+        .mask = PixelsOf(inputs_.mask),
+        .method = method_,
+        .strips = Narrow(strips),
+        .most_doubts = most_doubts_};
+    plan_.AddLaunch(Kernel("survey"), task, surveys);
+    plan_.AddLaunch(Kernel("profile"), task, 1);
   }
 
-  ScoresTask TaskOf(const Inputs& band, int first_row) const {
-    return {.at = {.doubts = doubts_,
+  ScoresTask TaskOf(const Inputs& band, int first_row, const Correlations& found) const {
+    return {.at = {.products = found.products,
+                   .squares = found.squares,
+                   .sums = found.sums,
+                   .weighted_sums = found.weighted_sums,
+                   .largest = found.largest,
+                   .doubts = doubts_,
                    .findings = map_.findings.address,
                    .profile = profile_,
                    .scores = map_.scores.address},
@@ -133,30 +144,9 @@ class ScorePlanner {
             .scores_pitch = map_.scores.pitch(),
             .pattern_width = band.pattern.width(),
             .pattern_height = band.pattern.height(),
-            .channels = band.channels()};
-  }
-
-  static void SetProducts(const Planes& products, ScoresTask& task) {
-    task.at.products = products.address;
-    task.plane_pitch = products.pitch;
-  }
-
-  void AddCorrelations(FourierPlanner& fourier, const Inputs& band, ScoresTask& task) const {
-    const FourierPlanner::Spectrum values = fourier.Transform(band, kFactorValue);
-    task.grid = values.grid;
-    task.at.largest = values.largest;
-    if (band.mask && centres()) {
-      task.at.sums = fourier.CorrelateEachChannel(values, kFactorWeight).address;
-      task.at.weighted_sums =
-          IsFloat(band.mask->spec.type)
-              ? fourier.CorrelateEachChannel(values, kFactorSquaredWeight).address
-              : task.at.sums;
-    }
-    SetProducts(fourier.CorrelateAllChannels(values, kFactorWeightedValue), task);
-    if (band.mask && needs_squares()) {
-      const FourierPlanner::Spectrum squares = fourier.Transform(band, kFactorSquaredValue);
-      task.at.squares = fourier.CorrelateAllChannels(squares, kFactorSquaredWeight).address;
-    }
+            .channels = band.channels(),
+            .plane_pitch = found.pitch,
+            .grid = found.grid};
   }
 
   void AddTables(const Inputs& band, ScoresTask& task) {

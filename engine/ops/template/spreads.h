@@ -1,4 +1,5 @@
-// Every window's mean and sum of squared deviations, as in kernels/template/spreads.cl.
+// Every window's sum of squares, and its mean if the method centres, as in
+// kernels/template/spreads.cl.
 #pragma once
 
 #include "engine/ops/template/kernels.h"
@@ -6,10 +7,11 @@
 namespace ocula::engine::templates {
 
 struct WindowSpreads {
-  Address address;
+  Address means;  // Only if the method centres.
+  Address squares;
   Spreads layout;
 };
 
-WindowSpreads PlanSpreads(PlanBuilder& plan, const Inputs& band);
+WindowSpreads PlanSpreads(PlanBuilder& plan, const Inputs& band, bool centres);
 
 }  // namespace ocula::engine::templates

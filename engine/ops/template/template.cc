@@ -49,9 +49,9 @@ absl::Status CheckInputs(const PlanBuilder& plan, const Inputs& inputs) {
   if (inputs.mask) {
     OCULA_RETURN_IF_ERROR(CheckPixels(plan, "mask", *inputs.mask));
     OCULA_RETURN_IF_ERROR(CheckMask(*inputs.mask, inputs.pattern));
-    return RequireFloat64(plan, "matching a template with a mask");
   }
-  return inputs.is_exact() ? absl::OkStatus() : RequireFloat64(plan, "matching a float32 template");
+  if (inputs.is_exact()) return absl::OkStatus();
+  return RequireFloat64(plan, "matching a float32 template or mask");
 }
 
 absl::Status StatusOf(int fault) {

@@ -20,7 +20,7 @@ uint4 add_byte_products(uint4 sums, uint4 a, uint4 b) {
 }
 
 // For loops that use each word many times: a word as this device best holds it, and a sum of terms,
-// which must stay below 2^24. Every GPU is quickest at float32.
+// which must stay below 2^24. GPUs take floats far more quickly than packed bytes.
 typedef float4 FourBytes;
 typedef float ByteSum;
 

@@ -13,7 +13,7 @@
 // Outside the transforms, a work-item touches only every GROUP_SIZEth Complex of its group's line,
 // so those steps need no barrier between them.
 //
-// Values: HELD_LENGTH, the positions that local memory holds.
+// Values: HELD_LENGTH, the positions that local memory holds, and IS_HELD, whether lines are there.
 
 global Complex* column_line(global Complex* columns, struct Columns layout, int pair, int quad,
                             int channel) {

@@ -30,7 +30,8 @@ ALWAYS_INLINE FloatLanes values_at(Picture picture, int x, int y, int channel) {
                                   : (int4)(at[0], at[step], at[2 * step], at[3 * step]));
 }
 
-// A hint, which cannot fault. A CPU does not foresee strides as long as a line's.
+// Asks for the memory that many bytes further on, since a CPU does not foresee long strides. It is
+// only a hint, which cannot fault.
 #if defined(__SSE2__) || defined(__ARM_NEON)
 ALWAYS_INLINE void fetch_ahead(global const void* at, size_t bytes) {
   __builtin_prefetch((const void*)((size_t)at + bytes));

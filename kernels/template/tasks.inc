@@ -107,7 +107,7 @@ struct SumsTask {
   int workers;
 };
 
-// The shape of the planes that a pass of spreads.cl writes; see spread.cl.
+// The shape of the planes that a pass of spreads.cl writes; see spread_planes.cl.
 struct Spreads {
   int quads, run_pitch;
 };

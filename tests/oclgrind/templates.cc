@@ -20,7 +20,8 @@ std::vector<engine::Planner> TemplatePlanners() {
   std::vector<double> values = random.Image(kFloat32, {4, 9}).ToVector<double>();
   values.front() = std::numeric_limits<double>::quiet_NaN();
   return {
-      planner(bytes, few_bytes, {}, {}),
+      planner(random.Image(kUint8, {3, 9}), random.Image(kUint8, {1, 5}),
+              MakeTensor(kUint8, {1, 5}, {1, 0, 9, 1, 1}), {}),
       planner(bytes, few_bytes, {}, {.peaks = PeakOptions{.max_count = 1, .radius = Size{3, 3}}}),
       planner(MakeTensor(kFloat32, {4, 9}, values), random.Image(kFloat32, {2, 3}),
               MakeTensor(kUint8, {2, 3}, {0, 1, 1, 1, 1, 1}), {TemplateMethod::kCcorrNormed})};

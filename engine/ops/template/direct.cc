@@ -29,10 +29,10 @@ Multiplier MultiplierOf(const DeviceTraits& device) {
 bool PrefersDirect(const DeviceTraits& device, const Inputs& inputs) {
   if (!inputs.is_exact()) return false;
   if (!device.has_float64) return true;
-  // For each pixel and channel, one way. An H200 needs 500, but most GPUs are far slower at
-  // float64.
+  // For each pixel of one transform, of which there is one for each channel and one back. An H200
+  // needs 500, but most GPUs are far slower at float64.
   constexpr double kTransformWork = 750;
-  // A mask makes four passes of one, but fewer than three transforms.
+  // A mask multiplies the direct work by four, and the transforms' by less than three.
   const double passes = inputs.channels() * (inputs.mask ? 1.5 : 1);
   const int products = inputs.pattern.width() * inputs.pattern.height();
   return !UsesStrips(device) && passes * products * MultiplierOf(device).work_per_product <=

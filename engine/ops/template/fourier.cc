@@ -3,60 +3,18 @@
 #include <algorithm>
 #include <cmath>
 #include <complex>
-#include <limits>
 #include <numbers>
 
 #include "engine/core/arithmetic.h"
+#include "engine/ops/template/fourier_grid.h"
 
 namespace ocula::engine::templates {
 namespace {
 
-constexpr int kGroupSize = 128;
-// The longest lines that a GPU transforms in local memory, of which every device has 32 KiB.
-constexpr int kHeldLength = 512;
-constexpr int kMaxLength = kMaxPatternSide * 3 / 2;
 // Four complex numbers.
 constexpr int64_t kEntryBytes = 64;
 
-// One way to cover an axis.
-struct Cut {
-  int length = 0;
-  int step = 0;
-  int64_t tiles = 0;
-};
-
-// Tiles come `together` at a time, and start at multiples of `alignment`.
-std::vector<Cut> CutsOf(int positions, int side, int together, int alignment) {
-  const int longest = std::clamp(4 * side, 1024, kMaxLength);
-  std::vector<Cut> cuts;
-  for (int threes = 4; threes <= longest; threes *= 3) {
-    for (int length = threes; length <= longest; length *= 2) {
-      const int step = (length - side + 1) / alignment * alignment;
-      if (step <= 0) continue;
-      const int64_t tiles = DivideUp(positions, int64_t{step} * together);
-      const int even_step = Narrow(RoundUp(DivideUp(positions, tiles * together), alignment));
-      cuts.push_back({length, even_step, tiles});
-    }
-  }
-  return cuts;
-}
-
-bool IsHeld(const DeviceTraits& device, int length) {
-  return !UsesStrips(device) && length <= kHeldLength;
-}
-
-// For each point of a line, in stages of radix 4. Moving it in and out costs about two.
-double CostOf(const DeviceTraits& device, int length) {
-  // A GPU's group is partly idle on a short line, and waits longer for one that is not held.
-  double slowness = UsesStrips(device) ? 1 : 1.5;
-  if (IsHeld(device, length)) slowness = std::max(1.0 * kGroupSize / length, 1.0);
-  double stages = 2;
-  for (; length % 3 == 0; length /= 3) stages += 1.25;
-  for (; length > 1; length /= 4) stages += 1;
-  return stages * slowness;
-}
-
-// Fewer work on a GPU's long lines at once, so that those stay in its cache.
+// A GPU has fewer for long lines, so that those stay in its cache.
 int LineWorkers(const DeviceTraits& device, int64_t lines, int length) {
   const int workers = WorkersFor(device, lines);
   if (UsesStrips(device) || IsHeld(device, length)) return workers;
@@ -69,31 +27,8 @@ ProgramSpec ProgramFor(const DeviceTraits& device, int length) {
       device,
       {LanesFile(device), is_held ? "template/line_local.cl" : "template/line_global.cl",
        "template/fourier.cl", "template/correlate.cl"},
-      is_held ? kGroupSize : 2 * kGroupSize, {Define("HELD_LENGTH", is_held ? kHeldLength : 1)});
-}
-
-FourierGrid CheapestGrid(const DeviceTraits& device, const Inputs& inputs) {
-  const std::vector<Cut> downs = CutsOf(inputs.positions().height, inputs.pattern.height(), 1, 1);
-  FourierGrid best{};
-  double least = std::numeric_limits<double>::infinity();
-  for (const Cut& across : CutsOf(inputs.positions().width, inputs.pattern.width(), 2, 4)) {
-    const double row_cost = across.length * CostOf(device, across.length);
-    for (const Cut& down : downs) {
-      const auto pairs = static_cast<double>(across.tiles * down.tiles);
-      const double columns = pairs * (across.length + across.step) + inputs.pattern.width();
-      const double cost =
-          down.length * (columns * CostOf(device, down.length) + (2 * pairs + 1) * row_cost);
-      if (cost >= least) continue;
-      least = cost;
-      best = {.width = across.length,
-              .height = down.length,
-              .step_x = across.step,
-              .step_y = down.step,
-              .pairs_across = Narrow(across.tiles),
-              .pairs = Narrow(across.tiles)};
-    }
-  }
-  return best;
+      is_held ? kLineGroupSize : 2 * kLineGroupSize,
+      {Define("HELD_LENGTH", is_held ? kHeldLength : 1)});
 }
 
 // Later quadrants repeat the first, whose small angles are the most accurate.
@@ -258,7 +193,7 @@ Address FourierPlanner::NewLines(int workers, int length) {
 void FourierPlanner::AddTransformWork(int64_t quads, int length) {
   const double work_per_stage = UsesStrips(plan_.device()) ? 45 : 200;
   plan_.AddWork(work_per_stage * static_cast<double>(quads) * length *
-                CostOf(plan_.device(), length));
+                PointCost(plan_.device(), length));
 }
 
 }  // namespace ocula::engine::templates

@@ -7,9 +7,6 @@
 
 namespace ocula::engine::templates {
 
-// No side of a pattern is longer, which keeps the transforms exact for whole numbers.
-inline constexpr int kMaxPatternSide = 4096;
-
 // Correlates the bands of one image. It must not outlive the plan, and is not thread-safe.
 class FourierPlanner {
  public:

@@ -24,7 +24,7 @@ ProgramSpec ScoringProgram(const DeviceTraits& device, bool is_exact, bool is_di
                                "template/exact_scores.cl"});
   } else {
     files.insert(files.end(), {"template/moments.cl", "template/lanes_four.cl",
-                               "template/spread.cl", "template/real_scores.cl"});
+                               "template/spread_planes.cl", "template/real_scores.cl"});
   }
   return ProgramOf(device, std::move(files), kGroupSize, {Define("GROUP_COLUMNS", kGroupColumns)});
 }

@@ -15,7 +15,7 @@ constexpr int64_t kEntryBytes = 32;
 WindowSpreads PlanPass(PlanBuilder& plan, SpreadsTask task, int lines, bool centres) {
   const DeviceTraits& device = plan.device();
   const ProgramSpec program =
-      ProgramOf(device, {LanesFile(device), "template/spread.cl", "template/spreads.cl"},
+      ProgramOf(device, {LanesFile(device), "template/spread_planes.cl", "template/spreads.cl"},
                 kGroupSize, {Define("BUNCH", UsesStrips(device) ? 1 : kBunch)});
   task.target = {Narrow(DivideUp(lines, 4)), Narrow(RoundUp(task.positions, 4))};
   const int64_t runs = int64_t{task.target.quads} * task.channels;

@@ -1,7 +1,7 @@
 #include "engine/ops/template/template.h"
 
 #include "engine/core/checks.h"
-#include "engine/ops/template/fourier.h"
+#include "engine/ops/template/fourier_grid.h"
 #include "engine/ops/template/peaks.h"
 #include "engine/ops/template/scores.h"
 

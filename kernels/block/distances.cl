@@ -3,7 +3,8 @@
 
 #ifdef __AVX2__
 
-// The compiler finds this instruction by itself only for a single sum, which is a sixth as quick.
+// The compiler finds this instruction by itself only for a single sum, which is several times
+// slower.
 typedef char Bytes __attribute__((vector_size(32)));
 
 ulong4 add_distances(ulong4 sums, ulong4 a, ulong4 b) {

@@ -40,7 +40,7 @@ ALWAYS_INLINE FloatLanes finite_values(Picture source, int2 at, int channel) {
   if (at.x >= source.layout.width || at.y >= source.layout.height) return 0;
   const FloatLanes values = values_at(source, at.x, at.y, channel);
   fetch_ahead(pixel_at(source, at.x, at.y), CACHE_LINE);
-  return at.x + LANE_INDICES < source.layout.width & fabs(values) <= FLT_MAX ? values : 0;
+  return (at.x + LANE_INDICES < source.layout.width && fabs(values) <= FLT_MAX) ? values : 0;
 }
 
 // Returns the largest magnitude that the work-item met.

@@ -165,7 +165,7 @@ KERNEL template_real_scores(global uchar* workspace, global uchar* resident, uin
     if (is_masked) are_doubts |= !(rectangle.energy <= DBL_MAX);
     // Where there is nothing but noise, a window is most likely flat.
     const long4 are_flat =
-        rectangle.energy == 0 | (is_masked ? sums.energy < least * TOLERANCE : 0);
+        (rectangle.energy == 0) | (is_masked ? sums.energy < least * TOLERANCE : 0);
     are_doubts &= rectangle.energy != 0;
     sums.product = are_flat ? 0 : sums.product;
     sums.energy = are_flat ? 0 : sums.energy;

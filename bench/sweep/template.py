@@ -33,7 +33,12 @@ def _scores(
     image = pictures(size, dtype, channels)[0]
     mask = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (side, side)) if masked else None
     operation = find_template if "max_count" in options else match_template
-    return operation(image, image[300:, 700:][:side, :side], mask=mask, **options)
+    # Even the smallest template has some contrast there.
+    return operation(image, image[500:, 900:][:side, :side], mask=mask, **options)
+
+
+def _peaks(radius: int) -> Call[Any]:
+    return _scores(16, max_count=10, radius=radius)
 
 
 def _correlations(masked: bool = False, **image: Any) -> float:
@@ -49,11 +54,13 @@ _KINDS: tuple[dict[str, Any], ...] = (
     *({"method": method} for method in ("sqdiff", "ccorr")),
     {"max_count": 10},
 )
-_SIDES = (4, 8, 16, 17, 24, 32, 48, 64, 65, 96, 128, 256, 512)
+_SIDES = (4, 8, 16, 17, 24, 32, 40, 48, 64, 66, 96, 128, 256, 384, 512)
 
 SERIES = (
     ladder("template-side", _scores, _SIDES),
     ladder("template-float-side", partial(_scores, dtype="float32"), _SIDES[::2]),
+    ladder("template-mask-side", partial(_scores, masked=True), _SIDES[::2]),
+    ladder("template-peak-radius", _peaks, (1, 2, 8, 32, 128, 512, 2048)),
     *(
         variations(f"template-{side}-kinds", partial(_scores, side), _KINDS, _correlations)
         for side in (16, 64)

@@ -75,7 +75,8 @@ __attribute__((always_inline)) Whole votes_of(Classifier classifier, int first, 
     Whole branch = decide(classifier, root, window, gain);
     if (classifier.nodes[root].flags & kHasLinks) {
       // The greatest link is to the earliest node, so lanes that part never repeat one.
-      for (int link = greatest(branch); link >= kLeastLink; link = greatest(branch))
+      for (int link = first_link(classifier.nodes + root, branch); link >= kLeastLink;
+           link = greatest(branch))
         branch = branch == link ? decide(classifier, kLinkToFirst - link, window, gain) : branch;
     }
     votes += branch;

@@ -31,3 +31,8 @@ int greatest(Whole value) {
   const int2 two = max(four.lo, four.hi);
   return max(two.x, two.y);
 }
+
+// Some lane nearly always takes the root's earliest link, so its node need not wait for `branch`.
+int first_link(global const struct TreeNode* root, Whole branch) {
+  return root->left > root->right ? root->left : root->right;
+}

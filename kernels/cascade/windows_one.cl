@@ -12,3 +12,4 @@ Whole sum_as_whole(Sum sum) { return sum; }
 Wide to_wide(Sum sum) { return sum; }
 Real wide_to_real(Wide value) { return value; }
 int greatest(Whole value) { return value; }
+int first_link(global const struct TreeNode* root, Whole branch) { return branch; }

@@ -24,7 +24,9 @@ absl::Status CheckSize(absl::string_view field, Size size, int least, int most) 
 
 KernelSpec KernelFor(const DeviceTraits& device, const BlockFlowOptions& options) {
   if (device.kernels == DeviceKind::kCpu) {
-    return {{{"block/tasks.inc", "block/search.cl", "block/match_strips.cl"}, 1},
+    return {{{"match/inline.cl", "block/tasks.inc", "block/search.cl", "block/distances.cl",
+              "block/match_strips.cl"},
+             1},
             "block_match_strips"};
   }
   const int side = std::max(options.block.width, options.block.height);
@@ -82,7 +84,8 @@ class BlockMatching final : public FlowMethod {
     const DeviceTensor costs = plan.NewTensor({ElementType::kInt32, {rows, columns}});
     const double area = options_.block.width * options_.block.height;
     const int offsets = (2 * options_.max_range.width + 1) * (2 * options_.max_range.height + 1);
-    plan.AddWork((1.5 * area + 30) * offsets * columns * rows);
+    const double work_per_pixel = plan.device().kernels == DeviceKind::kCpu ? 0.25 : 1.5;
+    plan.AddWork((work_per_pixel * area + 30) * offsets * columns * rows);
     plan.AddLaunch(
         KernelFor(plan.device(), options_),
         BlockTask{.at = {first[0].address, second[0].address,

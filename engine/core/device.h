@@ -79,8 +79,11 @@ class Device {
   virtual int generation() const = 0;
   // Makes traits() lead only to portable kernels. False if they already did.
   virtual bool DropVendorKernels() = 0;
-  // Compiles or loads a program, so that no queue has to. It may take seconds.
-  virtual absl::Status Build(const ProgramSpec& /*program*/) { return absl::OkStatus(); }
+  // Compiles or loads a program, so that no queue has to. It may take seconds. Once the device
+  // is serving, it is worth taking longer so as not to hold launches up.
+  virtual absl::Status Build(const ProgramSpec& /*program*/, bool /*is_serving*/) {
+    return absl::OkStatus();
+  }
 };
 
 inline bool IsLost(const ResidentBlock& block) {

@@ -74,8 +74,10 @@ class ContextDevice final : public Device {
   }
   bool DropVendorKernels() override { return !is_portable_.exchange(true); }
   int generation() const override { return generation_; }
-  absl::Status Build(const engine::ProgramSpec& program) override {
-    return context_->programs.Get(program).status();
+  absl::Status Build(const engine::ProgramSpec& program, bool is_serving) override {
+    // NVIDIA's children each need a context, which would make warming up several times longer.
+    const bool in_child = found_.is_pocl || (found_.is_nvidia && is_serving);
+    return context_->programs.Get(program, in_child).status();
   }
   // Only a serving thread calls this, and none exists during a rebuild.
   void ReleaseIdleMemory() override {

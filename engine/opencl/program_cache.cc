@@ -20,17 +20,17 @@ ProgramCache::ProgramCache(cl::Context context, FoundDevice device, const Device
     : context_(std::move(context)),
       device_(std::move(device)),
       disk_(options.cache_dir),
-      compiler_(device_.is_pocl || device_.is_nvidia ? options.compiler : ""),
+      compiler_(options.compiler),
       owner_(owner),
       observer_(observer) {}
 
-absl::StatusOr<cl::Program> ProgramCache::Get(const engine::ProgramSpec& spec) {
+absl::StatusOr<cl::Program> ProgramCache::Get(const engine::ProgramSpec& spec, bool in_child) {
   std::unique_lock lock(mutex_);
   Entry& entry = entries_[spec.Key()];
   lock.unlock();
   const std::lock_guard building(entry.mutex);
   if (entry.program() != nullptr) return entry.program;
-  absl::StatusOr<cl::Program> built = Build(spec);
+  absl::StatusOr<cl::Program> built = Build(spec, in_child);
   if (const engine::ProgramSpec twin = PortableTwin(spec);
       absl::IsInternal(built.status()) && twin != spec) {
     if (owner_.DropVendorKernels()) {
@@ -38,13 +38,13 @@ absl::StatusOr<cl::Program> ProgramCache::Get(const engine::ProgramSpec& spec) {
                                        " will use portable kernels, since ",
                                        built.status().message()));
     }
-    built = Build(twin);
+    built = Build(twin, in_child);
   }
   OCULA_ASSIGN_OR_RETURN(entry.program, built);
   return entry.program;
 }
 
-absl::StatusOr<cl::Program> ProgramCache::Build(const engine::ProgramSpec& spec) {
+absl::StatusOr<cl::Program> ProgramCache::Build(const engine::ProgramSpec& spec, bool in_child) {
   const engine::Clock::time_point start = engine::Clock::now();
   const engine::DeviceDescription& description = device_.description;
   const auto report = [&](engine::ProgramOrigin origin) {
@@ -61,12 +61,13 @@ absl::StatusOr<cl::Program> ProgramCache::Build(const engine::ProgramSpec& spec)
     return *std::move(loaded);
   }
 
+  const bool tries_child = in_child && !compiler_.empty();
   std::optional<std::string> binary;
-  if (!compiler_.empty()) binary = CompileInChild(compiler_, description.index, spec);
+  if (tries_child) binary = CompileInChild(compiler_, description.index, spec);
   std::optional<cl::Program> program = Load(context_, device_, binary, text.options);
   if (!program) {
     OCULA_ASSIGN_OR_RETURN(program, Compile(context_, device_, spec));
-    if (!compiler_.empty()) {
+    if (tries_child) {
       observer_.OnWarning(absl::StrCat("a child process could not compile ", spec.files.back(),
                                        ", so the server does, and other calls may have to wait"));
     }

@@ -22,8 +22,8 @@ class ProgramCache {
                engine::Device& owner, engine::Observer& observer);
 
   // If a vendor's files will not build, their portable twins stand in, and the owner is told to
-  // plan with no more of them.
-  absl::StatusOr<cl::Program> Get(const engine::ProgramSpec& spec);
+  // plan with no more of them. `in_child` asks for any compiling to be done in a child process.
+  absl::StatusOr<cl::Program> Get(const engine::ProgramSpec& spec, bool in_child = false);
 
  private:
   struct Entry {
@@ -31,7 +31,7 @@ class ProgramCache {
     cl::Program program;
   };
 
-  absl::StatusOr<cl::Program> Build(const engine::ProgramSpec& spec);
+  absl::StatusOr<cl::Program> Build(const engine::ProgramSpec& spec, bool in_child);
   void Store(const std::string& key, const std::string& binary);
 
   const cl::Context context_;

@@ -191,10 +191,11 @@ void DeviceWorker::BuildPrograms(size_t thread) {
     mutex_.Await(absl::Condition(this, &DeviceWorker::HasNewsForBuilders));
     if (!interruption_.ok()) return;
     const ProgramSpec program = builds_.Take();
+    const bool is_serving = stats_.state == DeviceState::kReady;
     in_driver_since_[thread] = Clock::now();
     lock.Release();
 
-    const absl::Status built = device_->Build(program);
+    const absl::Status built = device_->Build(program, is_serving);
     NoteDriverCall(thread, std::nullopt);
     if (built.ok()) {
       OnBuilt(program);

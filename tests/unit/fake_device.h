@@ -25,7 +25,7 @@ class FakeDevice : public engine::Device {
   int generation() const override { return rebuilds; }
   bool DropVendorKernels() override { return has_vendor_kernels.exchange(false); }
 
-  absl::Status Build(const engine::ProgramSpec& program) override {
+  absl::Status Build(const engine::ProgramSpec& program, bool /*is_serving*/) override {
     ++builds;
     if (program.files.front() != "slow") return absl::OkStatus();
     build_started.release();

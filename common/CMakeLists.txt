@@ -1,7 +1,7 @@
 ocula_library(ocula_common
   SOURCES bulk_copy.cc file_io.cc range_allocator.cc status.cc tensor.cc
-  PUBLIC absl::inlined_vector absl::span absl::status absl::statusor absl::strings absl::time
-         Threads::Threads)
+  PUBLIC absl::inlined_vector absl::span absl::status absl::statusor absl::strings absl::synchronization
+         absl::time Threads::Threads)
 target_include_directories(ocula_common PUBLIC include)
 
 file(GLOB codecs CONFIGURE_DEPENDS codecs/*.cc)

@@ -18,6 +18,11 @@ constexpr size_t kMostInMove = 128 << 10;
 constexpr size_t kBytesWorthAThread = 1 << 20;
 constexpr size_t kMostThreads = 4;
 
+size_t SpareCores() {
+  static const size_t count = std::thread::hardware_concurrency() / 2;
+  return count;
+}
+
 // An ordinary store first reads the line that it overwrites. memcpy avoids that only for a single
 // copy far larger than these.
 void CopyPastCache(std::byte* target, std::span<const std::byte> source) {
@@ -57,14 +62,48 @@ void BulkCopy::Run() const {
     for (size_t i = next++; i < moves_.size(); i = next++)
       CopyPastCache(moves_[i].target, moves_[i].source);
   };
-  static const size_t spare_cores = std::thread::hardware_concurrency() / 2;
   std::vector<std::jthread> helpers;
   try {
-    while (helpers.size() + 1 < std::min({bytes_ / kBytesWorthAThread, kMostThreads, spare_cores}))
+    while (helpers.size() + 1 < std::min({bytes_ / kBytesWorthAThread, kMostThreads, SpareCores()}))
       helpers.emplace_back(work);
   } catch (const std::system_error&) {  // NOLINT(bugprone-empty-catch): fewer threads will do.
   }
   work();
+}
+
+BackgroundCopier::BackgroundCopier() {
+  try {
+    if (SpareCores() > 1) thread_ = std::jthread([this] { CopyUntilClosed(); });
+  } catch (const std::system_error&) {  // NOLINT(bugprone-empty-catch): the owner can copy.
+  }
+}
+
+BackgroundCopier::~BackgroundCopier() {
+  {
+    const absl::MutexLock lock(&mutex_);
+    closed_ = true;
+  }
+  CopyUntilClosed();
+}
+
+void BackgroundCopier::Run(BulkCopy copy, std::shared_ptr<const void> sources) {
+  if (!thread_.joinable()) return copy.Run();
+  const absl::MutexLock lock(&mutex_);
+  waiting_.emplace_back(std::move(copy), std::move(sources));
+}
+
+bool BackgroundCopier::HasNews() const { return closed_ || !waiting_.empty(); }
+
+void BackgroundCopier::CopyUntilClosed() {
+  while (true) {
+    absl::ReleasableMutexLock lock(&mutex_);
+    mutex_.Await(absl::Condition(this, &BackgroundCopier::HasNews));
+    if (waiting_.empty()) return;
+    const auto [copy, sources] = std::move(waiting_.front());
+    waiting_.pop_front();
+    lock.Release();
+    copy.Run();
+  }
 }
 
 }  // namespace ocula

@@ -116,12 +116,7 @@ absl::StatusOr<Parcel> ReadChunkedReply(const Message& prototype,
   grpc::ByteBuffer bytes;
   if (!reader.Read(&bytes)) return Malformed("it is missing");
   absl::StatusOr<Parcel> reply = ParseReply(prototype, bytes);
-  std::optional<grpc::ProtoBufferReader> chunk;
-  const auto next = [&] {
-    chunk.reset();
-    bytes.Clear();  // Before the next is read, so that it can have the same memory.
-    return reader.Read(&bytes) ? &chunk.emplace(&bytes) : nullptr;
-  };
+  const auto next = [&] { return reader.Read(&bytes) ? wire::ToStream(bytes) : nullptr; };
   const absl::Status attached = reply.ok() ? wire::AttachChunks(*reply, next) : absl::OkStatus();
   if (!attached.ok()) reply = Malformed(attached.message());
   while (next() != nullptr) reply = Malformed("it has chunks to spare");

@@ -25,19 +25,25 @@ void AppendChunks(const Tensor& tensor, std::vector<Rope>& messages) {
   }
 }
 
-bool Fill(std::span<std::byte> target, NextMessage next) {
-  while (!target.empty()) {
-    google::protobuf::io::ZeroCopyInputStream* message = next();
-    if (message == nullptr) return false;
-    google::protobuf::io::CodedInputStream chunk(message);
-    uint32_t count = 0;
+// The count of bytes that `copy` will put at the start of `room`, or 0 if it is no such chunk.
+size_t ReadChunk(google::protobuf::io::ZeroCopyInputStream& message, std::span<std::byte> room,
+                 BulkCopy& copy) {
+  google::protobuf::io::CodedInputStream chunk(&message);
+  uint32_t count = 0;
+  const bool fits =
+      chunk.ReadTag() == kChunkTag && chunk.ReadVarint32(&count) && count <= room.size();
+  return fits && Gather(chunk, room.first(count), copy) ? count : 0;
+}
+
+bool Fill(std::span<std::byte> room, NextMessage next) {
+  BackgroundCopier copier;
+  while (!room.empty()) {
+    auto message = next();
     BulkCopy copy;
-    if (chunk.ReadTag() != kChunkTag || !chunk.ReadVarint32(&count) || count > target.size() ||
-        !Gather(chunk, target.first(count), copy)) {
-      return false;
-    }
-    copy.Run();
-    target = target.subspan(count);
+    const size_t count = message != nullptr ? ReadChunk(*message, room, copy) : 0;
+    if (count == 0) return false;
+    copier.Run(std::move(copy), std::move(message));
+    room = room.subspan(count);
   }
   return true;
 }

@@ -6,6 +6,7 @@
 
 #include <google/protobuf/io/zero_copy_stream.h>
 
+#include <memory>
 #include <vector>
 
 #include "absl/functional/function_ref.h"
@@ -16,8 +17,8 @@ namespace ocula::wire {
 // The reply, and then any chunks. They refer to the tensors' bytes.
 std::vector<Rope> SerializeInChunks(const Parcel& reply);
 
-// The next message, which stays valid until the next call, or null after the last.
-using NextMessage = absl::FunctionRef<google::protobuf::io::ZeroCopyInputStream*()>;
+// The next message, or null after the last. Its buffers must last as long as it does.
+using NextMessage = absl::FunctionRef<std::shared_ptr<google::protobuf::io::ZeroCopyInputStream>()>;
 
 // Reads the chunks that `reply` awaits, and attaches their tensors. INVALID_ARGUMENT if the
 // messages are not those.

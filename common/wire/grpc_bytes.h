@@ -4,6 +4,8 @@
 #include <grpcpp/support/byte_buffer.h>
 #include <grpcpp/support/proto_buffer_reader.h>
 
+#include <memory>
+#include <optional>
 #include <vector>
 
 #include "common/wire/parcel.h"
@@ -25,13 +27,20 @@ inline grpc::ByteBuffer ToBuffer(Rope rope) {
   return {slices.data(), slices.size()};
 }
 
+// Empties the buffer into a stream that owns the bytes.
+inline std::shared_ptr<google::protobuf::io::ZeroCopyInputStream> ToStream(
+    grpc::ByteBuffer& buffer) {
+  const auto owner =
+      std::make_shared<std::pair<grpc::ByteBuffer, std::optional<grpc::ProtoBufferReader>>>();
+  owner->first.Swap(&buffer);
+  return {owner, &owner->second.emplace(&owner->first)};
+}
+
 // Empties the buffer.
 inline absl::StatusOr<Parcel> FromBuffer(const Message& prototype, grpc::ByteBuffer& buffer,
                                          const Parcel::Allocator& allocate = AllocateBytes) {
-  grpc::ByteBuffer taken;
-  taken.Swap(&buffer);
-  grpc::ProtoBufferReader reader(&taken);
-  return Parcel::Parse(prototype, reader, static_cast<int64_t>(taken.Length()), allocate);
+  const auto size = static_cast<int64_t>(buffer.Length());
+  return Parcel::Parse(prototype, *ToStream(buffer), size, allocate);
 }
 
 }  // namespace ocula::wire

@@ -29,11 +29,11 @@ INLINE float8 grey_run(Row row, int run, int channels, bool is_rgb) {
 KERNEL to_grey(global uchar* workspace, global uchar* resident, uint4 launch) {
   const Work work = find_work(workspace, resident, launch, sizeof(struct GreyTask));
   const struct GreyTask task = *(global const struct GreyTask*)work.task;
-  const Share share = share_of(task.runs, work.group);
-  for (int y = share.top; y < share.bottom; y += GROUP_HEIGHT) {
+  const Share share = own_share(work, task.runs);
+  for (int y = share.top; y < share.bottom; ++y) {
     const Row image = row_of(work, task.at.image, task.image, y);
     const Row grey = row_of(work, task.at.grey, task.grey, y);
-    for (int run = share.left; run < share.right; run += GROUP_WIDTH)
+    for (int run = share.left; run < share.right; ++run)
       store_run(grey, run, grey_run(image, run, task.channels, task.is_rgb));
   }
 }

@@ -35,11 +35,11 @@ KERNEL image_convert_wide(global uchar* workspace, global uchar* resident, uint4
   const Work work = find_work(workspace, resident, launch, sizeof(struct ConvertTask));
   const struct ConvertTask task = *(global const struct ConvertTask*)work.task;
   const double8 scale = as_double(task.scale), offset = as_double(task.offset);
-  const Share share = share_of(task.runs, work.group);
-  for (int y = share.top; y < share.bottom; y += GROUP_HEIGHT) {
+  const Share share = own_share(work, task.runs);
+  for (int y = share.top; y < share.bottom; ++y) {
     const Row image = row_of(work, task.at.image, task.image, y);
     const Row result = row_of(work, task.at.result, task.result, y);
-    for (int run = share.left; run < share.right; run += GROUP_WIDTH)
+    for (int run = share.left; run < share.right; ++run)
       store_wide_run(result, run, fma(load_wide_run(image, run), scale, offset));
   }
 }

@@ -22,13 +22,13 @@ INLINE float8 load_padded_run(Row row, int x, bool reflects) {
 KERNEL image_pad(global uchar* workspace, global uchar* resident, uint4 launch) {
   const Work work = find_work(workspace, resident, launch, sizeof(struct PadTask));
   const struct PadTask task = *(global const struct PadTask*)work.task;
-  const Share share = share_of(task.runs, work.group);
-  for (int y = share.top; y < share.bottom; y += GROUP_HEIGHT) {
+  const Share share = own_share(work, task.runs);
+  for (int y = share.top; y < share.bottom; ++y) {
     const Row image = row_of(work, task.at.image, task.image,
                              source_of(y - task.top, task.height, task.reflects));
     const Row padded = row_of(work, task.at.padded, task.padded, y);
     const Row flaws = row_of(work, task.at.flaws, task.flaws, y);
-    for (int run = share.left; run < share.right; run += GROUP_WIDTH) {
+    for (int run = share.left; run < share.right; ++run) {
       const float8 values = load_padded_run(image, run * kRunLength - task.left, task.reflects);
       store_run(padded, run, is_finite(values) ? values : (float8)(0));
       if (task.at.flaws != 0) store_mask(flaws, run, is_finite(values), true);
@@ -77,13 +77,13 @@ KERNEL image_local_threshold(global uchar* workspace, global uchar* resident, ui
   const struct LocalThresholdTask task = *(global const struct LocalThresholdTask*)work.task;
   const long area = task.window * task.window;
   const float share_of_pixel = 1.0f / area;
-  const Share share = share_of(task.runs, work.group);
-  for (int y = share.top; y < share.bottom; y += GROUP_HEIGHT) {
+  const Share share = own_share(work, task.runs);
+  for (int y = share.top; y < share.bottom; ++y) {
     const Row image = row_of(work, task.at.image, task.image, y);
     const Row mask = row_of(work, task.at.mask, task.mask, y);
     const Windows sums = windows_of(work, task.at.sums, task.sums, y, task.window);
     const Windows squares = windows_of(work, task.at.squares, task.squares, y, task.window);
-    for (int run = share.left; run < share.right; run += GROUP_WIDTH) {
+    for (int run = share.left; run < share.right; ++run) {
       const float8 values = load_run(image, run);
       const long8 pixels = convert_long8(convert_int8(values));
       const long8 sum = integer_sums(sums, run);

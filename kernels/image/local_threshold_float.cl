@@ -13,14 +13,14 @@ KERNEL image_local_threshold_float(global uchar* workspace, global uchar* reside
   const Work work = find_work(workspace, resident, launch, sizeof(struct LocalThresholdTask));
   const struct LocalThresholdTask task = *(global const struct LocalThresholdTask*)work.task;
   const double area = task.window * task.window, share_of_pixel = 1 / area;
-  const Share share = share_of(task.runs, work.group);
-  for (int y = share.top; y < share.bottom; y += GROUP_HEIGHT) {
+  const Share share = own_share(work, task.runs);
+  for (int y = share.top; y < share.bottom; ++y) {
     const Row image = row_of(work, task.at.image, task.image, y);
     const Row mask = row_of(work, task.at.mask, task.mask, y);
     const Windows sums = windows_of(work, task.at.sums, task.sums, y, task.window);
     const Windows squares = windows_of(work, task.at.squares, task.squares, y, task.window);
     const Windows flaws = windows_of(work, task.at.flaws, task.flaws, y, task.window);
-    for (int run = share.left; run < share.right; run += GROUP_WIDTH) {
+    for (int run = share.left; run < share.right; ++run) {
       const float8 values = load_run(image, run);
       const double8 pixels = convert_double8(values);
       const double8 sum = float_sums(sums, run);

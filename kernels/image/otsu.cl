@@ -2,13 +2,10 @@
 // two classes, or the lowest such. An integer type has a bin for each value. A float image has
 // kFewBins between its least and greatest finite values, and the level is a bin's centre.
 //
-// Each of `parts` work-groups takes every parts-th tile, and has a range and a histogram of its
-// own.
-
-#define RUN_INDICES ((int8)(0, 1, 2, 3, 4, 5, 6, 7))
+// `parts` work-groups take the tiles in turn, and each has a range and a histogram of its own.
 
 INLINE int8 is_counted(Row row, int run, float8 values) {
-  return is_finite(values) & (run * kRunLength + RUN_INDICES < row.length);
+  return is_finite(values) & (elements_of(run) < row.length);
 }
 
 // Ranges are (least, -greatest), so that they join by their minimum.
@@ -17,11 +14,12 @@ KERNEL image_otsu_ranges(global uchar* workspace, global uchar* resident, uint4 
   const Work work = find_work(workspace, resident, launch, sizeof(struct OtsuTask));
   const struct OtsuTask task = *(global const struct OtsuTask*)work.task;
   float8 least = INFINITY, negated = INFINITY;
-  for (int tile = work.group; tile < tiles_in(task.runs); tile += task.parts) {
-    const Share share = share_of(task.runs, tile);
-    for (int y = share.top; y < share.bottom; y += GROUP_HEIGHT) {
+  for (int tile = item_in_task(work); tile < tiles_in(task.runs, USUAL_TILE);
+       tile += task.parts * GROUP_SIZE) {
+    const Share share = share_of(task.runs, USUAL_TILE, tile);
+    for (int y = share.top; y < share.bottom; ++y) {
       const Row image = row_of(work, task.at.image, task.image, y);
-      for (int run = share.left; run < share.right; run += GROUP_WIDTH) {
+      for (int run = share.left; run < share.right; ++run) {
         const float8 values = load_run(image, run);
         const int8 counts = is_counted(image, run, values);
         least = (counts & (values < least)) ? values : least;
@@ -80,11 +78,12 @@ KERNEL image_otsu_histograms(global uchar* workspace, global uchar* resident, ui
   barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
 
   const float2 bins = bins_of(work, &task);
-  for (int tile = work.group; tile < tiles_in(task.runs); tile += task.parts) {
-    const Share share = share_of(task.runs, tile);
-    for (int y = share.top; y < share.bottom; y += GROUP_HEIGHT) {
+  for (int tile = item_in_task(work); tile < tiles_in(task.runs, USUAL_TILE);
+       tile += task.parts * GROUP_SIZE) {
+    const Share share = share_of(task.runs, USUAL_TILE, tile);
+    for (int y = share.top; y < share.bottom; ++y) {
       const Row image = row_of(work, task.at.image, task.image, y);
-      for (int run = share.left; run < share.right; run += GROUP_WIDTH) {
+      for (int run = share.left; run < share.right; ++run) {
         int found[kRunLength];
         vstore8(bins_in_run(image, run, bins, task.bins), 0, found);
 #pragma unroll

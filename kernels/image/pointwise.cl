@@ -5,11 +5,11 @@ KERNEL image_convert(global uchar* workspace, global uchar* resident, uint4 laun
   const Work work = find_work(workspace, resident, launch, sizeof(struct ConvertTask));
   const struct ConvertTask task = *(global const struct ConvertTask*)work.task;
   const float8 scale = as_float((uint)task.scale), offset = as_float((uint)task.offset);
-  const Share share = share_of(task.runs, work.group);
-  for (int y = share.top; y < share.bottom; y += GROUP_HEIGHT) {
+  const Share share = own_share(work, task.runs);
+  for (int y = share.top; y < share.bottom; ++y) {
     const Row image = row_of(work, task.at.image, task.image, y);
     const Row result = row_of(work, task.at.result, task.result, y);
-    for (int run = share.left; run < share.right; run += GROUP_WIDTH)
+    for (int run = share.left; run < share.right; ++run)
       store_run(result, run, fma(load_run(image, run), scale, offset));
   }
 }
@@ -19,10 +19,10 @@ KERNEL image_crop(global uchar* workspace, global uchar* resident, uint4 launch)
   const struct CropTask task = *(global const struct CropTask*)work.task;
   global const uchar* corner = locate(work, task.at.corner);
   global uchar* result = locate(work, task.at.result);
-  const Share share = share_of(task.pieces, work.group);
-  for (int y = share.top; y < share.bottom; y += GROUP_HEIGHT) {
+  const Share share = own_share(work, task.pieces);
+  for (int y = share.top; y < share.bottom; ++y) {
     global uchar16* pieces = (global uchar16*)(result + y * task.result_pitch);
-    for (int piece = share.left; piece < share.right; piece += GROUP_WIDTH)
+    for (int piece = share.left; piece < share.right; ++piece)
       pieces[piece] = vload16(piece, corner + y * task.image_pitch);
   }
 }
@@ -37,12 +37,12 @@ INLINE float8 combine(float8 first, float8 second, int operation) {
 KERNEL image_arithmetic(global uchar* workspace, global uchar* resident, uint4 launch) {
   const Work work = find_work(workspace, resident, launch, sizeof(struct ArithmeticTask));
   const struct ArithmeticTask task = *(global const struct ArithmeticTask*)work.task;
-  const Share share = share_of(task.runs, work.group);
-  for (int y = share.top; y < share.bottom; y += GROUP_HEIGHT) {
+  const Share share = own_share(work, task.runs);
+  for (int y = share.top; y < share.bottom; ++y) {
     const Row first = row_of(work, task.at.first, task.format, y);
     const Row second = row_of(work, task.at.second, task.format, y);
     const Row result = row_of(work, task.at.result, task.format, y);
-    for (int run = share.left; run < share.right; run += GROUP_WIDTH)
+    for (int run = share.left; run < share.right; ++run)
       store_run(result, run, combine(load_run(first, run), load_run(second, run), task.operation));
   }
 }
@@ -52,11 +52,11 @@ INLINE float8 length_of(float8 x, float8 y) { return sqrt(fma(x, x, y * y)); }
 KERNEL image_magnitude(global uchar* workspace, global uchar* resident, uint4 launch) {
   const Work work = find_work(workspace, resident, launch, sizeof(struct MagnitudeTask));
   const struct MagnitudeTask task = *(global const struct MagnitudeTask*)work.task;
-  const Share share = share_of(task.runs, work.group);
-  for (int y = share.top; y < share.bottom; y += GROUP_HEIGHT) {
+  const Share share = own_share(work, task.runs);
+  for (int y = share.top; y < share.bottom; ++y) {
     const Row flow = row_of(work, task.at.flow, task.flow, y);
     const Row result = row_of(work, task.at.result, task.result, y);
-    for (int run = share.left; run < share.right; run += GROUP_WIDTH) {
+    for (int run = share.left; run < share.right; ++run) {
       const float16 vectors = (float16)(load_run(flow, 2 * run), load_run(flow, 2 * run + 1));
       store_words(result, run, as_uint8(task.unit * length_of(vectors.even, vectors.odd)));
     }
@@ -68,11 +68,11 @@ KERNEL image_threshold(global uchar* workspace, global uchar* resident, uint4 la
   const struct ThresholdTask task = *(global const struct ThresholdTask*)work.task;
   const float8 level =
       task.at.level != 0 ? *(global const float*)locate(work, task.at.level) : task.level;
-  const Share share = share_of(task.runs, work.group);
-  for (int y = share.top; y < share.bottom; y += GROUP_HEIGHT) {
+  const Share share = own_share(work, task.runs);
+  for (int y = share.top; y < share.bottom; ++y) {
     const Row image = row_of(work, task.at.image, task.image, y);
     const Row mask = row_of(work, task.at.mask, task.mask, y);
-    for (int run = share.left; run < share.right; run += GROUP_WIDTH)
+    for (int run = share.left; run < share.right; ++run)
       store_mask(mask, run, load_run(image, run) > level, task.invert);
   }
 }

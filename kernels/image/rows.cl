@@ -19,6 +19,8 @@ INLINE Row row_of(Work work, Address address, struct RowFormat format, int y) {
   return row;
 }
 
+INLINE int8 elements_of(int run) { return run * kRunLength + (int8)(0, 1, 2, 3, 4, 5, 6, 7); }
+
 // Elements past the row's end hold anything.
 INLINE float8 load_run(Row row, int run) {
   if (row.type == kUint8) return convert_float8(((global const uchar8*)row.bytes)[run]);

@@ -76,16 +76,39 @@ struct Taps {
 
 enum { kFixedPointOne = 2048 };
 
-struct ResizeTask {
+// How the weighted sums become pixels.
+struct ResizeRounding {
+  int is_fixed_point;   // Whether weights count 1 / kFixedPointOne.
+  float scale;          // Of the sum.
+  int halved_elements;  // This many of a row round their ties up, if it is made of two.
+};
+
+struct ResizeTilesTask {
   struct {
     Address image, result, column_taps, row_taps;
   } at;
-  struct Grid pixels;
+  struct Grid pixels, tile;
   struct RowFormat image, result;
+  struct ResizeRounding rounding;
   int channels;
-  int is_fixed_point;  // Whether weights count 1 / kFixedPointOne.
-  float scale;         // Of the weighted sum.
-  float tie_bias;      // Added where both axes have several pixels.
+};
+
+// A strip keeps the sums along two batches of kRunLength rows, and one line for its sum down them.
+enum { kResizeLines = 2 * kRunLength };
+
+struct ResizeStripsTask {
+  struct {
+    Address image, result;
+    Address element_taps;  // For each element of whole runs, and counting elements.
+    Address used_rows;     // Those that any tap reads. The last is repeated to fill a batch.
+    Address row_taps;      // These count used rows.
+    Address scratch;       // float8 [strip][scratch_pitch]: its lines, and then its columns.
+  } at;
+  struct Grid runs, tile;
+  struct RowFormat image, result;
+  struct ResizeRounding rounding;
+  int channels;
+  int line_pitch, scratch_pitch;
 };
 
 struct ThresholdTask {

@@ -12,14 +12,15 @@ namespace {
 static_assert(kUint8 == static_cast<int>(ElementType::kUint8) &&
               kFloat64 == static_cast<int>(ElementType::kFloat64));
 
-struct Tiling {
-  Size tile;
-  Size group;
+struct Family {
+  Grid tile;
+  int group_size;
+  const char* resize_file;
 };
 
-Tiling TilingFor(const DeviceTraits& device) {
-  if (device.kernels == DeviceKind::kCpu) return {.tile = {1024, 16}, .group = {1, 1}};
-  return {.tile = {32, 8}, .group = {32, 8}};
+Family FamilyOf(const DeviceTraits& device) {
+  if (device.kernels == DeviceKind::kCpu) return {{1024, 16}, 1, "image/resize_strips.cl"};
+  return {{1, 1}, 256, "image/resize_tiles.cl"};
 }
 
 }  // namespace
@@ -33,24 +34,24 @@ Grid RunsOf(const DeviceTensor& tensor) {
   return {Narrow(DivideUp(tensor.spec.row_elements(), kRunLength)), tensor.height()};
 }
 
-int64_t TilesIn(const DeviceTraits& device, Grid grid) {
-  const Size tile = TilingFor(device).tile;
-  return DivideUp(grid.columns, tile.width) * DivideUp(grid.rows, tile.height);
+int64_t GroupsFor(const DeviceTraits& device, Grid grid, std::optional<Grid> tile) {
+  const Family family = FamilyOf(device);
+  const auto [width, height] = tile.value_or(family.tile);
+  return DivideUp(DivideUp(grid.columns, width) * DivideUp(grid.rows, height), family.group_size);
 }
 
 ProgramSpec ProgramOf(const DeviceTraits& device, const std::vector<std::string>& files) {
-  const auto [tile, group] = TilingFor(device);
-  ProgramSpec program{{"image/tasks.inc", "image/tiles.cl", "image/rows.cl"},
-                      group.width * group.height,
-                      {Define("TILE_WIDTH", tile.width), Define("TILE_HEIGHT", tile.height),
-                       Define("GROUP_WIDTH", group.width)}};
+  const Family family = FamilyOf(device);
+  ProgramSpec program{{"image/tasks.inc", "image/shares.cl", "image/rows.cl"},
+                      family.group_size,
+                      {Define("TILE_WIDTH", family.tile.columns), Define("TILE_HEIGHT", family.tile.rows)}};
   program.files.insert(program.files.end(), files.begin(), files.end());
   return program;
 }
 
 KernelSpec Kernel(const DeviceTraits& device, std::string name) {
   std::vector<std::string> files = {"common/border.cl",   WidestFloatFile(device),
-                                    "image/pointwise.cl", "image/resize.cl",
+                                    "image/pointwise.cl", "image/resize.cl", FamilyOf(device).resize_file,
                                     "image/otsu.cl",      "image/local_threshold.cl"};
   if (device.has_float64)
     files.insert(files.end(), {"image/convert_wide.cl", "image/local_threshold_float.cl"});
@@ -63,12 +64,6 @@ absl::Status CheckPixels(const PlanBuilder& plan, absl::string_view field, const
       plan, field, image,
       {ElementType::kUint8, ElementType::kUint16, ElementType::kInt16, ElementType::kFloat32},
       channels);
-}
-
-absl::Status CheckSides(absl::string_view field, const TensorSpec& image) {
-  OCULA_RETURN_IF_ERROR(
-      CheckRange(absl::StrCat(field, "'s width"), image.columns(), 1, kMaxFrameSide));
-  return CheckRange(absl::StrCat(field, "'s height"), image.rows(), 1, kMaxFrameSide);
 }
 
 absl::Status CheckFinite(absl::string_view field, double value) {

@@ -3,6 +3,7 @@
 
 #include <sys/types.h>
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -15,27 +16,25 @@ namespace ocula::engine::pixels {
 
 RowFormat FormatOf(const DeviceTensor& tensor);
 Grid RunsOf(const DeviceTensor& tensor);
-int64_t TilesIn(const DeviceTraits& device, Grid grid);
+// Enough for a work-item to each tile of `grid`. The default is the family's usual tile.
+int64_t GroupsFor(const DeviceTraits& device, Grid grid, std::optional<Grid> tile = {});
 
 // `files`, after those that share out a grid and read rows.
 ProgramSpec ProgramOf(const DeviceTraits& device, const std::vector<std::string>& files);
 // The kernel of this name in the folder's one program.
 KernelSpec Kernel(const DeviceTraits& device, std::string name);
 
-// Adds a launch with a work-group for each tile of `grid`.
+// Adds a launch with a work-item for each tile of `grid`.
 template <typename Task>
-void LaunchOver(PlanBuilder& plan, const KernelSpec& kernel, const Task& task, Grid grid) {
+void LaunchOver(PlanBuilder& plan, const KernelSpec& kernel, const Task& task, Grid grid, std::optional<Grid> tile = {}) {
   constexpr double kWorkPerPiece = 100;
-  plan.AddLaunch(kernel, task, TilesIn(plan.device(), grid));
+  plan.AddLaunch(kernel, task, GroupsFor(plan.device(), grid, tile));
   plan.AddWork(kWorkPerPiece * grid.columns * grid.rows);
 }
 
 // CheckImage() for the types that most steps take: uint8, uint16, int16 and float32.
 absl::Status CheckPixels(const PlanBuilder& plan, absl::string_view field, const TensorSpec& image,
                          std::initializer_list<int64_t> channels = {1, 2, 3, 4});
-
-// Checks that neither side is above kMaxFrameSide.
-absl::Status CheckSides(absl::string_view field, const TensorSpec& image);
 
 absl::Status CheckFinite(absl::string_view field, double value);
 

@@ -6,7 +6,7 @@
 
 #include "engine/core/arithmetic.h"
 #include "engine/core/checks.h"
-#include "engine/ops/image/kernels.h"
+#include "engine/ops/image/weighted_sums.h"
 
 namespace ocula::engine {
 namespace {
@@ -78,30 +78,28 @@ Taps BoxTaps(const Axis& axis, int at) {
 // OpenCV's arithmetic for some interpolation, type and scales.
 struct Method {
   Taps (*taps)(const Axis&, int) = NearestTaps;
-  bool is_fixed_point = false;
-  float scale = 1;
-  float tie_bias = 0;
+  pixels::ResizeRounding rounding = {.scale = 1};
 };
 
 Method MethodFor(const TensorSpec& image, Interpolation interpolation, const Axis& across,
                  const Axis& down) {
   if (interpolation == Interpolation::kNearest) return {};
   const bool halves = across.step() == 2 && down.step() == 2;
-  const bool is_bytes = image.type == ElementType::kUint8;
-  if (interpolation == Interpolation::kLinear && !halves) return {LinearTaps, is_bytes};
-  if (across.scale > 1 || down.scale > 1) return {GrowingAreaTaps, is_bytes};
+  const pixels::ResizeRounding blended = {.is_fixed_point = image.type == ElementType::kUint8 ? 1 : 0, .scale = 1};
+  if (interpolation == Interpolation::kLinear && !halves) return {LinearTaps, blended};
+  if (across.scale > 1 || down.scale > 1) return {GrowingAreaTaps, blended};
   if (!across.HasWholeStep() || !down.HasWholeStep()) return {AreaTaps};
   const bool rounds_ties_up = halves && !IsFloat(image.type) && image.channels() != 2;
-  return {.taps = BoxTaps,
-          .scale = 1 / static_cast<float>(std::round(across.step() * down.step())),
-          .tie_bias = rounds_ties_up ? 0.125F : 0};
+  return {BoxTaps,
+          {.scale = 1 / static_cast<float>(std::round(across.step() * down.step())),
+          .halved_elements = rounds_ties_up ? Narrow(across.source / 2 * image.channels()) : 0}};
 }
 
 std::vector<Taps> ListTaps(const Method& method, const Axis& axis) {
   std::vector<Taps> list(axis.result);
   for (int at = 0; at < axis.result; ++at) {
     Taps& taps = list[at] = method.taps(axis, at);
-    if (!method.is_fixed_point) continue;
+    if (method.rounding.is_fixed_point == 0) continue;
     for (float* weight : {&taps.first_weight, &taps.last_weight})
       *weight = std::rint(*weight * float{pixels::kFixedPointOne});
   }
@@ -113,31 +111,11 @@ std::vector<Taps> UnchangedTaps(int length) { return ListTaps({}, {length, lengt
 // Along a row, though not down a column, OpenCV takes an edge pixel whole instead of blending it
 // with itself, which rounds differently.
 std::vector<Taps> WithWholeEdges(std::vector<Taps> list, const Method& method) {
-  const float whole = method.is_fixed_point ? float{pixels::kFixedPointOne} : 1;
+  const float whole = method.rounding.is_fixed_point != 0 ? float{pixels::kFixedPointOne} : 1;
   for (Taps& taps : list) {
     if (taps.first == taps.last && taps.last_weight != 0) taps = {taps.first, taps.first, whole};
   }
   return list;
-}
-
-DeviceTensor PlanSums(PlanBuilder& plan, const DeviceTensor& image, ElementType type,
-                      const Method& method, std::vector<Taps> columns, std::vector<Taps> rows) {
-  TensorSpec spec{type, image.spec.shape};
-  spec.shape[0] = std::ssize(rows);
-  spec.shape[1] = std::ssize(columns);
-  DeviceTensor result = plan.NewTensor(spec);
-  const pixels::ResizeTask task{
-      .at = {image.address, result.address, plan.Constant(std::move(columns)),
-             plan.Constant(std::move(rows))},
-      .pixels = {result.width(), result.height()},
-      .image = pixels::FormatOf(image),
-      .result = pixels::FormatOf(result),
-      .channels = Narrow(spec.channels()),
-      .is_fixed_point = method.is_fixed_point ? 1 : 0,
-      .scale = method.scale,
-      .tie_bias = method.tie_bias};
-  LaunchOver(plan, pixels::Kernel(plan.device(), "image_resize"), task, task.pixels);
-  return result;
 }
 
 absl::StatusOr<std::pair<Axis, Axis>> AxesFor(const DeviceTensor& image,
@@ -168,7 +146,8 @@ absl::StatusOr<std::pair<Axis, Axis>> AxesFor(const DeviceTensor& image,
 absl::StatusOr<DeviceTensor> PlanResize(PlanBuilder& plan, const DeviceTensor& image,
                                         const ResizeOptions& options) {
   OCULA_RETURN_IF_ERROR(pixels::CheckPixels(plan, "image", image.spec));
-  OCULA_RETURN_IF_ERROR(pixels::CheckSides("image", image.spec));
+  OCULA_RETURN_IF_ERROR(CheckRange("image's width", image.width(), 1, kMaxFrameSide));
+  OCULA_RETURN_IF_ERROR(CheckRange("image's height", image.height(), 1, kMaxFrameSide));
   OCULA_ASSIGN_OR_RETURN(const auto axes, AxesFor(image, options.target));
   const auto& [across, down] = axes;
   const ElementType type = image.spec.type;
@@ -180,10 +159,10 @@ absl::StatusOr<DeviceTensor> PlanResize(PlanBuilder& plan, const DeviceTensor& i
   std::vector<Taps> rows = ListTaps(method, down);
   const bool averages = method.taps == AreaTaps || method.taps == BoxTaps;
   if (!averages || across.step() * down.step() <= kMostCoveredPixels)
-    return PlanSums(plan, image, type, method, std::move(columns), std::move(rows));
-  const DeviceTensor narrow = PlanSums(plan, image, ElementType::kFloat32, {}, std::move(columns),
+    return PlanWeightedSums(plan, image, type, method.rounding, std::move(columns), std::move(rows));
+  const DeviceTensor narrow = PlanWeightedSums(plan, image, ElementType::kFloat32, {.scale = 1}, std::move(columns),
                                        UnchangedTaps(down.source));
-  return PlanSums(plan, narrow, type, method, UnchangedTaps(across.result), std::move(rows));
+  return PlanWeightedSums(plan, narrow, type, method.rounding, UnchangedTaps(across.result), std::move(rows));
 }
 
 }  // namespace ocula::engine

@@ -31,7 +31,7 @@ DeviceTensor PlanOtsuLevel(PlanBuilder& plan, const DeviceTensor& image) {
   const int64_t count = int64_t{image.width()} * image.height();
   // Enough to fill the device, while they hold no more bins than the image has pixels.
   const int parts = Narrow(std::min(
-      {int64_t{device.compute_units}, pixels::TilesIn(device, runs), DivideUp(count, bins)}));
+      {int64_t{device.compute_units}, pixels::GroupsFor(device, runs), DivideUp(count, bins)}));
 
   DeviceTensor level = plan.NewTensor({ElementType::kFloat32, {1}});
   const pixels::OtsuTask task{.at = {.image = image.address,

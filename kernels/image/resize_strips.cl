@@ -1,8 +1,8 @@
 // Resizing on a CPU. A work-item makes a strip of the result.
 //
-// Taps along a row would need gathers, which are slow. So a batch of eight rows is transposed, which
-// makes each tap one vector whatever the scale, the type and the channels. The sums are transposed
-// back into lines, and every row of the result that needs a line shares it.
+// Taps along a row would need gathers, which are slow. So a batch of eight rows is transposed,
+// which makes each tap one vector whatever the scale, the type and the channels. The sums are
+// transposed back into lines, and every row of the result that needs a line shares it.
 
 // Each of the three rounds is one kind of shuffle instruction.
 INLINE void transpose(float8* block) {
@@ -46,7 +46,8 @@ INLINE void load_columns(Work work, const struct ResizeStripsTask* task, global 
   }
 }
 
-INLINE float8 sum_along(global const float8* columns, int channels, global const struct Taps* taps) {
+INLINE float8 sum_along(global const float8* columns, int channels,
+                        global const struct Taps* taps) {
   float8 sum = taps->first_weight * columns[taps->first];
 #pragma unroll 1
   for (int x = taps->first + channels; x < taps->last; x += channels)
@@ -62,7 +63,9 @@ INLINE void make_lines(Work work, const struct ResizeStripsTask* task, Share str
   const int runs = strip.right - strip.left;
   // A strip may start or end within a pixel, whose other channels lie either side.
   const int first = max(taps[0].first - task->channels + 1, 0) / kRunLength;
-  const int last = min(taps[runs * kRunLength - 1].last + task->channels - 1, task->image.length - 1) / kRunLength;
+  const int last =
+      min(taps[runs * kRunLength - 1].last + task->channels - 1, task->image.length - 1) /
+      kRunLength;
   if (task->image.type == kUint8) {
     load_columns(work, task, rows, first, last, kUint8, columns);
   } else {
@@ -80,8 +83,9 @@ INLINE void make_lines(Work work, const struct ResizeStripsTask* task, Share str
 }
 
 // `first` times `weight` is the sum down all the rows but the last.
-INLINE void store_row(const struct ResizeStripsTask* task, Share strip, Row result, struct Taps down,
-                      global const float8* first, float weight, global const float8* last) {
+INLINE void store_row(const struct ResizeStripsTask* task, Share strip, Row result,
+                      struct Taps down, global const float8* first, float weight,
+                      global const float8* last) {
   if (task->rounding.is_fixed_point) {
     global uchar8* bytes = (global uchar8*)result.bytes + strip.left;
     for (int i = 0; i < strip.right - strip.left; ++i)
@@ -90,7 +94,8 @@ INLINE void store_row(const struct ResizeStripsTask* task, Share strip, Row resu
   }
   for (int run = strip.left; run < strip.right; ++run, ++first, ++last) {
     store_run(result, run,
-              finish_sum(weight * *first, down.last_weight == 0 ? (float8)(0) : *last, down, task->rounding, elements_of(run)));
+              finish_sum(weight * *first, down.last_weight == 0 ? (float8)(0) : *last, down,
+                         task->rounding, elements_of(run)));
   }
 }
 

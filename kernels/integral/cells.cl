@@ -7,6 +7,8 @@
 //
 // One work-item makes `run` elements of one row of a level.
 
+#define INLINE __attribute__((always_inline))
+#define STORED_CELLS (-1)  // In place of a type of pixel.
 #define CELL_SIDE (1 << kCellSideLog2)
 
 // The sum of some pixels' distances from an origin, and the sum of their squares.
@@ -35,8 +37,8 @@ long pixel_index(const Plane* plane, int2 at) {
 }
 
 // An infinite origin would turn an infinite sum into NaN.
-double origin_at(const Plane* plane, int2 at) {
-  const double pixel = pixel_at(plane->image, plane->picture.type, pixel_index(plane, at));
+double origin_at(const Plane* plane, long index) {
+  const double pixel = pixel_at(plane->image, plane->picture.type, index);
   return fabs(pixel) <= DBL_MAX ? pixel : 0;
 }
 
@@ -45,20 +47,25 @@ Moments pixel_moments(double origin, const Plane* plane, long index) {
   return (Moments)(offset, square(offset));
 }
 
-// Of a cell of level (1, 0) or (0, 1).
-Moments line_moments(double origin, const Plane* plane, int2 level, int2 at) {
-  const long first = pixel_index(plane, at);
-  const long step = level.x > 0 ? plane->picture.channels : plane->picture.pitch;
-  Moments moments = 0;
-#pragma unroll
-  for (int i = 0; i < CELL_SIDE; ++i) moments += pixel_moments(origin, plane, first + i * step);
-  return moments;
+// The elements from one pixel to the next, in a cell of level (1, 0) or (0, 1).
+long line_step(const Plane* plane, int2 level) {
+  return level.x > 0 ? plane->picture.channels : plane->picture.pitch;
 }
 
-// The stored cell that starts at a pixel. `cells` is its level.
-global Cell* cell_at(global Cell* cells, const Plane* plane, int2 level, int2 at) {
-  const int row = cells_before(at.y, level.y) * cells_before(plane->picture.width, level.x);
-  return cells + (row + cells_before(at.x, level.x)) * plane->picture.channels + plane->channel;
+// The distances from `origin` of such a cell's pixels.
+INLINE double4 line_offsets(double origin, const Plane* plane, long index, long step) {
+  return four_pixels_at(plane->image, plane->picture.type, index, step) - origin;
+}
+
+Moments total_of(double4 offsets, double4 squares) {
+  const double4 pairs = (double4)(offsets.lo + offsets.hi, squares.lo + squares.hi);
+  return pairs.even + pairs.odd;
+}
+
+// The first of a row of stored cells, for the plane's channel. `cells` is their level.
+global Cell* cell_row(global Cell* cells, const Plane* plane, int2 level, int y) {
+  const int row = cells_before(y, level.y) * cells_before(plane->picture.width, level.x);
+  return cells + row * plane->picture.channels + plane->channel;
 }
 
 Moments cell_moments(double origin, global const Cell* cell, int2 level) {
@@ -67,57 +74,84 @@ Moments cell_moments(double origin, global const Cell* cell, int2 level) {
   return (Moments)(offsets, cell->squares + shift * (cell->offsets + offsets));
 }
 
-// Makes the cell that starts at a pixel from those of `child_level`, which are stored if there are
-// any.
-__attribute__((always_inline)) void make_cell(global Cell* cell, const Plane* plane, int2 level,
-                                              int2 at, global Cell* children, int2 child_level) {
-  const int2 step =
-      (level - child_level) * (int2)(cell_side(child_level.x), cell_side(child_level.y));
-  double origin;
-  Moments moments = 0;
-  if (children == 0) {
-    origin = origin_at(plane, at);
-#pragma unroll
-    for (int i = 0; i < CELL_SIDE; ++i)
-      moments += line_moments(origin, plane, child_level, at + i * step);
-  } else {
-    origin = cell_at(children, plane, child_level, at)->origin;
-#pragma unroll
-    for (int i = 0; i < CELL_SIDE; ++i) {
-      moments +=
-          cell_moments(origin, cell_at(children, plane, child_level, at + i * step), child_level);
-    }
-  }
+void store_cell(global Cell* cell, double origin, Moments moments) {
   cell->origin = origin;
   cell->offsets = moments.x;
   cell->squares = moments.y;
 }
 
+// From four lines of pixels, which start `gap` elements apart.
+INLINE void join_lines(global Cell* cell, const Plane* plane, long index, long gap, long step) {
+  const double origin = origin_at(plane, index);
+  double4 offsets = 0, squares = 0;
+#pragma unroll
+  for (int i = 0; i < CELL_SIDE; ++i) {
+    const double4 line = line_offsets(origin, plane, index + i * gap, step);
+    offsets += line;
+    squares += line * line;
+  }
+  store_cell(cell, origin, total_of(offsets, squares));
+}
+
+// From four cells of `level`, which lie `gap` apart.
+INLINE void join_cells(global Cell* cell, global const Cell* children, long gap, int2 level) {
+  const double origin = children->origin;
+  Moments moments = 0;
+#pragma unroll
+  for (int i = 0; i < CELL_SIDE; ++i) moments += cell_moments(origin, children + i * gap, level);
+  store_cell(cell, origin, moments);
+}
+
+// Makes the cells of a row from `first` up to `end`. `type` is the image's, or STORED_CELLS.
+INLINE void make_cells(Work work, const struct CellTask* task, int row, int first, int end,
+                       int type) {
+  const int2 level = (int2)(task->level_x, task->level_y);
+  const int2 child_level = (int2)(task->child_level_x, task->child_level_y);
+  const int channels = task->image.channels, y = row * cell_side(level.y);
+  Plane plane = {locate(work, task->at.image), task->image, 0};
+  plane.picture.type = type;
+  global Cell* cells = cell_row(locate(work, task->at.cells), &plane, level, y);
+  global const Cell* children = cell_row(locate(work, task->at.children), &plane, child_level, y);
+
+  // These count the children's elements if they are stored, and otherwise the image's.
+  const int2 unit = type == STORED_CELLS ? child_level : (int2)(0);
+  const int width = cell_side(level.x - unit.x) * channels;
+  const long pitch =
+      type == STORED_CELLS ? cells_before(task->image.width, unit.x) * channels : task->image.pitch;
+  const long gap =
+      level.y > child_level.y ? cell_side(child_level.y - unit.y) * pitch : width / CELL_SIDE;
+  const long step = line_step(&plane, child_level);
+  int channel = first % channels;
+  long at = (long)(first / channels) * width + channel;
+  for (int element = first; element < end; ++element, ++at) {
+    if (type == STORED_CELLS) {
+      join_cells(cells + element, children + at, gap, child_level);
+    } else if (step == 1) {
+      join_lines(cells + element, &plane, y * pitch + at, gap, 1);
+    } else {
+      join_lines(cells + element, &plane, y * pitch + at, gap, step);
+    }
+    if (++channel == channels) {
+      channel = 0;
+      at += width - channels;
+    }
+  }
+}
+
 KERNEL integral_cells(global uchar* workspace, global uchar* resident, uint4 launch) {
   const Work work = find_work(workspace, resident, launch, sizeof(struct CellTask));
   const struct CellTask task = *(global const struct CellTask*)work.task;
-  const int2 level = (int2)(task.level_x, task.level_y);
-  const int2 child_level = (int2)(task.child_level_x, task.child_level_y);
-  const int elements = cells_before(task.image.width, level.x) * task.image.channels;
+  const int elements = cells_before(task.image.width, task.level_x) * task.image.channels;
   const int runs = divide_up(elements, task.run);
   const int row = item_in_task(work) / runs, first = item_in_task(work) % runs * task.run;
-  if (row >= cells_before(task.image.height, level.y)) return;
-
-  global Cell* cells = (global Cell*)locate(work, task.at.cells) + row * elements;
-  global Cell* children = task.at.children != 0 ? locate(work, task.at.children) : 0;
-  Plane plane = {locate(work, task.at.image), task.image, first % task.image.channels};
-  int2 at = (int2)(first / task.image.channels * cell_side(level.x), row * cell_side(level.y));
-  // Each type gets a loop of its own, whose loads are then all in flight at once.
-#pragma unroll
-  for (int type = FIRST_PIXEL_TYPE; type <= LAST_PIXEL_TYPE; ++type) {
-    if (type != task.image.type) continue;
-    plane.picture.type = type;
-    for (int element = first; element < min(first + task.run, elements); ++element) {
-      make_cell(cells + element, &plane, level, at, children, child_level);
-      if (++plane.channel == task.image.channels) {
-        plane.channel = 0;
-        at.x += cell_side(level.x);
-      }
-    }
+  if (row >= cells_before(task.image.height, task.level_y)) return;
+  const int end = min(first + task.run, elements);
+  // Each source gets a loop of its own, whose loads are then all in flight at once.
+  if (task.at.children != 0) {
+    make_cells(work, &task, row, first, end, STORED_CELLS);
+  } else if (task.image.type == kPixelFloat32) {
+    make_cells(work, &task, row, first, end, kPixelFloat32);
+  } else {
+    make_cells(work, &task, row, first, end, kPixelFloat64);
   }
 }

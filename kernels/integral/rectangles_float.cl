@@ -1,6 +1,8 @@
 // The statistics of rectangles of a float image, from the fewest cells that tile each: at most six
 // of each level along each axis. `team` work-items take one channel of one rectangle, and share out
-// its columns of cells.
+// its rows of cells.
+
+#define LAST_FETCHED_LEVEL 5  // Of the two axes together.
 
 // The level of the largest cell that starts at `at` and goes no further than `end`.
 int level_at(int at, int end) {
@@ -14,16 +16,74 @@ int skip_cells(int at, int end, int count) {
   return at;
 }
 
-// Of the cell that starts at a pixel, whether it is stored or not.
-__attribute__((always_inline)) Moments moments_of(Work work, const struct StatisticsTask* task,
-                                                  double origin, const Plane* plane, int2 level,
-                                                  int2 at) {
-  if (level.x + level.y == 0) return pixel_moments(origin, plane, pixel_index(plane, at));
-  if (level.x + level.y < kFirstStoredLevel) return line_moments(origin, plane, level, at);
+global const Cell* stored_row(Work work, const struct StatisticsTask* task, const Plane* plane,
+                              int2 level, int y) {
   global const int* starts = locate(work, task->at.level_starts);
-  global Cell* cells =
-      (global Cell*)locate(work, task->at.cells) + starts[level.y * kMostCellLevels + level.x];
-  return cell_moments(origin, cell_at(cells, plane, level, at), level);
+  global Cell* cells = locate(work, task->at.cells);
+  return cell_row(cells + starts[level.y * kMostCellLevels + level.x], plane, level, y);
+}
+
+// Of the cells of `level` from `first` up to `end`, in the row of them that starts at the pixel
+// `y`.
+INLINE Moments run_moments(Work work, const struct StatisticsTask* task, double origin,
+                           const Plane* plane, int2 level, int y, int first, int end) {
+  Moments moments = 0;
+  if (level.x + level.y >= kFirstStoredLevel) {
+    global const Cell* row = stored_row(work, task, plane, level, y);
+#pragma unroll 1
+    for (int x = first; x < end; ++x)
+      moments += cell_moments(origin, row + x * plane->picture.channels, level);
+  } else if (level.x + level.y > 0) {
+#pragma unroll 1
+    for (int x = first; x < end; ++x) {
+      const double4 line =
+          line_offsets(origin, plane, pixel_index(plane, (int2)(x * cell_side(level.x), y)),
+                       line_step(plane, level));
+      moments += total_of(line, line * line);
+    }
+  } else {
+#pragma unroll 1
+    for (int x = first; x < end; ++x)
+      moments += pixel_moments(origin, plane, pixel_index(plane, (int2)(x, y)));
+  }
+  return moments;
+}
+
+// Each level takes the cells at both ends that no cell of the next one covers.
+INLINE Moments row_moments(Work work, const struct StatisticsTask* task, double origin,
+                           const Plane* plane, int y, int level_y, int first, int end) {
+  Moments moments = 0;
+  for (int2 level = (int2)(0, level_y); first < end; ++level.x) {
+    const int next_first = cells_before(first + CELL_SIDE - 1, 1), next_end = cells_before(end, 1);
+    const int middle = min(next_first * CELL_SIDE, end);
+    moments +=
+        run_moments(work, task, origin, plane, level, y, first, middle) +
+        run_moments(work, task, origin, plane, level, y, max(next_end * CELL_SIDE, middle), end);
+    first = next_first;
+    end = next_end;
+  }
+  return moments;
+}
+
+// Asks for the small cells that row_moments() will read, which are too many to stay in a cache. On
+// a Zen 2, overlapping the waits for a whole rectangle's saves two fifths of the time.
+INLINE void fetch_row(Work work, const struct StatisticsTask* task, const Plane* plane, int y,
+                      int level_y, int first, int end) {
+  const int bytes = pixel_bytes(plane->picture.type);
+  for (int i = 0; level_y < kFirstStoredLevel && i < cell_side(level_y); ++i) {
+    fetch(plane->image, pixel_index(plane, (int2)(first, y + i)) * bytes);
+    fetch(plane->image, pixel_index(plane, (int2)(end - 1, y + i)) * bytes);
+  }
+  const long step = plane->picture.channels * sizeof(Cell);
+  for (int x = max(kFirstStoredLevel - level_y, 0); x + level_y <= LAST_FETCHED_LEVEL; ++x) {
+    const int left = cells_before(first + cell_side(x) - 1, x), right = cells_before(end, x);
+    if (left >= right) return;
+    global const Cell* row = stored_row(work, task, plane, (int2)(x, level_y), y);
+    fetch(row, left * step);
+    fetch(row, (((left - 1) | (CELL_SIDE - 1)) * step) + sizeof(Cell) - 1);
+    fetch(row, (right & -CELL_SIDE) * step);
+    fetch(row, (right - 1) * step + sizeof(Cell) - 1);
+  }
 }
 
 KERNEL integral_float_rectangles(global uchar* workspace, global uchar* resident, uint4 launch) {
@@ -38,15 +98,15 @@ KERNEL integral_float_rectangles(global uchar* workspace, global uchar* resident
 
   const Bounds bounds = bounds_of(work, &task, min(rectangle, task.count - 1));
   const int area = rectangle < task.count ? area_of(bounds) : 0;
-  const double origin = area > 0 ? origin_at(&plane, (int2)(bounds.left, bounds.top)) : 0;
+  const double origin =
+      area > 0 ? origin_at(&plane, pixel_index(&plane, (int2)(bounds.left, bounds.top))) : 0;
+  const int top = area > 0 ? skip_cells(bounds.top, bounds.bottom, member) : bounds.bottom;
+  for (int y = top; CAN_FETCH && y < bounds.bottom; y = skip_cells(y, bounds.bottom, task.team))
+    fetch_row(work, &task, &plane, y, level_at(y, bounds.bottom), bounds.left, bounds.right);
   Moments moments = 0;
-  for (int x = skip_cells(bounds.left, bounds.right, member); area > 0 && x < bounds.right;
-       x = skip_cells(x, bounds.right, task.team)) {
-    int2 level = (int2)(level_at(x, bounds.right), 0);
-    for (int y = bounds.top; y < bounds.bottom; y += cell_side(level.y)) {
-      level.y = level_at(y, bounds.bottom);
-      moments += moments_of(work, &task, origin, &plane, level, (int2)(x, y));
-    }
+  for (int y = top; y < bounds.bottom; y = skip_cells(y, bounds.bottom, task.team)) {
+    moments += row_moments(work, &task, origin, &plane, y, level_at(y, bounds.bottom), bounds.left,
+                           bounds.right);
   }
   shares[lane] = moments;
   barrier(CLK_LOCAL_MEM_FENCE);

@@ -61,14 +61,10 @@ __attribute__((always_inline)) void add_terms(Work work, const struct TableTask*
 }
 
 // Asks for the table's memory half a page ahead of an entry, since a CPU's own prefetching stops at
-// each page. It is only a hint, which cannot fault, and saves a tenth of the time on a Zen 2.
-#if defined(__SSE2__) || defined(__ARM_NEON)
+// each page. It saves a tenth of the time on a Zen 2.
 void fetch_ahead(global const void* table, int store, long index) {
-  __builtin_prefetch((const void*)((size_t)table + index * store_bytes(store) + 2048));
+  fetch(table, index * store_bytes(store) + 2048);
 }
-#else
-void fetch_ahead(global const void* table, int store, long index) {}
-#endif
 
 // Stores the first `count` of `sums`, which is fewer than all.
 void store_some_sums(global void* table, int store, long index, Sum8 sums, int count) {

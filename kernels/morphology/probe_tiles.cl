@@ -9,7 +9,8 @@ void probe_frame(Work work, const struct MorphologyTilesTask* task) {
   const KEY outside =
       outside_keys(source->border, locate(work, task->at.border_value), task->target.dilate);
   global const KEY* image = locate(work, task->at.source);
-  KEY key = (KEY)NO_KEY;
+  global const KEY* partial = locate(work, task->at.partial);
+  KEY key = task->at.partial != 0 ? partial[(long)at.y * task->target.pitch + at.x] : (KEY)NO_KEY;
   for (int index = 0; index < task->probe_count; ++index) {
     const int column = source_column(at.x + source->left + probes[index].x, source);
     const int row =
@@ -32,7 +33,7 @@ INLINE void probe_interior(Work work, const struct MorphologyTilesTask* task, bo
   WORD keys[ROWS * WORDS];
 #pragma unroll
   for (int i = 0; i < ROWS * WORDS; ++i) keys[i] = NO_KEY;
-  if (!reads_pixels && task->at.partial != 0) {
+  if (task->at.partial != 0) {
     const Rows partial =
         rows_at(locate(work, task->at.partial), task->target.pitch, block, block.rows);
 #pragma unroll

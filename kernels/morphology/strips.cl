@@ -67,11 +67,12 @@ void probe_four(global WORD* restrict minima, global const WORD* const* rows, in
 }
 
 void run_step(const struct MorphologyStep* step, global const struct Probe* probes,
-              global WORD* target, global const WORD* level, size_t pitch, int2 size,
-              bool accumulates) {
-  // Rows are padded, so whole blocks spare the loops their scalar tails.
-  const int count = divide_up(size.x + step->extra_width, BLOCK) * BLOCK;
-  for (int y = 0; y < size.y + step->extra_height; ++y) {
+              global WORD* target, global const WORD* level, size_t pitch, int joined_rows,
+              int2 size, bool accumulates) {
+  for (int y = 0; y < size.y; y += joined_rows) {
+    // Whole blocks spare the loops their scalar tails. What runs over into the next row is right
+    // there too.
+    const int count = divide_up((min(joined_rows, size.y - y) - 1) * pitch + size.x, BLOCK) * BLOCK;
     for (int first = step->first; first < step->end; first += 4) {
       global const WORD* rows[4];
 #pragma unroll
@@ -115,8 +116,7 @@ KERNEL morphology_strips(global uchar* workspace, global uchar* resident, uint4 
   global const struct Probe* probes = locate(work, task.at.probes);
   const int2 whole = (int2)(task.target.width, task.target.height);
   const int2 tile_size = (int2)(task.tile_width, task.tile_height);
-  const int2 extra = (int2)(task.extra_width, task.extra_height);
-  const size_t plane_size = (size_t)task.plane_pitch * (tile_size.y + extra.y);
+  const size_t plane_size = task.plane_size;
   global WORD* result = (global WORD*)locate(work, task.at.planes) + 3 * plane_size * work.group;
 
   const int tiles_across = divide_up(whole.x, tile_size.x);
@@ -127,14 +127,22 @@ KERNEL morphology_strips(global uchar* workspace, global uchar* resident, uint4 
     const int2 size = min(tile_size, whole - corner);
     global WORD* level = result + plane_size;
     global WORD* spare = level + plane_size;
-    load_tile(work, &task, level, corner + (int2)(task.source.left, task.source.top), size + extra);
     bool has_result = false;
     for (int index = 0; index < task.step_count; ++index) {
       const struct MorphologyStep step = steps[index];
-      global WORD* target = step.collects ? result : spare;
-      run_step(&step, probes, target, level, task.plane_pitch, size, step.collects && has_result);
-      has_result |= step.collects;
-      if (!step.collects) {
+      const int2 made = size + (int2)(step.extra_width, step.extra_height);
+      if (step.kind == kStepLoads) {
+        const struct Probe start = probes[step.first];
+        load_tile(work, &task, level,
+                  corner + (int2)(task.source.left + start.x, task.source.top + start.y), made);
+        continue;
+      }
+      const bool collects = step.kind == kStepCollects;
+      global WORD* target = collects ? result : spare;
+      run_step(&step, probes, target, level, task.plane_pitch, task.joined_rows, made,
+               collects && has_result);
+      has_result |= collects;
+      if (!collects) {
         spare = level;
         level = target;
       }

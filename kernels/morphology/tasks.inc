@@ -65,10 +65,13 @@ struct MorphologyRectangleTask {
   int stride;                   // The elements from one cell to the next, within a tile.
 };
 
-// A step of engine/ops/morphology/steps.h, with probes first to end - 1.
+enum { kStepLoads, kStepWidens, kStepCollects };
+
+// A step of engine/ops/morphology/steps.h, with probes first to end - 1. Before each part's steps
+// comes one that loads the source, from its only probe on.
 struct MorphologyStep {
+  int kind;
   int first, end;
-  int collects;
   int extra_width, extra_height;
 };
 
@@ -80,11 +83,12 @@ struct MorphologyStripsTask {
     Address planes;   // Three for each worker.
     Address columns;  // A plane's pitch of ints for each worker.
   } at;
+  long plane_size;
   struct MorphologySource source;
   struct MorphologyTarget target;
   int step_count;
   int workers;
   int tile_width, tile_height;
-  int extra_width, extra_height;  // How much more of the source a tile needs.
   int plane_pitch;
+  int joined_rows;  // A step takes this many of a plane's rows as one.
 };

@@ -5,14 +5,14 @@
 // thought of borders. Probes overlap so much that the cache serves them. In the frame around the
 // interior, one work-item makes one element.
 //
-// Values: WORDS, CHUNK (a vector of that many), TILE_ITEMS (a work-group's width), ROWS,
-// SQUARE_ROWS.
+// Values: WORDS, CHUNK (a vector of that many), TILE_ITEMS (the stacks of blocks in a work-group),
+// ROWS, SMALL_ROWS.
 
 // For functions whose loops unroll only once their arguments are known.
 #define INLINE __attribute__((always_inline))
 
 #define WORD_SHIFT (PER_WORD / 2)  // The logarithm of 1, 2 or 4.
-#define MOST_ROWS (ROWS > SQUARE_ROWS ? ROWS : SQUARE_ROWS)
+#define MOST_ROWS (ROWS > SMALL_ROWS ? ROWS : SMALL_ROWS)
 
 typedef union {
   CHUNK whole;
@@ -25,15 +25,15 @@ typedef struct {
   int rows;  // To the bottom of the interior.
 } Block;
 
+// Stacks are numbered in row-major order, so an interior of any width fills the groups.
 Block own_block(Work work, const struct MorphologyTilesTask* task, int rows) {
   const struct Interior interior = task->interior;
-  const uint tile = work.group - task->frame_groups;
-  const uint tiles_across = (uint)(interior.width - 1) / (TILE_ITEMS * WORDS * PER_WORD) + 1;
   const uint lane = get_local_id(0);
-  const int x = (tile % tiles_across * TILE_ITEMS + lane % TILE_ITEMS) * WORDS * PER_WORD;
-  const int y = (tile / tiles_across * (GROUP_SIZE / TILE_ITEMS) + lane / TILE_ITEMS) * rows;
-  const Block block = {interior.left + x, interior.top + y,
-                       x < interior.width ? interior.height - y : 0};
+  const uint stack = (work.group - task->frame_groups) * TILE_ITEMS + lane % TILE_ITEMS;
+  const uint across = (uint)(interior.width - 1) / (WORDS * PER_WORD) + 1;
+  const int x = stack % across * WORDS * PER_WORD;
+  const int y = (stack / across * (GROUP_SIZE / TILE_ITEMS) + lane / TILE_ITEMS) * rows;
+  const Block block = {interior.left + x, interior.top + y, interior.height - y};
   return block;
 }
 

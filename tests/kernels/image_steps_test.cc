@@ -239,6 +239,29 @@ TEST_P(ImageSteps, ResizeFollowsItsDefinition) {
   }
 }
 
+// Apply() compares the CPU's strips with the GPU's tiles, which know nothing of strips or batches.
+TEST_P(ImageSteps, ResizeIsSeamlessAcrossStrips) {
+  const std::pair<Shape, Size> cases[] = {{{9, 3001, 3}, {2111, 5}}, {{3, 700, 3}, {2900, 7}},
+                                          {{6, 8403, 1}, {4201, 3}}, {{500, 9, 2}, {5, 61}},
+                                          {{70, 30, 4}, {41, 333}},  {{2, 9000, 3}, {3, 1}}};
+  for (const auto& [shape, size] : cases) {
+    const Tensor image = random_.Image(GetParam(), shape);
+    Apply(With(engine::PlanResize, {size, Interpolation::kLinear}), image);
+    Apply(With(engine::PlanResize, {size, Interpolation::kArea}), image);
+    Apply(With(engine::PlanResize, {0.5, Interpolation::kArea}), image);
+    EXPECT_EQ(
+        Apply(With(engine::PlanResize, {size, Interpolation::kNearest}), image).ToVector<double>(),
+        reference::ResizeNearest(image, size));
+  }
+}
+
+TEST(Resize, SkipsNanOfNoWeight) {
+  const Tensor image = Tabulate(kFloat32, {3, 6}, [](size_t at) {
+    return at == 7 || at == 10 ? static_cast<double>(at) : kNan;
+  });
+  EXPECT_TRUE(Same(Apply(With(engine::PlanResize, {Size{2, 1}}), image), Line(kFloat32, {7, 10})));
+}
+
 TEST(Resize, AveragesLargeAreasOneAxisAtATime) {
   const Tensor image = Random(1).Image(kUint8, {120, 150, 3});
   for (const Size size : {Size{3, 2}, {4, 1}}) {

@@ -40,6 +40,15 @@ Rect RandomRegion(Random& random, const Shape& shape) {
           random.Between(1, height - corner.y)};
 }
 
+Tensor MaskOf(Size size, const std::vector<Rect>& boxes) {
+  std::vector<double> cells(static_cast<size_t>(size.width) * size.height);
+  for (const Rect& box : boxes) {
+    for (int y = box.y; y < box.y + box.height; ++y)
+      std::fill_n(&cells[y * size.width + box.x], box.width, 1);
+  }
+  return MakeTensor(kUint8, {size.height, size.width}, cells);
+}
+
 // Any operation but hit-miss, with a mask of `size`.
 MorphologyOptions RandomOptions(Random& random, const Shape& shape, Size size) {
   const int gaps = random.Pick({0, 0, 1, 10, 50, 97});
@@ -108,13 +117,14 @@ TEST_P(MorphologyKernels, LongElementsMatchAcrossManyTiles) {
   }
 }
 
-TEST_P(MorphologyKernels, SmallSquaresMatchForEveryNumberOfChannels) {
+TEST_P(MorphologyKernels, SmallSquaresAndDisksMatchForEveryNumberOfChannels) {
   Random random(static_cast<unsigned>(GetParam()));
-  for (int i = 0; i < 16; ++i) {
+  for (int i = 0; i < 32; ++i) {
     const Shape shape = {random.Pick({6, 33, 37}), random.Pick({70, 259}), 1 + i % 4};
-    const int side = i < 8 ? 3 : 5;
+    const int side = i % 8 < 4 ? 3 : 5;
     MorphologyOptions options = RandomOptions(random, shape, {side, side});
-    options.element.cells = random.Integers(kUint8, {side, side}, 1, 1);
+    const Rect ends = i < 16 ? Rect{0, 0, side, side} : Rect{side / 2, 0, 1, side};
+    options.element.cells = MaskOf({side, side}, {ends, {0, 1, side, side - 2}});
     options.iterations = 1;
     ExpectReference(random.Image(GetParam(), shape), options);
   }
@@ -131,11 +141,41 @@ TEST(RectangleKernels, MatchAwayFromTheAnchor) {
     const Shape shape = {random.Pick({3, 40}), random.Pick({5, 45}), random.Between(1, 4)};
     const Size size = {random.Between(4, 14), random.Pick({4, 12, 60})};
     const Rect box = RandomRegion(random, {size.height - 1, size.width});
-    std::vector<double> cells(static_cast<size_t>(size.width) * size.height);
-    for (int y = box.y; y < box.y + box.height; ++y)
-      std::fill_n(&cells[y * size.width + box.x], box.width, 1);
     MorphologyOptions options = RandomOptions(random, shape, size);
-    options.element.cells = MakeTensor(kUint8, {size.height, size.width}, cells);
+    options.element.cells = MaskOf(size, {box});
+    ExpectReference(SpeckledImage(random, random.Pick({kUint8, kFloat32}), shape, 30), options);
+  }
+}
+
+TEST(RectangleKernels, MatchDownANarrowImage) {
+  Random random(10);
+  for (int i = 0; i < 12; ++i) {
+    const Shape shape = {random.Between(1500, 2500), random.Pick({1, 6, 21}), random.Pick({1, 3})};
+    const Size size = {random.Between(2, 7), random.Between(5, 9)};
+    const MorphologyOptions options = {
+        MorphologyOperation::kGradient,
+        {MaskOf(size, {{0, 0, size.width, size.height}}), Point{1, 2}},
+        1,
+        static_cast<Border>(1 + i % 5)};
+    ExpectReference(random.Image(random.Pick({kUint8, kFloat32}), shape), options);
+  }
+}
+
+// Crosses, frames and combs, whose stems take steps of their own.
+TEST(StemKernels, MatchWithOrWithoutBars) {
+  Random random(11);
+  for (int i = 0; i < 30; ++i) {
+    const Shape shape = {random.Pick({45, 83}), random.Pick({9, 70}), random.Between(1, 2)};
+    const Size size = {random.Between(3, 30), random.Between(50, 70)};
+    std::vector<Rect> boxes;
+    for (int stems = random.Between(1, 2); stems > 0; --stems) {
+      boxes.push_back({random.Between(0, size.width - 2), random.Between(0, 5),
+                       random.Between(1, 2), size.height - 5});
+    }
+    for (int bars = random.Between(0, 2); bars > 0; --bars)
+      boxes.push_back({0, random.Between(0, size.height - 2), size.width, random.Between(1, 2)});
+    MorphologyOptions options = RandomOptions(random, shape, size);
+    options.element.cells = MaskOf(size, boxes);
     ExpectReference(SpeckledImage(random, random.Pick({kUint8, kFloat32}), shape, 30), options);
   }
 }

@@ -20,9 +20,9 @@ absl::StatusOr<engine::Plan> MakePlan(const MorphologyOptions& options, const Sh
 int64_t CountProbes(const StructuringElement& element) {
   const engine::Element resolved = Must(engine::ResolveElement(element));
   int64_t probes = 0;
-  for (const engine::Step& step :
-       engine::SplitIntoSteps(resolved.runs, {.step = 8, .radix = 8}).list)
-    probes += std::ssize(step.probes);
+  for (const engine::Steps& part : engine::SplitIntoSteps(resolved.runs, {.step = 8, .radix = 8})) {
+    for (const engine::Step& step : part.list) probes += std::ssize(step.probes);
+  }
   return probes;
 }
 
@@ -60,6 +60,7 @@ TEST(HitMissPlanner, NamesWhatItCannotTake) {
 
 TEST(MorphologySteps, FollowRunsAndNotArea) {
   EXPECT_LE(CountProbes(Rectangle(2047, 2047)), 60);
+  EXPECT_LE(CountProbes(Cross(2047, 2047)), 80);
   for (const int side : {31, 101, 511, 2047}) {
     EXPECT_LE(CountProbes(Ellipse(side, side)), 3 * side);
     EXPECT_LE(CountProbes(Diamond(side, side)), 3 * side);

@@ -42,17 +42,19 @@ int64_t GroupsFor(const DeviceTraits& device, Grid grid, std::optional<Grid> til
 
 ProgramSpec ProgramOf(const DeviceTraits& device, const std::vector<std::string>& files) {
   const Family family = FamilyOf(device);
-  ProgramSpec program{{"image/tasks.inc", "image/shares.cl", "image/rows.cl"},
-                      family.group_size,
-                      {Define("TILE_WIDTH", family.tile.columns), Define("TILE_HEIGHT", family.tile.rows)}};
+  ProgramSpec program{
+      {"image/tasks.inc", "image/shares.cl", "image/rows.cl"},
+      family.group_size,
+      {Define("TILE_WIDTH", family.tile.columns), Define("TILE_HEIGHT", family.tile.rows)}};
   program.files.insert(program.files.end(), files.begin(), files.end());
   return program;
 }
 
 KernelSpec Kernel(const DeviceTraits& device, std::string name) {
-  std::vector<std::string> files = {"common/border.cl",   WidestFloatFile(device),
-                                    "image/pointwise.cl", "image/resize.cl", FamilyOf(device).resize_file,
-                                    "image/otsu.cl",      "image/local_threshold.cl"};
+  std::vector<std::string> files = {"common/border.cl",           WidestFloatFile(device),
+                                    "image/pointwise.cl",         "image/resize.cl",
+                                    FamilyOf(device).resize_file, "image/otsu.cl",
+                                    "image/local_threshold.cl"};
   if (device.has_float64)
     files.insert(files.end(), {"image/convert_wide.cl", "image/local_threshold_float.cl"});
   return {ProgramOf(device, files), std::move(name)};

@@ -26,7 +26,8 @@ KernelSpec Kernel(const DeviceTraits& device, std::string name);
 
 // Adds a launch with a work-item for each tile of `grid`.
 template <typename Task>
-void LaunchOver(PlanBuilder& plan, const KernelSpec& kernel, const Task& task, Grid grid, std::optional<Grid> tile = {}) {
+void LaunchOver(PlanBuilder& plan, const KernelSpec& kernel, const Task& task, Grid grid,
+                std::optional<Grid> tile = {}) {
   constexpr double kWorkPerPiece = 100;
   plan.AddLaunch(kernel, task, GroupsFor(plan.device(), grid, tile));
   plan.AddWork(kWorkPerPiece * grid.columns * grid.rows);

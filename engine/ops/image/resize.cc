@@ -13,8 +13,9 @@ namespace {
 
 using pixels::Taps;
 
-// One work-item adds up all that its pixel covers. Past this many, the axes take a launch each.
-constexpr double kMostCoveredPixels = 1024;
+// On a GPU, one work-item adds up all that its pixel covers. Past this many, the axes take a launch
+// each, which gives the same sums.
+constexpr double kMostCoveredPixels = 256;
 
 struct Axis {
   int source = 0;
@@ -85,14 +86,15 @@ Method MethodFor(const TensorSpec& image, Interpolation interpolation, const Axi
                  const Axis& down) {
   if (interpolation == Interpolation::kNearest) return {};
   const bool halves = across.step() == 2 && down.step() == 2;
-  const pixels::ResizeRounding blended = {.is_fixed_point = image.type == ElementType::kUint8 ? 1 : 0, .scale = 1};
+  const pixels::ResizeRounding blended = {
+      .is_fixed_point = image.type == ElementType::kUint8 ? 1 : 0, .scale = 1};
   if (interpolation == Interpolation::kLinear && !halves) return {LinearTaps, blended};
   if (across.scale > 1 || down.scale > 1) return {GrowingAreaTaps, blended};
   if (!across.HasWholeStep() || !down.HasWholeStep()) return {AreaTaps};
   const bool rounds_ties_up = halves && !IsFloat(image.type) && image.channels() != 2;
   return {BoxTaps,
           {.scale = 1 / static_cast<float>(std::round(across.step() * down.step())),
-          .halved_elements = rounds_ties_up ? Narrow(across.source / 2 * image.channels()) : 0}};
+           .halved_elements = rounds_ties_up ? Narrow(across.source / 2 * image.channels()) : 0}};
 }
 
 std::vector<Taps> ListTaps(const Method& method, const Axis& axis) {
@@ -158,11 +160,14 @@ absl::StatusOr<DeviceTensor> PlanResize(PlanBuilder& plan, const DeviceTensor& i
   std::vector<Taps> columns = WithWholeEdges(ListTaps(method, across), method);
   std::vector<Taps> rows = ListTaps(method, down);
   const bool averages = method.taps == AreaTaps || method.taps == BoxTaps;
-  if (!averages || across.step() * down.step() <= kMostCoveredPixels)
-    return PlanWeightedSums(plan, image, type, method.rounding, std::move(columns), std::move(rows));
-  const DeviceTensor narrow = PlanWeightedSums(plan, image, ElementType::kFloat32, {.scale = 1}, std::move(columns),
-                                       UnchangedTaps(down.source));
-  return PlanWeightedSums(plan, narrow, type, method.rounding, UnchangedTaps(across.result), std::move(rows));
+  if (plan.device().kernels == DeviceKind::kCpu || !averages ||
+      across.step() * down.step() <= kMostCoveredPixels)
+    return PlanWeightedSums(plan, image, type, method.rounding, std::move(columns),
+                            std::move(rows));
+  const DeviceTensor narrow = PlanWeightedSums(plan, image, ElementType::kFloat32, {.scale = 1},
+                                               std::move(columns), UnchangedTaps(down.source));
+  return PlanWeightedSums(plan, narrow, type, method.rounding, UnchangedTaps(across.result),
+                          std::move(rows));
 }
 
 }  // namespace ocula::engine

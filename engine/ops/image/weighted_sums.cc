@@ -12,8 +12,8 @@ using pixels::kRunLength;
 using pixels::Taps;
 
 // On a GPU, a work-item takes up to this many rows, while enough others are left to fill it.
-constexpr int kMostTileRows = 4;
-constexpr int kItemsForUnit = 2048;
+constexpr int kMostTileRows = 8;
+constexpr int kItemsForUnit = 1024;
 
 // Of the image and of the result, so that a strip's columns and lines stay in a core's cache.
 constexpr int kWidestStripRuns = 512;
@@ -95,8 +95,9 @@ void PlanStrips(PlanBuilder& plan, const DeviceTensor& image, const DeviceTensor
   std::vector<Taps> elements = ForEachElement(columns, channels);
   std::vector<int> used_rows = KeepUsedRows(rows);
   const Grid runs = pixels::RunsOf(result);
-  const Grid strip = ChooseStrip(runs, {pixels::RunsOf(image).columns, Narrow(std::ssize(used_rows))},
-                                 plan.device().compute_units);
+  const Grid strip =
+      ChooseStrip(runs, {pixels::RunsOf(image).columns, Narrow(std::ssize(used_rows))},
+                  plan.device().compute_units);
   // An odd pitch spreads the lines over the cache's sets.
   const int line_pitch = strip.columns | 1;
   const int scratch_pitch =

@@ -10,7 +10,7 @@ namespace {
 
 constexpr int kGroupSize = 64;
 // Enough cells that a CPU spends little of its time finding the first.
-constexpr int kCpuRun = 32;
+constexpr int kCpuRun = 256;
 constexpr int64_t kCellBytes = 3 * sizeof(double);
 
 static_assert(Limits::kHighestCount >> (kCellSideLog2 * kMostCellLevels) == 0);
@@ -19,15 +19,16 @@ ProgramSpec ProgramFor(const DeviceTraits& device, ElementType pixel_type) {
   ProgramSpec program{{"integral/tasks.inc", WidestFloatFile(device), "integral/rectangles.cl"},
                       kGroupSize};
   if (IsFloat(pixel_type)) {
-    program.files.insert(program.files.end(), {"integral/pixels_float.cl", "integral/cells.cl",
-                                               "integral/rectangles_float.cl"});
+    program.files.insert(program.files.end(),
+                         {"integral/pixels_float.cl", "integral/cells.cl", "integral/fetch.cl",
+                          "integral/rectangles_float.cl"});
   } else {
     program.files.emplace_back("integral/rectangles_integer.cl");
   }
   return program;
 }
 
-// A GPU needs many work-items, so a few rectangles get one for each of their columns of cells.
+// A GPU needs many work-items, so a few rectangles get one for each of their rows of cells.
 int TeamFor(const DeviceTraits& device, int64_t answers) {
   if (device.kernels == DeviceKind::kCpu) return 1;
   constexpr int64_t kAnswersForUnit = 512;
@@ -120,7 +121,7 @@ RectangleStatistics PlanStatistics(PlanBuilder& plan, const SummedImage& image,
     task.at.image = image.address;
     task.at.cells = PlanCells(plan, program, image, levels);
     task.at.level_starts = plan.Constant(levels.starts());
-    if (plan.device().kernels == DeviceKind::kGpu) task.team = TeamFor(plan.device(), answers);
+    task.team = TeamFor(plan.device(), answers);
   } else {
     const DeviceTensor sums = PlanTable(plan, image, TableKind::kSum, ElementType::kInt64);
     task.at.sum_table = sums.address;

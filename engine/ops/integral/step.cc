@@ -28,8 +28,8 @@ absl::Status CheckEachHoldsAPixel(const Tensor& rectangles, const Rect& image) {
   return absl::OkStatus();
 }
 
-absl::StatusOr<Values> PlanStatistics(const IntegralOptions& options, PlanBuilder& plan,
-                                      std::span<const Value> values) {
+absl::StatusOr<Values> PlanRectangleValues(const IntegralOptions& options, PlanBuilder& plan,
+                                           std::span<const Value> values) {
   const DeviceTensor& image = values[0].tensor();
   OCULA_ASSIGN_OR_RETURN(const RectangleStatistics statistics,
                          PlanRectangles(plan, image, values[1].tensor(), options));
@@ -40,8 +40,8 @@ absl::StatusOr<Values> PlanStatistics(const IntegralOptions& options, PlanBuilde
   return Values{statistics.sum, statistics.mean, statistics.variance};
 }
 
-absl::StatusOr<Values> PlanTables(const IntegralOptions& options, PlanBuilder& plan,
-                                  std::span<const Value> values) {
+absl::StatusOr<Values> PlanTableValues(const IntegralOptions& options, PlanBuilder& plan,
+                                       std::span<const Value> values) {
   OCULA_ASSIGN_OR_RETURN(const IntegralTables tables,
                          PlanIntegral(plan, values[0].tensor(), options));
   Values results;
@@ -58,9 +58,9 @@ Step IntegralStep(Operand image, std::optional<Operand> rectangles,
   if (rectangles) {
     return {{std::move(image), *std::move(rectangles)},
             {{"sum"}, {"mean"}, {"variance"}},
-            std::bind_front(PlanStatistics, options)};
+            std::bind_front(PlanRectangleValues, options)};
   }
-  Step step{.operands = {std::move(image)}, .plan = std::bind_front(PlanTables, options)};
+  Step step{.operands = {std::move(image)}, .plan = std::bind_front(PlanTableValues, options)};
   if (options.sum) step.results.push_back({"sum"});
   if (options.squared) step.results.push_back({"squared_sum"});
   if (options.tilted) step.results.push_back({"tilted_sum"});

@@ -1,6 +1,7 @@
 // Structuring elements as lists of horizontal runs, which is what their cost depends on.
 #pragma once
 
+#include <compare>
 #include <vector>
 
 #include "absl/status/statusor.h"
@@ -15,7 +16,7 @@ struct Run {
   int right = 0;
 
   int length() const { return right - left; }
-  bool operator==(const Run&) const = default;
+  auto operator<=>(const Run&) const = default;
 };
 
 struct Element {

@@ -44,7 +44,7 @@ std::vector<Run> FitRuns(std::vector<Run> runs, const Axis& across, const Axis& 
     const auto [first, last] = across.Shorten(run.left, run.right - 1);
     run = {down.Shorten(run.y, run.y).first, first, last + 1};
   }
-  std::ranges::sort(runs, {}, [](const Run& run) { return std::pair(run.y, run.left); });
+  std::ranges::sort(runs);
   std::vector<Run> joined;
   for (const Run& run : runs) {
     if (!joined.empty() && joined.back().y == run.y && joined.back().right >= run.left) {

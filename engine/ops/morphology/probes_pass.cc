@@ -28,6 +28,9 @@ void PadFirstIfWorthwhile(Steps& steps) {
 }
 
 struct PlacedStep {
+  // Of its part, if it reads the image and not a level.
+  std::optional<Rect> bounds;
+  bool starts_launch = false;
   bool collects = false;
   Size extra;
   Address probes;
@@ -35,7 +38,8 @@ struct PlacedStep {
   Rect reach;  // The bounds of the probes, in elements.
 };
 
-PlacedStep Place(PlanBuilder& plan, const Step& step, int channels) {
+PlacedStep Place(PlanBuilder& plan, const Step& step, std::optional<Rect> bounds,
+                 bool starts_launch, int channels) {
   std::vector<Probe> probes;
   probes.reserve(step.probes.size() + 1);
   for (const Point probe : step.probes) probes.push_back({probe.x * channels, probe.y});
@@ -43,7 +47,9 @@ PlacedStep Place(PlanBuilder& plan, const Step& step, int channels) {
   const auto [left, right] = std::ranges::minmax(probes, {}, &Probe::x);
   const auto [top, bottom] = std::ranges::minmax(probes, {}, &Probe::y);
   const int count = Narrow(std::ssize(probes));
-  return {step.collects,
+  return {bounds,
+          starts_launch,
+          step.collects,
           step.extra,
           plan.Constant(std::move(probes)),
           count,
@@ -67,10 +73,10 @@ void AddTask(PlanBuilder& plan, MorphologyTilesTask task, const Tiles& tiles, in
   const int64_t height = task.interior.height;
   const int64_t frame = int64_t{task.target.width} * task.target.height - width * height;
   task.frame_groups = Narrow(DivideUp(frame, tiles.group_size));
-  const int64_t across = DivideUp(DivideUp(width, tiles.block_width()), tiles.items_across);
-  const int64_t down = DivideUp(height, tiles.group_size / tiles.items_across * block_rows);
+  const int64_t stacks = DivideUp(width, tiles.block_width()) *
+                         DivideUp(height, tiles.group_size / tiles.items_across * block_rows);
   plan.AddWork(2.0 * task.probe_count * task.target.width * task.target.height);
-  plan.AddTask(task, task.frame_groups + across * down);
+  plan.AddTask(task, task.frame_groups + DivideUp(stacks, tiles.items_across));
 }
 
 class ProbesPass {
@@ -81,19 +87,28 @@ class ProbesPass {
         tiles_(image.type),
         border_(outside.border),
         border_value_(PlaceBorderValue(plan, image.type, outside.value)) {
-    Steps steps = SplitIntoSteps(runs, kCosts);
-    PadFirstIfWorthwhile(steps);
-    bounds_ = steps.bounds;
-    for (const Step& step : steps.list)
-      steps_.push_back(Place(plan, step, Narrow(image.channels())));
+    for (Steps& part : SplitIntoSteps(runs, kCosts)) {
+      PadFirstIfWorthwhile(part);
+      std::optional<Rect> bounds = part.bounds;
+      // The steps that read one level share a launch.
+      bool starts_launch = true;
+      for (const Step& step : part.list) {
+        steps_.push_back(Place(plan, step, bounds, starts_launch, Narrow(image.channels())));
+        starts_launch = !step.collects;
+        if (!step.collects) bounds.reset();
+      }
+    }
   }
 
   DeviceTensor operator()(const ImageView& image, const PassOutput& output) const {
     const PassOutput keys_only = {.extreme = output.extreme, .store = kStoreKeys};
-    plan_.StartLaunch(tiles_.Kernel("morphology_image_tiles"));
     DeviceTensor level;
     DeviceTensor result;
     for (const PlacedStep& step : steps_) {
+      if (step.starts_launch) {
+        plan_.StartLaunch(
+            tiles_.Kernel(step.bounds ? "morphology_image_tiles" : "morphology_level_tiles"));
+      }
       const PassOutput& stored = &step == &steps_.back() ? output : keys_only;
       const DeviceTensor target =
           plan_.NewTensor(Resized(image.spec, output.window.width + step.extra.width,
@@ -105,18 +120,17 @@ class ProbesPass {
                                       .probes = step.probes},
                                .target = DescribeTarget(target, stored),
                                .probe_count = step.probe_count};
-      if (level.address) {
+      if (!step.bounds) {
         task.at.source = level.address;
         task.source.pitch = level.pitch();
         task.interior = {0, 0, task.target.width, task.target.height};
       } else {
         task.at.source = image.address;
-        task.source = DescribeSource(image, output.window, bounds_, border_);
+        task.source = DescribeSource(image, output.window, *step.bounds, border_);
         task.interior = FindInterior(task.source, task.target, step.reach, tiles_.block_width());
       }
       AddTask(plan_, task, tiles_, tiles_.rows);
       (step.collects ? result : level) = target;
-      if (!step.collects) plan_.StartLaunch(tiles_.Kernel("morphology_level_tiles"));
     }
     return result;
   }
@@ -126,7 +140,6 @@ class ProbesPass {
   Tiles tiles_;
   Border border_;
   Address border_value_;
-  Rect bounds_;
   std::vector<PlacedStep> steps_;
 };
 
@@ -137,8 +150,8 @@ Pass MakeProbesPass(PlanBuilder& plan, const TensorSpec& image, const std::vecto
   return ProbesPass(plan, image, runs, outside);
 }
 
-Pass MakeSquarePass(PlanBuilder& plan, const TensorSpec& image, const Rect& bounds,
-                    const Outside& outside) {
+Pass MakeSmallPass(PlanBuilder& plan, const TensorSpec& image, const Rect& bounds, bool is_round,
+                   const Outside& outside) {
   const Tiles tiles(image.type);
   const Address border_value = PlaceBorderValue(plan, image.type, outside.value);
   const Rect reach = {0, 0, Narrow((bounds.width - 1) * image.channels() + 1), bounds.height};
@@ -153,8 +166,9 @@ Pass MakeSquarePass(PlanBuilder& plan, const TensorSpec& image, const Rect& boun
         .source = DescribeSource(source, output.window, bounds, outside.border),
         .target = DescribeTarget(result, output)};
     task.interior = FindInterior(task.source, task.target, reach, tiles.block_width());
-    plan.StartLaunch(tiles.Kernel(absl::StrCat("morphology_square", bounds.width, "_tiles")));
-    AddTask(plan, task, tiles, tiles.square_rows);
+    plan.StartLaunch(tiles.Kernel(
+        absl::StrCat(is_round ? "morphology_disk" : "morphology_square", bounds.width, "_tiles")));
+    AddTask(plan, task, tiles, tiles.small_rows);
     return result;
   };
 }

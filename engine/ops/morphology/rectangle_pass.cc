@@ -7,6 +7,9 @@
 namespace ocula::engine {
 namespace {
 
+// Enough to keep a compute unit busy.
+constexpr int kGroupsForUnit = 8;
+
 // A tile's outputs along the direction in which it widens, and across that. One counts words, and
 // the other rows.
 struct Extent {
@@ -60,8 +63,13 @@ std::optional<Pass> MakeRectanglePass(PlanBuilder& plan, const TensorSpec& image
     const int most_width = most.width * tiles.per_word;
     const int width =
         widens_rows ? EvenPiece(target.width, most_width, tiles.block_width()) : most_width;
-    const int height = widens_rows ? most.height : EvenPiece(target.height, most.height, 1);
     const int pitch = width / tiles.per_word + extra_words;
+    // A narrow image leaves room for taller tiles. Each row also needs a word for its offset.
+    const int64_t stacked = std::min<int64_t>(
+        (most.width + extra_words) / (pitch + 1),
+        target.height / most.height / kGroupsForUnit / plan.device().compute_units);
+    const int height = widens_rows ? most.height * std::max(Narrow(stacked), 1)
+                                   : EvenPiece(target.height, most.height, 1);
     plan.AddLaunch(tiles.Kernel("morphology_rectangle_tiles"),
                    MorphologyRectangleTask{
                        .at = {source.address, result.address, output.other.address, border_value},

@@ -4,6 +4,7 @@
 #include <bit>
 #include <limits>
 #include <map>
+#include <tuple>
 #include <utility>
 
 #include "engine/core/arithmetic.h"
@@ -104,12 +105,66 @@ std::vector<Step> RunSteps(const std::vector<Run>& runs, const Rect& bounds, int
   return steps;
 }
 
-}  // namespace
-
-Steps SplitIntoSteps(const std::vector<Run>& runs, const StepCosts& costs) {
+Steps StepsAlongRows(const std::vector<Run>& runs, const StepCosts& costs) {
   const Rect bounds = BoundsOf(runs);
   return {bounds,
           FillsBounds(runs) ? RectangleSteps(bounds, costs) : RunSteps(runs, bounds, costs.step)};
+}
+
+Steps Transposed(Steps steps) {
+  std::swap(steps.bounds.x, steps.bounds.y);
+  std::swap(steps.bounds.width, steps.bounds.height);
+  for (Step& step : steps.list) {
+    std::swap(step.extra.width, step.extra.height);
+    for (Point& probe : step.probes) std::swap(probe.x, probe.y);
+  }
+  return steps;
+}
+
+// Takes out every stack of equal runs that is much taller than wide. Returns their cells as the
+// runs of the transposed element.
+std::vector<Run> TakeColumns(std::vector<Run>& runs) {
+  std::vector<Run> stacked = std::exchange(runs, {});
+  std::ranges::sort(stacked, {},
+                    [](const Run& run) { return std::tuple(run.left, run.right, run.y); });
+  const auto ends_stack = [](const Run& run, const Run& next) {
+    return next != Run{run.y + 1, run.left, run.right};
+  };
+  std::vector<Run> columns;
+  for (auto top = stacked.begin(), end = top; top != stacked.end(); top = end) {
+    end = std::adjacent_find(top, stacked.end(), ends_stack);
+    if (end != stacked.end()) ++end;
+    const int height = Narrow(end - top);
+    if (height > 2 * top->length()) {
+      for (int x = top->left; x < top->right; ++x) columns.push_back({x, top->y, top->y + height});
+    } else {
+      runs.insert(runs.end(), top, end);
+    }
+  }
+  std::ranges::sort(runs);
+  std::ranges::sort(columns);
+  return columns;
+}
+
+int64_t CostOf(const std::vector<Steps>& parts, const StepCosts& costs) {
+  int64_t cost = 0;
+  for (const Steps& part : parts) {
+    cost += costs.part;
+    for (const Step& step : part.list) cost += costs.step + std::ssize(step.probes);
+  }
+  return cost;
+}
+
+}  // namespace
+
+std::vector<Steps> SplitIntoSteps(std::vector<Run> runs, const StepCosts& costs) {
+  std::vector<Steps> whole = {StepsAlongRows(runs, costs)};
+  if (FillsBounds(runs)) return whole;
+  const std::vector<Run> columns = TakeColumns(runs);
+  if (columns.empty()) return whole;
+  std::vector<Steps> parts = {Transposed(StepsAlongRows(columns, costs))};
+  if (!runs.empty()) parts.push_back(StepsAlongRows(runs, costs));
+  return std::move(CostOf(parts, costs) < CostOf(whole, costs) ? parts : whole);
 }
 
 }  // namespace ocula::engine

@@ -3,7 +3,9 @@
 // A step takes the least key of a level at a list of offsets, its probes. The first level is the
 // image. A step either makes the next level, whose keys are the minima of a wider or taller span of
 // pixels, or collects into the result the runs that this level covers. A run then costs a few
-// probes however long it is, and a rectangle a few for each digit of its sides.
+// probes however long it is, and a rectangle a few for each digit of its sides. Tall, thin parts of
+// an element, such as the stem of a cross, have steps of their own, which take runs down the
+// columns.
 #pragma once
 
 #include <vector>
@@ -13,15 +15,16 @@
 namespace ocula::engine {
 
 struct Step {
-  // From the top left corner of the element's bounds, in pixels.
+  // From the top left corner of the part's bounds, in pixels.
   std::vector<Point> probes;
   bool collects = false;
   // How much wider and taller than the result the step's target must be.
   Size extra;
 };
 
+// Those of one part of an element.
 struct Steps {
-  // Of the element's cells, relative to the anchor.
+  // Of the part's cells, relative to the anchor.
   Rect bounds;
   // The last one collects.
   std::vector<Step> list;
@@ -29,13 +32,15 @@ struct Steps {
 
 // What suits a family of kernels.
 struct StepCosts {
-  // The price of a step, counted in probes.
+  // The prices of a step, and of starting from the image, counted in probes.
   int step = 0;
+  int part = 0;
   // The most probes with which a rectangle grows in one step.
   int radix = 0;
 };
 
-// `runs` are ordered as an Element's, and not empty.
-Steps SplitIntoSteps(const std::vector<Run>& runs, const StepCosts& costs);
+// `runs` are ordered as an Element's, and not empty. Each part starts from the image, and all
+// collect into one result.
+std::vector<Steps> SplitIntoSteps(std::vector<Run> runs, const StepCosts& costs);
 
 }  // namespace ocula::engine

@@ -1,17 +1,30 @@
 #include "engine/ops/morphology/tiles.h"
 
 namespace ocula::engine {
+namespace {
+
+// Whether the runs fill their bounds, but have only the middle of the first and the last row.
+bool IsRound(const std::vector<Run>& runs, const Rect& bounds) {
+  std::vector<Run> round;
+  for (int y = 0; y < bounds.height; ++y) {
+    const int inset = y == 0 || y == bounds.height - 1 ? bounds.width / 2 : 0;
+    round.push_back({bounds.y + y, bounds.x + inset, bounds.x + bounds.width - inset});
+  }
+  return runs == round;
+}
+
+}  // namespace
 
 KernelSpec Tiles::Kernel(std::string name) const {
   ProgramSpec program = MorphologyProgram(type, per_word, group_size);
   program.files.insert(program.files.end(),
                        {"morphology/minima.cl", "morphology/tiles.cl", "morphology/probe_tiles.cl",
-                        "morphology/square_tiles.cl", "morphology/rectangle_tiles.cl"});
+                        "morphology/small_tiles.cl", "morphology/rectangle_tiles.cl"});
   program.defines.insert(
       program.defines.end(),
       {Define("KEY", UnsignedTypeName(SizeOf(type))),
        Define("CHUNK", UnsignedTypeName(word_bytes, words)), Define("WORDS", words),
-       Define("TILE_ITEMS", items_across), Define("ROWS", rows), Define("SQUARE_ROWS", square_rows),
+       Define("TILE_ITEMS", items_across), Define("ROWS", rows), Define("SMALL_ROWS", small_rows),
        Define("LOCAL_WORDS", local_words), Define("BATCH", batch), Define("TURN", turn)});
   return {std::move(program), std::move(name)};
 }
@@ -20,14 +33,14 @@ Pass MakeTilesPass(PlanBuilder& plan, const TensorSpec& image, const std::vector
                    const Outside& outside) {
   // Up to this many cells, probing each is quicker than going through local memory.
   constexpr int kMostProbedCells = 8;
-  if (FillsBounds(runs)) {
-    const Rect bounds = BoundsOf(runs);
-    if (bounds.width == bounds.height && (bounds.width == 3 || bounds.width == 5))
-      return MakeSquarePass(plan, image, bounds, outside);
-    if (int64_t{bounds.width} * bounds.height > kMostProbedCells) {
-      if (std::optional<Pass> pass = MakeRectanglePass(plan, image, bounds, outside))
-        return *std::move(pass);
-    }
+  const Rect bounds = BoundsOf(runs);
+  const bool is_full = FillsBounds(runs);
+  const bool is_small = bounds.width == bounds.height && (bounds.width == 3 || bounds.width == 5);
+  if (is_small && (is_full || IsRound(runs, bounds)))
+    return MakeSmallPass(plan, image, bounds, !is_full, outside);
+  if (is_full && int64_t{bounds.width} * bounds.height > kMostProbedCells) {
+    if (std::optional<Pass> pass = MakeRectanglePass(plan, image, bounds, outside))
+      return *std::move(pass);
   }
   return MakeProbesPass(plan, image, runs, outside);
 }

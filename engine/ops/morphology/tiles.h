@@ -26,10 +26,10 @@ struct Tiles {
   int word_bytes;
   int group_size = 128;
   int items_across = 32;
-  // A work-item's block. Wider pixels wait for memory, so taller squares would gain nothing.
+  // A work-item's block. Wider pixels wait for memory, so taller blocks would gain nothing.
   int words = 2;
   int rows = 4;
-  int square_rows = per_word == 4 ? 8 : 4;
+  int small_rows = per_word == 4 ? 8 : 4;
   // For rectangles. Every device has this much local memory.
   int local_words = (31 << 10) / word_bytes;
   int batch = 8;
@@ -39,9 +39,9 @@ struct Tiles {
 // The three kinds of Pass among which MakeTilesPass() chooses. This one takes any element.
 Pass MakeProbesPass(PlanBuilder& plan, const TensorSpec& image, const std::vector<Run>& runs,
                     const Outside& outside);
-// For a square of side 3 or 5 at `bounds`.
-Pass MakeSquarePass(PlanBuilder& plan, const TensorSpec& image, const Rect& bounds,
-                    const Outside& outside);
+// For a square or a disk of side 3 or 5 at `bounds`.
+Pass MakeSmallPass(PlanBuilder& plan, const TensorSpec& image, const Rect& bounds, bool is_round,
+                   const Outside& outside);
 // For a rectangle at `bounds`. Nothing if it is too large for local memory.
 std::optional<Pass> MakeRectanglePass(PlanBuilder& plan, const TensorSpec& image,
                                       const Rect& bounds, const Outside& outside);

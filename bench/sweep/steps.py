@@ -42,6 +42,12 @@ def _resize(interpolation: str, scale: float) -> Call[Any]:
     return _alone(lambda p, image: p.resize(image, scale=scale, interpolation=interpolation))
 
 
+def _pixels_moved(interpolation: str, scale: float) -> float:
+    """Only shrinking by area reads every row."""
+    rows_read = {"nearest": scale, "linear": 2 * scale, "area": 1}[interpolation]
+    return min(rows_read, 1) + scale**2
+
+
 def _sauvola(window: int) -> Call[Any]:
     return _alone(lambda p, image: p.local_threshold(image, "sauvola", window=window))
 
@@ -58,7 +64,7 @@ SERIES = (
             f"step-resize-{interpolation}",
             partial(_resize, interpolation),
             (0.1, 0.25, 0.3, 0.5, 0.7, 1.5, 2),
-            lambda scale: 1 + scale**2,
+            partial(_pixels_moved, interpolation),
         )
         for interpolation in ("nearest", "linear", "area")
     ),

@@ -4,8 +4,8 @@
 typedef long Sum;
 typedef long8 Sum8;
 
-#define FIRST_STORE kStoreInt64
-#define LAST_STORE kStoreFloat64
+#define FIRST_STORE kStoreFloat32
+#define LAST_STORE kStoreInt64
 
 Sum8 to_terms(int8 pixels, bool squared) {
   return squared ? convert_long8(squares(pixels)) : convert_long8(pixels);

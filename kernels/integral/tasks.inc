@@ -2,7 +2,8 @@
 
 enum { kMostChannels = 4 };
 enum { kPixelUint8, kPixelUint16, kPixelInt16, kPixelFloat32, kPixelFloat64 };
-enum { kStoreInt32, kStoreInt64, kStoreFloat32, kStoreFloat64 };
+// Each kind of sum has a range of these.
+enum { kStoreInt32, kStoreFloat32, kStoreFloat64, kStoreInt64 };
 enum { kStageDiagonals, kStageColumns, kStageTable };
 
 // An image, or a region of one, whose rows are then aligned only for their pixels.

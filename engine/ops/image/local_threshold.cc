@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 
 #include "engine/core/arithmetic.h"
 #include "engine/core/checks.h"
@@ -88,10 +87,8 @@ class PaddedImage {
   DeviceTensor PlanWindows(PlanBuilder& plan, const DeviceTensor& padded, TableKind kind) const {
     // The table may wrap, so long as no window's sum does.
     ElementType type = kFloat64;
-    if (!IsFloat(padded.spec.type)) {
-      const int64_t largest = LargestEntry({padded.spec.type, {window_, window_}}, kind);
-      type = largest <= std::numeric_limits<int32_t>::max() ? kInt32 : kInt64;
-    }
+    if (!IsFloat(padded.spec.type))
+      type = FitsInt32({padded.spec.type, {window_, window_}}, kind) ? kInt32 : kInt64;
     const int unused = left_ - radius_;
     DeviceTensor table =
         PlanTable(plan, SummedImage(padded, {0, 0, padded.width(), padded.height()}), kind, type);

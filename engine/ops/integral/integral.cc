@@ -1,7 +1,5 @@
 #include "engine/ops/integral/integral.h"
 
-#include <limits>
-
 #include "engine/core/checks.h"
 #include "engine/ops/integral/rectangles.h"
 #include "engine/ops/integral/tables.h"
@@ -20,10 +18,6 @@ absl::StatusOr<SummedImage> ViewOf(const PlanBuilder& plan, const DeviceTensor& 
   const Rect region = options.region.value_or(Rect{0, 0, image.width(), image.height()});
   OCULA_RETURN_IF_ERROR(CheckRegion(region, image.spec));
   return SummedImage(image, region);
-}
-
-bool FitsInt32(const TensorSpec& image, TableKind kind) {
-  return LargestEntry(image, kind) <= std::numeric_limits<int32_t>::max();
 }
 
 ElementType DefaultType(const TensorSpec& image, TableKind kind) {

@@ -10,11 +10,17 @@
 namespace ocula::engine {
 namespace {
 
+bool HasNarrowSums(const TensorSpec& image, TableKind kind, ElementType type) {
+  return type == ElementType::kInt32 ||
+         (type == ElementType::kFloat32 && !IsFloat(image.type) && FitsInt32(image, kind));
+}
+
 // How pixels are read and added up.
 std::vector<std::string> SumFiles(const DeviceTraits& device, const TensorSpec& image,
                                   TableKind kind, ElementType type) {
   if (IsFloat(image.type)) return {"integral/pixels_float.cl", "integral/sums_double.cl"};
-  if (type == ElementType::kInt32) return {"integral/pixels_integer.cl", "integral/sums_uint.cl"};
+  if (HasNarrowSums(image, kind, type))
+    return {"integral/pixels_integer.cl", "integral/sums_uint.cl"};
   // A CPU adds doubles faster than it converts integers to them. Most GPUs do not.
   if (device.kernels == DeviceKind::kCpu && device.has_float64 && IsFloat(type) &&
       LargestEntry(image, kind) < int64_t{1} << std::numeric_limits<double>::digits) {
@@ -40,7 +46,7 @@ class TablePlanner {
       : plan_(plan),
         family_(TileFamilyFor(plan.device())),
         program_(ProgramFor(family_, SumFiles(plan.device(), image.spec, kind, table.spec.type))),
-        sum_bytes_(table.spec.type == ElementType::kInt32 ? 4 : 8),
+        sum_bytes_(HasNarrowSums(image.spec, kind, table.spec.type) ? 4 : 8),
         extent_{Narrow(table.spec.row_elements()), table.height(), image.picture.channels} {
     const TableTiling tiling = kind == TableKind::kTiltedSum
                                    ? TiltedTiling(plan.device(), extent_)
@@ -155,6 +161,10 @@ int64_t LargestEntry(const TensorSpec& image, TableKind kind) {
   const int64_t pixel =
       image.type == ElementType::kUint8 ? 255 : (image.type == ElementType::kInt16 ? 32768 : 65535);
   return image.rows() * image.columns() * (kind == TableKind::kSquaredSum ? pixel * pixel : pixel);
+}
+
+bool FitsInt32(const TensorSpec& image, TableKind kind) {
+  return LargestEntry(image, kind) <= std::numeric_limits<int32_t>::max();
 }
 
 DeviceTensor PlanTable(PlanBuilder& plan, const SummedImage& image, TableKind kind,

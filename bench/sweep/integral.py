@@ -53,7 +53,12 @@ SERIES = (
     ),
     # By default, the larger image would have wider sums.
     tenfold("integral", partial(_tables, sum_type="int32"), SIZE_4K, enlarged(SIZE_4K)),
-    tenfold("integral-tilted", partial(_tables, sum_type="int32", squared=True, tilted=True), HD, enlarged(HD)),
+    tenfold(
+        "integral-tilted",
+        partial(_tables, sum_type="int32", squared=True, tilted=True),
+        HD,
+        enlarged(HD),
+    ),
     tenfold("integral-rects", partial(_rectangles, "uint8"), HD, enlarged(HD)),
     tenfold("integral-rects-float", partial(_rectangles, "float32"), HD, enlarged(HD)),
 )

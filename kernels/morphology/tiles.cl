@@ -5,7 +5,7 @@
 // thought of borders. Probes overlap so much that the cache serves them. In the frame around the
 // interior, one work-item makes one element.
 //
-// Values: WORDS, CHUNK (a vector of that many), TILE_ITEMS (the stacks of blocks in a work-group),
+// Values: WORDS, CHUNK (a vector of that many), STACKS (the stacks of blocks in a work-group),
 // ROWS, SMALL_ROWS.
 
 // For functions whose loops unroll only once their arguments are known.
@@ -29,10 +29,10 @@ typedef struct {
 Block own_block(Work work, const struct MorphologyTilesTask* task, int rows) {
   const struct Interior interior = task->interior;
   const uint lane = get_local_id(0);
-  const uint stack = (work.group - task->frame_groups) * TILE_ITEMS + lane % TILE_ITEMS;
+  const uint stack = (work.group - task->frame_groups) * STACKS + lane % STACKS;
   const uint across = (uint)(interior.width - 1) / (WORDS * PER_WORD) + 1;
   const int x = stack % across * WORDS * PER_WORD;
-  const int y = (stack / across * (GROUP_SIZE / TILE_ITEMS) + lane / TILE_ITEMS) * rows;
+  const int y = (stack / across * (GROUP_SIZE / STACKS) + lane / STACKS) * rows;
   const Block block = {interior.left + x, interior.top + y, interior.height - y};
   return block;
 }

@@ -19,7 +19,7 @@ constexpr int kItemsForUnit = 1024;
 constexpr int kWidestStripRuns = 512;
 constexpr int64_t kStripsForUnit = 4;
 // Read or written. Each strip has memory of its own, and may waste most of a batch.
-constexpr int64_t kLeastStripRows = 6 * kRunLength;
+constexpr int64_t kLeastStripRows = int64_t{6} * kRunLength;
 
 void PlanTiles(PlanBuilder& plan, const DeviceTensor& image, const DeviceTensor& result,
                const pixels::ResizeRounding& rounding, std::vector<Taps> columns,

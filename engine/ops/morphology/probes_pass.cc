@@ -73,10 +73,10 @@ void AddTask(PlanBuilder& plan, MorphologyTilesTask task, const Tiles& tiles, in
   const int64_t height = task.interior.height;
   const int64_t frame = int64_t{task.target.width} * task.target.height - width * height;
   task.frame_groups = Narrow(DivideUp(frame, tiles.group_size));
-  const int64_t stacks = DivideUp(width, tiles.block_width()) *
-                         DivideUp(height, tiles.group_size / tiles.items_across * block_rows);
+  const int64_t all_stacks = DivideUp(width, tiles.block_width()) *
+                             DivideUp(height, tiles.group_size / tiles.stacks * block_rows);
   plan.AddWork(2.0 * task.probe_count * task.target.width * task.target.height);
-  plan.AddTask(task, task.frame_groups + DivideUp(stacks, tiles.items_across));
+  plan.AddTask(task, task.frame_groups + DivideUp(all_stacks, tiles.stacks));
 }
 
 class ProbesPass {

@@ -15,6 +15,7 @@ constexpr int kPlaneBytes = 128 << 10;
 // Narrower or lower tiles spend their time starting loops.
 constexpr int kLeastTileBytes = 512;
 constexpr int kLeastTileRows = 16;
+constexpr int kLeastPlaneBytes = 16 << 10;
 // The rows of an image that is narrower still are taken this much at a time.
 constexpr int kJoinedBytes = 4096;
 // A tile is this many times as large as its surroundings, on each axis, unless cores would idle.
@@ -28,9 +29,9 @@ Size ChooseTile(Size whole, Size extra, int element_bytes, int workers) {
   const Size least = {std::max(kLeastTileBytes / element_bytes, extra.width),
                       std::max(kLeastTileRows, extra.height)};
   // A narrow image leaves room for more rows.
-  const int cached_height = kPlaneBytes / 8 / element_bytes / (whole.width + extra.width);
+  const int narrow_height = kLeastPlaneBytes / element_bytes / (whole.width + extra.width);
   const int height =
-      std::min(std::max({least.height, kTilePerExtra * extra.height, cached_height}), whole.height);
+      std::min(std::max({least.height, kTilePerExtra * extra.height, narrow_height}), whole.height);
   const int cached_width = kPlaneBytes / element_bytes / (height + extra.height) - extra.width;
   const int width = std::max({least.width, kTilePerExtra * extra.width, cached_width});
   int64_t across = DivideUp(whole.width, width);

@@ -24,7 +24,7 @@ KernelSpec Tiles::Kernel(std::string name) const {
       program.defines.end(),
       {Define("KEY", UnsignedTypeName(SizeOf(type))),
        Define("CHUNK", UnsignedTypeName(word_bytes, words)), Define("WORDS", words),
-       Define("TILE_ITEMS", items_across), Define("ROWS", rows), Define("SMALL_ROWS", small_rows),
+       Define("STACKS", stacks), Define("ROWS", rows), Define("SMALL_ROWS", small_rows),
        Define("LOCAL_WORDS", local_words), Define("BATCH", batch), Define("TURN", turn)});
   return {std::move(program), std::move(name)};
 }

@@ -25,7 +25,7 @@ struct Tiles {
   int per_word;  // Elements.
   int word_bytes;
   int group_size = 128;
-  int items_across = 32;
+  int stacks = 32;  // Of blocks, side by side in a group.
   // A work-item's block. Wider pixels wait for memory, so taller blocks would gain nothing.
   int words = 2;
   int rows = 4;

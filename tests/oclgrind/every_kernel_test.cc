@@ -87,8 +87,8 @@ class EveryKernel : public testing::Test {
 
   void RunMorphology() {
     const Tensor image = random_.Image(kUint8, {13, 53});
-    for (const auto& element :
-         {Rectangle(3, 3), Rectangle(5, 5), Rectangle(9, 7), Ellipse(21, 5)}) {
+    for (const auto& element : {Rectangle(3, 3), Rectangle(5, 5), Rectangle(9, 7), Ellipse(3, 3),
+                                Ellipse(5, 5), Ellipse(21, 5), Cross(3, 45)}) {
       Run("morphology",
           engine::MorphologyPlanner(image, {MorphologyOperation::kGradient, element}));
     }

@@ -24,7 +24,7 @@ absl::Status CheckSize(absl::string_view field, Size size, int least, int most) 
 
 KernelSpec KernelFor(const DeviceTraits& device, const BlockFlowOptions& options) {
   if (device.kernels == DeviceKind::kCpu) {
-    return {{{"match/inline.cl", "block/tasks.inc", "block/search.cl", "block/distances.cl",
+    return {{{"common/inline.cl", "block/tasks.inc", "block/search.cl", "block/distances.cl",
               "block/match_strips.cl"},
              1},
             "block_match_strips"};

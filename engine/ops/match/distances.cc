@@ -11,7 +11,7 @@ DeviceTensor PlanDistances(PlanBuilder& plan, const Metric& metric, const Packed
   int64_t columns = 0;
   for (const RowRun& run : runs) columns += run.rows.count;
   DeviceTensor distances = plan.NewTensor({ElementType::kFloat32, {queries.count, columns}});
-  plan.StartLaunch({{{match::BytesFile(plan.device()), "match/tasks.inc", "match/inline.cl",
+  plan.StartLaunch({{{match::BytesFile(plan.device()), "match/tasks.inc", "common/inline.cl",
                       "match/sums.cl", "match/distances.cl"},
                      match::UsesStrips(plan.device()) ? 1 : kTileRows,
                      {Define("TILE_ROWS", kTileRows), Define("TILE_QUERIES", kTileQueries)}},

@@ -35,7 +35,7 @@ PackedRows PackedRows::Slice(int64_t first, int64_t slice_count) const {
 }
 
 Packer::Packer(PlanBuilder& plan, const Metric& metric) : plan_(plan), metric_(metric) {
-  plan.StartLaunch({{{match::BytesFile(plan.device()), "match/tasks.inc", "match/inline.cl",
+  plan.StartLaunch({{{match::BytesFile(plan.device()), "match/tasks.inc", "common/inline.cl",
                       "match/sums.cl", "match/pack.cl"},
                      kGroupSize},
                     "match_pack"});

@@ -124,21 +124,34 @@ int ChannelsOf(const Bitmap& bitmap) {
 template <typename IndexOf>
 void Paint(const Bitmap& bitmap, int64_t x, int64_t y, int64_t count, const IndexOf& index_of,
            Canvas& canvas) {
-  const int64_t channels = canvas.spec().channels();
   uint8_t* row = canvas.row(bitmap.RowAt(y));
-  for (int64_t i = 0; i < std::min(count, bitmap.width - x); ++i)
-    std::copy_n(bitmap.palette[index_of(i)].begin(), channels, row + (x + i) * channels);
+  count = std::min(count, bitmap.width - x);
+  if (canvas.spec().channels() == 1) {
+    for (int64_t i = 0; i < count; ++i) row[x + i] = bitmap.palette[index_of(i)][0];
+  } else {
+    for (int64_t i = 0; i < count; ++i)
+      std::memcpy(row + (x + i) * sizeof(Colour), &bitmap.palette[index_of(i)], sizeof(Colour));
+  }
+}
+
+// Sets one channel of a row, whose pixels are `channels` apart, from the bits under `mask`.
+template <typename Pixel>
+void Unmask(const uint8_t* stored, int64_t width, uint32_t mask, int64_t channels, uint8_t* row) {
+  const int shift = std::countr_zero(mask);
+  const uint64_t most = mask >> shift;
+  for (int64_t x = 0; x < width; ++x) {
+    Pixel pixel = 0;
+    std::memcpy(&pixel, stored + x * sizeof pixel, sizeof pixel);
+    const uint64_t level = (pixel & mask) >> shift;
+    row[x * channels] = most == 255 ? level : level * 255 / most;
+  }
 }
 
 void UnpackMasked(const Bitmap& bitmap, const uint8_t* stored, int64_t channels, uint8_t* row) {
-  const int size = bitmap.bits / 8;
+  const auto unmask = bitmap.bits == 16 ? Unmask<uint16_t> : Unmask<uint32_t>;
   for (int64_t channel = 0; channel < channels; ++channel) {
-    const uint64_t mask = bitmap.masks[channel];
-    for (int64_t x = 0; x < bitmap.width && mask != 0; ++x) {
-      uint32_t pixel = 0;
-      std::memcpy(&pixel, stored + x * size, size);
-      row[x * channels + channel] = (pixel & mask) * 255 / mask;
-    }
+    const uint32_t mask = bitmap.masks[channel];
+    if (mask != 0) unmask(stored, bitmap.width, mask, channels, row + channel);
   }
 }
 
@@ -149,7 +162,9 @@ absl::Status ReadRows(const Bitmap& bitmap, Canvas& canvas) {
   for (int64_t y = 0; y < bitmap.height; ++y) {
     const auto* stored = reinterpret_cast<const uint8_t*>(&bitmap.pixels[y * stride]);
     if (bitmap.has_palette()) {
-      const auto index_of = [&](int64_t x) { return PackedSample(stored, x, bitmap.bits); };
+      const auto index_of = [stored, bits = bitmap.bits](int64_t x) {
+        return PackedSample(stored, x, bits);
+      };
       Paint(bitmap, 0, y, bitmap.width, index_of, canvas);
     } else if (bitmap.bits == 24) {
       std::memcpy(canvas.row(bitmap.RowAt(y)), stored, row_bytes);

@@ -6,6 +6,7 @@
 #include <cstdlib>
 #include <cstring>
 #include <string>
+#include <type_traits>
 #include <utility>
 
 #include "absl/strings/strip.h"
@@ -19,6 +20,16 @@ bool IsTransposed(int orientation) { return IsTurned(orientation) && orientation
 TensorSpec UprightSpec(TensorSpec spec, int orientation) {
   if (IsTransposed(orientation)) std::swap(spec.shape[0], spec.shape[1]);
   return spec;
+}
+
+// Packs `count` pixels that lie `step` bytes apart.
+void Gather(const uint8_t* source, int64_t step, int64_t count, int64_t pixel_bytes,
+            uint8_t* target) {
+  const auto copy = [&](auto size) {
+    for (int64_t i = 0; i < count; ++i) std::memcpy(target + i * size, source + i * step, size);
+  };
+  // A photograph's pixels are worth copies of a constant size, which need no call.
+  pixel_bytes == 3 ? copy(std::integral_constant<int64_t, 3>()) : copy(pixel_bytes);
 }
 
 }  // namespace
@@ -85,10 +96,8 @@ absl::StatusOr<Tensor> Canvas::Upright() const {
   constexpr int64_t kBand = 64;  // Columns copied together, so that a transposition stays in cache.
   for (int64_t left = 0; left < width; left += kBand) {
     for (int64_t y = 0; y < upright.spec_.rows(); ++y) {
-      for (int64_t x = left; x < std::min(left + kBand, width); ++x) {
-        std::memcpy(upright.row(y) + x * pixel_bytes, corner + (y * y_step + x * x_step),
-                    pixel_bytes);
-      }
+      Gather(corner + (y * y_step + left * x_step), x_step, std::min(kBand, width - left),
+             pixel_bytes, upright.row(y) + left * pixel_bytes);
     }
   }
   return upright.AsTensor();

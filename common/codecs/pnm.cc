@@ -1,6 +1,10 @@
 // Netpbm's PBM, PGM and PPM, plain (P1 to P3) and raw (P4 to P6). libnetpbm keeps its error
 // handling in globals, so it cannot serve several threads.
+#include <endian.h>
+
 #include <algorithm>
+#include <array>
+#include <span>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/escaping.h"
@@ -49,45 +53,67 @@ absl::StatusOr<absl::string_view> RasterOf(absl::string_view text, int64_t bytes
 }
 
 absl::Status ReadRawBitmap(absl::string_view text, Canvas& canvas) {
-  const TensorSpec& spec = canvas.spec();
-  const int64_t stride = (spec.columns() + 7) / 8;
-  OCULA_ASSIGN_OR_RETURN(const absl::string_view raster, RasterOf(text, stride * spec.rows()));
-  for (int64_t y = 0; y < spec.rows(); ++y) {
+  const int64_t width = canvas.spec().columns(), height = canvas.spec().rows();
+  const int64_t stride = (width + 7) / 8;
+  OCULA_ASSIGN_OR_RETURN(const absl::string_view raster, RasterOf(text, stride * height));
+  for (int64_t y = 0; y < height; ++y) {
     const auto* bits = reinterpret_cast<const uint8_t*>(raster.data() + y * stride);
-    for (int64_t x = 0; x < spec.columns(); ++x)
-      canvas.row(y)[x] = PackedSample(bits, x, 1) == 0 ? 255 : 0;
+    uint8_t* row = canvas.row(y);
+    for (int64_t x = 0; x < width; ++x) row[x] = PackedSample(bits, x, 1) ^ 1;
   }
   return absl::OkStatus();
 }
 
-// 8-bit samples are stretched to 255. Deeper ones are measurements, and stay as they are.
-absl::Status ReadSamples(absl::string_view text, const Format& format, Canvas& canvas) {
+absl::Status CheckSample(int64_t value, const Format& format) {
+  if (value <= format.maxval) return absl::OkStatus();
+  return Damaged("PNM", "a sample is ", value, ", and maxval is ", format.maxval);
+}
+
+// Reads big-endian samples in place, and returns the greatest.
+template <typename Sample>
+Sample ToNativeOrder(std::span<Sample> samples) {
+  Sample greatest = 0;
+  for (Sample& sample : samples) {
+    if constexpr (sizeof sample == 2) sample = be16toh(sample);
+    greatest = std::max(greatest, sample);
+  }
+  return greatest;
+}
+
+absl::Status ReadRaw(absl::string_view text, const Format& format, Canvas& canvas) {
+  if (format.bitmap) return ReadRawBitmap(text, canvas);
+  const TensorSpec& spec = canvas.spec();
+  OCULA_ASSIGN_OR_RETURN(const absl::string_view raster, RasterOf(text, spec.bytes()));
+  uint8_t* pixels = canvas.row(0);
+  CopyAsBgr(reinterpret_cast<const uint8_t*>(raster.data()), spec.rows() * spec.columns(), spec,
+            pixels);
+  const size_t count = spec.rows() * spec.row_elements();
+  return CheckSample(spec.type == ElementType::kUint8
+                         ? ToNativeOrder(std::span(pixels, count))
+                         : ToNativeOrder(std::span(reinterpret_cast<uint16_t*>(pixels), count)),
+                     format);
+}
+
+absl::Status ReadPlain(absl::string_view text, const Format& format, Canvas& canvas) {
   const TensorSpec& spec = canvas.spec();
   const int size = SizeOf(spec.type);
   const int64_t channels = spec.channels();
   const int64_t count = spec.bytes() / size;
-  if (!format.plain) {
-    OCULA_ASSIGN_OR_RETURN(text, RasterOf(text, spec.bytes()));
-  }
-  const auto* raster = reinterpret_cast<const uint8_t*>(text.data());
-  uint8_t* pixels = canvas.row(0);
   for (int64_t first = 0; first < count; first += channels) {
-    for (int64_t channel = 0; channel < channels; ++channel) {
-      int64_t value = 0;
-      if (format.plain) {
-        OCULA_ASSIGN_OR_RETURN(value, format.bitmap ? TakeNumber(text, 1) : TakeNumber(text));
-      } else {
-        value = PackedSample(raster, first + channel, 8 * size);
-      }
-      if (value > format.maxval) {
-        return Damaged("PNM", "a sample is ", value, ", and maxval is ", format.maxval);
-      }
-      if (format.bitmap) value = 1 - value;
-      if (format.maxval < 255) value = value * 255 / format.maxval;
-      StoreSample(pixels, first + channels - 1 - channel, size, value);
+    for (int64_t channel = channels - 1; channel >= 0; --channel) {
+      OCULA_ASSIGN_OR_RETURN(const int64_t value,
+                             format.bitmap ? TakeNumber(text, 1) : TakeNumber(text));
+      OCULA_RETURN_IF_ERROR(CheckSample(value, format));
+      StoreSample(canvas.row(0), first + channel, size, format.bitmap ? 1 - value : value);
     }
   }
   return absl::OkStatus();
+}
+
+void StretchTo255(int64_t maxval, Canvas& canvas) {
+  std::array<uint8_t, 256> levels{};
+  for (int64_t value = 0; value <= maxval; ++value) levels[value] = value * 255 / maxval;
+  for (uint8_t& sample : std::span(canvas.row(0), canvas.spec().bytes())) sample = levels[sample];
 }
 
 }  // namespace
@@ -107,8 +133,9 @@ absl::StatusOr<Tensor> DecodePnm(absl::string_view file, const AdmitImage& admit
   }
   if (format.maxval > 255) header.type = ElementType::kUint16;
   OCULA_ASSIGN_OR_RETURN(Canvas canvas, Canvas::Create(header, admit));
-  OCULA_RETURN_IF_ERROR(format.bitmap && !format.plain ? ReadRawBitmap(text, canvas)
-                                                       : ReadSamples(text, format, canvas));
+  OCULA_RETURN_IF_ERROR((format.plain ? ReadPlain : ReadRaw)(text, format, canvas));
+  // Deeper samples are measurements, and stay as they are.
+  if (format.maxval < 255) StretchTo255(format.maxval, canvas);
   return canvas.Upright();
 }
 

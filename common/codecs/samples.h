@@ -1,13 +1,19 @@
-// Samples of up to 16 bits, as files pack them and as tensors hold them.
+// Samples, as files pack them and as tensors hold them.
 #pragma once
 
 #include <cstdint>
 
+#include "ocula/tensor.h"
+
 namespace ocula::codecs {
 
-// Sample `index` of a row that is packed with its most significant bits first.
+// Copies `count` grey, RGB or RGBA pixels of the type and channels of `spec`, as grey, BGR or BGRA.
+void CopyAsBgr(const uint8_t* stored, int64_t count, const TensorSpec& spec, uint8_t* target);
+
+// Sample `index`, of up to 16 bits, of a row that is packed with its most significant bits first.
 inline uint32_t PackedSample(const uint8_t* row, int64_t index, int bits) {
   if (bits == 8) return row[index];
+  if (bits == 1) return row[index >> 3] >> (~index & 7) & 1;
   const int64_t end = (index + 1) * bits;
   uint32_t window = 0;
   for (int64_t byte = index * bits / 8; byte * 8 < end; ++byte) window = window << 8 | row[byte];

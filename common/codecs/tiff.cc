@@ -207,25 +207,34 @@ absl::Status ReadBlock(const TiffFile& file, int64_t left, int64_t top, int plan
   return file.Check(got > 0);
 }
 
+// Whether the routes would only turn RGB into BGR, as for most files.
+bool IsStoredAsDecoded(const Page& page, const TensorSpec& spec) {
+  return (page.photometric == PHOTOMETRIC_MINISBLACK || page.photometric == PHOTOMETRIC_RGB) &&
+         (!page.planar || page.samples == 1) && page.samples == spec.channels() &&
+         page.bits == 8 * SizeOf(spec.type);
+}
+
 absl::Status ReadRouted(const TiffFile& file, const Page& page, Canvas& canvas) {
   const TensorSpec& spec = canvas.spec();
   OCULA_ASSIGN_OR_RETURN(const std::vector<Route> routes, RoutesOf(file, page, spec.channels()));
   const int planes = page.planar ? page.samples : 1;
   const int64_t stride = (page.block_width * (page.samples / planes) * page.bits + 7) / 8;
   const int64_t pixel_bytes = spec.channels() * SizeOf(spec.type);
+  const auto place_row = [&, is_copy = IsStoredAsDecoded(page, spec)](
+                             int plane, const uint8_t* stored, int64_t count, uint8_t* target) {
+    if (is_copy) return CopyAsBgr(stored, count, spec, target);
+    for (const Route& route : routes) {
+      if (!page.planar || route.sample == plane) Follow(route, page, stored, count, spec, target);
+    }
+  };
   std::vector<uint8_t> block(stride * page.block_height);
   for (int plane = 0; plane < planes; ++plane) {
     for (int64_t top = 0; top < page.height; top += page.block_height) {
       for (int64_t left = 0; left < page.width; left += page.block_width) {
         OCULA_RETURN_IF_ERROR(ReadBlock(file, left, top, plane, block));
         const int64_t count = std::min(page.block_width, page.width - left);
-        for (int64_t y = 0; y < std::min(page.block_height, page.height - top); ++y) {
-          for (const Route& route : routes) {
-            if (page.planar && route.sample != plane) continue;
-            Follow(route, page, &block[y * stride], count, spec,
-                   canvas.row(top + y) + left * pixel_bytes);
-          }
-        }
+        for (int64_t y = 0; y < std::min(page.block_height, page.height - top); ++y)
+          place_row(plane, &block[y * stride], count, canvas.row(top + y) + left * pixel_bytes);
       }
     }
   }

@@ -311,6 +311,8 @@ REFUSED = {
     "the image is 0x5": b"P5 0 5 255\n",
     "maxval is 65536": b"P5 1 1 65536\n\0\0",
     "a sample is 9, and maxval is 8": b"P2 1 1 8 9",
+    "a sample is 10, and maxval is 8": b"P6 1 1 8\n\1\12\2",
+    "a sample is 513, and maxval is 300": b"P5 2 1 300\n\1\2\2\1",
 }
 
 

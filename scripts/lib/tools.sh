@@ -24,13 +24,18 @@ use_prometheus() {
   unpack prometheus prometheus
 }
 
+# fetch_from_conda NAME PACKAGE...: into build/tools/NAME.
+fetch_from_conda() {
+  say "Fetching ${*:2}"
+  micromamba create --yes --quiet --prefix "$tools/$1" --channel conda-forge "${@:2}"
+}
+
 # use_conda_tool PROGRAM PACKAGE
 use_conda_tool() {
   PATH=$PATH:$tools/$2/bin
   if command -v "$1" >/dev/null; then return; fi
   if command -v micromamba >/dev/null; then
-    say "Fetching $1"
-    micromamba create --yes --quiet --prefix "$tools/$2" --channel conda-forge "$2"
+    fetch_from_conda "$2" "$2"
   else
     say "$1 is missing; install it, or micromamba to fetch it with"
   fi

@@ -10,9 +10,13 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_split.h"
 #include "common/file_io.h"
-#include "engine/core/checks.h"
+#include "common/status.h"
 #include "engine/opencl/discovery.h"
+#include "server/flag_units.h"
 #include "server/rpc/address.h"
+
+using ocula::server::ByteCount;
+using ocula::server::TimeSpan;
 
 ABSL_FLAG(std::string, listen, "127.0.0.1:50051",
           "Where to serve gRPC: HOST:PORT or unix:PATH, or several with commas between.");
@@ -35,40 +39,42 @@ ABSL_FLAG(
     "A Unix socket at which callers on this host hand over shared memory. Empty turns it off.");
 ABSL_FLAG(int, max_shm_regions, ocula::server::SharedMemoryOptions{}.max_regions,
           "The most regions of shared memory.");
-ABSL_FLAG(int64_t, max_shm_bytes, ocula::server::SharedMemoryOptions{}.max_bytes,
+ABSL_FLAG(ByteCount, max_shm_bytes, ByteCount{ocula::server::SharedMemoryOptions{}.max_bytes},
           "The most bytes in those regions together.");
 ABSL_FLAG(
-    absl::Duration, max_connection_age, absl::Minutes(5),
+    TimeSpan, max_connection_age, TimeSpan{absl::Minutes(5)},
     "After this a connection takes no new calls, so that callers find new replicas. 0 is never.");
-ABSL_FLAG(int64_t, collection_cache_bytes, 0,
+ABSL_FLAG(ByteCount, collection_cache_bytes, ByteCount{},
           "The memory for copies of collections on each device. 0 means all that there may be.");
 ABSL_FLAG(std::string, kernels, "auto",
           "The family of kernels to run: auto (the device's own), or the portable gpu or cpu.");
-ABSL_FLAG(int64_t, max_message_bytes, ocula::server::AdmissionLimits{}.max_message_bytes,
-          "The largest request.");
-ABSL_FLAG(int64_t, max_reply_bytes, 0, "The largest reply. 0 means --max_message_bytes.");
+ABSL_FLAG(ByteCount, max_message_bytes,
+          ByteCount{ocula::server::AdmissionLimits{}.max_message_bytes}, "The largest request.");
+ABSL_FLAG(ByteCount, max_reply_bytes, ByteCount{},
+          "The largest reply. 0 means --max_message_bytes.");
 ABSL_FLAG(int64_t, max_rows, ocula::engine::Limits{}.max_rows,
           "The most descriptors on each side of one request.");
-ABSL_FLAG(absl::Duration, max_compute_time, ocula::engine::Limits{}.max_compute_time,
+ABSL_FLAG(TimeSpan, max_compute_time, TimeSpan{ocula::engine::Limits{}.max_compute_time},
           "The most work in one request, as the time that it is estimated to take.");
 ABSL_FLAG(int, max_streams, ocula::server::AdmissionLimits{}.max_streams,
           "The most streams that are open at once.");
-ABSL_FLAG(int64_t, max_host_bytes, ocula::server::AdmissionLimits{}.max_host_bytes,
+ABSL_FLAG(ByteCount, max_host_bytes, ByteCount{ocula::server::AdmissionLimits{}.max_host_bytes},
           "The most bytes of requests and replies that are held at once.");
 ABSL_FLAG(int64_t, max_pixels, ocula::engine::Limits{}.max_pixels, "The most pixels in one image.");
-ABSL_FLAG(int64_t, max_device_bytes, 0,
+ABSL_FLAG(ByteCount, max_device_bytes, ByteCount{},
           "The memory to use on each device. 0 means 3/4 of a GPU's or 1/2 of a CPU's.");
 ABSL_FLAG(int, max_batch_size, ocula::engine::BatchLimits{}.max_batch_size,
           "The most requests that share launches. 1 turns batching off.");
-ABSL_FLAG(int64_t, max_batch_bytes, ocula::engine::BatchLimits{}.max_batch_bytes,
+ABSL_FLAG(ByteCount, max_batch_bytes, ByteCount{ocula::engine::BatchLimits{}.max_batch_bytes},
           "The most device memory in a batch of several requests.");
-ABSL_FLAG(int, max_queue_size, ocula::engine::BatchLimits{}.max_queue_size,
-          "The most requests that wait for one device.");
-ABSL_FLAG(absl::Duration, stream_idle_timeout, ocula::server::GateOptions{}.idle_timeout,
+ABSL_FLAG(
+    int, max_queue_size, ocula::engine::BatchLimits{}.max_queue_size,
+    "The most requests in each queue: a device's, the searches', the codecs' or the database's.");
+ABSL_FLAG(TimeSpan, stream_idle_timeout, TimeSpan{ocula::server::GateOptions{}.idle_timeout},
           "How long a caller may take to send a message or read a reply, such as 30s.");
-ABSL_FLAG(absl::Duration, shutdown_grace, absl::Seconds(10),
+ABSL_FLAG(TimeSpan, shutdown_grace, TimeSpan{absl::Seconds(10)},
           "How long accepted calls may go on after SIGTERM.");
-ABSL_FLAG(absl::Duration, hang_timeout, ocula::engine::RecoveryOptions{}.hang_timeout,
+ABSL_FLAG(TimeSpan, hang_timeout, TimeSpan{ocula::engine::RecoveryOptions{}.hang_timeout},
           "How long a device may give no sign of life before the server exits.");
 ABSL_FLAG(int, rebuild_attempts, ocula::engine::RecoveryOptions{}.rebuild_attempts,
           "How often a failed device is rebuilt in vain before the server exits.");
@@ -80,13 +86,12 @@ ABSL_FLAG(std::string, tls_client_ca, "",
 ABSL_FLAG(std::string, token_file, "",
           "Bearer tokens, one a line, each followed by read (the default) or write.");
 ABSL_FLAG(std::string, log_format, "text", "text or json.");
-ABSL_FLAG(absl::Duration, slow_request, ocula::server::GateOptions{}.slow_request,
-          "Calls that take this long are logged. 0 logs every call.");
+ABSL_FLAG(TimeSpan, slow_request, TimeSpan{ocula::server::GateOptions{}.slow_request},
+          "Calls that take this long are logged. 0 logs every call but streams.");
 
 namespace ocula::server {
 namespace {
 
-using engine::CheckRange;
 using engine::Limits;
 
 constexpr int64_t kMostBytes = int64_t{1} << 40;
@@ -117,16 +122,31 @@ std::filesystem::path Folder(const std::string& flag, const char* variable, cons
     return std::filesystem::path(base) / "ocula";
   }
   const char* home = std::getenv("HOME");
-  return home != nullptr ? std::filesystem::path(home) / in_home / "ocula" : "";
+  return home != nullptr && *home != 0 ? std::filesystem::path(home) / in_home / "ocula" : "";
+}
+
+template <typename Given, typename T>
+absl::Status Read(const absl::Flag<Given>& flag, T& target, std::type_identity_t<T> least,
+                  std::type_identity_t<T> most) {
+  target = static_cast<T>(absl::GetFlag(flag));
+  if (target >= least && target <= most) return absl::OkStatus();
+  const auto text = [](T value) { return absl::UnparseFlag(Given{value}); };
+  return Invalid("--", absl::GetFlagReflectionHandle(flag).Name(), " is ", text(target),
+                 "; it must be from ", text(least), " to ", text(most));
+}
+
+// Leaves `target` as it is for 0, which means a default that depends on other things.
+absl::Status ReadUnlessZero(const absl::Flag<ByteCount>& flag, int64_t& target, int64_t least,
+                            int64_t most) {
+  return absl::GetFlag(flag).bytes == 0 ? absl::OkStatus() : Read(flag, target, least, most);
 }
 
 absl::Status ReadCollectionOptions(Config& config) {
   config.data_dir = Folder(absl::GetFlag(FLAGS_data_dir), "XDG_DATA_HOME", ".local/share");
   config.database_url = absl::GetFlag(FLAGS_database_url);
-  config.collection_cache_bytes = absl::GetFlag(FLAGS_collection_cache_bytes);
-  if (config.collection_cache_bytes == 0) return absl::OkStatus();
   // Less would not hold a few of the longest rows.
-  return CheckRange("--collection_cache_bytes", config.collection_cache_bytes, 65536, kMostBytes);
+  return ReadUnlessZero(FLAGS_collection_cache_bytes, config.collection_cache_bytes, 65536,
+                        kMostBytes);
 }
 
 absl::Status ReadAddresses(Config& config) {
@@ -155,20 +175,9 @@ absl::Status ReadAddresses(Config& config) {
 absl::Status ReadDeviceOptions(opencl::DeviceOptions& device) {
   device.cache_dir = Folder(absl::GetFlag(FLAGS_cache_dir), "XDG_CACHE_HOME", ".cache");
   OCULA_ASSIGN_OR_RETURN(device.kernels, opencl::ParseKernelFamily(absl::GetFlag(FLAGS_kernels)));
-  device.max_device_bytes = absl::GetFlag(FLAGS_max_device_bytes);
-  if (device.max_device_bytes == 0) return absl::OkStatus();
   // Less would not hold the known-answer checks.
-  return CheckRange("--max_device_bytes", device.max_device_bytes, int64_t{256} << 20, kMostBytes);
-}
-
-template <typename T>
-absl::Status Read(const absl::Flag<T>& flag, T& target, std::type_identity_t<T> least,
-                  std::type_identity_t<T> most) {
-  target = absl::GetFlag(flag);
-  if (target >= least && target <= most) return absl::OkStatus();
-  return Invalid("--", absl::GetFlagReflectionHandle(flag).Name(), " is ",
-                 absl::UnparseFlag<T>(target), "; it must be from ", absl::UnparseFlag<T>(least),
-                 " to ", absl::UnparseFlag<T>(most));
+  return ReadUnlessZero(FLAGS_max_device_bytes, device.max_device_bytes, int64_t{256} << 20,
+                        kMostBytes);
 }
 
 absl::Status ReadLimits(Config& config) {
@@ -178,8 +187,9 @@ absl::Status ReadLimits(Config& config) {
   AdmissionLimits& admission = config.gate.admission;
   OCULA_RETURN_IF_ERROR(
       Read(FLAGS_max_message_bytes, admission.max_message_bytes, 1024, kMostMessageBytes));
-  OCULA_RETURN_IF_ERROR(Read(FLAGS_max_reply_bytes, limits.max_reply_bytes, 0, kMostMessageBytes));
-  if (limits.max_reply_bytes == 0) limits.max_reply_bytes = admission.max_message_bytes;
+  limits.max_reply_bytes = admission.max_message_bytes;
+  OCULA_RETURN_IF_ERROR(
+      ReadUnlessZero(FLAGS_max_reply_bytes, limits.max_reply_bytes, 1, kMostMessageBytes));
   OCULA_RETURN_IF_ERROR(Read(FLAGS_max_pixels, limits.max_pixels, 1, Limits::kHighestCount));
   OCULA_RETURN_IF_ERROR(Read(FLAGS_max_rows, limits.max_rows, 1, Limits::kHighestCount));
   OCULA_RETURN_IF_ERROR(Read(FLAGS_max_streams, admission.max_streams, 1, 10'000));
@@ -257,8 +267,9 @@ absl::StatusOr<Config> ParseFlags(int argc, char** argv) {
 std::string HelpText() {
   std::string text =
       "Usage: ocula-server [flags]\n\n"
-      "Serves OpenCV's flow, matching, morphology, integrals and detection over gRPC.\n"
-      "Every flag can also be set as OCULA_<FLAG>, such as OCULA_LISTEN.\n\n";
+      "Serves OpenCV's flow, matching, morphology, integrals, templates and detection over gRPC.\n"
+      "Every flag can also be set as OCULA_<FLAG>, such as OCULA_LISTEN.\n"
+      "Sizes are bytes and times are seconds, unless they have a unit, as in 4GiB or 5m.\n\n";
   for (const auto& [name, flag] : OwnFlags()) {
     absl::StrAppend(&text, "  --", name, "=", flag->DefaultValue(), "\n      ", flag->Help(), "\n");
   }

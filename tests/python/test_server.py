@@ -38,6 +38,11 @@ def no_drivers(tmp_path_factory):
         ("--kernels=tpu", "auto, gpu or cpu"),
         ("--max_batch_size=0", "from 1 to"),
         ("--max_pixels=lots", "max_pixels"),
+        ("--max_host_bytes=8G", "such as 512MiB"),
+        ("--max_host_bytes=1.5GiB", "a whole number"),
+        ("--max_host_bytes=99999999TiB", "a whole number"),
+        ("--max_message_bytes=2GiB", "is 2GiB; it must be from 1024 to 2GB"),
+        ("--shutdown_grace=soon", "such as 250ms"),
         ("serve", "--help"),
     ],
 )
@@ -72,6 +77,18 @@ def test_a_flag_wins_over_its_variable():
     with Server(variables, max_batch_size=1) as server, ocula.Client(server.address) as client:
         limits = client.info().limits
     assert (limits.max_pixels, limits.max_batch_size) == (100, 1)
+
+
+def test_sizes_and_times_may_have_units():
+    flags = {"max_host_bytes": "3Gi", "max_reply_bytes": "2 MB", "max_batch_bytes": 77}
+    flags |= {"max_compute_time": 1.5, "stream_idle_timeout": "2m"}
+    with (
+        Server({"OCULA_MAX_MESSAGE_BYTES": "5mib"}, **flags) as server,
+        ocula.Client(server.address) as client,
+    ):
+        limits = client.info().limits
+    assert [getattr(limits, name) for name in flags] == [3 << 30, 2_000_000, 77, 1.5, 120]
+    assert limits.max_message_bytes == 5 << 20
 
 
 def test_health_follows_warm_up_and_shutdown(tmp_path, pocl_only):

@@ -14,7 +14,7 @@ gpu:
 # More server flags, such as {max_batch_size: 32}. See docs/server.md.
 flags:
   log_format: json
-  max_host_bytes: 2147483648
+  max_host_bytes: 2GiB
 
 # Allow three times max_host_bytes, and more for the driver.
 resources:

@@ -6,6 +6,7 @@
 #include <random>
 #include <string>
 
+#include "absl/strings/match.h"
 #include "absl/strings/str_split.h"
 #include "absl/time/clock.h"
 #include "client/cpp/settings.h"
@@ -36,12 +37,18 @@ absl::StatusOr<std::shared_ptr<grpc::ChannelCredentials>> Credentials(
   return grpc::SslCredentials(files);
 }
 
+// gRPC would look such an address up as a host's name.
+bool HasWebScheme(const std::string& address) {
+  const auto schemes = {"http://", "https://", "grpc://", "grpcs://", "tcp://"};
+  return std::ranges::any_of(schemes, [&](auto each) { return absl::StrContains(address, each); });
+}
+
 absl::StatusOr<std::vector<std::string>> SplitList(const std::string& address) {
   // These are gRPC's own lists.
   if (address.starts_with("ipv4:") || address.starts_with("ipv6:")) return std::vector{address};
   std::vector<std::string> entries = absl::StrSplit(address, ',', absl::SkipWhitespace());
   for (std::string& entry : entries) absl::StripAsciiWhitespace(&entry);
-  if (!entries.empty()) return entries;
+  if (!entries.empty() && !HasWebScheme(address)) return entries;
   return Invalid("address is \"", address, "\"; it must be HOST:PORT, unix:PATH or a list of them");
 }
 

@@ -36,6 +36,12 @@ void WriteRegions(const FlowRegions& regions, v1::FlowRegions& message) {
   for (const Rect& rect : regions.rects) WriteRect(rect, *message.add_rects());
 }
 
+void WritePeaks(const PeakOptions& peaks, v1::PeakOptions& message) {
+  if (peaks.max_count) message.set_max_count(*peaks.max_count);
+  if (peaks.threshold) message.set_threshold(*peaks.threshold);
+  if (peaks.radius) WriteSize(*peaks.radius, *message.mutable_radius());
+}
+
 v1::ElementType TypeOrDefault(std::optional<ElementType> type) {
   return type ? static_cast<v1::ElementType>(*type) : v1::ELEMENT_TYPE_UNSPECIFIED;
 }
@@ -122,6 +128,11 @@ void WriteOptions(const DetectOptions& options, v1::DetectOptions& message) {
   WriteSize(options.min_size, *message.mutable_min_size());
   WriteSize(options.max_size, *message.mutable_max_size());
   message.set_channel_order(static_cast<v1::ChannelOrder>(options.channel_order));
+}
+
+void WriteOptions(const TemplateOptions& options, v1::TemplateOptions& message) {
+  message.set_method(static_cast<v1::TemplateMethod>(options.method));
+  if (options.peaks) WritePeaks(*options.peaks, *message.mutable_peaks());
 }
 
 void WriteOptions(const MatchOptions& options, v1::MatchOptions& message) {

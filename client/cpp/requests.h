@@ -8,6 +8,7 @@
 #include "ocula/integral_options.h"
 #include "ocula/match_options.h"
 #include "ocula/morphology_options.h"
+#include "ocula/template_options.h"
 #include "ocula/v1/service.pb.h"
 
 namespace ocula {
@@ -25,6 +26,7 @@ void WriteOptions(const FlowResultOptions& options, const wire::Parcel& request,
 void WriteOptions(const FlowStreamOptions& options, const wire::Parcel& request,
                   v1::FlowStreamOptions& message);
 void WriteOptions(const DetectOptions& options, v1::DetectOptions& message);
+void WriteOptions(const TemplateOptions& options, v1::TemplateOptions& message);
 void WriteOptions(const MatchOptions& options, v1::MatchOptions& message);
 void WriteOptions(const MatchPairsOptions& options, const wire::Parcel& request,
                   v1::MatchPairsRequest& message);

@@ -5,7 +5,7 @@
 #include <mutex>
 #include <thread>
 
-#include "client/cpp/pipeline_memory.h"
+#include "client/cpp/frames_remembered.h"
 #include "common/status.h"
 #include "ocula/v1/report.pb.h"
 

@@ -5,18 +5,6 @@
 #include "ocula/client.h"
 
 namespace ocula {
-namespace {
-
-void WritePeakOptions(const PeakOptions& options, v1::PeakOptions& message) {
-  if (options.max_count) message.set_max_count(*options.max_count);
-  if (options.threshold) message.set_threshold(*options.threshold);
-  if (options.radius) {
-    message.mutable_radius()->set_width(options.radius->width);
-    message.mutable_radius()->set_height(options.radius->height);
-  }
-}
-
-}  // namespace
 
 absl::StatusOr<TemplateResult> Client::MatchTemplate(const Input& image, const Input& pattern,
                                                      const TemplateOptions& options,
@@ -25,9 +13,7 @@ absl::StatusOr<TemplateResult> Client::MatchTemplate(const Input& image, const I
   WriteInput(image, request, *request->mutable_image());
   WriteInput(pattern, request, *request->mutable_template_());
   if (mask) WriteInput(*mask, request, *request->mutable_mask());
-  v1::TemplateOptions& message = *request->mutable_options();
-  message.set_method(static_cast<v1::TemplateMethod>(options.method));
-  if (options.peaks) WritePeakOptions(*options.peaks, *message.mutable_peaks());
+  WriteOptions(options, *request->mutable_options());
   OCULA_ASSIGN_OR_RETURN(const auto reply, Call<v1::MatchTemplateResponse>(
                                                *channel_, "MatchTemplate", request, timeout_));
   TemplateResult result{wire::ReadReport(reply->report())};

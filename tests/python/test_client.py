@@ -27,6 +27,10 @@ def test_numpy_scalars_are_options(client, small_pair):
         (lambda c, a: c.flow(a, "frame.png"), "second holds"),
         (lambda c, a: c.flow(a, a, win_size=2**40), "win_size is"),
         (lambda c, a: c.flow(a, a, levels="many"), "levels is 'many'"),
+        (lambda c, a: c.flow(a, a, regions=[(1e12, 0, 1, 1)]), "regions holds 1000000000000"),
+        (lambda c, a: c.block_flow(a.astype(np.int64), a), "first.element_type is int64"),
+        (lambda c, a: c.morphology(a, "open", (5, 5)), "a 2-D mask, such as"),
+        (lambda c, a: ocula.Client(("127.0.0.1", 50051)), "it must be HOST:PORT"),
         (lambda c, a: c.match(a, a, norm="cosine"), "l1, l2, l2_squared, hamming, hamming2"),
         (lambda c, a: c.morphology(a, "erode", anchor=(1.5, 1)), "anchor is"),
         (lambda c, a: c.morphology(a.astype(np.uint32), "erode"), "the type of image is 'uint32'"),
@@ -54,6 +58,11 @@ def test_a_silent_server_times_out(tmp_path):
         silent.listen()
         with pytest.raises(ocula.DeadlineExceededError):
             client.info(timeout=0.1)
+
+
+@pytest.mark.parametrize("timeout", [float("inf"), 1e12])
+def test_an_endless_timeout_never_passes(client, timeout):
+    assert client.info(timeout=timeout).devices
 
 
 def test_a_closed_client_says_so(server, client):
@@ -88,6 +97,11 @@ def test_asyncio_gives_the_same_results(server, client, small_pair):
 
 def test_methods_show_their_arguments(client):
     assert list(inspect.signature(client.match).parameters)[:3] == ["query", "train", "norm"]
+
+
+def test_cv_says_where_the_rest_of_opencv_is():
+    with pytest.raises(AttributeError, match=r"no 'imread'.*import cv2"):
+        ocula.cv.imread("a.png")
 
 
 def test_cv_finds_the_server_by_itself_and_needs_no_opencv(server, client, monkeypatch):

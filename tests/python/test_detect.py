@@ -132,6 +132,14 @@ def test_a_cascade_is_sent_once(server, client, face):
     assert detections(server, "NotFound") == misses + 1
 
 
+def test_pipelines_do_not_count_as_servers_that_lack_it(face):
+    cascade, p = ocula.Cascade(face.message), ocula.Pipeline()
+    image = p.input("image")
+    for _ in range(2):
+        p.detect(image, cascade)
+    assert not cascade.resends.take_one()
+
+
 def test_a_new_server_is_sent_the_cascade(client, face):
     image = crowd()[:70, :140]
     expected = client.detect(image, face)

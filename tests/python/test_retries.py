@@ -138,6 +138,11 @@ def test_absent_servers_are_not_waited_for(attempt, entries):
     attempt(address, f"cannot reach an Ocula server at {address}", retries=10**6)
 
 
+def test_a_web_address_is_refused(attempt):
+    with scripted() as server:
+        attempt(f"http://{server.address}", "http://.*; it must be HOST:PORT")
+
+
 def test_a_server_that_said_it_was_stopping_is_waited_for(attempt, pool, tmp_path):
     address = f"unix:{tmp_path}/socket"
     with scripted(("SHUTTING_DOWN", 300), address=address) as server:

@@ -50,8 +50,9 @@ class Call(Generic[Result]):
     is_retried: bool = True
     deferred: Sequence[Deferred] = ()
     results: Results | None = None
-    # If the request names a cascade by its hash, this puts the cascade itself there.
-    send_cascade: Callable[[], None] | None = None
+    # If the request names a cascade by its hash, this puts the cascade itself there. Give it
+    # `was_missed=True` if that is because a server did not know the hash.
+    send_cascade: Callable[..., None] | None = None
 
 
 @dataclass(frozen=True)

@@ -14,6 +14,7 @@ from ocula import _wire
 from ocula._call import Call, document
 from ocula._errors import InvalidArgumentError
 from ocula._operations import cascade, flow, image_steps, integral, match, morphology, template
+from ocula._operations.images import write_narrowed
 from ocula._sources import Source
 from ocula._values import Value
 from ocula._wire import Input
@@ -35,7 +36,7 @@ class Built:
     def write(self, message: pipeline_pb2.NamedTensor, name: str, tensor: Input) -> None:
         """Writes an input or a constant. float64 goes as float32 if no step would take it."""
         _wire.fill(message, name=name)
-        write = _wire.write_input if name in self.keep_float64 else image_steps.write_narrowed
+        write = _wire.write_input if name in self.keep_float64 else write_narrowed
         write(message.tensor, tensor, name)
 
 

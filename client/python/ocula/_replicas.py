@@ -19,6 +19,8 @@ from ocula._errors import CancelledError, InvalidArgumentError
 from ocula._retries import Attempts
 
 _ONE_SERVER = re.compile(r"unix:|localhost:|\[|[\d.:]*$")
+# gRPC would look such an address up as a host's name.
+_WEB_SCHEME = re.compile(r"(https?|grpcs?|tcp)://")
 _OPTIONS = [
     ("grpc.max_receive_message_length", -1),
     # The default backoff grows to two minutes, long after a restarted server is back.
@@ -48,10 +50,11 @@ _POLL_SECONDS = 0.001
 
 def split_list(address: str) -> list[str]:
     """The entries of a comma-separated list."""
-    if address.startswith(("ipv4:", "ipv6:")):  # These are gRPC's own lists.
-        return [address]
-    if entries := [entry.strip() for entry in address.split(",") if entry.strip()]:
-        return entries
+    if isinstance(address, str) and not _WEB_SCHEME.search(address):
+        if address.startswith(("ipv4:", "ipv6:")):  # These are gRPC's own lists.
+            return [address]
+        if entries := [entry.strip() for entry in address.split(",") if entry.strip()]:
+            return entries
     raise InvalidArgumentError(
         f"address is {address!r}; it must be HOST:PORT, unix:PATH or a list of them"
     )

@@ -10,6 +10,8 @@ from ocula._errors import CancelledError, Error, UnavailableError
 
 _FIRST_BACKOFF = 0.025
 _LONGEST_BACKOFF = 2.0
+# A deadline some centuries away overflows in gRPC, which then takes it to have passed.
+_FOREVER = 1e9
 # A seeded generator would give forked workers the same jitter, and disturb the caller's.
 _random = random.SystemRandom()
 
@@ -28,13 +30,15 @@ class Attempts:
         retries: int,
         timeout: float | None,
         entries: int,
-        send_cascade: Callable[[], None] | None = None,
+        send_cascade: Callable[..., None] | None = None,
     ) -> None:
         """`entries` is the length of the list of addresses."""
         self._entries = entries
         self._send_cascade = send_cascade
         self._left = retries
-        self._deadline = None if timeout is None else time.monotonic() + timeout
+        self._deadline = None
+        if timeout is not None and timeout < _FOREVER:
+            self._deadline = time.monotonic() + timeout
         self._backoff = _FIRST_BACKOFF
         self._absences = 0  # In a row.
         self._may_be_fatal = False
@@ -50,7 +54,7 @@ class Attempts:
     def pause_after(self, error: Error) -> float:
         """Returns the seconds to wait before the next attempt, or raises `error` if it is final."""
         if error.reason == "UNKNOWN_CASCADE" and self._send_cascade is not None:
-            self._send_cascade()
+            self._send_cascade(was_missed=True)
             self._send_cascade = None
             return 0.0
         # The server has restarted, or another replica has taken the call.

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any, Literal
+from typing import Any
 
 from ocula import _wire
 from ocula._call import SERVICE, Call, Results
 from ocula._cascade import Cascade
 from ocula._errors import InvalidArgumentError
-from ocula._operations.flow import CHANNEL_ORDERS
+from ocula._operations.geometry import write_size
+from ocula._operations.images import ChannelOrder, channel_order_number
 from ocula._wire import Input
 from ocula.v1 import cascade_pb2
 
@@ -22,7 +23,7 @@ def detect(
     min_neighbors: int = 3,
     min_size: int | Sequence[int] | None = None,
     max_size: int | Sequence[int] | None = None,
-    channel_order: Literal["bgr", "rgb"] = "bgr",
+    channel_order: ChannelOrder = "bgr",
     neighbors: bool = False,
     timeout: float | None = None,
 ) -> Call[Any]:
@@ -45,19 +46,18 @@ def detect(
         request.options,
         scale_factor=scale_factor,
         min_neighbors=min_neighbors,
-        channel_order=_wire.choose(CHANNEL_ORDERS, channel_order, "channel_order"),
+        channel_order=channel_order_number(channel_order),
     )
-    for name, size in (("min_size", min_size), ("max_size", max_size)):
-        if size is not None:
-            width, height = _wire.pair(size, name)
-            _wire.fill(getattr(request.options, name), width=width, height=height)
+    write_size(request.options.min_size, min_size, "min_size")
+    write_size(request.options.max_size, max_size, "max_size")
     if cascade.resends.take_one():
         request.cascade.CopyFrom(cascade.message)
     else:
         request.cascade_hash = cascade.hash
 
-    def send_cascade() -> None:
-        cascade.resends.note_miss()
+    def send_cascade(*, was_missed: bool = False) -> None:
+        if was_missed:
+            cascade.resends.note_miss()
         request.cascade.CopyFrom(cascade.message)
 
     results = Results(("boxes", "neighbors") if neighbors else ("boxes",))

@@ -11,12 +11,13 @@ from numpy.typing import ArrayLike, DTypeLike
 from ocula import _wire
 from ocula._call import SERVICE, Call
 from ocula._operations import flow_result
+from ocula._operations.geometry import write_size
+from ocula._operations.images import ChannelOrder, channel_order_number
 from ocula._results import Array
 from ocula._wire import Input
 from ocula.v1 import block_flow_pb2, flow_pb2, tensor_pb2
 
 _WINDOWS = {"box": flow_pb2.FLOW_WINDOW_BOX, "gaussian": flow_pb2.FLOW_WINDOW_GAUSSIAN}
-CHANNEL_ORDERS = {"bgr": flow_pb2.CHANNEL_ORDER_BGR, "rgb": flow_pb2.CHANNEL_ORDER_RGB}
 
 
 def _as_frame(array: Array) -> Array:
@@ -28,9 +29,9 @@ def _as_float(array: Array) -> Array:
     return array.astype(np.float32, copy=False)
 
 
-def write_frame(message: tensor_pb2.Tensor, frame: Input, field: str) -> None:
-    """Writes a frame of any type."""
-    _wire.write_input(message, frame, field, _as_frame)
+def write_frame(message: tensor_pb2.Tensor, frame: Input, field: str, *, by_blocks: bool) -> None:
+    """Farneback's method takes a frame of any type. Block matching judges it as it is."""
+    _wire.write_input(message, frame, field, None if by_blocks else _as_frame)
 
 
 def _write_inputs(
@@ -39,8 +40,9 @@ def _write_inputs(
     second: Input,
     initial_flow: Input | None,
 ) -> None:
-    write_frame(request.first, first, "first")
-    write_frame(request.second, second, "second")
+    by_blocks = isinstance(request, block_flow_pb2.BlockFlowRequest)
+    write_frame(request.first, first, "first", by_blocks=by_blocks)
+    write_frame(request.second, second, "second", by_blocks=by_blocks)
     if initial_flow is not None:
         _wire.write_input(request.initial_flow, initial_flow, "initial_flow", _as_float)
 
@@ -69,7 +71,7 @@ def flow(
     poly_sigma: float = 1.1,
     window: Literal["box", "gaussian"] = "box",
     fast_pyramids: bool = False,
-    channel_order: Literal["bgr", "rgb"] = "bgr",
+    channel_order: ChannelOrder = "bgr",
     intensity_scale: float = 1.0,
     initial_flow: Input | None = None,
     dtype: DTypeLike | None = None,
@@ -106,7 +108,7 @@ def flow(
         poly_sigma=poly_sigma,
         window=_wire.choose(_WINDOWS, window, "window"),
         fast_pyramids=fast_pyramids,
-        channel_order=_wire.choose(CHANNEL_ORDERS, channel_order, "channel_order"),
+        channel_order=channel_order_number(channel_order),
         intensity_scale=intensity_scale,
     )
     flow_result.write_options(
@@ -130,7 +132,7 @@ def block_flow(
     max_range: int | Sequence[int] = (16, 16),
     accept_level: float = 2.0,
     escape_level: float = 128.0,
-    channel_order: Literal["bgr", "rgb"] = "bgr",
+    channel_order: ChannelOrder = "bgr",
     initial_flow: Input | None = None,
     dtype: DTypeLike | None = None,
     grid: int | None = None,
@@ -148,14 +150,14 @@ def block_flow(
     """
     request = block_flow_pb2.BlockFlowRequest()
     _write_inputs(request, first, second, initial_flow)
-    for name, size in (("block", block), ("shift", shift), ("max_range", max_range)):
-        width, height = _wire.pair(size, name)
-        _wire.fill(getattr(request.options, name), width=width, height=height)
+    write_size(request.options.block, block, "block")
+    write_size(request.options.shift, shift, "shift")
+    write_size(request.options.max_range, max_range, "max_range")
     _wire.fill(
         request.options,
         accept_level=accept_level,
         escape_level=escape_level,
-        channel_order=_wire.choose(CHANNEL_ORDERS, channel_order, "channel_order"),
+        channel_order=channel_order_number(channel_order),
     )
     flow_result.write_options(
         request.result,

@@ -10,16 +10,17 @@ from numpy.typing import ArrayLike, DTypeLike
 from ocula import _wire
 from ocula._call import Results
 from ocula._errors import InvalidArgumentError
+from ocula._operations.geometry import as_rectangles
 from ocula._results import REGION_DTYPE, Array
 from ocula.v1 import flow_result_pb2
 
 
-def _rows(value: ArrayLike, length: int, field: str, form: str) -> Array:
-    """Takes one row, a list of rows, or OpenCV's [count, 1, length]."""
-    array = _wire.as_array(value, field)
-    if array.size and array.shape[-1:] != (length,):
-        raise InvalidArgumentError(f"{field} has shape {array.shape}; each must be {form}")
-    return array.reshape(-1, length)
+def _as_points(value: ArrayLike) -> Array:
+    """Takes one point, a list of them, or OpenCV's [count, 1, 2]."""
+    array = _wire.as_array(value, "points")
+    if array.size and array.shape[-1:] != (2,):
+        raise InvalidArgumentError(f"points has shape {array.shape}; each must be (x, y)")
+    return array.reshape(-1, 2).astype(np.float32)
 
 
 def write_options(
@@ -37,15 +38,11 @@ def write_options(
         raise InvalidArgumentError("give only one of grid, points and regions")
     _wire.fill(message, vector_type=_wire.element_type(dtype, "dtype"), grid=grid, **flags)
     if points is not None:
-        places = _rows(points, 2, "points", "(x, y)").astype(np.float32)
-        _wire.write_tensor(message.points, places, "points")
+        _wire.write_tensor(message.points, _as_points(points), "points")
     if regions is not None:
-        rects = _rows(regions, 4, "regions", "(x, y, width, height)")
-        if not np.isfinite(rects).all():
-            raise InvalidArgumentError("regions must be finite")
         _wire.fill(message.regions, speed_threshold=speed_threshold)
-        for x, y, width, height in (map(round, rect) for rect in rects.tolist()):
-            _wire.fill(message.regions.rects.add(), x=x, y=y, width=width, height=height)
+        for x, y, width, height in as_rectangles(regions, "regions").tolist():
+            message.regions.rects.add(x=x, y=y, width=width, height=height)
 
 
 def _as_records(statistics: Array, *rest: Array) -> Any:

@@ -34,12 +34,13 @@ class FlowStream(Stream):
         getattr(opening.options, method).CopyFrom(single.options)
         opening.options.result.CopyFrom(single.result)
         _wire.fill(opening.options, warm_start=warm_start)
+        self._by_blocks = method == "block"
         self._results = flow_result.results_of(single.result)
         super().__init__("FlowStream", opening, FlowStreamResponse, max_wait)
 
     def write_frame(self, request: FlowStreamRequest, frame: Any) -> None:
         """As for a single call."""
-        flow.write_frame(request.frame, frame, "frame")
+        flow.write_frame(request.frame, frame, "frame", by_blocks=self._by_blocks)
 
     def read_result(self, response: FlowStreamResponse) -> Any:
         """As for a single call."""

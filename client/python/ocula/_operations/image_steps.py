@@ -6,19 +6,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-import numpy as np
 from google.protobuf.message import Message
 from numpy.typing import DTypeLike
 
 from ocula import _wire
 from ocula._call import Results
 from ocula._errors import InvalidArgumentError
-from ocula._operations.flow import CHANNEL_ORDERS
-from ocula._operations.rectangles import write_region
-from ocula._results import Array
+from ocula._operations.geometry import write_region, write_size
+from ocula._operations.images import ChannelOrder, channel_order_number, write_narrowed
 from ocula._wire import Input
 from ocula.v1 import image_steps_pb2 as pb
-from ocula.v1.tensor_pb2 import Tensor
 
 _INTERPOLATIONS = {
     "nearest": pb.INTERPOLATION_NEAREST,
@@ -38,20 +35,11 @@ class Step:
     results: Results = _IMAGE
 
 
-def write_narrowed(message: Tensor, image: Input, field: str) -> None:
-    """Writes an image for a step that has no float64, which then goes as float32."""
-
-    def narrow(array: Array) -> Array:
-        return array.astype(np.float32) if array.dtype.name == "float64" else array
-
-    _wire.write_input(message, image, field, narrow)
-
-
-def grey(image: Input, *, channel_order: Literal["bgr", "rgb"] = "bgr") -> Step:
+def grey(image: Input, *, channel_order: ChannelOrder = "bgr") -> Step:
     """Colour to grey, as cv2.cvtColor. A grey image stays as it is."""
     request = pb.GreyStep()
     write_narrowed(request.image, image, "image")
-    _wire.fill(request, channel_order=_wire.choose(CHANNEL_ORDERS, channel_order, "channel_order"))
+    _wire.fill(request, channel_order=channel_order_number(channel_order))
     return Step(request)
 
 
@@ -85,9 +73,7 @@ def resize(
         raise InvalidArgumentError("give one of size and scale")
     request = pb.ResizeStep()
     write_narrowed(request.image, image, "image")
-    if size is not None:
-        width, height = _wire.pair(size, "size")
-        _wire.fill(request.size, width=width, height=height)
+    write_size(request.size, size, "size")
     method = _wire.choose(_INTERPOLATIONS, interpolation, "interpolation")
     _wire.fill(request, scale=scale, interpolation=method)
     return Step(request)

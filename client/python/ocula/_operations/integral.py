@@ -11,7 +11,7 @@ from numpy.typing import DTypeLike
 
 from ocula import _wire
 from ocula._call import SERVICE, Call, Results
-from ocula._operations.rectangles import as_rectangles, write_region
+from ocula._operations.geometry import as_rectangles, write_region
 from ocula._results import Array, IntegralResult
 from ocula._wire import Input
 from ocula.v1 import integral_pb2

@@ -88,15 +88,11 @@ class PairCursor:
             self.close()
             raise
 
-    def _call(self, channel: Any, caller: Caller) -> Any:
-        if self._responses is None:
-            self._request.start = self._answered
-            start = channel.unary_stream(
-                SERVICE + "MatchPairs", None, MatchPairsResponse.FromString
-            )
-            request = self._request.SerializeToString()
-            self._responses = start(request, metadata=caller.metadata(request))
-        return self._responses
+    def _call(self, channel: Any, caller: Caller) -> None:
+        self._request.start = self._answered
+        start = channel.unary_stream(SERVICE + "MatchPairs", None, MatchPairsResponse.FromString)
+        request = self._request.SerializeToString()
+        self._responses = start(request, metadata=caller.metadata(request))
 
     def _take_in(self, response: MatchPairsResponse) -> None:
         self._position, self._answered = self._answered, response.next_position

@@ -12,7 +12,7 @@ from ocula import _wire
 from ocula._call import SERVICE, Call, Results
 from ocula._elements import Element
 from ocula._errors import InvalidArgumentError
-from ocula._operations.rectangles import write_region
+from ocula._operations.geometry import write_region
 from ocula._results import Array
 from ocula._wire import Input
 from ocula.v1 import morphology_pb2 as pb
@@ -49,7 +49,9 @@ def as_mask(value: ArrayLike, field: str) -> Array:
     """Returns a structuring element's cells, without a trailing axis of one."""
     cells = _wire.as_array(value, field)
     if cells.ndim < 2 or cells.shape[2:] not in ((), (1,)):
-        raise InvalidArgumentError(f"{field} has shape {cells.shape}; it must be a 2-D mask")
+        raise InvalidArgumentError(
+            f"{field} has shape {cells.shape}; it must be a 2-D mask, such as np.ones((5, 5))"
+        )
     return cells.reshape(cells.shape[:2])
 
 

@@ -10,7 +10,8 @@ import numpy as np
 
 from ocula import _wire
 from ocula._call import SERVICE, Call, Results
-from ocula._operations.image_steps import write_narrowed
+from ocula._operations.geometry import write_size
+from ocula._operations.images import write_narrowed
 from ocula._results import Array
 from ocula._wire import Input
 from ocula.v1 import template_pb2
@@ -99,8 +100,5 @@ def find_template(
     peaks = request.options.peaks
     peaks.SetInParent()
     _wire.fill(peaks, max_count=max_count, threshold=threshold)
-    if radius is not None:
-        width, height = _wire.pair(radius, "radius")
-        peaks.radius.SetInParent()
-        _wire.fill(peaks.radius, width=width, height=height)
+    write_size(peaks.radius, radius, "radius")
     return _call(request, Results(("boxes", "positions", "scores"), TemplatePeaks), timeout)

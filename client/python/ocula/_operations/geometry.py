@@ -1,6 +1,8 @@
-"""Rectangles as people have them."""
+"""Sizes and rectangles as people have them."""
 
 from __future__ import annotations
+
+from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -8,9 +10,17 @@ from numpy.typing import ArrayLike
 from ocula import _wire
 from ocula._errors import InvalidArgumentError
 from ocula._results import Array
-from ocula.v1.geometry_pb2 import Rect
+from ocula.v1.geometry_pb2 import Rect, Size
 
 _INT32 = np.iinfo(np.int32)
+
+
+def write_size(message: Size, size: int | Sequence[int] | None, field: str) -> None:
+    """Sets `message` from (width, height), or from one number for both. None leaves it unset."""
+    if size is not None:
+        width, height = _wire.pair(size, field)
+        message.SetInParent()
+        _wire.fill(message, width=width, height=height)
 
 
 def as_rectangles(value: ArrayLike, field: str) -> Array:
@@ -31,5 +41,4 @@ def write_region(message: Rect, region: ArrayLike) -> None:
     """Sets `message` from exactly one rectangle."""
     if len(regions := as_rectangles(region, "region")) != 1:
         raise InvalidArgumentError(f"region is {region!r}; it must be (x, y, width, height)")
-    x, y, width, height = regions[0]
-    _wire.fill(message, x=x, y=y, width=width, height=height)
+    message.x, message.y, message.width, message.height = regions[0].tolist()

@@ -1,4 +1,4 @@
-#include "client/cpp/pipeline_memory.h"
+#include "client/cpp/frames_remembered.h"
 
 #include <algorithm>
 #include <map>

@@ -1,0 +1,30 @@
+"""Images as people have them."""
+
+from __future__ import annotations
+
+from typing import Literal
+
+import numpy as np
+
+from ocula import _wire
+from ocula._results import Array
+from ocula._wire import Input
+from ocula.v1 import flow_pb2, tensor_pb2
+
+ChannelOrder = Literal["bgr", "rgb"]
+
+_CHANNEL_ORDERS = {"bgr": flow_pb2.CHANNEL_ORDER_BGR, "rgb": flow_pb2.CHANNEL_ORDER_RGB}
+
+
+def channel_order_number(order: ChannelOrder) -> int:
+    """The protocol's number for it."""
+    return _wire.choose(_CHANNEL_ORDERS, order, "channel_order")
+
+
+def _narrowed(array: Array) -> Array:
+    return array.astype(np.float32) if array.dtype.name == "float64" else array
+
+
+def write_narrowed(message: tensor_pb2.Tensor, image: Input, field: str) -> None:
+    """Writes an image for an operation that has no float64, which then goes as float32."""
+    _wire.write_input(message, image, field, _narrowed)

@@ -1,6 +1,6 @@
 #include "client/cli/box_listing.h"
 
-#include "client/cli/boxes.h"
+#include "client/cli/box_pictures.h"
 #include "client/cli/file_table.h"
 #include "common/status.h"
 
@@ -31,8 +31,7 @@ void AddRows(const InputFile& file, const FoundBoxes& found, FileTable& table) {
 
 absl::Status ListBoxes(const BoxListing& listing, const InputFiles& inputs, FileClaims& claims,
                        int jobs, const FindBoxes& find) {
-  if (!listing.output.path.empty())
-    OCULA_RETURN_IF_ERROR(claims.Claim(listing.output.path, "--output"));
+  OCULA_RETURN_IF_ERROR(claims.Claim(listing.output.path, "--output"));
   std::optional<OutputFiles> pictures;
   if (!listing.picture.empty()) {
     OCULA_ASSIGN_OR_RETURN(pictures, OutputFiles::Make(listing.picture, {".png"}, inputs, claims));
@@ -50,7 +49,7 @@ absl::Status ListBoxes(const BoxListing& listing, const InputFiles& inputs, File
     };
     return FileOutcome{found.report, add_rows};
   };
-  return table.Finish(ForEachFile(inputs, jobs, process));
+  return table.FinishAfter(ForEachFile(inputs, jobs, process));
 }
 
 }  // namespace ocula::cli

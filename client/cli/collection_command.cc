@@ -2,7 +2,8 @@
 #include "absl/time/clock.h"
 #include "client/cli/collection_file.h"
 #include "client/cli/commands.h"
-#include "client/cli/inputs.h"
+#include "client/cli/file_readers.h"
+#include "client/cli/output_files.h"
 #include "client/cli/table.h"
 #include "common/status.h"
 #include "ocula/files.h"
@@ -52,23 +53,26 @@ absl::StatusOr<Table> MakeImageTable(const TableOutput& output) {
 }
 
 // Reads the files from `first` on, until they would not fit well in one message.
-absl::StatusOr<std::vector<NewImage>> ReadBatch(const Arguments& arguments, size_t first) {
+absl::StatusOr<std::vector<NewImage>> ReadBatch(const std::vector<InputFile>& files,
+                                                const std::vector<std::string>& labels,
+                                                size_t first) {
   constexpr int64_t kBatchBytes = 16 << 20;
   std::vector<NewImage> batch;
   int64_t bytes = 0;
-  for (size_t i = first; i < arguments.files.size(); ++i) {
-    OCULA_ASSIGN_OR_RETURN(const Tensor descriptors, ReadDescriptors(arguments.files[i]));
+  for (size_t i = first; i < files.size(); ++i) {
+    OCULA_ASSIGN_OR_RETURN(const Tensor descriptors, ReadDescriptors(files[i].path));
     bytes += descriptors.spec().bytes();
     if (!batch.empty() && bytes > kBatchBytes) break;
-    batch.push_back({descriptors,
-                     arguments.labels.empty() ? arguments.files[i].string() : arguments.labels[i]});
+    batch.push_back({descriptors, labels.empty() ? files[i].path.string() : labels[i]});
   }
   return batch;
 }
 
-absl::Status AddFiles(const Collection& collection, const Arguments& arguments, Table& added) {
-  for (size_t done = 0; done < arguments.files.size();) {
-    OCULA_ASSIGN_OR_RETURN(const std::vector<NewImage> batch, ReadBatch(arguments, done));
+absl::Status AddFiles(const Collection& collection, const Arguments& arguments,
+                      const std::vector<InputFile>& files, Table& added) {
+  for (size_t done = 0; done < files.size();) {
+    OCULA_ASSIGN_OR_RETURN(const std::vector<NewImage> batch,
+                           ReadBatch(files, arguments.labels, done));
     WriteSettings write = arguments.write;
     if (done > 0 && !write.request_id.empty()) absl::StrAppend(&write.request_id, "+", done);
     OCULA_ASSIGN_OR_RETURN(int image, collection.AddMany(batch, write));
@@ -82,12 +86,15 @@ absl::Status AddFiles(const Collection& collection, const Arguments& arguments, 
 }
 
 absl::Status Add(const Client& client, const Arguments& arguments) {
-  if (!arguments.labels.empty() && arguments.labels.size() != arguments.files.size()) {
-    return Invalid("there are ", arguments.labels.size(), " labels for ", arguments.files.size(),
+  OCULA_ASSIGN_OR_RETURN(const InputFiles inputs,
+                         ListInputs(arguments.files, FileKind::kDescriptors));
+  OCULA_RETURN_IF_ERROR(FileClaims(inputs, {}).Claim(arguments.output.path, "--output"));
+  if (!arguments.labels.empty() && arguments.labels.size() != inputs.files.size()) {
+    return Invalid("there are ", arguments.labels.size(), " labels for ", inputs.files.size(),
                    " files; give one --label for each, or none");
   }
   OCULA_ASSIGN_OR_RETURN(Table added, MakeImageTable(arguments.output));
-  absl::Status status = AddFiles({client, arguments.name}, arguments, added);
+  absl::Status status = AddFiles({client, arguments.name}, arguments, inputs.files, added);
   if (added.rows() == 0) return status;
   OCULA_RETURN_IF_ERROR(Prefixed("the images were added, but ", added.Finish()));
   return Prefixed(absl::StrCat("only the first ", added.rows(), " files were added: "), status);
@@ -184,7 +191,9 @@ void DefineCollection(const Command& command) {
       .Add("--ttl", arguments->ttl, "Delete it after this long, such as 90 or 12h");
 
   const Command add = define_write("add", Add, "Stores images, and shows their indices");
-  add.Add("files", arguments->files, "A .npy, .fvecs or .bvecs file for each image").Required();
+  add.Add("files", arguments->files,
+          "A .npy, .fvecs or .bvecs file for each image, or folders of them")
+      .Required();
   add.Add("--label", arguments->labels, "One for each file; its path by default");
   arguments->output.AddOptionsTo(add);
 

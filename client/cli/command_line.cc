@@ -17,6 +17,18 @@ std::function<void(const std::string&)> Checked(const std::string& names, const 
   };
 }
 
+// CLI11's own text would not say which commands there are.
+std::string Complaint(const CLI::App* app, const CLI::Error& error) {
+  while (!app->get_subcommands().empty()) app = app->get_subcommands().front();
+  std::string text = absl::StrCat(error.what(), "\n");
+  if (app->get_require_subcommand_min() > 0) {
+    const auto name = [](std::string* out, const CLI::App* each) { *out += each->get_name(); };
+    absl::StrAppend(&text, "The subcommands are ",
+                    absl::StrJoin(app->get_subcommands(nullptr), ", ", name), ".\n");
+  }
+  return text + "Run with --help for more information.\n";
+}
+
 }  // namespace
 
 const Option& Option::Required() const {
@@ -91,6 +103,7 @@ Option Command::AddOneOf(const std::string& names, std::vector<std::string> choi
 CommandLine::CommandLine(const std::string& program, const std::string& version,
                          const std::string& help)
     : app_(std::make_unique<CLI::App>(help, program)) {
+  app_->failure_message(Complaint);
   app_->fallthrough()->set_version_flag("--version", program + " " + version);
 }
 

@@ -6,8 +6,9 @@ namespace ocula::cli {
 
 // The options that every command shares. `options` must outlive the parsing.
 inline void DefineConnection(const Command& root, ClientOptions& options) {
-  root.Add("--server", options.address,
-           "HOST:PORT or unix:PATH; $OCULA_SERVER or 127.0.0.1:50051 by default");
+  root.Add(
+      "--server", options.address,
+      "HOST:PORT, unix:PATH or a list of replicas; $OCULA_SERVER or 127.0.0.1:50051 by default");
   root.Add("--timeout", options.timeout, "How long to allow each call, with its retries");
   root.Add("--retries", options.retries,
            "How often to repeat a call that a busy, starting or stopping server refused");

@@ -1,5 +1,6 @@
 #include "client/cli/box_listing.h"
 #include "client/cli/commands.h"
+#include "client/cli/detect_options.h"
 #include "common/status.h"
 
 namespace ocula::cli {
@@ -28,17 +29,11 @@ absl::Status Run(const Client& client, const Arguments& arguments) {
 
 void DefineDetect(const Command& command) {
   const auto arguments = std::make_shared<Arguments>();
-  DetectOptions& options = arguments->options;
-  command.Add("cascade", arguments->cascade, "One of OpenCV's Haar cascades, as XML").Required();
+  AddDetectOptions(command, arguments->cascade, arguments->options);
   arguments->batch.AddOptionsTo(command, "images", "Files, or folders of them").Required();
   arguments->listing.output.AddOptionsTo(command);
   command.Add("--picture", arguments->listing.picture,
               "Draw the boxes in this folder or .png file, with {} for each image's name");
-  command.Add("--scale_factor", options.scale_factor, "From one size of box to the next");
-  command.Add("--min_neighbors", options.min_neighbors,
-              "A box needs more candidates than this; 0 lists the candidates");
-  command.Add("--min_size", options.min_size, "Of a box");
-  command.Add("--max_size", options.max_size, "Of a box");
   command.SetAction([arguments](const Client& client) { return Run(client, *arguments); });
 }
 

@@ -30,9 +30,4 @@ void FileTable::Add(const InputFile& file, std::vector<Table::Cell> row) {
   table_.Add(row);
 }
 
-absl::Status FileTable::Finish(absl::Status work) {
-  if (work.ok() || table_.rows() > 0) work.Update(table_.Finish());
-  return work;
-}
-
 }  // namespace ocula::cli

@@ -20,9 +20,8 @@ class FileTable {
   // `file` must be the inputs' own element.
   void Add(const InputFile& file, std::vector<Table::Cell> row);
 
-  // Returns `work`'s error, or else its own. Rows are kept even after a failure, but a table with
-  // none then replaces no file.
-  absl::Status Finish(absl::Status work);
+  // As Table's.
+  absl::Status FinishAfter(absl::Status work) { return table_.FinishAfter(std::move(work)); }
 
  private:
   FileTable(Table table, const InputFiles& inputs) : table_(std::move(table)), inputs_(&inputs) {}

@@ -86,16 +86,18 @@ Option AddFlowGridOptions(const Command& group, FlowArguments& arguments) {
 
 void DefineFlow(const Command& command) {
   const auto arguments = std::make_shared<FlowArguments>();
-  command.Add("first", arguments->first, "The earlier frame, or a folder of frames").Required();
-  command.Add("second", arguments->second, "The later frame");
+  command
+      .Add("frames", arguments->frames,
+           "Two frames, the earlier first; or a video's, as more files in order or a folder")
+      .Required();
   command.Add("-o,--output", arguments->outputs,
-              "A .flo, .npy, .png or .csv file; may be repeated. With a folder of frames, {} "
-              "stands for the later frame's name, and a plain folder gets .flo files");
+              "A .flo, .npy or .png file, or a .csv or .json table; may be repeated. For a video, "
+              "{} stands for the later frame's name, and a plain folder gets .flo files");
   command.Add("--initial_flow", arguments->initial_flow,
               "A .flo or .npy flow to start two frames from");
   command.AddFlag("--warm_start", arguments->warm_start,
-                  "In a folder, start each pair from the last one's flow");
-  command.Add("--max_wait", arguments->max_wait, "In a folder, drop frames that wait this long");
+                  "In a video, start each pair from the last one's flow");
+  command.Add("--max_wait", arguments->max_wait, "In a video, drop frames that wait this long");
   const auto settle_method = AddFlowMethodOptions(command, *arguments);
   AddResultOptions(command.AddGroup("Results"), *arguments);
   command.SetAction([arguments, settle_method](const Client& client) {

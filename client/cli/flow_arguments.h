@@ -14,8 +14,7 @@ enum class FlowMethodName { kFarneback = 1, kBlock };
 enum class Picture { kWheel = 1, kArrows };
 
 struct FlowArguments {
-  Path first;   // Or a folder of frames.
-  Path second;  // Empty with a folder.
+  std::vector<Path> frames;  // Files or folders.
   std::vector<Path> outputs;
   Path confidence;
   Path cost;

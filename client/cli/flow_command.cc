@@ -1,8 +1,10 @@
+#include <algorithm>
+
+#include "client/cli/file_readers.h"
 #include "client/cli/flow_arguments.h"
 #include "client/cli/flow_outputs.h"
-#include "client/cli/frames.h"
-#include "client/cli/inputs.h"
 #include "client/cli/printing.h"
+#include "client/cli/stream_frames.h"
 #include "common/status.h"
 #include "ocula/files.h"
 
@@ -30,11 +32,12 @@ absl::StatusOr<FlowResultOptions> ResultOptions(const FlowArguments& arguments) 
 }
 
 absl::Status RunPair(const Client& client, const FlowArguments& arguments,
-                     const FlowResultOptions& wanted, FlowOutputs& outputs) {
+                     const FlowResultOptions& wanted, const InputFiles& frames,
+                     FlowOutputs& outputs) {
   if (arguments.warm_start || arguments.max_wait)
-    return Invalid("--warm_start and --max_wait need a folder of frames");
-  OCULA_ASSIGN_OR_RETURN(const Tensor first, ReadPixels(arguments.first));
-  OCULA_ASSIGN_OR_RETURN(const Tensor second, ReadPixels(arguments.second));
+    return Invalid("--warm_start and --max_wait need a folder, or more than two frames");
+  OCULA_ASSIGN_OR_RETURN(const Tensor first, ReadPixels(frames.files[0].path));
+  OCULA_ASSIGN_OR_RETURN(const Tensor second, ReadPixels(frames.files[1].path));
   std::optional<Tensor> initial;
   if (!arguments.initial_flow.empty()) {
     OCULA_ASSIGN_OR_RETURN(initial, ReadPixels(arguments.initial_flow));
@@ -47,11 +50,11 @@ absl::Status RunPair(const Client& client, const FlowArguments& arguments,
   return outputs.Write(result, 0, 1);
 }
 
-absl::Status RunFolder(const Client& client, const FlowArguments& arguments,
-                       const FlowResultOptions& wanted, const InputFiles& frames,
-                       FlowOutputs& outputs) {
+absl::Status RunVideo(const Client& client, const FlowArguments& arguments,
+                      const FlowResultOptions& wanted, const InputFiles& frames,
+                      FlowOutputs& outputs) {
   if (!arguments.initial_flow.empty())
-    return Invalid("--initial_flow needs two frames; a folder has --warm_start");
+    return Invalid("--initial_flow needs two frames; a video has --warm_start");
   FlowStreamOptions options{arguments.farneback, wanted, arguments.warm_start, arguments.max_wait};
   if (arguments.method == FlowMethodName::kBlock) options.method = arguments.block;
   const auto write = [&](const FrameReply& reply) -> absl::StatusOr<Report> {
@@ -62,17 +65,15 @@ absl::Status RunFolder(const Client& client, const FlowArguments& arguments,
   return StreamFrames(client.OpenFlowStream(options), frames.files, ReadPixels, write);
 }
 
-absl::StatusOr<InputFiles> ListFrames(const FlowArguments& arguments) {
-  if (!arguments.second.empty()) {
-    return InputFiles{{{arguments.first}, {arguments.second, arguments.second.stem()}}};
-  }
-  OCULA_ASSIGN_OR_RETURN(InputFiles frames, ListInputs({arguments.first}));
-  const std::string folder = arguments.first.string();
-  if (!frames.many) return Invalid(folder, " is not a folder; give two frames or a folder");
-  if (frames.files.size() < 2) return Invalid(folder, " needs at least two frames");
+// They count as many, and go through a stream, unless they are just two files.
+absl::StatusOr<InputFiles> ListFrames(const std::vector<Path>& given) {
+  OCULA_ASSIGN_OR_RETURN(InputFiles frames, ListInputs(given));
+  if (frames.files.size() < 2)
+    return Invalid(given[0].string(), " is only one frame; give two frames or a folder of more");
+  if (std::ranges::equal(frames.files, given, {}, &InputFile::path) && given.size() == 2)
+    return InputFiles{{{given[0]}, {given[1], given[1].stem()}}};
   for (const auto& [path, name] : frames.files) {
-    if (name != path.stem())
-      return Invalid(folder, " has two frames called ", path.stem().string());
+    if (name != path.stem()) return Invalid("there are two frames called ", path.stem().string());
   }
   return frames;
 }
@@ -80,13 +81,11 @@ absl::StatusOr<InputFiles> ListFrames(const FlowArguments& arguments) {
 }  // namespace
 
 absl::Status RunFlow(const Client& client, const FlowArguments& arguments) {
-  OCULA_ASSIGN_OR_RETURN(const InputFiles frames, ListFrames(arguments));
+  OCULA_ASSIGN_OR_RETURN(const InputFiles frames, ListFrames(arguments.frames));
   OCULA_ASSIGN_OR_RETURN(const FlowResultOptions wanted, ResultOptions(arguments));
   OCULA_ASSIGN_OR_RETURN(FlowOutputs outputs, FlowOutputs::Make(arguments, wanted, frames));
-  absl::Status status = frames.many ? RunFolder(client, arguments, wanted, frames, outputs)
-                                    : RunPair(client, arguments, wanted, outputs);
-  status.Update(outputs.Finish());  // What was computed is kept even after a failure.
-  return status;
+  return outputs.Finish(
+      (frames.many ? RunVideo : RunPair)(client, arguments, wanted, frames, outputs));
 }
 
 }  // namespace ocula::cli

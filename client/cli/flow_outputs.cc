@@ -1,11 +1,6 @@
 #include "client/cli/flow_outputs.h"
 
-#include <iostream>
-
-#include "absl/strings/str_format.h"
 #include "client/cli/flow_pictures.h"
-#include "client/cli/printing.h"
-#include "common/file_io.h"
 #include "common/status.h"
 #include "ocula/files.h"
 
@@ -27,22 +22,24 @@ absl::StatusOr<FlowOutputs> FlowOutputs::Make(const FlowArguments& arguments,
                                               const InputFiles& frames) {
   FlowOutputs outputs(arguments, result, frames);
   const bool is_table = outputs.is_table();
-  if (arguments.outputs.empty() && !is_table)
-    return Invalid("give --output, to say where the flow goes");
+  if (arguments.outputs.empty()) {
+    if (!is_table) return Invalid("give --output, to say where the flow goes");
+    OCULA_RETURN_IF_ERROR(outputs.AddTable({}));
+  }
   FileClaims claims(frames, {arguments.points_file});
   const InputFiles later{{frames.files.begin() + 1, frames.files.end()}, frames.many};
   const auto files = [&](const Path& path, const std::vector<std::string>& extensions) {
     return OutputFiles::Make(path, extensions, later, claims);
   };
   for (Path path : arguments.outputs) {
-    if (is_table && HasExtension(path, ".csv")) {
+    if (is_table && (HasExtension(path, ".csv") || HasExtension(path, ".json"))) {
       OCULA_RETURN_IF_ERROR(claims.Claim(path, "--output"));
-      outputs.csv_files_.push_back(path);
+      OCULA_RETURN_IF_ERROR(outputs.AddTable(path));
       continue;
     }
     if (IsOutputFolder(path)) path /= is_table ? "{}.npy" : "{}.flo";
     OCULA_ASSIGN_OR_RETURN(OutputFiles flow_files, is_table
-                                                       ? files(path, {".csv", ".npy"})
+                                                       ? files(path, {".csv", ".json", ".npy"})
                                                        : files(path, {".flo", ".npy", ".png"}));
     outputs.flow_files_.push_back(std::move(flow_files));
   }
@@ -70,38 +67,37 @@ absl::StatusOr<Tensor> FlowOutputs::Draw(const Tensor& flow, const Path& earlier
                 {cell * shift.width, cell * shift.height});
 }
 
-std::string FlowOutputs::TableHeader() const {
-  return absl::StrCat(for_folder() ? "frame," : "",
-                      std::holds_alternative<FlowRegions>(result_.layout)
-                          ? "region,mean_x,mean_y,mean_speed,max_speed,moving\n"
-                          : "point,x,y\n");
+absl::Status FlowOutputs::AddTable(const Path& path) {
+  std::vector<Table::Column> columns;
+  if (frames_.many) columns.push_back({"frame"});
+  columns.push_back({has_regions() ? "region" : "point", ElementType::kInt64});
+  const std::vector statistics = {"mean_x", "mean_y", "mean_speed", "max_speed", "moving"};
+  for (const char* name : has_regions() ? statistics : std::vector{"x", "y"})
+    columns.push_back({name, ElementType::kFloat32});
+  OCULA_ASSIGN_OR_RETURN(Table table, Table::Make({path}, std::move(columns)));
+  tables_.push_back(std::move(table));
+  return absl::OkStatus();
 }
 
-std::string FlowOutputs::TableRows(const FlowResult& result, const std::string& frame) const {
-  const Tensor table = result.flow.empty() ? result.statistics : InPixels(result.flow);
-  const std::vector<float> values = table.ToVector<float>();
-  const int64_t columns = table.spec().columns();
-  std::string text;
-  for (int64_t i = 0; i < std::ssize(values); ++i) {
-    if (i % columns == 0)
-      absl::StrAppend(&text, for_folder() ? CsvText(frame) + "," : "", i / columns);
-    absl::StrAppendFormat(&text, ",%.9g%s", values[i], i % columns == columns - 1 ? "\n" : "");
+void FlowOutputs::AddRows(const Tensor& rows, const InputFile& frame) {
+  const std::vector<float> values = rows.ToVector<float>();
+  const int64_t columns = rows.spec().columns();
+  for (int64_t index = 0; index < rows.spec().rows(); ++index) {
+    std::vector<Table::Cell> row;
+    if (frames_.many) row.emplace_back(frame.name);
+    row.emplace_back(index);
+    row.insert(row.end(), values.begin() + index * columns, values.begin() + (index + 1) * columns);
+    for (Table& table : tables_) table.Add(row);
   }
-  return text;
+  for (Table& table : tables_) table.Flush();
 }
 
 absl::Status FlowOutputs::Write(const FlowResult& result, size_t earlier, size_t later) {
   const InputFile& frame = frames_.files.at(later);
-  if (is_table()) {
-    if (table_.empty() && arguments_.outputs.empty()) std::cout << TableHeader();
-    const std::string rows = TableRows(result, frame.name);
-    if (arguments_.outputs.empty()) std::cout << rows;
-    table_ += rows;
-  }
+  const Tensor& values = has_regions() ? result.statistics : result.flow;
+  if (!tables_.empty()) AddRows(InPixels(values), frame);
   for (const OutputFiles& files : flow_files_) {
-    Tensor tensor =
-        std::holds_alternative<FlowRegions>(result_.layout) ? result.statistics : result.flow;
-    if (!files.has_extension(".npy")) tensor = InPixels(tensor);
+    Tensor tensor = files.has_extension(".npy") ? values : InPixels(values);
     if (files.has_extension(".png")) {
       OCULA_ASSIGN_OR_RETURN(tensor, Draw(tensor, frames_.files.at(earlier).path));
     }
@@ -111,11 +107,10 @@ absl::Status FlowOutputs::Write(const FlowResult& result, size_t earlier, size_t
   return cost_files_ ? cost_files_->Write(frame, result.cost) : absl::OkStatus();
 }
 
-absl::Status FlowOutputs::Finish() const {
-  if (table_.empty()) return absl::OkStatus();
-  for (const Path& path : csv_files_)
-    OCULA_RETURN_IF_ERROR(WriteFile(path, TableHeader() + table_));
-  return absl::OkStatus();
+absl::Status FlowOutputs::Finish(const absl::Status& work) {
+  absl::Status status = work;
+  for (Table& table : tables_) status.Update(table.FinishAfter(work));
+  return status;
 }
 
 }  // namespace ocula::cli

@@ -1,10 +1,12 @@
 #pragma once
 
-#include <string>
+#include <optional>
+#include <vector>
 
 #include "absl/status/statusor.h"
 #include "client/cli/flow_arguments.h"
 #include "client/cli/output_files.h"
+#include "client/cli/table.h"
 
 namespace ocula::cli {
 
@@ -19,18 +21,18 @@ class FlowOutputs {
 
   // Takes the indices of two frames. Files are named after the later.
   absl::Status Write(const FlowResult& result, size_t earlier, size_t later);
-  // Writes the CSV files, each of which covers every pair.
-  absl::Status Finish() const;
+  // Ends the tables, each of which covers every pair, by Table::FinishAfter().
+  absl::Status Finish(const absl::Status& work);
 
  private:
   FlowOutputs(const FlowArguments& arguments, FlowResultOptions result, const InputFiles& frames)
       : arguments_(arguments), result_(std::move(result)), frames_(frames) {}
 
-  bool for_folder() const { return frames_.many; }
+  bool has_regions() const { return std::holds_alternative<FlowRegions>(result_.layout); }
   bool is_table() const { return !std::holds_alternative<FlowGrid>(result_.layout); }
   absl::StatusOr<Tensor> Draw(const Tensor& flow, const Path& earlier_frame) const;
-  std::string TableHeader() const;
-  std::string TableRows(const FlowResult& result, const std::string& frame) const;
+  absl::Status AddTable(const Path& path);
+  void AddRows(const Tensor& rows, const InputFile& frame);
 
   const FlowArguments& arguments_;
   FlowResultOptions result_;
@@ -38,8 +40,7 @@ class FlowOutputs {
   std::vector<OutputFiles> flow_files_;
   std::optional<OutputFiles> confidence_files_;
   std::optional<OutputFiles> cost_files_;
-  std::vector<Path> csv_files_;
-  std::string table_;
+  std::vector<Table> tables_;
 };
 
 }  // namespace ocula::cli

@@ -27,24 +27,37 @@ std::string NaturalKey(const fs::path& path) {
   return key;
 }
 
-// The last few cannot be read, but are images that nobody would want passed over.
-bool IsNamedAsImage(const fs::path& path) {
-  const auto extensions = {".png",  ".jpg",  ".jpeg", ".jfif", ".tif", ".tiff", ".webp",
-                           ".bmp",  ".pbm",  ".pgm",  ".ppm",  ".pnm", ".npy",  ".gif",
-                           ".heic", ".heif", ".avif", ".jp2",  ".jxl"};
-  return std::ranges::any_of(extensions,
-                             [&](const char* each) { return HasExtension(path, each); });
+struct Naming {
+  const char* kind;
+  const char* formats;
+  std::vector<const char*> extensions;
+
+  bool Fits(const fs::path& path) const {
+    return std::ranges::any_of(extensions, [&](auto each) { return HasExtension(path, each); });
+  }
+};
+
+Naming NamingOf(FileKind kind) {
+  if (kind == FileKind::kDescriptors)
+    return {
+        "descriptors", ".npy, .fvecs, .ivecs or .bvecs", {".npy", ".fvecs", ".ivecs", ".bvecs"}};
+  // The last few cannot be read, but are images that nobody would want passed over.
+  return {"images",
+          "PNG, JPEG, TIFF, WebP, BMP, PNM or .npy",
+          {".png", ".jpg", ".jpeg", ".jfif", ".tif", ".tiff", ".webp", ".bmp", ".pbm", ".pgm",
+           ".ppm", ".pnm", ".npy", ".gif", ".heic", ".heif", ".avif", ".jp2", ".jxl"}};
 }
 
-absl::Status AppendFolder(const fs::path& folder, std::vector<InputFile>& files) {
+absl::Status AppendFolder(const fs::path& folder, const Naming& naming,
+                          std::vector<InputFile>& files) {
   std::error_code error;
-  std::set<std::pair<std::string, fs::path>> images;
+  std::set<std::pair<std::string, fs::path>> wanted;
   std::set<fs::path> others;
   for (const fs::directory_entry& entry : fs::directory_iterator(folder, error)) {
     const fs::path& path = entry.path();
     if (path.filename().string().starts_with('.')) continue;
-    if (std::error_code ignored; IsNamedAsImage(path) && !entry.is_directory(ignored)) {
-      images.emplace(NaturalKey(path), path);
+    if (std::error_code ignored; naming.Fits(path) && !entry.is_directory(ignored)) {
+      wanted.emplace(NaturalKey(path), path);
     } else {
       others.insert(path.filename());
     }
@@ -52,29 +65,28 @@ absl::Status AppendFolder(const fs::path& folder, std::vector<InputFile>& files)
   if (error) return Invalid("cannot list ", folder.string(), ": ", error.message());
   if (!others.empty()) {
     PrintProblem(
-        absl::StrCat("note: left out of ", folder.string(),
-                     ", as not named like images: ", others.begin()->string(),
+        absl::StrCat("note: left out of ", folder.string(), ", as not named like ", naming.kind,
+                     ": ", others.begin()->string(),
                      others.size() > 1 ? absl::StrCat(" and ", others.size() - 1, " more") : ""));
   }
-  for (const auto& [key, path] : images) files.push_back({path});
+  for (const auto& [key, path] : wanted) files.push_back({path});
   return absl::OkStatus();
 }
 
 }  // namespace
 
-absl::StatusOr<InputFiles> ListInputs(const std::vector<Path>& files_and_folders) {
+absl::StatusOr<InputFiles> ListInputs(const std::vector<Path>& files_and_folders, FileKind kind) {
+  const Naming naming = NamingOf(kind);
   InputFiles inputs{.many = files_and_folders.size() > 1};
   for (const Path& path : files_and_folders) {
     if (std::error_code reported_by_the_read; fs::is_directory(path, reported_by_the_read)) {
       inputs.many = true;
-      OCULA_RETURN_IF_ERROR(AppendFolder(path, inputs.files));
+      OCULA_RETURN_IF_ERROR(AppendFolder(path, naming, inputs.files));
     } else {
       inputs.files.push_back({path});
     }
   }
-  if (inputs.files.empty()) {
-    return Invalid("there are no PNG, JPEG, TIFF, WebP, BMP, PNM or .npy files to work on");
-  }
+  if (inputs.files.empty()) return Invalid("there are no ", naming.formats, " files to work on");
   std::map<Path, int> stems;
   for (const InputFile& file : inputs.files) ++stems[file.path.stem()];
   for (InputFile& file : inputs.files)

@@ -1,6 +1,7 @@
 // Finding the files that a command works through. Thread-safe.
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <vector>
 
@@ -21,8 +22,11 @@ struct InputFiles {
   bool many = false;
 };
 
-// Files stay in the order given. A folder stands for its images and .npy files, in natural order,
-// so that frame2 comes before frame10. What else it holds is noted on standard error.
-absl::StatusOr<InputFiles> ListInputs(const std::vector<Path>& files_and_folders);
+enum class FileKind : uint8_t { kImages, kDescriptors };
+
+// Files stay in the order given. A folder stands for its files of that kind, in natural order, so
+// that frame2 comes before frame10. What else it holds is noted on standard error.
+absl::StatusOr<InputFiles> ListInputs(const std::vector<Path>& files_and_folders,
+                                      FileKind kind = FileKind::kImages);
 
 }  // namespace ocula::cli

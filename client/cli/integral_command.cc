@@ -1,7 +1,7 @@
 #include "client/cli/batch.h"
 #include "client/cli/commands.h"
+#include "client/cli/file_readers.h"
 #include "client/cli/file_table.h"
-#include "client/cli/inputs.h"
 #include "client/cli/output_files.h"
 #include "common/status.h"
 
@@ -77,8 +77,8 @@ void AddRows(const InputFile& file, const RectangleStatistics& statistics, FileT
 
 absl::Status RunRectangles(const Client& client, const Arguments& arguments,
                            const InputFiles& inputs) {
-  if (const Path& path = arguments.output.path; !path.empty())
-    OCULA_RETURN_IF_ERROR(FileClaims(inputs, {arguments.rectangles_file}).Claim(path, "--output"));
+  OCULA_RETURN_IF_ERROR(
+      FileClaims(inputs, {arguments.rectangles_file}).Claim(arguments.output.path, "--output"));
   IntegralOptions options = arguments.options;
   OCULA_ASSIGN_OR_RETURN(options.rectangles, RectanglesOf(arguments));
   // Many images may mix whole sums with others. A lone one's keep their type.
@@ -95,7 +95,7 @@ absl::Status RunRectangles(const Client& client, const Arguments& arguments,
     };
     return FileOutcome{result.report, add_rows};
   };
-  return table.Finish(ForEachFile(inputs, arguments.batch.jobs, process));
+  return table.FinishAfter(ForEachFile(inputs, arguments.batch.jobs, process));
 }
 
 }  // namespace

@@ -1,7 +1,7 @@
 #include "client/cli/load_operations.h"
 
+#include "client/cli/file_readers.h"
 #include "client/cli/flow_arguments.h"
-#include "client/cli/inputs.h"
 #include "client/cli/load_inputs.h"
 #include "client/cli/match_options.h"
 #include "client/cli/morph_options.h"
@@ -93,13 +93,15 @@ Tensor AsTensor(std::vector<DescriptorMatch> matches) {
 
 PrepareLoad DefineFlowLoad(const Command& command) {
   struct Arguments {
+    Path first;
+    Path second;
     FlowArguments flow;
     SyntheticImage synthetic;
     bool is_stream = false;
   };
   const auto arguments = std::make_shared<Arguments>();
-  const Option first_file = command.Add("first", arguments->flow.first, "The earlier frame");
-  first_file.Needs(command.Add("second", arguments->flow.second, "The later frame"));
+  const Option first_file = command.Add("first", arguments->first, "The earlier frame");
+  first_file.Needs(command.Add("second", arguments->second, "The later frame"));
   arguments->synthetic.AddOptionsTo(command, first_file);
   const auto settle_method = AddFlowMethodOptions(command, arguments->flow);
   AddFlowGridOptions(command.AddGroup("Results"), arguments->flow);
@@ -113,9 +115,9 @@ PrepareLoad DefineFlowLoad(const Command& command) {
     OCULA_RETURN_IF_ERROR(settle_method());
     const FlowArguments& flow = arguments->flow;
     OCULA_ASSIGN_OR_RETURN(const Tensor first,
-                           arguments->synthetic.UnlessGiven(flow.first, ReadPixels, {2, 1}));
+                           arguments->synthetic.UnlessGiven(arguments->first, ReadPixels, {2, 1}));
     OCULA_ASSIGN_OR_RETURN(const Tensor second,
-                           arguments->synthetic.UnlessGiven(flow.second, ReadPixels));
+                           arguments->synthetic.UnlessGiven(arguments->second, ReadPixels));
     const FlowResultOptions wanted{.layout = FlowGrid{flow.grid}, .vector_type = flow.vector_type};
     const bool by_blocks = flow.method == FlowMethodName::kBlock;
     const auto compare = [flow, by_blocks, wanted](const Client& client, const Tensor& from,

@@ -1,8 +1,9 @@
 #include <map>
 
 #include "client/cli/commands.h"
-#include "client/cli/inputs.h"
+#include "client/cli/file_readers.h"
 #include "client/cli/match_options.h"
+#include "client/cli/output_files.h"
 #include "client/cli/printing.h"
 #include "client/cli/table.h"
 #include "common/status.h"
@@ -123,9 +124,22 @@ absl::Status RunDistanceMatrix(const Client& client, const Arguments& arguments)
   return table.Finish();
 }
 
-absl::Status Run(const Client& client, const Arguments& arguments) {
-  if (arguments.train.empty() && !arguments.collection)
-    return Invalid("give train files, or --collection");
+// Puts their files in place of any folders of train files, and sees that no input is replaced.
+absl::Status SettleFiles(Arguments& arguments) {
+  InputFiles train;
+  if (!arguments.collection) {
+    if (arguments.train.empty()) return Invalid("give train files, or --collection");
+    OCULA_ASSIGN_OR_RETURN(train, ListInputs(arguments.train, FileKind::kDescriptors));
+    arguments.train.clear();
+    for (const InputFile& file : train.files) arguments.train.push_back(file.path);
+  }
+  std::vector<Path> others = {arguments.query};
+  for (const auto& [image, path] : arguments.masks) others.push_back(path);
+  return FileClaims(train, others).Claim(arguments.output.path, "--output");
+}
+
+absl::Status Run(const Client& client, Arguments& arguments) {
+  OCULA_RETURN_IF_ERROR(SettleFiles(arguments));
   if (arguments.top_images) return RunTopImages(client, arguments, *arguments.top_images);
   if (arguments.distance_matrix) return RunDistanceMatrix(client, arguments);
   return RunMatches(client, arguments);
@@ -149,7 +163,8 @@ void AddFilterOptions(const Command& group, Arguments& arguments) {
 void DefineMatch(const Command& command) {
   const auto arguments = std::make_shared<Arguments>();
   command.Add("query", arguments->query, "A .npy, .fvecs or .bvecs file of descriptors").Required();
-  const Option train = command.Add("train", arguments->train, "Such a file for each train image");
+  const Option train = command.Add("train", arguments->train,
+                                   "Such a file for each train image, or folders of them");
   command.Add("-c,--collection", arguments->collection, "A collection to search instead")
       .Excludes({train});
   arguments->output.AddOptionsTo(command);

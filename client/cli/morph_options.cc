@@ -5,7 +5,7 @@
 #include <map>
 
 #include "absl/strings/ascii.h"
-#include "client/cli/inputs.h"
+#include "client/cli/file_readers.h"
 #include "common/status.h"
 #include "ocula/files.h"
 

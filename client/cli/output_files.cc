@@ -24,6 +24,14 @@ std::string IdentityOf(const Path& path) {
   return absl::StrCat(facts.st_dev, ":", facts.st_ino);
 }
 
+absl::Status CheckExtension(const Path& path, const std::vector<std::string>& extensions) {
+  if (std::ranges::any_of(extensions, [&](const auto& each) { return HasExtension(path, each); }))
+    return absl::OkStatus();
+  return Invalid("cannot write ", path.string(), ": the name must end in ",
+                 absl::StrJoin(extensions.begin(), extensions.end() - 1, ", "),
+                 extensions.size() > 1 ? " or " : "", extensions.back());
+}
+
 }  // namespace
 
 FileClaims::FileClaims(const InputFiles& inputs, const std::vector<Path>& others) {
@@ -34,6 +42,7 @@ FileClaims::FileClaims(const InputFiles& inputs, const std::vector<Path>& others
 }
 
 absl::Status FileClaims::Claim(const Path& output, const std::string& owner) {
+  if (output.empty()) return absl::OkStatus();
   std::string identity = IdentityOf(output);
   if (inputs_.contains(identity)) {
     return Invalid(output.string(), " is an input, and would be replaced; choose another output");
@@ -49,12 +58,11 @@ bool IsOutputFolder(const Path& path) {
   return !path.has_extension() || fs::is_directory(path, ignored);
 }
 
-absl::Status CheckExtension(const Path& path, const std::vector<std::string>& extensions) {
-  if (std::ranges::any_of(extensions, [&](const auto& each) { return HasExtension(path, each); }))
+absl::Status CheckFolderOf(const Path& file) {
+  const Path folder = file.parent_path();
+  if (std::error_code error; folder.empty() || fs::is_directory(folder, error))
     return absl::OkStatus();
-  return Invalid("cannot write ", path.string(), ": the name must end in ",
-                 absl::StrJoin(extensions.begin(), extensions.end() - 1, ", "),
-                 extensions.size() > 1 ? " or " : "", extensions.back());
+  return Invalid("cannot write ", file.string(), ": there is no such folder");
 }
 
 absl::StatusOr<OutputFiles> OutputFiles::Make(Path path, const std::vector<std::string>& extensions,
@@ -75,6 +83,8 @@ absl::StatusOr<OutputFiles> OutputFiles::Make(Path path, const std::vector<std::
     for (const Path& each : std::set{outputs.PathFor(input, true), outputs.PathFor(input, false)})
       OCULA_RETURN_IF_ERROR(claims.Claim(each, input.path));
   }
+  if (outputs.PathFor(inputs.files.front(), false) == outputs.path_)
+    OCULA_RETURN_IF_ERROR(CheckFolderOf(outputs.path_));
   return outputs;
 }
 

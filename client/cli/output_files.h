@@ -19,7 +19,7 @@ class FileClaims {
   // `others` are what else the command reads. Those that do not exist are ignored.
   FileClaims(const InputFiles& inputs, const std::vector<Path>& others);
 
-  // `owner` says what the file is for, in errors.
+  // `owner` says what the file is for, in errors. An empty path, for printing, claims nothing.
   absl::Status Claim(const Path& output, const std::string& owner);
 
  private:
@@ -30,7 +30,8 @@ class FileClaims {
 // Whether results would go inside it: it is a folder, or is named like one.
 bool IsOutputFolder(const Path& path);
 
-absl::Status CheckExtension(const Path& path, const std::vector<std::string>& extensions);
+// An error unless the folder that `file` would be in exists.
+absl::Status CheckFolderOf(const Path& file);
 
 // One file for each input. Thread-safe.
 class OutputFiles {

@@ -1,6 +1,7 @@
 #include "client/cli/commands.h"
-#include "client/cli/inputs.h"
+#include "client/cli/file_readers.h"
 #include "client/cli/match_options.h"
+#include "client/cli/output_files.h"
 #include "client/cli/table.h"
 #include "common/status.h"
 
@@ -48,6 +49,7 @@ absl::Status Run(const Client& client, const Arguments& arguments) {
   if (std::error_code error; options.start > 0 && std::filesystem::is_regular_file(output, error)) {
     return Invalid(output.string(), " may hold the pairs before --start; name a new file");
   }
+  OCULA_RETURN_IF_ERROR(FileClaims({}, {arguments.pairs_file}).Claim(output, "--output"));
   OCULA_ASSIGN_OR_RETURN(Table table, Table::Make(arguments.output, {{"position", kInt64},
                                                                      {"query_image", kInt32},
                                                                      {"train_image", kInt32},

@@ -104,7 +104,7 @@ void PipelineOutputs::AddRows(const InputFile& input, const PipelineResult& resu
 
 absl::Status PipelineOutputs::Finish(const absl::Status& work) {
   absl::Status status = work;
-  for (auto& [name, table] : tables_) status.Update(table.Finish(work));
+  for (auto& [name, table] : tables_) status.Update(table.FinishAfter(work));
   return status;
 }
 

@@ -26,7 +26,7 @@ class PipelineOutputs {
   absl::Status WriteFiles(const InputFile& input, const PipelineResult& result) const;
   // Adds to the tables, each of which covers every input. Only one thread may.
   void AddRows(const InputFile& input, const PipelineResult& result);
-  // As FileTable's.
+  // Ends the tables, by Table::FinishAfter().
   absl::Status Finish(const absl::Status& work);
 
  private:

@@ -9,6 +9,7 @@
 #include <nlohmann/json.hpp>
 
 #include "absl/strings/str_join.h"
+#include "client/cli/output_files.h"
 #include "client/cli/printing.h"
 #include "common/codecs/codecs.h"
 #include "common/file_io.h"
@@ -59,10 +60,7 @@ void TableOutput::AddOptionsTo(const Command& command, const std::string& help) 
 
 absl::StatusOr<Table> Table::Make(const TableOutput& output, std::vector<Column> columns) {
   OCULA_ASSIGN_OR_RETURN(const TableFormat format, FormatOf(output));
-  const Path folder = output.path.parent_path();
-  if (std::error_code error; !folder.empty() && !std::filesystem::is_directory(folder, error)) {
-    return Invalid("cannot write ", output.path.string(), ": there is no such folder");
-  }
+  OCULA_RETURN_IF_ERROR(CheckFolderOf(output.path));
   return Table(output.path, format, std::move(columns));
 }
 
@@ -146,6 +144,11 @@ absl::Status Table::Finish() {
   if (format_ == TableFormat::kNpy) unwritten_.insert(0, NpyHeader());
   Flush();
   return path_.empty() ? absl::OkStatus() : WriteFile(path_, unwritten_);
+}
+
+absl::Status Table::FinishAfter(absl::Status work) {
+  if (work.ok() || rows_ > 0) work.Update(Finish());
+  return work;
 }
 
 }  // namespace ocula::cli

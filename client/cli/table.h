@@ -51,6 +51,9 @@ class Table {
   void Flush();
   // Ends the table. A file is written only now, whole.
   absl::Status Finish();
+  // Returns `work`'s error, or else its own. Rows are kept even after a failure, but a table with
+  // none then replaces no file.
+  absl::Status FinishAfter(absl::Status work);
 
  private:
   Table(Path path, TableFormat format, std::vector<Column> columns);

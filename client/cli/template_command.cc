@@ -2,6 +2,7 @@
 
 #include "client/cli/box_listing.h"
 #include "client/cli/commands.h"
+#include "client/cli/template_options.h"
 #include "common/status.h"
 #include "ocula/files.h"
 
@@ -123,10 +124,7 @@ void DefineTemplate(const Command& command) {
   command.Add("template", arguments->pattern, "What to look for, less any transparent pixels")
       .Required();
   arguments->batch.AddOptionsTo(command, "images", "Files, or folders of them").Required();
-  command.AddChoice<TemplateMethod>(
-      "--method", arguments->method,
-      {"sqdiff", "sqdiff_normed", "ccorr", "ccorr_normed", "ccoeff", "ccoeff_normed"},
-      "ccoeff_normed by default");
+  AddTemplateMethod(command, arguments->method);
   command.Add("--mask", arguments->mask, "The template's pixels that count, or their weights");
   command.Add(
       "--scores", arguments->scores,
@@ -136,10 +134,7 @@ void DefineTemplate(const Command& command) {
   arguments->listing.output.AddOptionsTo(peaks);
   peaks.Add("--picture", arguments->listing.picture,
             "A folder or .png file for the image with its boxes, with {} for its name");
-  peaks.Add("--max_count", arguments->peaks.max_count, "1 by default, or 1000 with a threshold");
-  peaks.Add("--threshold", arguments->peaks.threshold, "The worst score to keep");
-  peaks.Add("--radius", arguments->peaks.radius,
-            "A peak beats all within this distance; half the template by default");
+  AddPeakOptions(peaks, arguments->peaks);
 
   command.SetAction([arguments, peaks](const Client& client) -> absl::Status {
     const bool wants_maps = !arguments->scores.empty();

@@ -132,7 +132,7 @@ def test_info_and_health(command, client):
         ("morph erode cut.jpg -o out.png", 1, "cut.jpg: the JPEG file is damaged"),
         ("morph erode complex.npy -o out.png", 1, "type is"),
         ("morph erode in.jpg -o out.gif", 1, ".png, .npy or .flo"),
-        ("morph erode in.jpg -o nowhere/out.png", 1, "nowhere/out.png: No such file"),
+        ("morph erode in.jpg -o nowhere/out.png", 1, "nowhere/out.png: there is no such folder"),
         ("morph erode in.jpg -o out.png -e blob:3", 1, "ellipse:31"),
         ("morph shrink in.jpg -o out.png", 2, "erode"),
         ("flow in.jpg in.jpg -o out.flo --poly_n=0", 1, "options.poly_n is 0"),

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import json
 import os
 import pty
 import subprocess
@@ -103,6 +104,14 @@ def test_a_folder_goes_in_natural_order(command, client, folder, video):
         assert Path(f"pictures/to {name}.png").exists()
 
 
+def test_several_files_are_a_video_in_the_order_given(command, client, folder, video):
+    command("flow", "in/f9.png", "in/f1.png", "in/f11.png", "--point=30,20", "-o", "track.json")
+    rows = json.loads(Path("track.json").read_text())
+    assert [(row["frame"], row["point"]) for row in rows] == [("f1", 0), ("f11", 0)]
+    expected = client.flow_stream([video[2], video[0], video[4]], points=[(30, 20)])
+    assert_same(np.float32([(row["x"], row["y"]) for row in rows]), np.vstack(list(expected)))
+
+
 def test_a_folder_carries_on_past_bad_frames(command, client, folder, video):
     Path("in/F2.png").write_bytes(b"")
     cv2.imwrite("in/f9.png", video[0][:9])
@@ -139,9 +148,11 @@ def test_a_terminal_gets_a_progress_bar(command, folder):
         ("in/f1.png -o out.flo", 1, "give two frames or a folder"),
         (". -o out", 1, "there are no PNG"),
         ("in/f1.png in/f9.png", 1, "--output"),
+        ("in/f1.png in/f9.png -o new/f.flo", 1, "there is no such folder"),
+        ("in/f1.png in -o out", 1, "two frames called f1"),
         ("in/f1.png in/f9.png -o f.flo --block=8", 1, "--method=block"),
         ("in/f1.png in/f9.png -o f.flo --warm_start", 1, "need a folder"),
-        ("in/f1.png in/f9.png -o f.flo --region=0,0,5,5", 1, ".csv or .npy"),
+        ("in/f1.png in/f9.png -o f.flo --region=0,0,5,5", 1, ".csv, .json or .npy"),
         ("in/f1.png in/f9.png --region=1,2,3", 2, "X,Y,WIDTH,HEIGHT"),
         ("in/f1.png in/f9.png --region=1,2,3,4 --grid=2", 2, "excludes"),
     ],

@@ -148,6 +148,18 @@ def test_a_collections_life(command, client, files):
     assert "list" in run("describe", status=1).stderr
 
 
+def test_a_folder_stands_for_its_descriptors_in_natural_order(command, gallery, files):
+    Path("in").mkdir()
+    np.save("in/10", files[1])
+    write_vecs("in/9.fvecs", np.float32(files[2]))
+    Path("in/9.jpg").touch()
+    added = command("collection", "add", gallery.name, "in")
+    assert "not named like descriptors: 9.jpg" in added.stderr
+    assert [(i.label, i.rows) for i in gallery.images()] == [("in/9.fvecs", 30), ("in/10.npy", 40)]
+    ranked = read_csv(command("match", "a.npy", "in", "--top_images=2").stdout)
+    assert ranked == [{"image": "1", "matches": "40", "label": "in/10.npy"}]
+
+
 def test_many_files_go_in_parts_and_can_be_retried(command, gallery):
     np.save("large", np.zeros((2500, 4096), np.uint8))
     add = ["collection", "add", gallery.name, "large.npy", "large.npy", "large.npy", "late.npy"]
@@ -228,7 +240,11 @@ def test_pairs_equal_the_librarys(command, gallery, files):
         ("match q.npy cut.fvecs", 1, "cut.fvecs: the file ends inside row 1"),
         ("match q.npy ragged.fvecs", 1, "ragged.fvecs: row 1 has length 5 and row 0 has 4"),
         ("match q.npy huge.npy", 1, "huge.npy has 4294967296"),
-        ("collection", 2, "subcommand"),
+        ("match q.npy a.npy -o a.npy", 1, "a.npy is an input, and would be replaced"),
+        ("match q.npy -c NAME -o ./q.npy", 1, "q.npy is an input"),
+        ("collection add NAME a.npy -o a.npy", 1, "a.npy is an input"),
+        ("collection pairs NAME --pairs=sheet.csv -o sheet.csv", 1, "sheet.csv is an input"),
+        ("collection", 2, "The subcommands are create, add, get,"),
         ("collection create x --ttl=-1", 2, "SECONDS"),
         ("collection add NAME a.npy b.npy --label=x", 1, "1 labels for 2 files"),
         ("collection add NAME a.npy missing.npy -o out.csv", 1, "missing.npy: No such file"),

@@ -1,4 +1,4 @@
-#include "client/cli/inputs.h"
+#include "client/cli/file_readers.h"
 
 #include <algorithm>
 

@@ -1,4 +1,4 @@
-#include "client/cli/boxes.h"
+#include "client/cli/box_pictures.h"
 
 #include <algorithm>
 #include <array>

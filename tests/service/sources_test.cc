@@ -35,7 +35,7 @@ TEST_F(SourcesTest, AStoredImageIsAQuery) {
   const Tensor descriptors = random.Image(kUint8, {2000, 64});
   ASSERT_EQ(Must(Collection(Sharing(), rows.name()).Add({descriptors})), 0);
   EXPECT_EQ(Must(client->Match(StoredImageName{rows.name(), 0}, rows, {.k = 2})).matches,
-            Must(client->Match(descriptors, {descriptors}, {.k = 2})).matches);
+            Must(client->Match(descriptors, descriptors, {.k = 2})).matches);
   EXPECT_EQ(rows.Delete(), absl::OkStatus());
 }
 

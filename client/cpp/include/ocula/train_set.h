@@ -11,10 +11,12 @@
 
 namespace ocula {
 
-// What a search looks among: each train image's descriptors, or a collection. Either converts.
+// What a search looks among: one train image's descriptors, several, or a collection. Each
+// converts.
 class TrainSet {
  public:
   // NOLINTBEGIN(google-explicit-constructor)
+  TrainSet(Tensor image) : images_{std::move(image)} {}
   TrainSet(std::vector<Tensor> images) : images_(std::move(images)) {}
   TrainSet(std::initializer_list<Tensor> images) : images_(images) {}
   TrainSet(const Collection& collection) : collection_(collection.name()) {}

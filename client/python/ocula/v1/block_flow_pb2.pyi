@@ -1,4 +1,4 @@
-from ocula.v1 import flow_pb2 as _flow_pb2
+from ocula.v1 import channel_order_pb2 as _channel_order_pb2
 from ocula.v1 import flow_result_pb2 as _flow_result_pb2
 from ocula.v1 import geometry_pb2 as _geometry_pb2
 from ocula.v1 import report_pb2 as _report_pb2
@@ -19,11 +19,11 @@ class BlockFlowOptions(_message.Message):
     SHIFT_FIELD_NUMBER: _ClassVar[int]
     accept_level: float
     block: _geometry_pb2.Size
-    channel_order: _flow_pb2.ChannelOrder
+    channel_order: _channel_order_pb2.ChannelOrder
     escape_level: float
     max_range: _geometry_pb2.Size
     shift: _geometry_pb2.Size
-    def __init__(self, block: _Optional[_Union[_geometry_pb2.Size, _Mapping]] = ..., shift: _Optional[_Union[_geometry_pb2.Size, _Mapping]] = ..., max_range: _Optional[_Union[_geometry_pb2.Size, _Mapping]] = ..., accept_level: _Optional[float] = ..., escape_level: _Optional[float] = ..., channel_order: _Optional[_Union[_flow_pb2.ChannelOrder, str]] = ...) -> None: ...
+    def __init__(self, block: _Optional[_Union[_geometry_pb2.Size, _Mapping]] = ..., shift: _Optional[_Union[_geometry_pb2.Size, _Mapping]] = ..., max_range: _Optional[_Union[_geometry_pb2.Size, _Mapping]] = ..., accept_level: _Optional[float] = ..., escape_level: _Optional[float] = ..., channel_order: _Optional[_Union[_channel_order_pb2.ChannelOrder, str]] = ...) -> None: ...
 
 class BlockFlowRequest(_message.Message):
     __slots__ = ["first", "initial_flow", "options", "output", "result", "second"]

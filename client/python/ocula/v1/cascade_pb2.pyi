@@ -1,4 +1,4 @@
-from ocula.v1 import flow_pb2 as _flow_pb2
+from ocula.v1 import channel_order_pb2 as _channel_order_pb2
 from ocula.v1 import geometry_pb2 as _geometry_pb2
 from ocula.v1 import report_pb2 as _report_pb2
 from ocula.v1 import tensor_pb2 as _tensor_pb2
@@ -71,12 +71,12 @@ class DetectOptions(_message.Message):
     MIN_NEIGHBORS_FIELD_NUMBER: _ClassVar[int]
     MIN_SIZE_FIELD_NUMBER: _ClassVar[int]
     SCALE_FACTOR_FIELD_NUMBER: _ClassVar[int]
-    channel_order: _flow_pb2.ChannelOrder
+    channel_order: _channel_order_pb2.ChannelOrder
     max_size: _geometry_pb2.Size
     min_neighbors: int
     min_size: _geometry_pb2.Size
     scale_factor: float
-    def __init__(self, scale_factor: _Optional[float] = ..., min_neighbors: _Optional[int] = ..., min_size: _Optional[_Union[_geometry_pb2.Size, _Mapping]] = ..., max_size: _Optional[_Union[_geometry_pb2.Size, _Mapping]] = ..., channel_order: _Optional[_Union[_flow_pb2.ChannelOrder, str]] = ...) -> None: ...
+    def __init__(self, scale_factor: _Optional[float] = ..., min_neighbors: _Optional[int] = ..., min_size: _Optional[_Union[_geometry_pb2.Size, _Mapping]] = ..., max_size: _Optional[_Union[_geometry_pb2.Size, _Mapping]] = ..., channel_order: _Optional[_Union[_channel_order_pb2.ChannelOrder, str]] = ...) -> None: ...
 
 class DetectRequest(_message.Message):
     __slots__ = ["cascade", "cascade_hash", "image", "options", "output"]

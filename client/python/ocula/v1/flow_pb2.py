@@ -11,12 +11,13 @@ from google.protobuf import symbol_database as _symbol_database
 _sym_db = _symbol_database.Default()
 
 
+from ocula.v1 import channel_order_pb2 as ocula_dot_v1_dot_channel__order__pb2
 from ocula.v1 import flow_result_pb2 as ocula_dot_v1_dot_flow__result__pb2
 from ocula.v1 import report_pb2 as ocula_dot_v1_dot_report__pb2
 from ocula.v1 import tensor_pb2 as ocula_dot_v1_dot_tensor__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x13ocula/v1/flow.proto\x12\x08ocula.v1\x1a\x1aocula/v1/flow_result.proto\x1a\x15ocula/v1/report.proto\x1a\x15ocula/v1/tensor.proto\"\x85\x03\n\x0b\x46lowOptions\x12\x16\n\tpyr_scale\x18\x01 \x01(\x01H\x00\x88\x01\x01\x12\x13\n\x06levels\x18\x02 \x01(\x05H\x01\x88\x01\x01\x12\x15\n\x08win_size\x18\x03 \x01(\x05H\x02\x88\x01\x01\x12\x17\n\niterations\x18\x04 \x01(\x05H\x03\x88\x01\x01\x12\x13\n\x06poly_n\x18\x05 \x01(\x05H\x04\x88\x01\x01\x12\x17\n\npoly_sigma\x18\x06 \x01(\x01H\x05\x88\x01\x01\x12$\n\x06window\x18\x07 \x01(\x0e\x32\x14.ocula.v1.FlowWindow\x12\x15\n\rfast_pyramids\x18\x08 \x01(\x08\x12-\n\rchannel_order\x18\t \x01(\x0e\x32\x16.ocula.v1.ChannelOrder\x12\x1c\n\x0fintensity_scale\x18\n \x01(\x01H\x06\x88\x01\x01\x42\x0c\n\n_pyr_scaleB\t\n\x07_levelsB\x0b\n\t_win_sizeB\r\n\x0b_iterationsB\t\n\x07_poly_nB\r\n\x0b_poly_sigmaB\x12\n\x10_intensity_scale\"\xef\x01\n\x0b\x46lowRequest\x12\x1f\n\x05\x66irst\x18\x01 \x01(\x0b\x32\x10.ocula.v1.Tensor\x12 \n\x06second\x18\x02 \x01(\x0b\x32\x10.ocula.v1.Tensor\x12&\n\x07options\x18\x03 \x01(\x0b\x32\x15.ocula.v1.FlowOptions\x12&\n\x0cinitial_flow\x18\x04 \x01(\x0b\x32\x10.ocula.v1.Tensor\x12+\n\x06result\x18\x05 \x01(\x0b\x32\x1b.ocula.v1.FlowResultOptions\x12 \n\x06output\x18\x06 \x01(\x0b\x32\x10.ocula.v1.Output\"V\n\x0c\x46lowResponse\x12 \n\x06report\x18\x01 \x01(\x0b\x32\x10.ocula.v1.Report\x12$\n\x06result\x18\x02 \x01(\x0b\x32\x14.ocula.v1.FlowResult*X\n\nFlowWindow\x12\x1b\n\x17\x46LOW_WINDOW_UNSPECIFIED\x10\x00\x12\x13\n\x0f\x46LOW_WINDOW_BOX\x10\x01\x12\x18\n\x14\x46LOW_WINDOW_GAUSSIAN\x10\x02*[\n\x0c\x43hannelOrder\x12\x1d\n\x19\x43HANNEL_ORDER_UNSPECIFIED\x10\x00\x12\x15\n\x11\x43HANNEL_ORDER_BGR\x10\x01\x12\x15\n\x11\x43HANNEL_ORDER_RGB\x10\x02\x42\x34\n\x08ocula.v1B\tFlowProtoP\x01Z\x10ocula/v1;oculav1\xaa\x02\x08Ocula.V1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x13ocula/v1/flow.proto\x12\x08ocula.v1\x1a\x1cocula/v1/channel_order.proto\x1a\x1aocula/v1/flow_result.proto\x1a\x15ocula/v1/report.proto\x1a\x15ocula/v1/tensor.proto\"\x85\x03\n\x0b\x46lowOptions\x12\x16\n\tpyr_scale\x18\x01 \x01(\x01H\x00\x88\x01\x01\x12\x13\n\x06levels\x18\x02 \x01(\x05H\x01\x88\x01\x01\x12\x15\n\x08win_size\x18\x03 \x01(\x05H\x02\x88\x01\x01\x12\x17\n\niterations\x18\x04 \x01(\x05H\x03\x88\x01\x01\x12\x13\n\x06poly_n\x18\x05 \x01(\x05H\x04\x88\x01\x01\x12\x17\n\npoly_sigma\x18\x06 \x01(\x01H\x05\x88\x01\x01\x12$\n\x06window\x18\x07 \x01(\x0e\x32\x14.ocula.v1.FlowWindow\x12\x15\n\rfast_pyramids\x18\x08 \x01(\x08\x12-\n\rchannel_order\x18\t \x01(\x0e\x32\x16.ocula.v1.ChannelOrder\x12\x1c\n\x0fintensity_scale\x18\n \x01(\x01H\x06\x88\x01\x01\x42\x0c\n\n_pyr_scaleB\t\n\x07_levelsB\x0b\n\t_win_sizeB\r\n\x0b_iterationsB\t\n\x07_poly_nB\r\n\x0b_poly_sigmaB\x12\n\x10_intensity_scale\"\xef\x01\n\x0b\x46lowRequest\x12\x1f\n\x05\x66irst\x18\x01 \x01(\x0b\x32\x10.ocula.v1.Tensor\x12 \n\x06second\x18\x02 \x01(\x0b\x32\x10.ocula.v1.Tensor\x12&\n\x07options\x18\x03 \x01(\x0b\x32\x15.ocula.v1.FlowOptions\x12&\n\x0cinitial_flow\x18\x04 \x01(\x0b\x32\x10.ocula.v1.Tensor\x12+\n\x06result\x18\x05 \x01(\x0b\x32\x1b.ocula.v1.FlowResultOptions\x12 \n\x06output\x18\x06 \x01(\x0b\x32\x10.ocula.v1.Output\"V\n\x0c\x46lowResponse\x12 \n\x06report\x18\x01 \x01(\x0b\x32\x10.ocula.v1.Report\x12$\n\x06result\x18\x02 \x01(\x0b\x32\x14.ocula.v1.FlowResult*X\n\nFlowWindow\x12\x1b\n\x17\x46LOW_WINDOW_UNSPECIFIED\x10\x00\x12\x13\n\x0f\x46LOW_WINDOW_BOX\x10\x01\x12\x18\n\x14\x46LOW_WINDOW_GAUSSIAN\x10\x02\x42\x34\n\x08ocula.v1B\tFlowProtoP\x01Z\x10ocula/v1;oculav1\xaa\x02\x08Ocula.V1b\x06proto3')
 
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, globals())
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'ocula.v1.flow_pb2', globals())
@@ -24,14 +25,12 @@ if _descriptor._USE_C_DESCRIPTORS == False:
 
   DESCRIPTOR._options = None
   DESCRIPTOR._serialized_options = b'\n\010ocula.v1B\tFlowProtoP\001Z\020ocula/v1;oculav1\252\002\010Ocula.V1'
-  _FLOWWINDOW._serialized_start=829
-  _FLOWWINDOW._serialized_end=917
-  _CHANNELORDER._serialized_start=919
-  _CHANNELORDER._serialized_end=1010
-  _FLOWOPTIONS._serialized_start=108
-  _FLOWOPTIONS._serialized_end=497
-  _FLOWREQUEST._serialized_start=500
-  _FLOWREQUEST._serialized_end=739
-  _FLOWRESPONSE._serialized_start=741
-  _FLOWRESPONSE._serialized_end=827
+  _FLOWWINDOW._serialized_start=859
+  _FLOWWINDOW._serialized_end=947
+  _FLOWOPTIONS._serialized_start=138
+  _FLOWOPTIONS._serialized_end=527
+  _FLOWREQUEST._serialized_start=530
+  _FLOWREQUEST._serialized_end=769
+  _FLOWRESPONSE._serialized_start=771
+  _FLOWRESPONSE._serialized_end=857
 # @@protoc_insertion_point(module_scope)

@@ -1,3 +1,4 @@
+from ocula.v1 import channel_order_pb2 as _channel_order_pb2
 from ocula.v1 import flow_result_pb2 as _flow_result_pb2
 from ocula.v1 import report_pb2 as _report_pb2
 from ocula.v1 import tensor_pb2 as _tensor_pb2
@@ -6,9 +7,6 @@ from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
 from typing import ClassVar as _ClassVar, Mapping as _Mapping, Optional as _Optional, Union as _Union
 
-CHANNEL_ORDER_BGR: ChannelOrder
-CHANNEL_ORDER_RGB: ChannelOrder
-CHANNEL_ORDER_UNSPECIFIED: ChannelOrder
 DESCRIPTOR: _descriptor.FileDescriptor
 FLOW_WINDOW_BOX: FlowWindow
 FLOW_WINDOW_GAUSSIAN: FlowWindow
@@ -26,7 +24,7 @@ class FlowOptions(_message.Message):
     PYR_SCALE_FIELD_NUMBER: _ClassVar[int]
     WINDOW_FIELD_NUMBER: _ClassVar[int]
     WIN_SIZE_FIELD_NUMBER: _ClassVar[int]
-    channel_order: ChannelOrder
+    channel_order: _channel_order_pb2.ChannelOrder
     fast_pyramids: bool
     intensity_scale: float
     iterations: int
@@ -36,7 +34,7 @@ class FlowOptions(_message.Message):
     pyr_scale: float
     win_size: int
     window: FlowWindow
-    def __init__(self, pyr_scale: _Optional[float] = ..., levels: _Optional[int] = ..., win_size: _Optional[int] = ..., iterations: _Optional[int] = ..., poly_n: _Optional[int] = ..., poly_sigma: _Optional[float] = ..., window: _Optional[_Union[FlowWindow, str]] = ..., fast_pyramids: bool = ..., channel_order: _Optional[_Union[ChannelOrder, str]] = ..., intensity_scale: _Optional[float] = ...) -> None: ...
+    def __init__(self, pyr_scale: _Optional[float] = ..., levels: _Optional[int] = ..., win_size: _Optional[int] = ..., iterations: _Optional[int] = ..., poly_n: _Optional[int] = ..., poly_sigma: _Optional[float] = ..., window: _Optional[_Union[FlowWindow, str]] = ..., fast_pyramids: bool = ..., channel_order: _Optional[_Union[_channel_order_pb2.ChannelOrder, str]] = ..., intensity_scale: _Optional[float] = ...) -> None: ...
 
 class FlowRequest(_message.Message):
     __slots__ = ["first", "initial_flow", "options", "output", "result", "second"]
@@ -63,7 +61,4 @@ class FlowResponse(_message.Message):
     def __init__(self, report: _Optional[_Union[_report_pb2.Report, _Mapping]] = ..., result: _Optional[_Union[_flow_result_pb2.FlowResult, _Mapping]] = ...) -> None: ...
 
 class FlowWindow(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
-    __slots__ = []
-
-class ChannelOrder(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     __slots__ = []

@@ -11,12 +11,12 @@ from google.protobuf import symbol_database as _symbol_database
 _sym_db = _symbol_database.Default()
 
 
-from ocula.v1 import flow_pb2 as ocula_dot_v1_dot_flow__pb2
+from ocula.v1 import channel_order_pb2 as ocula_dot_v1_dot_channel__order__pb2
 from ocula.v1 import geometry_pb2 as ocula_dot_v1_dot_geometry__pb2
 from ocula.v1 import tensor_pb2 as ocula_dot_v1_dot_tensor__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1aocula/v1/image_steps.proto\x12\x08ocula.v1\x1a\x13ocula/v1/flow.proto\x1a\x17ocula/v1/geometry.proto\x1a\x15ocula/v1/tensor.proto\"Z\n\x08GreyStep\x12\x1f\n\x05image\x18\x01 \x01(\x0b\x32\x10.ocula.v1.Tensor\x12-\n\rchannel_order\x18\x02 \x01(\x0e\x32\x16.ocula.v1.ChannelOrder\"\x81\x01\n\x0b\x43onvertStep\x12\x1f\n\x05image\x18\x01 \x01(\x0b\x32\x10.ocula.v1.Tensor\x12#\n\x04type\x18\x02 \x01(\x0e\x32\x15.ocula.v1.ElementType\x12\x12\n\x05scale\x18\x03 \x01(\x01H\x00\x88\x01\x01\x12\x0e\n\x06offset\x18\x04 \x01(\x01\x42\x08\n\x06_scale\"K\n\x08\x43ropStep\x12\x1f\n\x05image\x18\x01 \x01(\x0b\x32\x10.ocula.v1.Tensor\x12\x1e\n\x06region\x18\x02 \x01(\x0b\x32\x0e.ocula.v1.Rect\"\x98\x01\n\nResizeStep\x12\x1f\n\x05image\x18\x01 \x01(\x0b\x32\x10.ocula.v1.Tensor\x12\x1e\n\x04size\x18\x02 \x01(\x0b\x32\x0e.ocula.v1.SizeH\x00\x12\x0f\n\x05scale\x18\x03 \x01(\x01H\x00\x12.\n\rinterpolation\x18\x04 \x01(\x0e\x32\x17.ocula.v1.InterpolationB\x08\n\x06target\"S\n\x0e\x41rithmeticStep\x12\x1f\n\x05\x66irst\x18\x01 \x01(\x0b\x32\x10.ocula.v1.Tensor\x12 \n\x06second\x18\x02 \x01(\x0b\x32\x10.ocula.v1.Tensor\"/\n\rMagnitudeStep\x12\x1e\n\x04\x66low\x18\x01 \x01(\x0b\x32\x10.ocula.v1.Tensor\"k\n\rThresholdStep\x12\x1f\n\x05image\x18\x01 \x01(\x0b\x32\x10.ocula.v1.Tensor\x12\x0f\n\x05level\x18\x02 \x01(\x01H\x00\x12\x0e\n\x04otsu\x18\x03 \x01(\x08H\x00\x12\x0e\n\x06invert\x18\x04 \x01(\x08\x42\x08\n\x06method\"\xe0\x01\n\x12LocalThresholdStep\x12\x1f\n\x05image\x18\x01 \x01(\x0b\x32\x10.ocula.v1.Tensor\x12%\n\x06method\x18\x02 \x01(\x0e\x32\x15.ocula.v1.LocalMethod\x12\x13\n\x06window\x18\x03 \x01(\x05H\x00\x88\x01\x01\x12\x13\n\x06offset\x18\x04 \x01(\x01H\x01\x88\x01\x01\x12\x0e\n\x01k\x18\x05 \x01(\x01H\x02\x88\x01\x01\x12\x12\n\x05range\x18\x06 \x01(\x01H\x03\x88\x01\x01\x12\x0e\n\x06invert\x18\x07 \x01(\x08\x42\t\n\x07_windowB\t\n\x07_offsetB\x04\n\x02_kB\x08\n\x06_range*{\n\rInterpolation\x12\x1d\n\x19INTERPOLATION_UNSPECIFIED\x10\x00\x12\x19\n\x15INTERPOLATION_NEAREST\x10\x01\x12\x18\n\x14INTERPOLATION_LINEAR\x10\x02\x12\x16\n\x12INTERPOLATION_AREA\x10\x03*\\\n\x0bLocalMethod\x12\x1c\n\x18LOCAL_METHOD_UNSPECIFIED\x10\x00\x12\x15\n\x11LOCAL_METHOD_MEAN\x10\x01\x12\x18\n\x14LOCAL_METHOD_SAUVOLA\x10\x02\x42:\n\x08ocula.v1B\x0fImageStepsProtoP\x01Z\x10ocula/v1;oculav1\xaa\x02\x08Ocula.V1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1aocula/v1/image_steps.proto\x12\x08ocula.v1\x1a\x1cocula/v1/channel_order.proto\x1a\x17ocula/v1/geometry.proto\x1a\x15ocula/v1/tensor.proto\"Z\n\x08GreyStep\x12\x1f\n\x05image\x18\x01 \x01(\x0b\x32\x10.ocula.v1.Tensor\x12-\n\rchannel_order\x18\x02 \x01(\x0e\x32\x16.ocula.v1.ChannelOrder\"\x81\x01\n\x0b\x43onvertStep\x12\x1f\n\x05image\x18\x01 \x01(\x0b\x32\x10.ocula.v1.Tensor\x12#\n\x04type\x18\x02 \x01(\x0e\x32\x15.ocula.v1.ElementType\x12\x12\n\x05scale\x18\x03 \x01(\x01H\x00\x88\x01\x01\x12\x0e\n\x06offset\x18\x04 \x01(\x01\x42\x08\n\x06_scale\"K\n\x08\x43ropStep\x12\x1f\n\x05image\x18\x01 \x01(\x0b\x32\x10.ocula.v1.Tensor\x12\x1e\n\x06region\x18\x02 \x01(\x0b\x32\x0e.ocula.v1.Rect\"\x98\x01\n\nResizeStep\x12\x1f\n\x05image\x18\x01 \x01(\x0b\x32\x10.ocula.v1.Tensor\x12\x1e\n\x04size\x18\x02 \x01(\x0b\x32\x0e.ocula.v1.SizeH\x00\x12\x0f\n\x05scale\x18\x03 \x01(\x01H\x00\x12.\n\rinterpolation\x18\x04 \x01(\x0e\x32\x17.ocula.v1.InterpolationB\x08\n\x06target\"S\n\x0e\x41rithmeticStep\x12\x1f\n\x05\x66irst\x18\x01 \x01(\x0b\x32\x10.ocula.v1.Tensor\x12 \n\x06second\x18\x02 \x01(\x0b\x32\x10.ocula.v1.Tensor\"/\n\rMagnitudeStep\x12\x1e\n\x04\x66low\x18\x01 \x01(\x0b\x32\x10.ocula.v1.Tensor\"k\n\rThresholdStep\x12\x1f\n\x05image\x18\x01 \x01(\x0b\x32\x10.ocula.v1.Tensor\x12\x0f\n\x05level\x18\x02 \x01(\x01H\x00\x12\x0e\n\x04otsu\x18\x03 \x01(\x08H\x00\x12\x0e\n\x06invert\x18\x04 \x01(\x08\x42\x08\n\x06method\"\xe0\x01\n\x12LocalThresholdStep\x12\x1f\n\x05image\x18\x01 \x01(\x0b\x32\x10.ocula.v1.Tensor\x12%\n\x06method\x18\x02 \x01(\x0e\x32\x15.ocula.v1.LocalMethod\x12\x13\n\x06window\x18\x03 \x01(\x05H\x00\x88\x01\x01\x12\x13\n\x06offset\x18\x04 \x01(\x01H\x01\x88\x01\x01\x12\x0e\n\x01k\x18\x05 \x01(\x01H\x02\x88\x01\x01\x12\x12\n\x05range\x18\x06 \x01(\x01H\x03\x88\x01\x01\x12\x0e\n\x06invert\x18\x07 \x01(\x08\x42\t\n\x07_windowB\t\n\x07_offsetB\x04\n\x02_kB\x08\n\x06_range*{\n\rInterpolation\x12\x1d\n\x19INTERPOLATION_UNSPECIFIED\x10\x00\x12\x19\n\x15INTERPOLATION_NEAREST\x10\x01\x12\x18\n\x14INTERPOLATION_LINEAR\x10\x02\x12\x16\n\x12INTERPOLATION_AREA\x10\x03*\\\n\x0bLocalMethod\x12\x1c\n\x18LOCAL_METHOD_UNSPECIFIED\x10\x00\x12\x15\n\x11LOCAL_METHOD_MEAN\x10\x01\x12\x18\n\x14LOCAL_METHOD_SAUVOLA\x10\x02\x42:\n\x08ocula.v1B\x0fImageStepsProtoP\x01Z\x10ocula/v1;oculav1\xaa\x02\x08Ocula.V1b\x06proto3')
 
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, globals())
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'ocula.v1.image_steps_pb2', globals())
@@ -24,24 +24,24 @@ if _descriptor._USE_C_DESCRIPTORS == False:
 
   DESCRIPTOR._options = None
   DESCRIPTOR._serialized_options = b'\n\010ocula.v1B\017ImageStepsProtoP\001Z\020ocula/v1;oculav1\252\002\010Ocula.V1'
-  _INTERPOLATION._serialized_start=1035
-  _INTERPOLATION._serialized_end=1158
-  _LOCALMETHOD._serialized_start=1160
-  _LOCALMETHOD._serialized_end=1252
-  _GREYSTEP._serialized_start=109
-  _GREYSTEP._serialized_end=199
-  _CONVERTSTEP._serialized_start=202
-  _CONVERTSTEP._serialized_end=331
-  _CROPSTEP._serialized_start=333
-  _CROPSTEP._serialized_end=408
-  _RESIZESTEP._serialized_start=411
-  _RESIZESTEP._serialized_end=563
-  _ARITHMETICSTEP._serialized_start=565
-  _ARITHMETICSTEP._serialized_end=648
-  _MAGNITUDESTEP._serialized_start=650
-  _MAGNITUDESTEP._serialized_end=697
-  _THRESHOLDSTEP._serialized_start=699
-  _THRESHOLDSTEP._serialized_end=806
-  _LOCALTHRESHOLDSTEP._serialized_start=809
-  _LOCALTHRESHOLDSTEP._serialized_end=1033
+  _INTERPOLATION._serialized_start=1044
+  _INTERPOLATION._serialized_end=1167
+  _LOCALMETHOD._serialized_start=1169
+  _LOCALMETHOD._serialized_end=1261
+  _GREYSTEP._serialized_start=118
+  _GREYSTEP._serialized_end=208
+  _CONVERTSTEP._serialized_start=211
+  _CONVERTSTEP._serialized_end=340
+  _CROPSTEP._serialized_start=342
+  _CROPSTEP._serialized_end=417
+  _RESIZESTEP._serialized_start=420
+  _RESIZESTEP._serialized_end=572
+  _ARITHMETICSTEP._serialized_start=574
+  _ARITHMETICSTEP._serialized_end=657
+  _MAGNITUDESTEP._serialized_start=659
+  _MAGNITUDESTEP._serialized_end=706
+  _THRESHOLDSTEP._serialized_start=708
+  _THRESHOLDSTEP._serialized_end=815
+  _LOCALTHRESHOLDSTEP._serialized_start=818
+  _LOCALTHRESHOLDSTEP._serialized_end=1042
 # @@protoc_insertion_point(module_scope)

@@ -1,4 +1,4 @@
-from ocula.v1 import flow_pb2 as _flow_pb2
+from ocula.v1 import channel_order_pb2 as _channel_order_pb2
 from ocula.v1 import geometry_pb2 as _geometry_pb2
 from ocula.v1 import tensor_pb2 as _tensor_pb2
 from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
@@ -47,9 +47,9 @@ class GreyStep(_message.Message):
     __slots__ = ["channel_order", "image"]
     CHANNEL_ORDER_FIELD_NUMBER: _ClassVar[int]
     IMAGE_FIELD_NUMBER: _ClassVar[int]
-    channel_order: _flow_pb2.ChannelOrder
+    channel_order: _channel_order_pb2.ChannelOrder
     image: _tensor_pb2.Tensor
-    def __init__(self, image: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., channel_order: _Optional[_Union[_flow_pb2.ChannelOrder, str]] = ...) -> None: ...
+    def __init__(self, image: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., channel_order: _Optional[_Union[_channel_order_pb2.ChannelOrder, str]] = ...) -> None: ...
 
 class LocalThresholdStep(_message.Message):
     __slots__ = ["image", "invert", "k", "method", "offset", "range", "window"]

@@ -23,7 +23,7 @@ absl::StatusOr<cl::CommandQueue> NewQueue(const cl::Context& context, const cl::
 
 // NVIDIA's, such as 90 for 9.0, or 0 on another vendor's device.
 cl_uint ComputeCapability(const FoundDevice& found) {
-  if (found.description.platform != "NVIDIA CUDA") return 0;
+  if (!found.is_nvidia) return 0;
   return 10 * found.device.getInfo<CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV>() +
          found.device.getInfo<CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV>();
 }
@@ -74,8 +74,10 @@ class ContextDevice final : public Device {
   }
   bool DropVendorKernels() override { return !is_portable_.exchange(true); }
   int generation() const override { return generation_; }
-  absl::Status Build(const engine::ProgramSpec& program) override {
-    return context_->programs.Get(program).status();
+  absl::Status Build(const engine::ProgramSpec& program, bool is_serving) override {
+    // NVIDIA's children each need a context, which would make warming up several times longer.
+    const bool in_child = found_.is_pocl || (found_.is_nvidia && is_serving);
+    return context_->programs.Get(program, in_child).status();
   }
   // Only a serving thread calls this, and none exists during a rebuild.
   void ReleaseIdleMemory() override {

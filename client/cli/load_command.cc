@@ -110,6 +110,8 @@ void DefineLoad(const Command& command, const ClientOptions& connection) {
   add("match", "Matching, against rows in the request or a collection", DefineMatchLoad);
   add("morph", "Morphology", DefineMorphLoad);
   add("integral", "Integral images", DefineIntegralLoad);
+  add("template", "Template matching", DefineTemplateLoad);
+  add("detect", "Detection with a Haar cascade", DefineDetectLoad);
 }
 
 }  // namespace ocula::cli

@@ -1,10 +1,12 @@
 #include "client/cli/load_operations.h"
 
+#include "client/cli/detect_options.h"
 #include "client/cli/file_readers.h"
 #include "client/cli/flow_arguments.h"
 #include "client/cli/load_inputs.h"
 #include "client/cli/match_options.h"
 #include "client/cli/morph_options.h"
+#include "client/cli/template_options.h"
 #include "common/status.h"
 #include "ocula/files.h"
 
@@ -213,6 +215,70 @@ PrepareLoad DefineIntegralLoad(const Command& command) {
     return Load{[arguments, image](const Client& client) -> absl::StatusOr<Answer> {
       OCULA_ASSIGN_OR_RETURN(IntegralResult result, client.Integral(image, arguments->options));
       return Answer{std::move(result.report), {result.sum, result.sqsum, result.tilted}};
+    }};
+  };
+}
+
+PrepareLoad DefineTemplateLoad(const Command& command) {
+  struct Arguments {
+    Path pattern;
+    Path image;
+    SyntheticImage synthetic;
+    int side = 32;
+    TemplateMethod method = TemplateMethod::kCcoeffNormed;
+    PeakOptions peaks;
+    bool wants_scores = false;
+  };
+  const auto arguments = std::make_shared<Arguments>();
+  const Option pattern_file = command.Add("template", arguments->pattern, "What to look for");
+  pattern_file.Needs(command.Add("image", arguments->image, "The image"));
+  arguments->synthetic.AddOptionsTo(command, pattern_file);
+  AddCount(command, "--template_side", arguments->side, "Of a synthetic one; 32 by default")
+      .Excludes({pattern_file});
+  AddTemplateMethod(command, arguments->method);
+  command.AddFlag("--scores", arguments->wants_scores, "Ask for the score map instead of peaks");
+  const Command peaks = command.AddGroup("Peaks");
+  AddPeakOptions(peaks, arguments->peaks);
+
+  return [arguments, peaks](const Client&) -> absl::StatusOr<Load> {
+    if (arguments->wants_scores && peaks.IsUsed())
+      return Invalid("the options of peaks do not apply to --scores");
+    TemplateOptions options{arguments->method};
+    if (!arguments->wants_scores) options.peaks = arguments->peaks;
+    SyntheticImage part = arguments->synthetic;
+    part.size = {arguments->side, arguments->side};
+    OCULA_ASSIGN_OR_RETURN(const Tensor pattern,
+                           part.UnlessGiven(arguments->pattern, ReadTensorFile));
+    OCULA_ASSIGN_OR_RETURN(const Tensor image,
+                           arguments->synthetic.UnlessGiven(arguments->image, ReadTensorFile));
+    return Load{[image, pattern, options](const Client& client) -> absl::StatusOr<Answer> {
+      OCULA_ASSIGN_OR_RETURN(TemplateResult result, client.MatchTemplate(image, pattern, options));
+      return Answer{std::move(result.report), {result.boxes, result.positions, result.scores}};
+    }};
+  };
+}
+
+PrepareLoad DefineDetectLoad(const Command& command) {
+  struct Arguments {
+    Path cascade;
+    Path image;
+    SyntheticImage synthetic;
+    DetectOptions options;
+  };
+  const auto arguments = std::make_shared<Arguments>();
+  AddDetectOptions(command, arguments->cascade, arguments->options);
+  arguments->synthetic.AddOptionsTo(
+      command,
+      command.Add("image", arguments->image, "The image, on whose content the time depends"));
+
+  return [arguments](const Client&) -> absl::StatusOr<Load> {
+    OCULA_ASSIGN_OR_RETURN(const Cascade cascade, Cascade::Load(arguments->cascade));
+    OCULA_ASSIGN_OR_RETURN(const Tensor image,
+                           arguments->synthetic.UnlessGiven(arguments->image, ReadTensorFile));
+    return Load{[arguments, cascade, image](const Client& client) -> absl::StatusOr<Answer> {
+      OCULA_ASSIGN_OR_RETURN(DetectResult result,
+                             client.Detect(image, cascade, arguments->options));
+      return Answer{std::move(result.report), {result.boxes, result.neighbors}};
     }};
   };
 }

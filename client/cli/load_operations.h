@@ -16,6 +16,8 @@ PrepareLoad DefineFlowLoad(const Command& command);
 PrepareLoad DefineMatchLoad(const Command& command);
 PrepareLoad DefineMorphLoad(const Command& command);
 PrepareLoad DefineIntegralLoad(const Command& command);
+PrepareLoad DefineTemplateLoad(const Command& command);
+PrepareLoad DefineDetectLoad(const Command& command);
 
 // Adds an option that takes a whole number from 1.
 template <typename Target>

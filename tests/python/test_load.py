@@ -12,7 +12,10 @@ import cv2
 import grpc
 import numpy as np
 import pytest
+from skimage import data
 
+import ocula
+from cascades import cascade_file
 from ocula.v1.morphology_pb2 import MorphologyRequest, MorphologyResponse
 
 ERODE = ("morph", "erode", "--size=8")
@@ -86,12 +89,34 @@ def test_each_operation_runs_on_files_with_its_options(load, client, small_pair,
         assert report["result_crc32"] == expected, arguments
 
 
+def test_templates_and_cascades_run_on_files_with_their_options(load, client):
+    image, cascade = data.astronaut()[40:200, 140:300, 1], cascade_file("frontalface_default")
+    part = image[60:76, 50:66]
+    np.save("image", image)
+    np.save("part", part)
+    peaks = client.find_template(image, part, max_count=3)
+    faces = client.detect(image, ocula.Cascade.load(cascade), min_size=40, neighbors=True)
+    assert len(faces[0]) == 1
+    cases = {
+        "template part.npy image.npy --max_count=3": (peaks.boxes, peaks.positions, peaks.scores),
+        "template part.npy image.npy --scores --method=sqdiff": (
+            client.match_template(image, part, "sqdiff"),
+        ),
+        f"detect {cascade} image.npy --min_size=40": faces,
+    }
+    for arguments, expected in cases.items():
+        report = load("--calls=5", "--callers=3", *arguments.split())
+        assert_all_served(report, 5)
+        assert report["result_crc32"] == crc(*expected), arguments
+
+
 @pytest.mark.parametrize(
     "arguments",
     [
         "morph open --size=33x20",
         "integral --size=20",
         "flow --size=64x48",
+        "template --size=64x48 --template_side=16",
         "match --queries=3 --rows=50",
         "match --rows=50 --norm=hamming",
     ],
@@ -212,6 +237,8 @@ def test_the_reports_are_summed_up_and_a_changed_result_is_noticed(load):
         ("flow a.png", 2, "requires second"),
         ("flow --size=32 --levels=-1", 1, "levels is -1"),
         ("flow --block=8", 1, "need --method=block"),
+        ("template --scores --max_count=2", 1, "do not apply to --scores"),
+        ("detect missing.xml", 1, "missing.xml"),
         ("match -c missing", 1, "missing"),
     ],
 )

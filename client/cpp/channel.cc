@@ -18,6 +18,7 @@
 #include "client/cpp/resuming_stream.h"
 #include "client/cpp/settings.h"
 #include "client/cpp/sharing_stream.h"
+#include "client/cpp/utf8.h"
 #include "common/status.h"
 #include "common/wire/chunks.h"
 #include "common/wire/grpc_bytes.h"
@@ -85,7 +86,7 @@ absl::Status CheckText(const Message& part) {
     for (int i = 0; i < (field->is_repeated() ? reflection.FieldSize(part, field) : 1); ++i) {
       const std::string text = field->is_repeated() ? reflection.GetRepeatedString(part, field, i)
                                                     : reflection.GetString(part, field);
-      if (google::protobuf::internal::IsStructurallyValidUTF8(text)) continue;
+      if (IsUtf8(text)) continue;
       return Invalid(field->name(), " is \"", absl::CHexEscape(text), "\"; it must be UTF-8");
     }
   }

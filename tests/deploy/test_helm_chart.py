@@ -114,7 +114,7 @@ def test_a_pod_that_asks_for_gpus_insists_on_them(render, values, devices, gpus)
 
 
 def test_a_server_with_the_pods_flags_and_secrets_passes_its_probes(render, tmp_path):
-    pod = pod_of(render(SECURED | ON_CPUS))["spec"]
+    pod = pod_of(render(SECURED | ON_CPUS | {"flags": {"max_shm_bytes": 2**33}}))["spec"]
     (container,) = pod["containers"]
     key, certificate = tmp_path / "key", tmp_path / "certificate"
     run(

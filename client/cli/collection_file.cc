@@ -1,6 +1,5 @@
 #include "client/cli/collection_file.h"
 
-#include <fcntl.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -75,38 +74,16 @@ class Fields {
 
 }  // namespace
 
-CollectionWriter::CollectionWriter(fs::path path)
-    : path_(std::move(path)), file_(nullptr, gzclose) {}
-
-CollectionWriter::~CollectionWriter() {
-  file_.reset();
-  if (descriptor_ >= 0) close(descriptor_);
-  if (!partial_.empty()) unlink(partial_.c_str());
-}
-
-absl::Status CollectionWriter::Failure() const {
-  return absl::ErrnoToStatus(errno, "cannot write " + path_.string());
-}
-
 absl::Status CollectionWriter::Write(absl::string_view bytes) {
   const bool is_whole = gzfwrite(bytes.data(), 1, bytes.size(), file_.get()) == bytes.size();
-  return is_whole ? absl::OkStatus() : Failure();
+  return is_whole ? absl::OkStatus() : target_.Failure();
 }
 
 absl::Status CollectionWriter::Begin(const CollectionInfo& collection) {
-  std::error_code ignored;
-  const fs::file_status existing = fs::status(path_, ignored);
-  if (!fs::exists(existing) || fs::is_regular_file(existing)) {
-    replaced_ = fs::weakly_canonical(fs::absolute(path_, ignored), ignored);
-    partial_ = replaced_.parent_path() / absl::StrCat(".ocula-", getpid());
-  }
-  const auto mode = fs::exists(existing) ? static_cast<mode_t>(existing.permissions()) : 0666;
-  descriptor_ = open((partial_.empty() ? path_ : partial_).c_str(),
-                     O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, mode);
-  if (descriptor_ < 0) return Failure();
+  OCULA_RETURN_IF_ERROR(target_.Open());
   // Descriptors repeat few sequences, so coding single bytes gains nearly as much, and is quick.
-  file_.reset(gzdopen(dup(descriptor_), "wb1h"));
-  if (file_ == nullptr) return Failure();
+  file_ = GzipFile(gzdopen(dup(target_.descriptor()), "wb1h"), gzclose);
+  if (file_ == nullptr) return target_.Failure();
   gzbuffer(file_.get(), kBufferBytes);
   const Json header = {
       {"format", kFormat},
@@ -130,11 +107,9 @@ absl::Status CollectionWriter::Add(const StoredImage& image) {
 }
 
 absl::Status CollectionWriter::Finish() {
-  if (gzclose(file_.release()) != Z_OK) return Failure();
-  if (partial_.empty()) return absl::OkStatus();
-  if (fsync(descriptor_) != 0 || rename(partial_.c_str(), replaced_.c_str()) != 0) return Failure();
-  partial_.clear();
-  return absl::OkStatus();
+  if (gzclose(file_.release()) != Z_OK) return target_.Failure();
+  OCULA_RETURN_IF_ERROR(target_.Sync());
+  return target_.Commit();
 }
 
 absl::StatusOr<CollectionReader> CollectionReader::Open(const fs::path& path) {

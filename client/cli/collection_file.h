@@ -10,6 +10,7 @@
 #include <string>
 
 #include "absl/status/statusor.h"
+#include "common/file_io.h"
 #include "ocula/collection_info.h"
 #include "ocula/results.h"
 
@@ -20,10 +21,7 @@ using GzipFile = std::unique_ptr<gzFile_s, int (*)(gzFile_s*)>;
 // A file that was there stays as it was unless Finish() succeeds. Pipes are written in place.
 class CollectionWriter {
  public:
-  explicit CollectionWriter(std::filesystem::path path);
-  CollectionWriter(const CollectionWriter&) = delete;
-  CollectionWriter& operator=(const CollectionWriter&) = delete;
-  ~CollectionWriter();
+  explicit CollectionWriter(std::filesystem::path path) : target_(std::move(path)) {}
 
   absl::Status Begin(const CollectionInfo& collection);
   absl::Status Add(const StoredImage& image);
@@ -31,13 +29,9 @@ class CollectionWriter {
 
  private:
   absl::Status Write(absl::string_view bytes);
-  absl::Status Failure() const;
 
-  const std::filesystem::path path_;
-  std::filesystem::path replaced_;  // Where `path_` leads. Empty if it is written in place.
-  std::filesystem::path partial_;
-  int descriptor_ = -1;
-  GzipFile file_;
+  NewFile target_;
+  GzipFile file_{nullptr, nullptr};
 };
 
 class CollectionReader {

@@ -18,11 +18,6 @@ constexpr size_t kMostInMove = 128 << 10;
 constexpr size_t kBytesWorthAThread = 1 << 20;
 constexpr size_t kMostThreads = 4;
 
-size_t SpareCores() {
-  static const size_t count = std::thread::hardware_concurrency() / 2;
-  return count;
-}
-
 // An ordinary store first reads the line that it overwrites. memcpy avoids that only for a single
 // copy far larger than these.
 void CopyPastCache(std::byte* target, std::span<const std::byte> source) {
@@ -62,18 +57,19 @@ void BulkCopy::Run() const {
     for (size_t i = next++; i < moves_.size(); i = next++)
       CopyPastCache(moves_[i].target, moves_[i].source);
   };
+  static const size_t spare_cores = std::thread::hardware_concurrency() / 2;
   std::vector<std::jthread> helpers;
   try {
-    while (helpers.size() + 1 < std::min({bytes_ / kBytesWorthAThread, kMostThreads, SpareCores()}))
+    while (helpers.size() + 1 < std::min({bytes_ / kBytesWorthAThread, kMostThreads, spare_cores}))
       helpers.emplace_back(work);
   } catch (const std::system_error&) {  // NOLINT(bugprone-empty-catch): fewer threads will do.
   }
   work();
 }
 
-BackgroundCopier::BackgroundCopier() {
+BackgroundCopier::BackgroundCopier(bool has_thread) {
   try {
-    if (SpareCores() > 1) thread_ = std::jthread([this] { CopyUntilClosed(); });
+    if (has_thread) thread_ = std::jthread([this] { CopyUntilClosed(); });
   } catch (const std::system_error&) {  // NOLINT(bugprone-empty-catch): the owner can copy.
   }
 }

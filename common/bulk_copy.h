@@ -30,11 +30,12 @@ class BulkCopy {
   size_t bytes_ = 0;
 };
 
-// Runs copies on a thread of its own, if there are cores to spare, while its owner gets the next
-// ones ready. They are all done when it is destroyed. Not thread-safe.
+// Runs copies on a thread of its own while its owner gets the next ones ready. They are all done
+// when it is destroyed. Not thread-safe.
 class BackgroundCopier {
  public:
-  BackgroundCopier();
+  // With no thread, Run() itself copies.
+  explicit BackgroundCopier(bool has_thread = std::thread::hardware_concurrency() >= 4);
   BackgroundCopier(const BackgroundCopier&) = delete;
   BackgroundCopier& operator=(const BackgroundCopier&) = delete;
   ~BackgroundCopier();

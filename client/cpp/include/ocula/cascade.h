@@ -7,8 +7,6 @@
 #include "absl/status/statusor.h"
 #include "absl/strings/string_view.h"
 #include "ocula/cascade_options.h"
-#include "ocula/report.h"
-#include "ocula/tensor.h"
 
 namespace ocula {
 
@@ -30,12 +28,6 @@ class Cascade {
   struct Shared;
 
   std::shared_ptr<Shared> shared_;
-};
-
-struct DetectResult {
-  Report report;
-  Tensor boxes;      // int32 [count, 4]: x, y, width, height.
-  Tensor neighbors;  // int32 [count].
 };
 
 }  // namespace ocula

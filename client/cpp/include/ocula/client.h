@@ -20,7 +20,6 @@
 #include "ocula/pipeline.h"
 #include "ocula/results.h"
 #include "ocula/template_options.h"
-#include "ocula/template_result.h"
 #include "ocula/tensor.h"
 #include "ocula/train_set.h"
 
@@ -29,7 +28,8 @@ namespace ocula {
 class Channel;
 
 struct ClientOptions {
-  // HOST:PORT or unix:PATH. Empty means $OCULA_SERVER, or else 127.0.0.1:50051.
+  // HOST:PORT, unix:PATH, or a list of replicas with commas between. Empty means $OCULA_SERVER, or
+  // else 127.0.0.1:50051.
   std::string address;
   // For each call, with its retries.
   absl::Duration timeout = absl::InfiniteDuration();

@@ -102,6 +102,20 @@ struct IntegralResult {
   RectangleStatistics rectangles;
 };
 
+// The score map alone or, for peaks, a row of each tensor for each peak, with the best first.
+struct TemplateResult {
+  Report report;
+  Tensor scores;
+  Tensor boxes;      // int32: x, y, width, height.
+  Tensor positions;  // float32: x and y, to a fraction of a pixel.
+};
+
+struct DetectResult {
+  Report report;
+  Tensor boxes;      // int32 [count, 4]: x, y, width, height.
+  Tensor neighbors;  // int32 [count].
+};
+
 struct DeviceInfo {
   int index = 0;
   std::string name;

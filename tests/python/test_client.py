@@ -24,7 +24,9 @@ def test_numpy_scalars_are_options(client, small_pair):
     ("call", "text"),
     [
         (lambda c, a: c.flow(None, a), "first is None"),
-        (lambda c, a: c.flow(a, "frame.png"), "second holds"),
+        (lambda c, a: c.flow(a, "frame.png"), "second is of type str; .* ocula.Encoded"),
+        (lambda c, a: c.flow(a, b"\x89PNG"), "second is of type bytes; .* ocula.Encoded"),
+        (lambda c, a: c.flow(a, [["a"]]), "second holds"),
         (lambda c, a: c.flow(a, a, win_size=2**40), "win_size is"),
         (lambda c, a: c.flow(a, a, levels="many"), "levels is 'many'"),
         (lambda c, a: c.flow(a, a, regions=[(1e12, 0, 1, 1)]), "regions holds 1000000000000"),

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
 from contextvars import ContextVar
@@ -50,6 +51,11 @@ def as_array(value: ArrayLike | None, field: str) -> Array:
         raise InvalidArgumentError(f"{field} is None; did reading its file fail?")
     if isinstance(value, Source):
         raise InvalidArgumentError(f"{field} is {value}; it must be an array")
+    if isinstance(value, str | bytes | os.PathLike):
+        raise InvalidArgumentError(
+            f"{field} is of type {type(value).__name__}; it must be an array. An image may also be "
+            "ocula.Encoded(a file's bytes)"
+        )
     try:
         array = np.asarray(value)
     except (TypeError, ValueError) as error:

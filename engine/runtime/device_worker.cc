@@ -15,6 +15,13 @@ constexpr size_t kSupervisor = 0;
 // Two, so that one slow build holds up no other. A compiler takes a few hundred megabytes.
 size_t BuilderCount() { return std::clamp(std::thread::hardware_concurrency(), 2U, 6U); }
 
+// Lets a spinning thread's sibling have the core.
+void Relax() {
+#ifdef __SSE2__
+  __builtin_ia32_pause();
+#endif
+}
+
 BatchLimits FitTo(const Device& device, BatchLimits limits) {
   limits.max_batch_bytes = std::min(limits.max_batch_bytes, device.traits().max_workspace_bytes);
   // A CPU's work-groups take milliseconds, and cores idle at the end of each slice.
@@ -266,8 +273,8 @@ bool DeviceWorker::Linger() {
   if (batcher_.CanTake(/*may_take_long=*/true) || std::exchange(is_lingering_, true)) return false;
   const uint64_t seen = submitted_;
   lock.Release();
-  for (const auto end = Clock::now() + kLingerFor; submitted_ == seen && Clock::now() < end;) {
-  }
+  for (const auto end = Clock::now() + kLingerFor; submitted_ == seen && Clock::now() < end;)
+    Relax();
   return true;
 }
 

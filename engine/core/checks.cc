@@ -43,13 +43,14 @@ absl::Status CheckVideoFrame(const PlanBuilder& plan, absl::string_view field,
                  kMaxFrameSide);
 }
 
-absl::Status CheckRegion(const Rect& region, const TensorSpec& image) {
+absl::Status CheckRegion(absl::string_view field, const Rect& region, const TensorSpec& image) {
   const int width = Narrow(image.columns());
   const int height = Narrow(image.rows());
-  OCULA_RETURN_IF_ERROR(CheckRange("options.region.x", region.x, 0, width - 1));
-  OCULA_RETURN_IF_ERROR(CheckRange("options.region.y", region.y, 0, height - 1));
-  OCULA_RETURN_IF_ERROR(CheckRange("options.region.width", region.width, 1, width - region.x));
-  return CheckRange("options.region.height", region.height, 1, height - region.y);
+  const auto part = [field](const char* name) { return absl::StrCat(field, ".", name); };
+  OCULA_RETURN_IF_ERROR(CheckRange(part("x"), region.x, 0, width - 1));
+  OCULA_RETURN_IF_ERROR(CheckRange(part("y"), region.y, 0, height - 1));
+  OCULA_RETURN_IF_ERROR(CheckRange(part("width"), region.width, 1, width - region.x));
+  return CheckRange(part("height"), region.height, 1, height - region.y);
 }
 
 absl::Status RequireFloat64(const PlanBuilder& plan, absl::string_view need) {

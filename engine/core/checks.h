@@ -27,7 +27,7 @@ absl::Status CheckImage(const PlanBuilder& plan, absl::string_view field, const 
                         std::initializer_list<int64_t> channels);
 
 // Checks that options.region is inside the image, and not empty.
-absl::Status CheckRegion(const Rect& region, const TensorSpec& image);
+absl::Status CheckRegion(absl::string_view field, const Rect& region, const TensorSpec& image);
 
 // Positions in a frame are floats, and products of two of its sides are 32 bits.
 inline constexpr int kMaxFrameSide = 65535;

@@ -1,5 +1,6 @@
 #include "engine/ops/known_answers.h"
 
+#include <algorithm>
 #include <cmath>
 
 #include "engine/ops/cascade/known_answer.h"
@@ -94,18 +95,32 @@ KnownAnswer MatchCheck(Norm norm, int length, double scale, int count) {
   return {"match", planner, is_right};
 }
 
-// One pixel dilates into the element.
-KnownAnswer MorphologyCheck() {
-  const auto diamond = [](int radius) {
-    return
-        [radius](int x, int y) { return std::abs(x - 64) + std::abs(y - 32) <= radius ? 200 : 7; };
+// Dilating a point gives the element, which has the offsets that `covers` says.
+KnownAnswer MorphologyCheck(StructuringElement element, std::function<bool(int, int)> covers) {
+  const auto around_point = [](auto is_lit) {
+    return [is_lit](int x, int y) { return is_lit(std::abs(x - 64), std::abs(y - 32)) ? 200 : 7; };
   };
-  return {"morphology",
-          MorphologyPlanner(Image<uint8_t>(kWidth, kHeight, diamond(0)),
-                            {.operation = MorphologyOperation::kDilate, .element = Diamond(9, 9)}),
-          [diamond](const std::vector<Tensor>& results) {
-            return results[0].ToVector<int>() == Grid<int>(kWidth, kHeight, diamond(4));
-          }};
+  const auto point = around_point([](int x, int y) { return x + y == 0; });
+  return {
+      "morphology",
+      MorphologyPlanner(Image<uint8_t>(kWidth, kHeight, point),
+                        {.operation = MorphologyOperation::kDilate, .element = std::move(element)}),
+      [expected = around_point(std::move(covers))](const std::vector<Tensor>& results) {
+        return results[0].ToVector<int>() == Grid<int>(kWidth, kHeight, expected);
+      }};
+}
+
+// On a GPU, the smallest squares and disks each have a program.
+void AddMorphologyChecks(std::vector<KnownAnswer>& checks) {
+  checks.push_back(MorphologyCheck(Diamond(9, 9), [](int x, int y) { return x + y <= 4; }));
+  for (const int radius : {1, 2}) {
+    const int side = 2 * radius + 1;
+    checks.push_back(MorphologyCheck(Rectangle(side, side),
+                                     [radius](int x, int y) { return std::max(x, y) <= radius; }));
+    checks.push_back(MorphologyCheck(Ellipse(side, side), [radius](int x, int y) {
+      return y < radius ? x <= radius : y == radius && x == 0;
+    }));
+  }
 }
 
 KnownAnswer IntegralCheck() {
@@ -164,11 +179,14 @@ KnownAnswer ImageStepCheck() {
 }  // namespace
 
 std::vector<KnownAnswer> KnownAnswers() {
-  return {FlowCheck(), BlockFlowCheck(), MatchCheck<uint8_t>(Norm::kL2, 128, 1, kWidth),
-          MatchCheck<float>(Norm::kL2, 128, 0.5, kWidth),
-          // So many queries select with another kernel.
-          MatchCheck<uint8_t>(Norm::kHamming, 32, 1, 4096), MorphologyCheck(), IntegralCheck(),
-          DetectCheck(), TemplateCheck(16), ImageStepCheck()};
+  std::vector<KnownAnswer> checks = {
+      FlowCheck(), BlockFlowCheck(), MatchCheck<uint8_t>(Norm::kL2, 128, 1, kWidth),
+      MatchCheck<float>(Norm::kL2, 128, 0.5, kWidth),
+      // So many queries select with another kernel.
+      MatchCheck<uint8_t>(Norm::kHamming, 32, 1, 4096), IntegralCheck(), DetectCheck(),
+      TemplateCheck(16), ImageStepCheck()};
+  AddMorphologyChecks(checks);
+  return checks;
 }
 
 }  // namespace ocula::engine

@@ -19,6 +19,9 @@ typedef ulong Address;
 // Declares a kernel. GROUP_SIZE comes from the host's KernelSpec.
 #define KERNEL kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void
 
+// For a function that must be specialised for constant arguments, or that has a barrier.
+#define ALWAYS_INLINE static inline __attribute__((always_inline))
+
 typedef struct {
   global uchar* workspace;
   global uchar* resident;

@@ -1,14 +1,14 @@
 // Colour to grey, as OpenCV's cvtColor: 0.299 R + 0.587 G + 0.114 B, which for integers is done in
 // 15-bit fixed point and rounded. A grey image is copied. A work-item makes runs of pixels.
 
-INLINE float8 grey_of(float8 blue, float8 green, float8 red, int type) {
+ALWAYS_INLINE float8 grey_of(float8 blue, float8 green, float8 red, int type) {
   if (type == kFloat32) return 0.114f * blue + 0.587f * green + 0.299f * red;
   const int8 sum =
       3735 * convert_int8(blue) + 19235 * convert_int8(green) + 9798 * convert_int8(red);
   return convert_float8((sum + 16384) >> 15);
 }
 
-INLINE float8 grey_run(Row row, int run, int channels, bool is_rgb) {
+ALWAYS_INLINE float8 grey_run(Row row, int run, int channels, bool is_rgb) {
   const float8 a = load_run(row, channels * run);
   if (channels == 1) return a;
   const float8 b = load_run(row, channels * run + 1), c = load_run(row, channels * run + 2);

@@ -1,13 +1,13 @@
 // image_convert in float64, for the types whose values a float does not hold.
 
-INLINE double8 load_wide_run(Row row, int run) {
+ALWAYS_INLINE double8 load_wide_run(Row row, int run) {
   if (row.type == kFloat64) return vload8(run, (global const double*)row.bytes);
   if (row.type == kInt32) return convert_double8(vload8(run, (global const int*)row.bytes));
   return convert_double8(load_run(row, run));
 }
 
 // Rounds and saturates as to_integers() does.
-INLINE int8 to_int32(double8 values) {
+ALWAYS_INLINE int8 to_int32(double8 values) {
   const double8 least = INT_MIN, greatest = INT_MAX;
   values = values == values ? values : (double8)(0);
   values = values > least ? values : least;
@@ -15,7 +15,7 @@ INLINE int8 to_int32(double8 values) {
   return as_int16(values + 0x1.8p52).even;
 }
 
-INLINE void store_wide_run(Row row, int run, double8 values) {
+ALWAYS_INLINE void store_wide_run(Row row, int run, double8 values) {
   if (row.type == kFloat64) {
     global double2* pairs = (global double2*)row.bytes + 4 * run;
     const int count = row.length - run * kRunLength;

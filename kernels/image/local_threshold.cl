@@ -4,11 +4,11 @@
 // Sums are taken from the pixel's own value before they are rounded to float32, so the mean's
 // comparison is exact for integers, and the variance keeps its precision far from zero.
 
-INLINE int source_of(int at, int size, bool reflects) {
+ALWAYS_INLINE int source_of(int at, int size, bool reflects) {
   return reflects ? reflect_101(at, size) : replicate(at, size);
 }
 
-INLINE float8 load_padded_run(Row row, int x, bool reflects) {
+ALWAYS_INLINE float8 load_padded_run(Row row, int x, bool reflects) {
   if (x >= 0 && x + kRunLength <= row.length) return load_run(row, x / kRunLength);
   float values[kRunLength];
 #pragma unroll
@@ -42,21 +42,22 @@ typedef struct {
   int side;
 } Windows;
 
-INLINE Windows windows_of(Work work, Address table, struct RowFormat format, int y, int side) {
+ALWAYS_INLINE Windows windows_of(Work work, Address table, struct RowFormat format, int y,
+                                 int side) {
   const Windows windows = {row_of(work, table, format, y), row_of(work, table, format, y + side),
                            side};
   return windows;
 }
 
 // The table may have wrapped.
-INLINE int8 int32_sums(Windows windows, int run) {
+ALWAYS_INLINE int8 int32_sums(Windows windows, int run) {
   global const uint* top = (global const uint*)windows.top.bytes;
   global const uint* bottom = (global const uint*)windows.bottom.bytes;
   return as_int8(vload8(run, bottom + windows.side) - vload8(run, bottom) -
                  vload8(run, top + windows.side) + vload8(run, top));
 }
 
-INLINE long8 integer_sums(Windows windows, int run) {
+ALWAYS_INLINE long8 integer_sums(Windows windows, int run) {
   if (windows.top.type == kInt32) return convert_long8(int32_sums(windows, run));
   global const long* top = (global const long*)windows.top.bytes;
   global const long* bottom = (global const long*)windows.bottom.bytes;
@@ -65,8 +66,8 @@ INLINE long8 integer_sums(Windows windows, int run) {
 }
 
 // `excess` is the mean less the pixel, and `spread` the mean square of the distance from the pixel.
-INLINE int8 is_above_sauvola(const struct LocalThresholdTask* task, float8 pixels, float8 excess,
-                             float8 spread) {
+ALWAYS_INLINE int8 is_above_sauvola(const struct LocalThresholdTask* task, float8 pixels,
+                                    float8 excess, float8 spread) {
   const float8 variance = spread - excess * excess;
   const float8 deviation = sqrt(variance > 0 ? variance : (float8)(0));
   return excess < (pixels + excess) * task->k * (1 - deviation * task->inverse_range);

@@ -1,7 +1,7 @@
 // image_local_threshold for float images, whose tables are float64.
 
 // Raised by a bound on the table's rounding, so that a flat area is never above its own mean.
-INLINE double8 float_sums(Windows windows, int run) {
+ALWAYS_INLINE double8 float_sums(Windows windows, int run) {
   global const double* top = (global const double*)windows.top.bytes;
   global const double* bottom = (global const double*)windows.bottom.bytes;
   const double8 last = vload8(run, bottom + windows.side);

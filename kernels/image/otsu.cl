@@ -4,7 +4,7 @@
 //
 // `parts` work-groups take the tiles in turn, and each has a range and a histogram of its own.
 
-INLINE int8 is_counted(Row row, int run, float8 values) {
+ALWAYS_INLINE int8 is_counted(Row row, int run, float8 values) {
   return is_finite(values) & (elements_of(run) < row.length);
 }
 
@@ -49,14 +49,14 @@ float2 bins_of(Work work, const struct OtsuTask* task) {
 }
 
 // -1 for a value that is not counted. Halves keep the difference finite.
-INLINE int8 bins_in_run(Row row, int run, float2 bins, int count) {
+ALWAYS_INLINE int8 bins_in_run(Row row, int run, float2 bins, int count) {
   const float8 values = load_run(row, run), last = count - 1;
   const float8 places = (0.5f * values - 0.5f * bins.x) / (0.5f * bins.y);
   return convert_int8(places < last ? places : last) | ~is_counted(row, run, values);
 }
 
 // A work-group of one needs no atomics, which are slow on a CPU.
-INLINE void tally(local uint* few, global uint* many, int bins, int bin) {
+ALWAYS_INLINE void tally(local uint* few, global uint* many, int bins, int bin) {
   if (bin < 0) return;
   if (GROUP_SIZE == 1) {
     ++many[bin];

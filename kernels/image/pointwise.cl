@@ -27,7 +27,7 @@ KERNEL image_crop(global uchar* workspace, global uchar* resident, uint4 launch)
   }
 }
 
-INLINE float8 combine(float8 first, float8 second, int operation) {
+ALWAYS_INLINE float8 combine(float8 first, float8 second, int operation) {
   if (operation == kDifference) return first - second;
   if (operation == kAbsoluteDifference) return absolute(first - second);
   const int8 second_wins = operation == kMinimum ? second < first : second > first;
@@ -47,7 +47,7 @@ KERNEL image_arithmetic(global uchar* workspace, global uchar* resident, uint4 l
   }
 }
 
-INLINE float8 length_of(float8 x, float8 y) { return sqrt(fma(x, x, y * y)); }
+ALWAYS_INLINE float8 length_of(float8 x, float8 y) { return sqrt(fma(x, x, y * y)); }
 
 KERNEL image_magnitude(global uchar* workspace, global uchar* resident, uint4 launch) {
   const Work work = find_work(workspace, resident, launch, sizeof(struct MagnitudeTask));

@@ -5,7 +5,7 @@
 // transposed back into lines, and every row of the result that needs a line shares it.
 
 // Each of the three rounds is one kind of shuffle instruction.
-INLINE void transpose(float8* block) {
+ALWAYS_INLINE void transpose(float8* block) {
   float8 pairs[kRunLength], fours[kRunLength];
 #pragma unroll
   for (int i = 0; i < kRunLength; i += 2) {
@@ -28,8 +28,9 @@ INLINE void transpose(float8* block) {
 }
 
 // Gives each element of the runs from `first` to `last` a column of its values in eight `rows`.
-INLINE void load_columns(Work work, const struct ResizeStripsTask* task, global const int* rows,
-                         int first, int last, int type, global float8* columns) {
+ALWAYS_INLINE void load_columns(Work work, const struct ResizeStripsTask* task,
+                                global const int* rows, int first, int last, int type,
+                                global float8* columns) {
   Row batch[kRunLength];
 #pragma unroll
   for (int i = 0; i < kRunLength; ++i) {
@@ -46,8 +47,8 @@ INLINE void load_columns(Work work, const struct ResizeStripsTask* task, global 
   }
 }
 
-INLINE float8 sum_along(global const float8* columns, int channels,
-                        global const struct Taps* taps) {
+ALWAYS_INLINE float8 sum_along(global const float8* columns, int channels,
+                               global const struct Taps* taps) {
   float8 sum = taps->first_weight * columns[taps->first];
 #pragma unroll 1
   for (int x = taps->first + channels; x < taps->last; x += channels)
@@ -56,8 +57,9 @@ INLINE float8 sum_along(global const float8* columns, int channels,
 }
 
 // Makes the sums along a batch of `rows`, for the strip's runs.
-INLINE void make_lines(Work work, const struct ResizeStripsTask* task, Share strip,
-                       global const int* rows, global float8* columns, global float8* lines) {
+ALWAYS_INLINE void make_lines(Work work, const struct ResizeStripsTask* task, Share strip,
+                              global const int* rows, global float8* columns,
+                              global float8* lines) {
   global const struct Taps* taps =
       (global const struct Taps*)locate(work, task->at.element_taps) + strip.left * kRunLength;
   const int runs = strip.right - strip.left;
@@ -83,9 +85,9 @@ INLINE void make_lines(Work work, const struct ResizeStripsTask* task, Share str
 }
 
 // `first` times `weight` is the sum down all the rows but the last.
-INLINE void store_row(const struct ResizeStripsTask* task, Share strip, Row result,
-                      struct Taps down, global const float8* first, float weight,
-                      global const float8* last) {
+ALWAYS_INLINE void store_row(const struct ResizeStripsTask* task, Share strip, Row result,
+                             struct Taps down, global const float8* first, float weight,
+                             global const float8* last) {
   if (task->rounding.is_fixed_point) {
     global uchar8* bytes = (global uchar8*)result.bytes + strip.left;
     for (int i = 0; i < strip.right - strip.left; ++i)

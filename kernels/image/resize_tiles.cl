@@ -1,7 +1,7 @@
 // Resizing on a GPU. A work-item makes a few pixels, one above another.
 
 // Lanes past the last channel hold anything.
-INLINE float4 load_pixel(Row row, int x, int channels) {
+ALWAYS_INLINE float4 load_pixel(Row row, int x, int channels) {
   if (channels == 1) return load_element(row, x);
   x *= channels;
   if (row.type == kUint8) return convert_float4(vload4(0, row.bytes + x));
@@ -10,7 +10,7 @@ INLINE float4 load_pixel(Row row, int x, int channels) {
   return convert_float4(vload4(0, (global const short*)row.bytes + x));
 }
 
-INLINE void store_bits(Row row, int x, uint bits) {
+ALWAYS_INLINE void store_bits(Row row, int x, uint bits) {
   if (row.type == kUint8) {
     row.bytes[x] = bits;
   } else if (row.type == kFloat32) {
@@ -20,7 +20,7 @@ INLINE void store_bits(Row row, int x, uint bits) {
   }
 }
 
-INLINE void store_pixel(Row row, int x, int channels, float4 pixel) {
+ALWAYS_INLINE void store_pixel(Row row, int x, int channels, float4 pixel) {
   const uint4 bits =
       row.type == kFloat32 ? as_uint4(pixel) : to_integers((float8)(pixel, pixel), row.type).lo;
   store_bits(row, x * channels, bits.x);
@@ -29,7 +29,7 @@ INLINE void store_pixel(Row row, int x, int channels, float4 pixel) {
   if (channels > 3) store_bits(row, x * channels + 3, bits.w);
 }
 
-INLINE float4 sum_along(Row row, int channels, struct Taps taps) {
+ALWAYS_INLINE float4 sum_along(Row row, int channels, struct Taps taps) {
   float4 sum = taps.first_weight * load_pixel(row, taps.first, channels);
 #pragma unroll 1
   for (int x = taps.first + 1; x < taps.last; ++x)
@@ -38,13 +38,13 @@ INLINE float4 sum_along(Row row, int channels, struct Taps taps) {
                                : sum + taps.last_weight * load_pixel(row, taps.last, channels);
 }
 
-INLINE float8 sum_along_row(Work work, const struct ResizeTilesTask* task, int y,
-                            struct Taps across) {
+ALWAYS_INLINE float8 sum_along_row(Work work, const struct ResizeTilesTask* task, int y,
+                                   struct Taps across) {
   return sum_along(row_of(work, task->at.image, task->image, y), task->channels, across).xyzwxyzw;
 }
 
-INLINE float4 resized_pixel(Work work, const struct ResizeTilesTask* task, int x,
-                            struct Taps across, struct Taps down) {
+ALWAYS_INLINE float4 resized_pixel(Work work, const struct ResizeTilesTask* task, int x,
+                                   struct Taps across, struct Taps down) {
   const float8 first = sum_along_row(work, task, down.first, across);
   const float8 last =
       down.last_weight == 0 ? (float8)(0) : sum_along_row(work, task, down.last, across);
@@ -57,7 +57,7 @@ INLINE float4 resized_pixel(Work work, const struct ResizeTilesTask* task, int x
   return finish_sum(sum, last, down, task->rounding, x * task->channels).lo;
 }
 
-INLINE void resize_share(Work work, const struct ResizeTilesTask* task) {
+ALWAYS_INLINE void resize_share(Work work, const struct ResizeTilesTask* task) {
   global const struct Taps* column_taps = locate(work, task->at.column_taps);
   global const struct Taps* row_taps = locate(work, task->at.row_taps);
   const Share share = share_of(task->pixels, task->tile, item_in_task(work));

@@ -5,24 +5,24 @@
 // Equal results need OpenCV's roundings, so only fma() fuses.
 #pragma OPENCL FP_CONTRACT OFF
 
-#define INLINE __attribute__((always_inline))
-
 typedef struct {
   global uchar* bytes;
   int type;
   int length;
 } Row;
 
-INLINE Row row_of(Work work, Address address, struct RowFormat format, int y) {
+ALWAYS_INLINE Row row_of(Work work, Address address, struct RowFormat format, int y) {
   const Row row = {(global uchar*)locate(work, address) + y * format.pitch, format.type,
                    format.length};
   return row;
 }
 
-INLINE int8 elements_of(int run) { return run * kRunLength + (int8)(0, 1, 2, 3, 4, 5, 6, 7); }
+ALWAYS_INLINE int8 elements_of(int run) {
+  return run * kRunLength + (int8)(0, 1, 2, 3, 4, 5, 6, 7);
+}
 
 // Elements past the row's end hold anything.
-INLINE float8 load_run(Row row, int run) {
+ALWAYS_INLINE float8 load_run(Row row, int run) {
   if (row.type == kUint8) return convert_float8(((global const uchar8*)row.bytes)[run]);
   if (row.type == kFloat32) {
     global const float4* halves = (global const float4*)row.bytes + 2 * run;
@@ -35,24 +35,24 @@ INLINE float8 load_run(Row row, int run) {
 }
 
 // Of uint8, uint16, int16 or float32.
-INLINE float load_element(Row row, int x) {
+ALWAYS_INLINE float load_element(Row row, int x) {
   if (row.type == kUint8) return row.bytes[x];
   if (row.type == kFloat32) return ((global const float*)row.bytes)[x];
   if (row.type == kUint16) return ((global const ushort*)row.bytes)[x];
   return ((global const short*)row.bytes)[x];
 }
 
-INLINE float least_of(int type) {
+ALWAYS_INLINE float least_of(int type) {
   return type == kInt16 ? SHRT_MIN : type == kInt8 ? SCHAR_MIN : 0;
 }
 
-INLINE float greatest_of(int type) {
+ALWAYS_INLINE float greatest_of(int type) {
   return least_of(type) + (type == kUint8 || type == kInt8 ? UCHAR_MAX : USHRT_MAX);
 }
 
 // The low bits of each result are the integer. Adding 1.5 * 2^23 rounds away the fraction, far
 // faster than a CPU's saturating conversions do.
-INLINE uint8 to_integers(float8 values, int type) {
+ALWAYS_INLINE uint8 to_integers(float8 values, int type) {
   const float8 least = least_of(type), greatest = greatest_of(type);
   values = values == values ? values : (float8)(0);
   values = values > least ? values : least;
@@ -61,13 +61,13 @@ INLINE uint8 to_integers(float8 values, int type) {
 }
 
 // A row's padding has room for half such a run.
-INLINE void store_words(Row row, int run, uint8 words) {
+ALWAYS_INLINE void store_words(Row row, int run, uint8 words) {
   global uint4* halves = (global uint4*)row.bytes + 2 * run;
   halves[0] = words.lo;
   if (run * kRunLength + 4 < row.length) halves[1] = words.hi;
 }
 
-INLINE void store_run(Row row, int run, float8 values) {
+ALWAYS_INLINE void store_run(Row row, int run, float8 values) {
   if (row.type == kUint8 || row.type == kInt8) {
     ((global uchar8*)row.bytes)[run] = convert_uchar8(to_integers(values, row.type));
   } else if (row.type == kFloat32) {
@@ -80,10 +80,10 @@ INLINE void store_run(Row row, int run, float8 values) {
 }
 
 // `is_set` is the result of a comparison.
-INLINE void store_mask(Row row, int run, int8 is_set, bool invert) {
+ALWAYS_INLINE void store_mask(Row row, int run, int8 is_set, bool invert) {
   ((global char8*)row.bytes)[run] = convert_char8(invert ? ~is_set : is_set);
 }
 
-INLINE float8 absolute(float8 values) { return as_float8(as_int8(values) & INT_MAX); }
+ALWAYS_INLINE float8 absolute(float8 values) { return as_float8(as_int8(values) & INT_MAX); }
 
-INLINE int8 is_finite(float8 values) { return absolute(values) < INFINITY; }
+ALWAYS_INLINE int8 is_finite(float8 values) { return absolute(values) < INFINITY; }

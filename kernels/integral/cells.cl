@@ -7,7 +7,6 @@
 //
 // One work-item makes `run` elements of one row of a level.
 
-#define INLINE __attribute__((always_inline))
 #define STORED_CELLS (-1)  // In place of a type of pixel.
 #define CELL_SIDE (1 << kCellSideLog2)
 
@@ -53,7 +52,7 @@ long line_step(const Plane* plane, int2 level) {
 }
 
 // The distances from `origin` of such a cell's pixels.
-INLINE double4 line_offsets(double origin, const Plane* plane, long index, long step) {
+ALWAYS_INLINE double4 line_offsets(double origin, const Plane* plane, long index, long step) {
   return four_pixels_at(plane->image, plane->picture.type, index, step) - origin;
 }
 
@@ -81,7 +80,8 @@ void store_cell(global Cell* cell, double origin, Moments moments) {
 }
 
 // From four lines of pixels, which start `gap` elements apart.
-INLINE void join_lines(global Cell* cell, const Plane* plane, long index, long gap, long step) {
+ALWAYS_INLINE void join_lines(global Cell* cell, const Plane* plane, long index, long gap,
+                              long step) {
   const double origin = origin_at(plane, index);
   double4 offsets = 0, squares = 0;
 #pragma unroll
@@ -94,7 +94,8 @@ INLINE void join_lines(global Cell* cell, const Plane* plane, long index, long g
 }
 
 // From four cells of `level`, which lie `gap` apart.
-INLINE void join_cells(global Cell* cell, global const Cell* children, long gap, int2 level) {
+ALWAYS_INLINE void join_cells(global Cell* cell, global const Cell* children, long gap,
+                              int2 level) {
   const double origin = children->origin;
   Moments moments = 0;
 #pragma unroll
@@ -103,8 +104,8 @@ INLINE void join_cells(global Cell* cell, global const Cell* children, long gap,
 }
 
 // Makes the cells of a row from `first` up to `end`. `type` is the image's, or STORED_CELLS.
-INLINE void make_cells(Work work, const struct CellTask* task, int row, int first, int end,
-                       int type) {
+ALWAYS_INLINE void make_cells(Work work, const struct CellTask* task, int row, int first, int end,
+                              int type) {
   const int2 level = (int2)(task->level_x, task->level_y);
   const int2 child_level = (int2)(task->child_level_x, task->child_level_y);
   const int channels = task->image.channels, y = row * cell_side(level.y);

@@ -25,8 +25,8 @@ global const Cell* stored_row(Work work, const struct StatisticsTask* task, cons
 
 // Of the cells of `level` from `first` up to `end`, in the row of them that starts at the pixel
 // `y`.
-INLINE Moments run_moments(Work work, const struct StatisticsTask* task, double origin,
-                           const Plane* plane, int2 level, int y, int first, int end) {
+ALWAYS_INLINE Moments run_moments(Work work, const struct StatisticsTask* task, double origin,
+                                  const Plane* plane, int2 level, int y, int first, int end) {
   Moments moments = 0;
   if (level.x + level.y >= kFirstStoredLevel) {
     global const Cell* row = stored_row(work, task, plane, level, y);
@@ -50,8 +50,8 @@ INLINE Moments run_moments(Work work, const struct StatisticsTask* task, double 
 }
 
 // Each level takes the cells at both ends that no cell of the next one covers.
-INLINE Moments row_moments(Work work, const struct StatisticsTask* task, double origin,
-                           const Plane* plane, int y, int level_y, int first, int end) {
+ALWAYS_INLINE Moments row_moments(Work work, const struct StatisticsTask* task, double origin,
+                                  const Plane* plane, int y, int level_y, int first, int end) {
   Moments moments = 0;
   for (int2 level = (int2)(0, level_y); first < end; ++level.x) {
     const int next_first = cells_before(first + CELL_SIDE - 1, 1), next_end = cells_before(end, 1);
@@ -67,8 +67,8 @@ INLINE Moments row_moments(Work work, const struct StatisticsTask* task, double 
 
 // Asks for the small cells that row_moments() will read, which are too many to stay in a cache. On
 // a Zen 2, overlapping the waits for a whole rectangle's saves two fifths of the time.
-INLINE void fetch_row(Work work, const struct StatisticsTask* task, const Plane* plane, int y,
-                      int level_y, int first, int end) {
+ALWAYS_INLINE void fetch_row(Work work, const struct StatisticsTask* task, const Plane* plane,
+                             int y, int level_y, int first, int end) {
   const int bytes = pixel_bytes(plane->picture.type);
   for (int i = 0; level_y < kFirstStoredLevel && i < cell_side(level_y); ++i) {
     fetch(plane->image, pixel_index(plane, (int2)(first, y + i)) * bytes);

@@ -27,8 +27,9 @@ Minima keys_under(Rows rows, int index, bool reads_pixels, bool dilate) {
 }
 
 // Takes two probes at a time, since a GPU may find the least of three numbers in one instruction.
-INLINE void probe_interior(Work work, const struct MorphologyTilesTask* task, bool reads_pixels) {
-  const Block block = own_block(work, task, ROWS);
+ALWAYS_INLINE void probe_interior(Work work, const struct MorphologyTilesTask* task,
+                                  bool reads_pixels) {
+  const Block block = own_block(work, task);
   if (block.rows <= 0) return;
   WORD keys[ROWS * WORDS];
 #pragma unroll
@@ -58,7 +59,7 @@ INLINE void probe_interior(Work work, const struct MorphologyTilesTask* task, bo
   }
 #pragma unroll
   for (int i = 0; i < ROWS * WORDS; ++i) keys[i] = pack(minima[i]);
-  store_block(work, task->at.target, task->at.other, &task->target, block, keys, ROWS);
+  store_block(work, task->at.target, task->at.other, &task->target, block, keys);
 }
 
 KERNEL morphology_image_tiles(global uchar* workspace, global uchar* resident, uint4 launch) {

@@ -179,6 +179,6 @@ KERNEL morphology_rectangle_tiles(global uchar* workspace, global uchar* residen
     for (int j = 0; j < ROWS * WORDS; ++j)
       keys[j] = tile[min(y + j / WORDS, height - 1) * task.tile_pitch + word + j % WORDS];
     const Block block = {corner.x + word * PER_WORD, corner.y + y, height - y};
-    store_block(work, task.at.target, task.at.other, &task.target, block, keys, ROWS);
+    store_block(work, task.at.target, task.at.other, &task.target, block, keys);
   }
 }

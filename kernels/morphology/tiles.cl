@@ -6,13 +6,9 @@
 // interior, one work-item makes one element.
 //
 // Values: WORDS, CHUNK (a vector of that many), STACKS (the stacks of blocks in a work-group),
-// ROWS, SMALL_ROWS.
-
-// For functions whose loops unroll only once their arguments are known.
-#define INLINE __attribute__((always_inline))
+// ROWS (of a block).
 
 #define WORD_SHIFT (PER_WORD / 2)  // The logarithm of 1, 2 or 4.
-#define MOST_ROWS (ROWS > SMALL_ROWS ? ROWS : SMALL_ROWS)
 
 typedef union {
   CHUNK whole;
@@ -26,13 +22,13 @@ typedef struct {
 } Block;
 
 // Stacks are numbered in row-major order, so an interior of any width fills the groups.
-Block own_block(Work work, const struct MorphologyTilesTask* task, int rows) {
+Block own_block(Work work, const struct MorphologyTilesTask* task) {
   const struct Interior interior = task->interior;
   const uint lane = get_local_id(0);
   const uint stack = (work.group - task->frame_groups) * STACKS + lane % STACKS;
   const uint across = (uint)(interior.width - 1) / (WORDS * PER_WORD) + 1;
   const int x = stack % across * WORDS * PER_WORD;
-  const int y = (stack / across * (GROUP_SIZE / STACKS) + lane / STACKS) * rows;
+  const int y = (stack / across * (GROUP_SIZE / STACKS) + lane / STACKS) * ROWS;
   const Block block = {interior.left + x, interior.top + y, interior.height - y};
   return block;
 }
@@ -77,28 +73,28 @@ WORD word_of(Rows rows, int row, int word) {
   return join(row_of(rows, row)[word], row_of(rows, row)[word + 1], rows.skew);
 }
 
-// `keys` has WORDS for each of `rows` rows.
-INLINE void store_block(Work work, Address target_at, Address other_at,
-                        const struct MorphologyTarget* target, Block block, WORD* keys, int rows) {
+// `keys` has WORDS for each of ROWS rows.
+ALWAYS_INLINE void store_block(Work work, Address target_at, Address other_at,
+                               const struct MorphologyTarget* target, Block block, WORD* keys) {
   if (target->store != kStoreKeys) {
 #pragma unroll
-    for (int i = 0; i < rows * WORDS; ++i) keys[i] = pixel_of(keys[i], target->dilate);
+    for (int i = 0; i < ROWS * WORDS; ++i) keys[i] = pixel_of(keys[i], target->dilate);
   }
   if (target->store > kStoreResult) {
-    WORD others[MOST_ROWS * WORDS] = {0};
+    WORD others[ROWS * WORDS] = {0};
     if (other_at != 0) {
       const Rows other = rows_at(locate(work, other_at), target->other_pitch, block, block.rows);
 #pragma unroll
-      for (int i = 0; i < rows * WORDS; ++i) others[i] = word_of(other, i / WORDS, i % WORDS);
+      for (int i = 0; i < ROWS * WORDS; ++i) others[i] = word_of(other, i / WORDS, i % WORDS);
     }
 #pragma unroll
-    for (int i = 0; i < rows * WORDS; ++i) keys[i] = combine(target->store, keys[i], others[i]);
+    for (int i = 0; i < ROWS * WORDS; ++i) keys[i] = combine(target->store, keys[i], others[i]);
   }
   global KEY* output = locate(work, target_at);
   global CHUNK* first = (global CHUNK*)(output + (long)block.y * target->pitch + block.x);
   const uint pitch = (uint)target->pitch / (WORDS * PER_WORD);
 #pragma unroll
-  for (int row = 0; row < rows; ++row) {
+  for (int row = 0; row < ROWS; ++row) {
     Chunk chunk;
 #pragma unroll
     for (int word = 0; word < WORDS; ++word) chunk.words[word] = keys[row * WORDS + word];

@@ -39,7 +39,7 @@ int2 pixel_of(int2 corner, uint index) {
 ALWAYS_INLINE FloatLanes finite_values(Picture source, int2 at, int channel) {
   if (at.x >= source.layout.width || at.y >= source.layout.height) return 0;
   const FloatLanes values = values_at(source, at.x, at.y, channel);
-  fetch_ahead(pixel_at(source, at.x, at.y), CACHE_LINE);
+  fetch(pixel_at(source, at.x, at.y), CACHE_LINE);
   return (at.x + LANE_INDICES < source.layout.width && fabs(values) <= FLT_MAX) ? values : 0;
 }
 
@@ -133,7 +133,7 @@ ALWAYS_INLINE void load_squares(LINE Complex* line, int length, global const Com
     const uint square = i / SQUARE_SIZE, position = i / ENTRY_SIZE % 4;
     global const Complex* entry = first + square * step + i % ENTRY_SIZE * ENTRY_SIZE;
     global const double* at = (global const double*)(entry + position / LANES) + position % LANES;
-    fetch_ahead(entry + position, SQUARES_AHEAD * step * sizeof(Complex));
+    fetch(entry + position, SQUARES_AHEAD * step * sizeof(Complex));
     line[i] =
         square < squares ? complex_of(lanes_at(at, 8), lanes_at(at + LANES, 8)) : complex_of(0, 0);
   }
@@ -235,8 +235,8 @@ KERNEL template_sums(global uchar* workspace, global uchar* resident, uint4 laun
     for (int i = own_index(); i < rows * ENTRY_SIZE; i += GROUP_SIZE) {
       const int2 at = pixel_of(corner, i);
       global double* sums = plane + (size_t)at.y * task.sums_pitch + at.x;
-      fetch_ahead(sums, CACHE_LINE);
-      fetch_ahead(sums + task.grid.step_x, CACHE_LINE);
+      fetch(sums, CACHE_LINE);
+      fetch(sums + task.grid.step_x, CACHE_LINE);
       *(global Lanes*)sums = (line[i].re * scale + rounder) - rounder;
       *(global Lanes*)(sums + task.grid.step_x) = (line[i].im * scale + rounder) - rounder;
     }

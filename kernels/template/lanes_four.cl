@@ -29,13 +29,3 @@ ALWAYS_INLINE FloatLanes values_at(Picture picture, int x, int y, int channel) {
   return convert_float4(step == 1 ? convert_int4(vload4(0, at))
                                   : (int4)(at[0], at[step], at[2 * step], at[3 * step]));
 }
-
-// Asks for the memory that many bytes further on, since a CPU does not foresee long strides. It is
-// only a hint, which cannot fault.
-#if defined(__SSE2__) || defined(__ARM_NEON)
-ALWAYS_INLINE void fetch_ahead(global const void* at, size_t bytes) {
-  __builtin_prefetch((const void*)((size_t)at + bytes));
-}
-#else
-ALWAYS_INLINE void fetch_ahead(global const void* at, size_t bytes) {}
-#endif

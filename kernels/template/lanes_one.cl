@@ -14,5 +14,3 @@ ALWAYS_INLINE Lanes lanes_at(global const double* at, int step) { return *at; }
 ALWAYS_INLINE FloatLanes values_at(Picture picture, int x, int y, int channel) {
   return value_at(picture, x, y, channel);
 }
-
-ALWAYS_INLINE void fetch_ahead(global const void* at, size_t bytes) {}

@@ -52,16 +52,16 @@ ALWAYS_INLINE Spread entry_at(const Lines* lines, const struct SpreadsTask* task
 // Asks for what the next lines will read at this position, and for the place of a later result.
 ALWAYS_INLINE void fetch_next(const Lines* lines, const struct SpreadsTask* task, int position) {
   if (lines->is_down) {
-    fetch_ahead(pixel_at(lines->image, lines->first, position), CACHE_LINE);
+    fetch(pixel_at(lines->image, lines->first, position), CACHE_LINE);
   } else {
     const size_t index = entry_index(task->source, lines->first, position, lines->channel);
     const size_t ahead = (2 + (position & 1)) * CACHE_LINE;
-    fetch_ahead(lines->source_squares + index, ahead);
-    if (lines->centres) fetch_ahead(lines->source_means + index, ahead);
+    fetch(lines->source_squares + index, ahead);
+    if (lines->centres) fetch(lines->source_means + index, ahead);
   }
   const size_t ahead = (task->window + 16) * sizeof(double4);
-  fetch_ahead(lines->squares + 4 * position, ahead);
-  if (lines->centres) fetch_ahead(lines->means + 4 * position, ahead);
+  fetch(lines->squares + 4 * position, ahead);
+  if (lines->centres) fetch(lines->means + 4 * position, ahead);
 }
 
 ALWAYS_INLINE Spread stored_at(const Lines* lines, int position) {

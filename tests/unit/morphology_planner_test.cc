@@ -67,7 +67,7 @@ TEST(MorphologySteps, FollowRunsAndNotArea) {
   }
 }
 
-TEST(MorphologyPrograms, DependOnTheTypeAlone) {
+TEST(MorphologyPrograms, AreOneForATypeAndOnAGpuFourMoreForTheSmallestElements) {
   for (const DeviceKind kernels : {DeviceKind::kGpu, DeviceKind::kCpu}) {
     std::set<std::string> programs;
     for (const int side : {1, 3, 5, 8, 31, 511}) {
@@ -78,7 +78,7 @@ TEST(MorphologyPrograms, DependOnTheTypeAlone) {
         for (const engine::KernelSpec& kernel : plan.kernels) programs.insert(kernel.program.Key());
       }
     }
-    EXPECT_EQ(programs.size(), 1);
+    EXPECT_EQ(programs.size(), kernels == DeviceKind::kGpu ? 5 : 1);
   }
 }
 

@@ -24,10 +24,9 @@ absl::Status CheckSize(absl::string_view field, Size size, int least, int most) 
 
 KernelSpec KernelFor(const DeviceTraits& device, const BlockFlowOptions& options) {
   if (device.kernels == DeviceKind::kCpu) {
-    return {{{"common/inline.cl", "block/tasks.inc", "block/search.cl", "block/distances.cl",
-              "block/match_strips.cl"},
-             1},
-            "block_match_strips"};
+    return {
+        {{"block/tasks.inc", "block/search.cl", "block/distances.cl", "block/match_strips.cl"}, 1},
+        "block_match_strips"};
   }
   const int side = std::max(options.block.width, options.block.height);
   return {{{device.has_ptx ? "common/bytes_ptx.cl" : "common/bytes_portable.cl", "block/tasks.inc",

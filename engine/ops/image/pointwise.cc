@@ -56,10 +56,7 @@ absl::StatusOr<DeviceTensor> PlanConvert(PlanBuilder& plan, const DeviceTensor& 
 absl::StatusOr<DeviceTensor> PlanCrop(PlanBuilder& plan, const DeviceTensor& image,
                                       const Rect& region) {
   OCULA_RETURN_IF_ERROR(CheckImage(plan, "image", image.spec, {image.spec.type}, {1, 2, 3, 4}));
-  OCULA_RETURN_IF_ERROR(CheckRange("region.x", region.x, 0, image.width() - 1));
-  OCULA_RETURN_IF_ERROR(CheckRange("region.y", region.y, 0, image.height() - 1));
-  OCULA_RETURN_IF_ERROR(CheckRange("region.width", region.width, 1, image.width() - region.x));
-  OCULA_RETURN_IF_ERROR(CheckRange("region.height", region.height, 1, image.height() - region.y));
+  OCULA_RETURN_IF_ERROR(CheckRegion("region", region, image.spec));
 
   TensorSpec spec = image.spec;
   spec.shape[0] = region.height;

@@ -16,7 +16,7 @@ absl::StatusOr<SummedImage> ViewOf(const PlanBuilder& plan, const DeviceTensor& 
                                     ElementType::kFloat32, ElementType::kFloat64},
                                    {1, 2, 3, 4}));
   const Rect region = options.region.value_or(Rect{0, 0, image.width(), image.height()});
-  OCULA_RETURN_IF_ERROR(CheckRegion(region, image.spec));
+  OCULA_RETURN_IF_ERROR(CheckRegion("options.region", region, image.spec));
   return SummedImage(image, region);
 }
 

@@ -19,9 +19,8 @@ ProgramSpec ProgramFor(const DeviceTraits& device, ElementType pixel_type) {
   ProgramSpec program{{"integral/tasks.inc", WidestFloatFile(device), "integral/rectangles.cl"},
                       kGroupSize};
   if (IsFloat(pixel_type)) {
-    program.files.insert(program.files.end(),
-                         {"integral/pixels_float.cl", "integral/cells.cl", "integral/fetch.cl",
-                          "integral/rectangles_float.cl"});
+    program.files.insert(program.files.end(), {"integral/pixels_float.cl", "integral/cells.cl",
+                                               "common/fetch.cl", "integral/rectangles_float.cl"});
   } else {
     program.files.emplace_back("integral/rectangles_integer.cl");
   }

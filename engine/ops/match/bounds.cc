@@ -37,7 +37,7 @@ bool ComparesWords(const DeviceTraits& device, const Metric& metric) {
 }
 
 Tiling TilingFor(const DeviceTraits& device, const Metric& metric) {
-  ProgramSpec program{{"match/tasks.inc", "common/inline.cl", "match/bound.cl"},
+  ProgramSpec program{{"match/tasks.inc", "match/bound.cl"},
                       kGroupWarps * kWarp,
                       {Define("METRIC", static_cast<int>(metric.id()))}};
   const auto add = [&](std::initializer_list<std::string> files,

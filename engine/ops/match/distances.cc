@@ -11,11 +11,11 @@ DeviceTensor PlanDistances(PlanBuilder& plan, const Metric& metric, const Packed
   int64_t columns = 0;
   for (const RowRun& run : runs) columns += run.rows.count;
   DeviceTensor distances = plan.NewTensor({ElementType::kFloat32, {queries.count, columns}});
-  plan.StartLaunch({{{match::BytesFile(plan.device()), "match/tasks.inc", "common/inline.cl",
-                      "match/sums.cl", "match/distances.cl"},
-                     match::UsesStrips(plan.device()) ? 1 : kTileRows,
-                     {Define("TILE_ROWS", kTileRows), Define("TILE_QUERIES", kTileQueries)}},
-                    "match_distances"});
+  plan.StartLaunch(
+      {{{match::BytesFile(plan.device()), "match/tasks.inc", "match/sums.cl", "match/distances.cl"},
+        match::UsesStrips(plan.device()) ? 1 : kTileRows,
+        {Define("TILE_ROWS", kTileRows), Define("TILE_QUERIES", kTileQueries)}},
+       "match_distances"});
   plan.AddWork(match::kWorkToMeasureByte * static_cast<double>(metric.pitch() * columns) *
                queries.count);
   Address column = distances.address;

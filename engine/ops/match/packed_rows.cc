@@ -35,10 +35,10 @@ PackedRows PackedRows::Slice(int64_t first, int64_t slice_count) const {
 }
 
 Packer::Packer(PlanBuilder& plan, const Metric& metric) : plan_(plan), metric_(metric) {
-  plan.StartLaunch({{{match::BytesFile(plan.device()), "match/tasks.inc", "common/inline.cl",
-                      "match/sums.cl", "match/pack.cl"},
-                     kGroupSize},
-                    "match_pack"});
+  plan.StartLaunch(
+      {{{match::BytesFile(plan.device()), "match/tasks.inc", "match/sums.cl", "match/pack.cl"},
+        kGroupSize},
+       "match_pack"});
 }
 
 void Packer::AddTask(Address source, Address indices, const PackedRows& target, uint32_t flip) {

@@ -98,8 +98,8 @@ KernelSpec SelectKernel(const DeviceTraits& device, const std::string& name, int
   const bool strips = match::UsesStrips(device);
   const bool narrow = !strips && k <= kNarrowMaxK &&
                       lists >= (rows_measured < kWideGroup ? 1 : 4) * ListsToFill(device);
-  return {{{match::BytesFile(device), "match/tasks.inc", "common/inline.cl", "match/sums.cl",
-            "match/slice.cl", absl::StrCat("match/", name, ".cl")},
+  return {{{match::BytesFile(device), "match/tasks.inc", "match/sums.cl", "match/slice.cl",
+            absl::StrCat("match/", name, ".cl")},
            strips   ? 1
            : narrow ? kNarrowGroup
                     : kWideGroup,

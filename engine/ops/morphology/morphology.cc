@@ -25,7 +25,7 @@ absl::Status Check(const PlanBuilder& plan, const TensorSpec& image,
       (image.type != ElementType::kUint8 || image.channels() != 1)) {
     return Invalid("image is ", image.ToString(), "; hit-miss needs uint8 with one channel");
   }
-  if (options.region) OCULA_RETURN_IF_ERROR(CheckRegion(*options.region, image));
+  if (options.region) OCULA_RETURN_IF_ERROR(CheckRegion("options.region", *options.region, image));
   OCULA_RETURN_IF_ERROR(CheckRange("options.iterations", options.iterations, 0, kMaxIterations));
   if (std::isnan(options.border_value))
     return Invalid("options.border_value is nan; it must be a number");

@@ -166,8 +166,7 @@ Pass MakeSmallPass(PlanBuilder& plan, const TensorSpec& image, const Rect& bound
         .source = DescribeSource(source, output.window, bounds, outside.border),
         .target = DescribeTarget(result, output)};
     task.interior = FindInterior(task.source, task.target, reach, tiles.block_width());
-    plan.StartLaunch(tiles.Kernel(
-        absl::StrCat(is_round ? "morphology_disk" : "morphology_square", bounds.width, "_tiles")));
+    plan.StartLaunch(tiles.SmallKernel(bounds.width, is_round));
     AddTask(plan, task, tiles, tiles.small_rows);
     return result;
   };

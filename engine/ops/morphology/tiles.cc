@@ -13,20 +13,33 @@ bool IsRound(const std::vector<Run>& runs, const Rect& bounds) {
   return runs == round;
 }
 
+ProgramSpec ProgramWith(const Tiles& tiles, std::initializer_list<std::string> files,
+                        std::initializer_list<std::string> defines) {
+  ProgramSpec program = MorphologyProgram(tiles.type, tiles.per_word, tiles.group_size);
+  program.files.insert(program.files.end(), {"morphology/minima.cl", "morphology/tiles.cl"});
+  program.files.insert(program.files.end(), files);
+  program.defines.insert(program.defines.end(),
+                         {Define("KEY", UnsignedTypeName(SizeOf(tiles.type))),
+                          Define("CHUNK", UnsignedTypeName(tiles.word_bytes, tiles.words)),
+                          Define("WORDS", tiles.words), Define("STACKS", tiles.stacks)});
+  program.defines.insert(program.defines.end(), defines);
+  return program;
+}
+
 }  // namespace
 
 KernelSpec Tiles::Kernel(std::string name) const {
-  ProgramSpec program = MorphologyProgram(type, per_word, group_size);
-  program.files.insert(program.files.end(),
-                       {"morphology/minima.cl", "morphology/tiles.cl", "morphology/probe_tiles.cl",
-                        "morphology/small_tiles.cl", "morphology/rectangle_tiles.cl"});
-  program.defines.insert(
-      program.defines.end(),
-      {Define("KEY", UnsignedTypeName(SizeOf(type))),
-       Define("CHUNK", UnsignedTypeName(word_bytes, words)), Define("WORDS", words),
-       Define("STACKS", stacks), Define("ROWS", rows), Define("SMALL_ROWS", small_rows),
-       Define("LOCAL_WORDS", local_words), Define("BATCH", batch), Define("TURN", turn)});
-  return {std::move(program), std::move(name)};
+  return {ProgramWith(*this, {"morphology/probe_tiles.cl", "morphology/rectangle_tiles.cl"},
+                      {Define("ROWS", rows), Define("LOCAL_WORDS", local_words),
+                       Define("BATCH", batch), Define("TURN", turn)}),
+          std::move(name)};
+}
+
+KernelSpec Tiles::SmallKernel(int side, bool is_round) const {
+  return {ProgramWith(*this, {"morphology/small_tiles.cl"},
+                      {Define("ROWS", small_rows), Define("SIDE", side),
+                       Define("IS_ROUND", is_round ? 1 : 0)}),
+          "morphology_small_tiles"};
 }
 
 Pass MakeTilesPass(PlanBuilder& plan, const TensorSpec& image, const std::vector<Run>& runs,

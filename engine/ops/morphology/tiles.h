@@ -18,8 +18,10 @@ struct Tiles {
 
   int block_width() const { return words * per_word; }
 
-  // All the kernels are in one program, so the first element for a type compiles all there is.
+  // One program has the kernels for elements of any size.
   KernelSpec Kernel(std::string name) const;
+  // Each of these takes as long to compile as all those, so it is a program of its own.
+  KernelSpec SmallKernel(int side, bool is_round) const;
 
   ElementType type;
   int per_word;  // Elements.

@@ -41,20 +41,21 @@ __attribute__((always_inline)) void store_terms(global Quint* row, global const 
                                                 Vector flow) {
   const Whole xs = x + LANE_INDICES;
   const Cell cell = cell_at(size, xs, (Whole)(y), flow);
-  const int* corners = (const int*)&cell.corner;
-  const int* rights = (const int*)&cell.right;
-  const int* downs = (const int*)&cell.down;
-  const float* weights = (const float*)cell.weights;
+  // Loading a lane from memory is cheaper than the shuffles that the compiler would prefer.
+  const volatile int* corners = (const int*)&cell.corner;
+  const volatile int* rights = (const int*)&cell.right;
+  const volatile int* downs = (const int*)&cell.down;
+  const volatile float* weights = (const float*)cell.weights;
 
   float8 own[LANES], other[LANES];
 #pragma unroll
   for (int i = 0; i < LANES; ++i) {
     global const float* upper = second + 5 * corners[i];
     global const float* lower = upper + 5 * downs[i];
-    other[i] = weights[i] * vload8(0, upper) +
-               weights[LANES + i] * vload8(0, upper + 5 * rights[i]) +
+    const int right = 5 * rights[i];
+    other[i] = weights[i] * vload8(0, upper) + weights[LANES + i] * vload8(0, upper + right) +
                weights[2 * LANES + i] * vload8(0, lower) +
-               weights[3 * LANES + i] * vload8(0, lower + 5 * rights[i]);
+               weights[3 * LANES + i] * vload8(0, lower + right);
     own[i] = vload8(0, first + 5 * (y * size.x + x + i));
   }
   const Real weight = axis_weight(xs, size.x) * axis_weight((Whole)(y), size.y);

@@ -27,13 +27,11 @@ float tap_weight(global const float* weights, Between centre, int tap) {
   return weights[tap + 1] + centre.fraction * (weights[tap] - weights[tap + 1]);
 }
 
-// A layer's starting flow at one pixel: the coarser layer's, resized and multiplied by a gain.
-float2 starting_flow(Work work, const struct StartLayerTask* task, Between x, Between y) {
+// The coarser layer's flow between two pixels of its row y. Resized, and multiplied by a gain, it
+// is what a layer starts from.
+float2 coarser_flow_at(Work work, const struct StartLayerTask* task, Between x, int y) {
   if (task->at.coarser_flow == 0) return 0;
-  global const float2* coarser = locate(work, task->at.coarser_flow);
-  global const float2* upper = coarser + y.before * task->coarser_pitch;
-  global const float2* lower = coarser + y.after * task->coarser_pitch;
-  const float2 above = upper[x.before] + x.fraction * (upper[x.after] - upper[x.before]);
-  const float2 below = lower[x.before] + x.fraction * (lower[x.after] - lower[x.before]);
-  return task->gain * (above + y.fraction * (below - above));
+  global const float2* row =
+      (global const float2*)locate(work, task->at.coarser_flow) + y * task->coarser_pitch;
+  return row[x.before] + x.fraction * (row[x.after] - row[x.before]);
 }

@@ -3,6 +3,23 @@
 //
 // Values: ROWS, TILE_WIDTH (a multiple of 8).
 
+// A row of the coarser layer's flow, resized across a tile.
+typedef struct {
+  int y;
+  float2 flow[TILE_WIDTH];
+} Widened;
+
+// Two neighbouring rows are kept, one odd and one even, since several of the layer's lie between.
+const float* widened_row(Work work, const struct StartLayerTask* task, const Between* columns,
+                         int width, int y, Widened* kept) {
+  Widened* row = &kept[y & 1];  // With no coarser layer, y is -1.
+  if (row->y != y) {
+    row->y = y;
+    for (int x = 0; x < width; ++x) row->flow[x] = coarser_flow_at(work, task, columns[x], y);
+  }
+  return (const float*)row->flow;
+}
+
 KERNEL flow_start_strips(global uchar* workspace, global uchar* resident, uint4 launch) {
   const Work work = find_work(workspace, resident, launch, sizeof(struct StartLayerTask));
   const struct StartLayerTask task = *(global const struct StartLayerTask*)work.task;
@@ -17,12 +34,15 @@ KERNEL flow_start_strips(global uchar* workspace, global uchar* resident, uint4 
 
   Between columns[TILE_WIDTH];
   for (int x = 0; x < width; ++x) columns[x] = sample_at(task.columns, left + x);
-  float2 starts[TILE_WIDTH];
+  Widened kept[2];
+  kept[0].y = kept[1].y = INT_MIN;
   for (int y = top; y < min(top + ROWS, size.y); ++y) {
     const Between row = sample_at(task.rows, y);
-    for (int x = 0; x < width; ++x) starts[x] = starting_flow(work, &task, columns[x], row);
+    const float* upper = widened_row(work, &task, columns, width, row.before, kept);
+    const float* lower = widened_row(work, &task, columns, width, row.after, kept);
     for (int x = 0; x < width; x += LANES) {
-      const float16 vectors = vload16(0, (const float*)(starts + x));
+      const float16 above = vload16(x / LANES, upper), below = vload16(x / LANES, lower);
+      const float16 vectors = task.gain * (above + row.fraction * (below - above));
       const Vector flow = {vectors.even, vectors.odd};
       if (task.at.flow != 0) {
         store_flow(result + y * task.flow_pitch, left + x, size.x, flow);

@@ -9,8 +9,10 @@ KERNEL flow_start_tiles(global uchar* workspace, global uchar* resident, uint4 l
   const int2 at = (int2)(index % size.x, index / size.x);
   if (at.y >= size.y) return;
 
-  const float2 start =
-      starting_flow(work, &task, sample_at(task.columns, at.x), sample_at(task.rows, at.y));
+  const Between column = sample_at(task.columns, at.x), row = sample_at(task.rows, at.y);
+  const float2 above = coarser_flow_at(work, &task, column, row.before);
+  const float2 below = coarser_flow_at(work, &task, column, row.after);
+  const float2 start = task.gain * (above + row.fraction * (below - above));
   if (task.at.flow != 0) {
     ((global float2*)locate(work, task.at.flow))[at.y * task.flow_pitch + at.x] = start;
     return;

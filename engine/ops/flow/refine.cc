@@ -95,7 +95,7 @@ LayerKernels StripKernels(const DeviceTraits& device, Size layer) {
                      {Define("ROWS", kTile.height), Define("TILE_WIDTH", kTile.width)}},
                     "flow_start_strips"},
           .start_groups = DivideUp(layer.width, kTile.width) * DivideUp(layer.height, kTile.height),
-          .iterate = {{FlowFiles(device, {"flow/iterate_strips.cl"}),
+          .iterate = {{FlowFiles(device, {"common/fetch.cl", "flow/iterate_strips.cl"}),
                        1,
                        {Define("ROWS", kTile.height), Define("MAX_TILE_WIDTH", kTile.width),
                         Define("MAX_RADIUS", kMaxWindowRadius)}},

@@ -199,6 +199,7 @@ absl::Status ReadLimits(Config& config) {
   OCULA_RETURN_IF_ERROR(Read(FLAGS_max_queue_size, batching.max_queue_size, 1, 1 << 20));
   OCULA_RETURN_IF_ERROR(Read(FLAGS_max_shm_regions, config.shared_memory.max_regions, 1, 10'000));
   OCULA_RETURN_IF_ERROR(Read(FLAGS_max_shm_bytes, config.shared_memory.max_bytes, 1, kMostBytes));
+  config.device.max_input_bytes = std::min(config.device.max_input_bytes, admission.max_host_bytes);
   admission.max_waiting_reads = batching.max_queue_size;
   config.transport.max_message_bytes = admission.max_message_bytes;
   // Room for what is being read, for the first bytes of what waits, and for gRPC's own buffers.

@@ -1,3 +1,6 @@
+#include <malloc.h>
+
+#include <algorithm>
 #include <csignal>
 #include <cstdlib>
 #include <iostream>
@@ -38,6 +41,14 @@ void StopOnSignal(std::shared_ptr<StopRequest> stop) {
   }).detach();
 }
 
+// Each thread's heap keeps what it has freed, to save faulting it in again: by glibc's own choice
+// up to 64 MiB, which for all the transport's threads would dwarf a small budget.
+void LimitFreeMemory(int64_t max_host_bytes) {
+  const auto kept = static_cast<int>(std::clamp<int64_t>(max_host_bytes / 64, 1 << 20, 64 << 20));
+  mallopt(M_TRIM_THRESHOLD, kept);
+  mallopt(M_MMAP_THRESHOLD, kept / 2);
+}
+
 int Main(int argc, char** argv) {
   opencl::RunIfCompiler(argc, argv);
   absl::StatusOr<Config> config = ParseFlags(argc, argv);
@@ -60,6 +71,7 @@ int Main(int argc, char** argv) {
       break;
   }
   SetLogFormat(config->log_format);
+  LimitFreeMemory(config->gate.admission.max_host_bytes);
   opencl::PrepareDrivers(config->device.cache_dir);
   config->device.compiler = "/proc/self/exe";  // Still this program, after an upgrade on disk.
   const auto stop = std::make_shared<StopRequest>();

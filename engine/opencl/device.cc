@@ -29,15 +29,19 @@ cl_uint ComputeCapability(const FoundDevice& found) {
 }
 
 // Each queue's workspace and the resident memory get an equal share.
-MemoryBudget Divide(const FoundDevice& found, int64_t bytes) {
+MemoryBudget Divide(const FoundDevice& found, const DeviceOptions& options) {
   // A GPU can upload, compute and download at once. On any device, two long jobs leave one queue
   // for short ones.
   constexpr int kQueues = 3;
   const bool is_gpu = found.description.kind == DeviceKind::kGpu;
+  int64_t bytes = options.max_device_bytes;
   if (bytes == 0) bytes = found.description.memory_bytes / 4 * (is_gpu ? 3 : 2);
   const auto largest = static_cast<int64_t>(found.device.getInfo<CL_DEVICE_MAX_MEM_ALLOC_SIZE>());
   const int64_t share = std::min(bytes / (kQueues + 1), largest);
-  return {.workspace_bytes = share, .queues = kQueues, .resident_bytes = share};
+  return {.workspace_bytes = share,
+          .queues = kQueues,
+          .resident_bytes = share,
+          .input_bytes = options.max_input_bytes};
 }
 
 engine::DeviceTraits TraitsOf(const FoundDevice& found, const MemoryBudget& budget,
@@ -62,7 +66,7 @@ class ContextDevice final : public Device {
       : found_(found),
         options_(options),
         observer_(observer),
-        budget_(Divide(found, options.max_device_bytes)),
+        budget_(Divide(found, options)),
         own_traits_(
             TraitsOf(found, budget_, options, options.kernels ? 0 : ComputeCapability(found))),
         portable_traits_(TraitsOf(found, budget_, options, 0)),

@@ -19,6 +19,8 @@ struct DeviceOptions {
   std::filesystem::path compiler;
   // The device memory to use. 0 means three quarters of a GPU's, or half of the host's.
   int64_t max_device_bytes = 0;
+  // The pinned memory to keep for inputs on their way in.
+  int64_t max_input_bytes = int64_t{256} << 20;
   // Forces a family of portable kernels, instead of the device's own.
   std::optional<engine::DeviceKind> kernels;
   // Larger launches are cut into ranges of groups. Some drivers count work-items in 32 bits.

@@ -6,7 +6,6 @@ namespace ocula::opencl {
 namespace {
 
 constexpr int64_t kPinnedBudgetBytes = int64_t{1} << 30;
-constexpr int64_t kInputBudgetBytes = int64_t{256} << 20;
 // Pinning a larger input would take longer than it saves, unless many more follow.
 constexpr int64_t kMaxInputBytes = int64_t{64} << 20;
 
@@ -58,7 +57,7 @@ DeviceMemory::DeviceMemory(const cl::Context& context, const cl::CommandQueue& q
           budget.workspace_bytes * budget.queues, budget.workspace_bytes,
           [context](int64_t bytes) { return NewBuffer(context, 0, bytes); })),
       pinned_(NewPinnedPool(queue, kPinnedBudgetBytes, budget.workspace_bytes)),
-      inputs_(NewPinnedPool(queue, kInputBudgetBytes, kMaxInputBytes)),
+      inputs_(NewPinnedPool(queue, budget.input_bytes, kMaxInputBytes)),
       heap_(std::make_shared<ResidentHeap>(budget.resident_bytes)) {}
 
 absl::StatusOr<std::shared_ptr<cl::Buffer>> DeviceMemory::LeaseWorkspace(int64_t bytes) {

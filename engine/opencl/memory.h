@@ -39,6 +39,7 @@ struct MemoryBudget {
   int64_t workspace_bytes = 0;  // For each queue.
   int queues = 0;
   int64_t resident_bytes = 0;
+  int64_t input_bytes = 0;  // Pinned, on the host.
 };
 
 // The one owner of a device's memory, and of the pinned memory that feeds it. Everything is leased,

@@ -67,6 +67,8 @@ def test_many_large_uploads(server, bounded, declared):
     if declared == "too little":  # The transport ends those that overfill its buffers.
         codes.discard(grpc.StatusCode.RESOURCE_EXHAUSTED)
     assert codes == {grpc.StatusCode.OK, grpc.StatusCode.UNAVAILABLE}
+    # Each upload that found no pinned block has asked for one. Warm-up's staging counts too.
+    assert server.metric("ocula_device_memory_bytes", use="pinned") <= HOST_BYTES + 16 * MIB
 
 
 @pytest.mark.parametrize("size", ["-1", "many"])

@@ -26,17 +26,24 @@ namespace {
 // The child's name. Its arguments are the device, the group size, the files and the defines.
 constexpr absl::string_view kChildName = "ocula-compiler";
 
+// With a null at the end.
+std::vector<char*> PointersTo(std::vector<std::string>& words) {
+  std::vector<char*> pointers(words.size() + 1);
+  std::ranges::transform(words, pointers.begin(), [](std::string& each) { return each.data(); });
+  return pointers;
+}
+
 bool RunsToSuccess(const std::filesystem::path& program, std::vector<std::string> arguments,
                    int output) {
-  std::vector<char*> argv(arguments.size() + 1);
-  std::ranges::transform(arguments, argv.begin(), [](std::string& each) { return each.data(); });
+  std::vector<std::string> environment = LoaderEnvironment();
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
   posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
   // Or it would keep callers' connections open.
   posix_spawn_file_actions_addclosefrom_np(&actions, STDERR_FILENO + 1);
   pid_t child = 0;
-  const int error = posix_spawn(&child, program.c_str(), &actions, nullptr, argv.data(), environ);
+  const int error = posix_spawn(&child, program.c_str(), &actions, nullptr,
+                                PointersTo(arguments).data(), PointersTo(environment).data());
   posix_spawn_file_actions_destroy(&actions);
   if (error != 0) return false;
   int status = 0;

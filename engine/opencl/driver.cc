@@ -1,5 +1,7 @@
 #include "engine/opencl/driver.h"
 
+#include <unistd.h>
+
 #include "absl/strings/ascii.h"
 #include "common/status.h"
 
@@ -28,7 +30,17 @@ absl::Status Check(cl_int code, absl::string_view action) {
   return Unavailable(kDeviceLost, absl::StrCat("OpenCL error ", code, " while ", action));
 }
 
+const std::vector<std::string>& LoaderEnvironment() {
+  static const std::vector<std::string> variables = [] {
+    std::vector<std::string> copy;
+    for (char** variable = environ; *variable != nullptr; ++variable) copy.emplace_back(*variable);
+    return copy;
+  }();
+  return variables;
+}
+
 std::vector<FoundDevice> FindDevices() {
+  LoaderEnvironment();  // Before the loader's first call.
   // A machine with no platform, or a platform with no device, reports an error and an empty list.
   std::vector<cl::Platform> platforms;
   cl::Platform::get(&platforms);

@@ -25,4 +25,9 @@ struct FoundDevice {
 // The usable devices of every platform, in the loader's order.
 std::vector<FoundDevice> FindDevices();
 
+// The environment with which a child process finds the same devices. It is not the present one:
+// Khronos's loader, which NVIDIA ships, cuts the lists that it reads there down to their first
+// item.
+const std::vector<std::string>& LoaderEnvironment();
+
 }  // namespace ocula::opencl

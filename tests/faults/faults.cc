@@ -11,7 +11,9 @@
 //   build     Programs do not build.
 //   delay     Building a program does not begin until the file is gone.
 //   context   Devices cannot be opened.
-//   nvidia    Platforms claim to be NVIDIA's, and their devices to have compute capability 9.0.
+//   cut       Listing the platforms cuts $OCL_ICD_VENDORS short, as Khronos's loader does its
+//   lists. nvidia    Platforms claim to be NVIDIA's, and their devices to have compute
+//   capability 9.0.
 #define CL_TARGET_OPENCL_VERSION 120
 
 #include <CL/cl.h>
@@ -117,6 +119,13 @@ cl_context clCreateContext(const cl_context_properties* properties, cl_uint coun
                            void* user_data, cl_int* code) {
   if (Strikes("context")) return Refuse(CL_DEVICE_NOT_AVAILABLE, code);
   return OCULA_REAL(clCreateContext)(properties, count, devices, notify, user_data, code);
+}
+
+cl_int clGetPlatformIDs(cl_uint room, cl_platform_id* platforms, cl_uint* count) {
+  const cl_int code = OCULA_REAL(clGetPlatformIDs)(room, platforms, count);
+  char* vendors = std::getenv("OCL_ICD_VENDORS");
+  if (vendors != nullptr && Strikes("cut")) vendors[2] = '\0';
+  return code;
 }
 
 cl_int clGetPlatformInfo(cl_platform_id platform, cl_platform_info name, size_t room, void* value,

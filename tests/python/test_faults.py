@@ -133,6 +133,15 @@ def test_calls_that_wait_for_a_build_hold_up_no_others(faulty, pool):
             hasty.morphology(image, "dilate")
         assert not any(call.done() for call in calls)
     assert [call.result(60).tolist() for call in calls] == [[[5, 5, 5]]] * len(calls)
+    assert "a child process could not" not in server.log
+
+
+def test_compilers_get_the_environment_from_before_the_loader(pocl_only, tmp_path):
+    with FaultyServer("cut", env=pocl_only, devices="cpu", cache_dir=tmp_path) as server:
+        server.wait_for_log("has built")
+        server.kill()
+        assert server.strikes("cut")
+        assert "a child process could not" not in server.log
 
 
 def test_the_process_ends_if_its_device_cannot_be_rebuilt():

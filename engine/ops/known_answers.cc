@@ -96,8 +96,9 @@ KnownAnswer MatchCheck(Norm norm, int length, double scale, int count) {
 }
 
 // Dilating a point gives the element, which has the offsets that `covers` says.
-KnownAnswer MorphologyCheck(StructuringElement element, std::function<bool(int, int)> covers) {
-  const auto around_point = [](auto is_lit) {
+KnownAnswer MorphologyCheck(StructuringElement element,
+                            const std::function<bool(int, int)>& covers) {
+  const auto around_point = [](const auto& is_lit) {
     return [is_lit](int x, int y) { return is_lit(std::abs(x - 64), std::abs(y - 32)) ? 200 : 7; };
   };
   const auto point = around_point([](int x, int y) { return x + y == 0; });
@@ -105,7 +106,7 @@ KnownAnswer MorphologyCheck(StructuringElement element, std::function<bool(int, 
       "morphology",
       MorphologyPlanner(Image<uint8_t>(kWidth, kHeight, point),
                         {.operation = MorphologyOperation::kDilate, .element = std::move(element)}),
-      [expected = around_point(std::move(covers))](const std::vector<Tensor>& results) {
+      [expected = around_point(covers)](const std::vector<Tensor>& results) {
         return results[0].ToVector<int>() == Grid<int>(kWidth, kHeight, expected);
       }};
 }

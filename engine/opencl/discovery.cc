@@ -1,5 +1,6 @@
 #include "engine/opencl/discovery.h"
 
+#include <sched.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -58,9 +59,22 @@ fs::path& TemporaryFolder() {
   return folder;
 }
 
+// Linux may wake two of PoCL's threads on one core, which doubles a short kernel's time. PoCL can
+// pin them, but always to the first cores, so that suits only a process that is to use them all.
+void PinPoclThreads() {
+  cpu_set_t allowed;
+  const bool has_every_core = sched_getaffinity(0, sizeof allowed, &allowed) == 0 &&
+                              CPU_COUNT(&allowed) == sysconf(_SC_NPROCESSORS_ONLN);
+  if (has_every_core && std::getenv("POCL_MAX_PTHREAD_COUNT") == nullptr &&
+      std::getenv("POCL_CPU_MAX_CU_COUNT") == nullptr) {
+    setenv("POCL_AFFINITY", "1", 0);
+  }
+}
+
 }  // namespace
 
 void PrepareDrivers(const fs::path& cache_dir) {
+  PinPoclThreads();
   std::error_code error;
   const auto can_keep = [&](const fs::path& folder) {
     if (cache_dir.empty()) return false;

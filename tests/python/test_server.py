@@ -2,8 +2,11 @@
 
 import base64
 import json
+import os
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -122,6 +125,26 @@ def test_health_follows_warm_up_and_shutdown(tmp_path, pocl_only):
     with Server(pocl_only, cache_dir=tmp_path, devices="auto") as server, server.ready_client():
         assert server.metric("ocula_kernel_builds_total", origin="compiler") == 0
         assert server.metric("ocula_kernel_builds_total", origin="disk_cache") > 0
+
+
+@pytest.mark.parametrize("is_confined", [False, True])
+def test_pocl_has_a_thread_on_each_core_unless_it_is_confined(pocl_only, is_confined):
+    usual = os.sched_getaffinity(0)
+    cores = {max(usual)} if is_confined else usual
+    os.sched_setaffinity(0, cores)
+    try:
+        server = Server(pocl_only, devices="cpu")
+    finally:
+        os.sched_setaffinity(0, usual)
+    expected = {frozenset(cores)}
+    if len(cores) == os.cpu_count():
+        expected |= {frozenset([core]) for core in cores}
+    found = set()
+    with server, server.ready_client():
+        for thread in Path(f"/proc/{server.process.pid}/task").iterdir():
+            with suppress(ProcessLookupError):
+                found.add(frozenset(os.sched_getaffinity(int(thread.name))))
+    assert found == expected
 
 
 def test_busy_devices_batch_requests_of_different_sizes(client, random):

@@ -8,10 +8,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from google.protobuf.message import Message
-
 from ocula import _errors, _wire
-from ocula.v1.tensor_pb2 import Tensor
 
 
 @dataclass
@@ -23,16 +20,6 @@ class Outgoing:
     error: _errors.Error | None
 
 
-def _tensors(message: Message) -> Iterator[Tensor]:
-    if isinstance(message, Tensor):
-        yield message
-        return
-    for field, value in message.ListFields():
-        if field.message_type is not None:
-            for part in [value] if isinstance(value, Message) else value:
-                yield from _tensors(part)
-
-
 def frames_remembered(options: Any) -> int | None:
     """How many good frames, at least one, a stream must be given again to be as it was.
 
@@ -42,7 +29,7 @@ def frames_remembered(options: Any) -> int | None:
     uses = [
         (step.name, (tensor.value or tensor.previous.name).partition(".")[0], not tensor.value)
         for step in steps
-        for tensor in _tensors(step)
+        for tensor in _wire.tensors_in(step)
         if tensor.value or tensor.previous.name
     ]
     # How far back each step looks. Without a cycle, that is no more frames than there are steps.

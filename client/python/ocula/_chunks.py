@@ -26,16 +26,6 @@ _MOST_TENSOR_BYTES = 2**31 - 1
 _CHUNK_TAG = Tensor.DATA_FIELD_NUMBER << 3 | 2
 
 
-def _tensors_in(message: Message) -> Iterator[Tensor]:
-    if isinstance(message, Tensor):
-        yield message
-        return
-    for field, value in message.ListFields():
-        if field.message_type is not None:
-            for part in [value] if isinstance(value, Message) else value:
-                yield from _tensors_in(part)
-
-
 def _data_of(chunk: bytes) -> memoryview | None:
     """Parsing it as the Tensor that it is would copy the bytes twice."""
     length = 0
@@ -90,7 +80,7 @@ class Assembly:
 
     def _begin(self, reply: Message) -> None:
         self._reply = reply
-        for tensor in _tensors_in(reply):
+        for tensor in _wire.tensors_in(reply):
             if tensor.HasField("chunked"):
                 size = _wire.size_of(tensor)
                 if not 0 < size <= _MOST_TENSOR_BYTES:

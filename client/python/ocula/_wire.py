@@ -45,6 +45,17 @@ _NUMBERS = {dtype: number for number, dtype in _DTYPES.items()}
 _NUMBERS[np.dtype(bool)] = tensor_pb2.ELEMENT_TYPE_UINT8
 
 
+def tensors_in(message: Message) -> Iterator[tensor_pb2.Tensor]:
+    """Every tensor that is set in `message`, at any depth."""
+    if isinstance(message, tensor_pb2.Tensor):
+        yield message
+        return
+    for field, value in message.ListFields():
+        if field.message_type is not None:
+            for part in [value] if isinstance(value, Message) else value:
+                yield from tensors_in(part)
+
+
 def as_array(value: ArrayLike | None, field: str) -> Array:
     """Returns `value` as an array of numbers, without copying one that already is."""
     if value is None:

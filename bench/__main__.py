@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import argparse
-import fnmatch
 import sys
 
 import cv2
 
 from bench import engine
+from bench.choosing import chosen_names
 from bench.peers import OPENCV_CPU
 from bench.rows import ROWS
 from bench.workload import Row, Workload
@@ -23,10 +23,7 @@ def _parse_arguments() -> argparse.Namespace:
     parser.add_argument("--profile", action="store_true", help="show each kernel's time")
     parser.add_argument("--no_peers", action="store_true", help="time and check Ocula alone")
     arguments = parser.parse_args()
-    names = [row.name for row in ROWS]
-    for pattern in arguments.rows:
-        if not fnmatch.filter(names, pattern):
-            parser.error(f"no row is called {pattern}; there are {', '.join(names)}")
+    arguments.rows = chosen_names(parser, arguments.rows, [row.name for row in ROWS])
     return arguments
 
 
@@ -76,7 +73,7 @@ def main() -> int:
 
         def is_wanted(row: Row) -> bool:
             if arguments.rows:
-                return any(fnmatch.fnmatch(row.name, pattern) for pattern in arguments.rows)
+                return row.name in arguments.rows
             return runner.on_gpu or row.cpu_target is not None
 
         verdicts = [_run(row, runner, arguments) for row in ROWS if is_wanted(row)]

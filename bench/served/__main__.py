@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import argparse
-import fnmatch
 import subprocess
 import sys
 import tempfile
@@ -11,6 +10,7 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
+from bench.choosing import chosen_names
 from bench.served import busy, pairs, pipeline, small, startup, wire
 from bench.served.rig import Outcome, Rig
 
@@ -48,9 +48,7 @@ def _parse_arguments() -> argparse.Namespace:
     add("--baseline", default="build/bin/ocula-baseline", help="its path")
     add("--cache_dir", default="build/kernel-cache", help="for compiled kernels")
     arguments = parser.parse_args()
-    for pattern in arguments.rows:
-        if not fnmatch.filter(SCENARIOS, pattern):
-            parser.error(f"no row is called {pattern}; there are {', '.join(SCENARIOS)}")
+    arguments.rows = chosen_names(parser, arguments.rows, list(SCENARIOS))
     return arguments
 
 
@@ -73,7 +71,7 @@ def main() -> int:
         with rig.server() as server, server.client() as client:
             print(", ".join(device.name for device in client.info().devices), flush=True)
         for name, scenario in SCENARIOS.items():
-            if not any(fnmatch.fnmatch(name, pattern) for pattern in arguments.rows):
+            if name not in arguments.rows:
                 continue
             start = time.perf_counter()
             outcome = scenario(rig)

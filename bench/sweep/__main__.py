@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import argparse
-import fnmatch
 
 from bench import engine
+from bench.choosing import chosen_names
 from bench.sweep import block, cascade, flow, integral, match, morphology, steps, template
 from bench.sweep.series import Case, Series
 
@@ -22,10 +22,7 @@ def _parse_arguments() -> argparse.Namespace:
     parser.add_argument("--profile", action="store_true", help="show each kernel's time")
     parser.add_argument("--samples", type=int, default=5, help="of each case, for its median")
     arguments = parser.parse_args()
-    names = [series.name for series in _SERIES]
-    for pattern in arguments.series:
-        if not fnmatch.filter(names, pattern):
-            parser.error(f"no series is called {pattern}; there are {', '.join(names)}")
+    arguments.series = chosen_names(parser, arguments.series, [each.name for each in _SERIES])
     return arguments
 
 
@@ -62,11 +59,7 @@ def _run(series: Series, runner: engine.Runner, arguments: argparse.Namespace) -
 def main() -> None:
     """Only reports. The tests, not this, check such requests' results."""
     arguments = _parse_arguments()
-    chosen = [
-        series
-        for series in _SERIES
-        if any(fnmatch.fnmatch(series.name, pattern) for pattern in arguments.series)
-    ]
+    chosen = [series for series in _SERIES if series.name in arguments.series]
     with engine.start(arguments) as runner:
         print(f"{runner.device}; a ratio is to the neighbour's cost for each unit of work")
         cliffs = sum(_run(series, runner, arguments) for series in chosen)

@@ -35,7 +35,7 @@ class BulkCopy {
 class BackgroundCopier {
  public:
   // With no thread, Run() itself copies.
-  explicit BackgroundCopier(bool has_thread = std::thread::hardware_concurrency() >= 4);
+  explicit BackgroundCopier(bool has_thread);
   BackgroundCopier(const BackgroundCopier&) = delete;
   BackgroundCopier& operator=(const BackgroundCopier&) = delete;
   ~BackgroundCopier();

@@ -14,6 +14,7 @@
 #include "absl/strings/cord.h"
 #include "absl/strings/escaping.h"
 #include "absl/time/clock.h"
+#include "client/cpp/bulk_call.h"
 #include "client/cpp/replicas.h"
 #include "client/cpp/resuming_stream.h"
 #include "client/cpp/settings.h"
@@ -118,7 +119,8 @@ absl::StatusOr<Parcel> ReadChunkedReply(const Message& prototype,
   if (!reader.Read(&bytes)) return Malformed("it is missing");
   absl::StatusOr<Parcel> reply = ParseReply(prototype, bytes);
   const auto next = [&] { return reader.Read(&bytes) ? wire::ToStream(bytes) : nullptr; };
-  const absl::Status attached = reply.ok() ? wire::AttachChunks(*reply, next) : absl::OkStatus();
+  const absl::Status attached =
+      reply.ok() ? wire::AttachChunks(*reply, next, BulkCall::HasSpareCores()) : absl::OkStatus();
   if (!attached.ok()) reply = Malformed(attached.message());
   while (next() != nullptr) reply = Malformed("it has chunks to spare");
   return reply;
@@ -235,6 +237,7 @@ absl::StatusOr<Parcel> Channel::Send(grpc::Channel& channel, const std::string& 
   if (deadline != absl::InfiniteFuture()) context.set_deadline(absl::ToChronoTime(deadline));
   // These are what generated stubs call.
   if (bytes.Length() >= kLeastBytesForChunks) {
+    const BulkCall counted;
     context.AddMetadata(wire::kChunkedReplyKey, "1");
     const std::unique_ptr<grpc::ClientReader<grpc::ByteBuffer>> reader(
         grpc::internal::ClientReaderFactory<grpc::ByteBuffer>::Create(

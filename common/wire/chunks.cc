@@ -35,8 +35,8 @@ size_t ReadChunk(google::protobuf::io::ZeroCopyInputStream& message, std::span<s
   return fits && Gather(chunk, room.first(count), copy) ? count : 0;
 }
 
-bool Fill(std::span<std::byte> room, NextMessage next) {
-  BackgroundCopier copier;
+bool Fill(std::span<std::byte> room, NextMessage next, bool in_background) {
+  BackgroundCopier copier(in_background);
   while (!room.empty()) {
     auto message = next();
     BulkCopy copy;
@@ -63,7 +63,7 @@ std::vector<Rope> SerializeInChunks(const Parcel& reply) {
   return messages;
 }
 
-absl::Status AttachChunks(const Parcel& reply, NextMessage next) {
+absl::Status AttachChunks(const Parcel& reply, NextMessage next, bool in_background) {
   std::vector<v1::Tensor*> fields = TensorsOf(reply.message());
   std::erase_if(fields, std::not_fn(&v1::Tensor::has_chunked));
   std::ranges::sort(fields, {}, &v1::Tensor::chunked);
@@ -73,7 +73,8 @@ absl::Status AttachChunks(const Parcel& reply, NextMessage next) {
       return Invalid("a tensor of ", spec.ToString(), " is larger than any reply");
     }
     auto [bytes, owner] = AllocateBytes(spec.bytes());
-    if (!Fill(bytes, next)) return Invalid("the chunks of ", spec.ToString(), " do not fill it");
+    if (!Fill(bytes, next, in_background))
+      return Invalid("the chunks of ", spec.ToString(), " do not fill it");
     reply.Attach(Tensor::View(std::move(spec), bytes, 0, std::move(owner)), *field);
   }
   return absl::OkStatus();

@@ -21,7 +21,7 @@ std::vector<Rope> SerializeInChunks(const Parcel& reply);
 using NextMessage = absl::FunctionRef<std::shared_ptr<google::protobuf::io::ZeroCopyInputStream>()>;
 
 // Reads the chunks that `reply` awaits, and attaches their tensors. INVALID_ARGUMENT if the
-// messages are not those.
-absl::Status AttachChunks(const Parcel& reply, NextMessage next);
+// messages are not those. With `in_background`, a second thread copies them.
+absl::Status AttachChunks(const Parcel& reply, NextMessage next, bool in_background);
 
 }  // namespace ocula::wire

@@ -6,6 +6,7 @@
 #include <iostream>
 #include <thread>
 
+#include "absl/synchronization/mutex.h"
 #include "engine/opencl/compiler_process.h"
 #include "engine/opencl/discovery.h"
 #include "server/flags.h"
@@ -50,6 +51,10 @@ void LimitFreeMemory(int64_t max_host_bytes) {
 }
 
 int Main(int argc, char** argv) {
+#ifdef NDEBUG
+  // Debian's Abseil checks the order of locks, which puts every thread's behind one more.
+  absl::SetMutexDeadlockDetectionMode(absl::OnDeadlockCycle::kIgnore);
+#endif
   opencl::RunIfCompiler(argc, argv);
   absl::StatusOr<Config> config = ParseFlags(argc, argv);
   if (!config.ok()) {

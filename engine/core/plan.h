@@ -143,4 +143,13 @@ struct Plan {
   std::string signature;
 };
 
+// Whether its results will keep the host's cores busy for milliseconds, since they are large and
+// have no destination. A core is then worth more than the microseconds that spinning on it saves.
+inline bool HasMuchToSend(const Plan& plan) {
+  constexpr int64_t kMuchBytes = 4 << 20;
+  int64_t bytes = 0;
+  for (const DeviceTensor& result : plan.downloads) bytes += result.spec.bytes();
+  return bytes - std::ssize(plan.destination.bytes) >= kMuchBytes;
+}
+
 }  // namespace ocula::engine

@@ -165,7 +165,7 @@ class ContextDevice final : public Device {
     OCULA_ASSIGN_OR_RETURN(cl::CommandQueue queue, NewQueue(context_->context, found_.device));
     return std::make_unique<Executor>(std::move(queue), context_->programs, context_->memory,
                                       LaunchShape(found_, options_.max_launch_items),
-                                      own_traits_.compute_units);
+                                      own_traits_.compute_units, /*waits_spin=*/found_.is_nvidia);
   }
 
   const FoundDevice found_;

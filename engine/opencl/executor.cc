@@ -1,6 +1,7 @@
 #include "engine/opencl/executor.h"
 
 #include <algorithm>
+#include <thread>
 
 #include "common/status.h"
 #include "engine/opencl/transfers.h"
@@ -26,6 +27,13 @@ absl::Duration Between(cl_ulong start, cl_ulong end) {
   return absl::Nanoseconds(start != 0 && end > start ? end - start : 0);
 }
 
+// Not if it has failed, or cannot be asked: waiting for it then says why.
+bool IsPending(const cl::Event& event) {
+  cl_int status = CL_COMPLETE;
+  event.getInfo(CL_EVENT_COMMAND_EXECUTION_STATUS, &status);
+  return status > CL_COMPLETE;
+}
+
 }  // namespace
 
 // A batch and its leases, which must not end while the device may still be using them.
@@ -38,6 +46,13 @@ struct Executor::Batch {
 
   const cl::Buffer& BufferOf(const LinkedBatch::Place& place) const {
     return place.is_resident ? resident : *workspace;
+  }
+
+  // A large download is time enough to wake up in.
+  void SleepWhileComputing() const {
+    constexpr std::chrono::microseconds kNap(50);
+    if (queue.flush() != CL_SUCCESS) return;
+    while (IsPending(computed) && IsPending(downloaded)) std::this_thread::sleep_for(kNap);
   }
 
   const cl::CommandQueue& queue;
@@ -57,12 +72,13 @@ struct Executor::Batch {
 };
 
 Executor::Executor(cl::CommandQueue queue, ProgramCache& programs, DeviceMemory& memory,
-                   const LaunchShape& shape, int compute_units)
+                   const LaunchShape& shape, int compute_units, bool waits_spin)
     : queue_(std::move(queue)),
       programs_(programs),
       memory_(memory),
       shape_(shape),
-      compute_units_(compute_units) {}
+      compute_units_(compute_units),
+      waits_spin_(waits_spin) {}
 
 absl::StatusOr<cl::Kernel> Executor::KernelFor(const engine::KernelSpec& spec) {
   std::string key = spec.Key();
@@ -218,7 +234,9 @@ absl::StatusOr<std::vector<JobResult>> Executor::Download(Batch& batch) {
               "downloading"));
   }
   std::vector<JobResult> results;
+  bool has_much_to_send = false;
   for (const auto& [plan, kept] : linked.members()) {
+    has_much_to_send |= engine::HasMuchToSend(*plan);
     const size_t member = results.size();
     std::vector<Tensor>& tensors = results.emplace_back(JobResult{.kept = kept}).tensors;
     WritableBytes destination = plan->destination;
@@ -233,6 +251,7 @@ absl::StatusOr<std::vector<JobResult>> Executor::Download(Batch& batch) {
   }
   // While the device is busy anyway.
   memory_.RestockInputs();
+  if (waits_spin_ && has_much_to_send) batch.SleepWhileComputing();
   // Unlike clFinish, waiting for an event reports a command that failed.
   OCULA_RETURN_IF_ERROR(Check(batch.downloaded.wait(), "running a batch"));
   // While other queues are busy, NVIDIA may not have an earlier event's times until it is waited

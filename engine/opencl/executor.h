@@ -20,8 +20,9 @@ namespace ocula::opencl {
 class Executor final : public engine::Queue {
  public:
   // `queue` must have profiling on. `programs` and `memory` must outlive the executor.
+  // `waits_spin` says that the driver keeps a core busy while it waits, as NVIDIA's does.
   Executor(cl::CommandQueue queue, ProgramCache& programs, DeviceMemory& memory,
-           const LaunchShape& shape, int compute_units);
+           const LaunchShape& shape, int compute_units, bool waits_spin);
 
   absl::StatusOr<std::vector<engine::JobResult>> Run(std::span<const engine::Plan* const> plans,
                                                      const engine::Pacing* pacing) override;
@@ -49,6 +50,7 @@ class Executor final : public engine::Queue {
   DeviceMemory& memory_;
   const LaunchShape shape_;
   const int compute_units_;
+  const bool waits_spin_;
   absl::flat_hash_map<std::string, cl::Kernel> kernels_;
 };
 

@@ -262,9 +262,11 @@ void DeviceWorker::Serve(Queue& queue, size_t thread) {
     if (!woke && is_idle) device_->ReleaseIdleMemory();
     for (PlannedJob& job : taken.abandoned) Answer(job, WhyAbandoned(job.job, "in the queue"));
     if (taken.batch.empty()) continue;
-    Run(queue, thread, std::move(taken.batch), taken.is_long);
     // A CPU device needs its cores for itself.
-    lingered = device_->description().kind == DeviceKind::kGpu && Linger();
+    const bool may_spin = device_->description().kind == DeviceKind::kGpu &&
+                          std::ranges::none_of(taken.batch, HasMuchToSend, &PlannedJob::plan);
+    Run(queue, thread, std::move(taken.batch), taken.is_long);
+    lingered = may_spin && Linger();
   }
 }
 

@@ -110,6 +110,12 @@ struct Plan {
     Address address;
   };
 
+  struct Download {
+    DeviceTensor tensor;
+    // The host works on it and must be able to trust it, so it never goes to the destination.
+    bool is_read_back = false;
+  };
+
   // An upload of structs that begin with addresses, as tasks do.
   struct Table {
     Address address;
@@ -123,7 +129,7 @@ struct Plan {
   std::vector<Launch> launches;
   std::vector<Upload> uploads;
   std::vector<Table> tables;
-  std::vector<DeviceTensor> downloads;
+  std::vector<Download> downloads;
   std::vector<DeviceTensor> kept;
   std::vector<std::shared_ptr<const ResidentBlock>> resident;
   std::vector<std::string> warnings;
@@ -148,7 +154,7 @@ struct Plan {
 inline bool HasMuchToSend(const Plan& plan) {
   constexpr int64_t kMuchBytes = 4 << 20;
   int64_t bytes = 0;
-  for (const DeviceTensor& result : plan.downloads) bytes += result.spec.bytes();
+  for (const Plan::Download& result : plan.downloads) bytes += result.tensor.spec.bytes();
   return bytes - std::ssize(plan.destination.bytes) >= kMuchBytes;
 }
 

@@ -95,10 +95,12 @@ void PlanBuilder::NoteUses(const void* addresses, size_t count) {
 
 void PlanBuilder::Download(const DeviceTensor& tensor) {
   reply_bytes_ += tensor.spec.bytes();
-  ReadBack(tensor);
+  plan_.downloads.push_back({tensor});
 }
 
-void PlanBuilder::ReadBack(const DeviceTensor& tensor) { plan_.downloads.push_back(tensor); }
+void PlanBuilder::ReadBack(const DeviceTensor& tensor) {
+  plan_.downloads.push_back({tensor, /*is_read_back=*/true});
+}
 
 void PlanBuilder::Keep(const DeviceTensor& tensor) {
   plan_.buffers[tensor.address.buffer()].region = Region::kKept;
@@ -117,7 +119,8 @@ void PlanBuilder::PlaceTransfers() {
     place(address, DeservesOwnTransfer(tensor.spec(), tensor.row_stride()), Region::kUpload,
           plan_.upload_bytes);
   }
-  for (const auto& [spec, address] : plan_.downloads) {
+  for (const Plan::Download& download : plan_.downloads) {
+    const auto& [spec, address] = download.tensor;
     place(address, DeservesOwnTransfer(spec, spec.row_bytes()), Region::kDownload,
           plan_.download_bytes);
   }

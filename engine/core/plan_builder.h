@@ -72,7 +72,8 @@ class PlanBuilder {
   void Download(const DeviceTensor& tensor);
   // Once for each tensor, and not for one from Use().
   void Keep(const DeviceTensor& tensor);
-  // Download() for a result that the host works on, to which the limit on replies does not apply.
+  // Download() for a result that the host works on. The limit on replies does not apply to it,
+  // and it never goes to the job's destination.
   void ReadBack(const DeviceTensor& tensor);
 
   // For what grows faster than the plan's memory and work-items, which Finish() counts itself.

@@ -239,13 +239,14 @@ absl::StatusOr<std::vector<JobResult>> Executor::Download(Batch& batch) {
     has_much_to_send |= engine::HasMuchToSend(*plan);
     const size_t member = results.size();
     std::vector<Tensor>& tensors = results.emplace_back(JobResult{.kept = kept}).tensors;
-    WritableBytes destination = plan->destination;
-    for (const engine::DeviceTensor& result : plan->downloads) {
+    WritableBytes destination = plan->destination, nowhere;
+    for (const auto& [result, is_read_back] : plan->downloads) {
       if (linked.PlaceOf(member, result.address).region == engine::Region::kDownload) {
         tensors.push_back(linked.ViewStaged(member, result, staged));
       } else {
-        OCULA_ASSIGN_OR_RETURN(tensors.emplace_back(),
-                               DownloadAlone(batch, member, result, destination));
+        OCULA_ASSIGN_OR_RETURN(
+            tensors.emplace_back(),
+            DownloadAlone(batch, member, result, is_read_back ? nowhere : destination));
       }
     }
   }

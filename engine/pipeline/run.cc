@@ -53,8 +53,7 @@ absl::StatusOr<Run> Run::Begin(std::shared_ptr<const Graph> graph,
     run.input_specs_.push_back(input->spec());
   }
   OCULA_RETURN_IF_ERROR(unused);
-  // The host must be able to trust what it finishes.
-  if (!graph->has_finish) run.destination_ = std::move(destination);
+  run.destination_ = std::move(destination);
   run.graph_ = std::move(graph);
   return run;
 }

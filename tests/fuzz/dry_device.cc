@@ -48,7 +48,7 @@ absl::StatusOr<engine::JobResult> DryDevice::Run(const engine::Planner& planner)
   Require(std::isfinite(plan.work) && plan.work >= 0, "a plan's work is a count");
   for (const engine::Launch& launch : plan.launches) CheckLaunch(plan, launch);
   int64_t result_bytes = 0;
-  for (const engine::DeviceTensor& tensor : plan.downloads) result_bytes += tensor.spec.bytes();
+  for (const Plan::Download& each : plan.downloads) result_bytes += each.tensor.spec.bytes();
   if (std::max(plan.download_bytes, result_bytes) + plan.upload_bytes > kMaxTransferBytes)
     return Exhausted("the job is too large for a dry device");
 
@@ -64,7 +64,7 @@ absl::StatusOr<engine::JobResult> DryDevice::Run(const engine::Planner& planner)
   batch.WriteUpload(reinterpret_cast<std::byte*>(upload.data()));
   const auto zeros = std::make_shared<std::string>(batch.download_bytes(), 0);
   const WritableBytes staged{std::as_writable_bytes(std::span(*zeros)), zeros};
-  for (const engine::DeviceTensor& tensor : plan.downloads) {
+  for (const auto& [tensor, is_read_back] : plan.downloads) {
     result.tensors.push_back(
         batch.PlaceOf(0, tensor.address).region == engine::Region::kDownload
             ? batch.ViewStaged(0, tensor, staged)

@@ -59,6 +59,12 @@ std::vector<engine::JobResult> Rig::RunBatch(const std::vector<engine::Planner>&
   return Must(queue_->Run(batch, pacing));
 }
 
+engine::JobResult Rig::RunPlan(const engine::Plan& plan) {
+  const engine::Plan* const only = &plan;
+  Poison(plan.workspace_bytes);
+  return Must(queue_->Run({&only, 1}, nullptr))[0];
+}
+
 std::vector<engine::DeviceTraits> Rig::variants() const {
   std::vector<engine::DeviceTraits> all;
   for (const auto kernels : {engine::DeviceKind::kGpu, engine::DeviceKind::kCpu}) {

@@ -28,6 +28,8 @@ class Rig {
   }
   std::vector<Tensor> Run(const engine::Planner& planner) { return Run(planner, traits()); }
 
+  engine::JobResult RunPlan(const engine::Plan& plan);
+
   const engine::Device& device() const { return *device_; }
   const engine::DeviceTraits& traits() const { return device_->traits(); }
   // Traits that between them lead planners to every kernel, whatever the device is.

@@ -1,4 +1,5 @@
 // Tensors reach a device and come back whole, whichever way they travel.
+#include "engine/pipeline/run.h"
 #include "tests/kernels/rig.h"
 
 namespace ocula::test {
@@ -58,6 +59,22 @@ TEST(Transfers, AnInputMayBeKeptAndAKeptTensorDownloaded) {
     };
     EXPECT_TRUE(Same(Rig::Shared().Run(read)[0], tensor));
   }
+}
+
+TEST(Transfers, WhatTheHostReadsBackStaysOutOfTheDestination) {
+  const Tensor tensor = Random(3).Image(ElementType::kUint8, {600, 512});
+  const auto planner = [&](PlanBuilder& plan) {
+    const engine::DeviceTensor uploaded = plan.Upload(tensor);
+    plan.ReadBack(uploaded);
+    plan.Download(uploaded);
+    return absl::OkStatus();
+  };
+  engine::Plan plan = Must(engine::MakePlan(planner, Rig::Shared().traits(), {}));
+  plan.destination = AllocateBytes(2 * tensor.spec().bytes());
+  const std::vector<Tensor> results = Rig::Shared().RunPlan(plan).tensors;
+  EXPECT_TRUE(Same(results[0], tensor) && Same(results[1], tensor));
+  EXPECT_FALSE(engine::LiesIn(results[0], plan.destination));
+  EXPECT_EQ(results[1].row(0), plan.destination.bytes.data());
 }
 
 }  // namespace

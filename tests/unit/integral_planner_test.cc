@@ -30,7 +30,7 @@ Tensor OneRectangle(double x, double y, double width, double height) {
 
 TEST(IntegralPlanner, TheDefaultTypeNeverOverflows) {
   const auto type_for = [](int side, const IntegralOptions& options) {
-    return Must(TryPlan(kUint8, {side, side}, options)).downloads.back().spec.type;
+    return Must(TryPlan(kUint8, {side, side}, options)).downloads.back().tensor.spec.type;
   };
   EXPECT_EQ(type_for(2901, {}), kInt32);
   EXPECT_EQ(type_for(2902, {}), kInt64);

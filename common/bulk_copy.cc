@@ -5,18 +5,18 @@
 #endif
 
 #include <algorithm>
-#include <atomic>
 #include <cstdint>
 #include <cstring>
 #include <system_error>
 #include <thread>
 
+#include "common/helpers.h"
+
 namespace ocula {
 namespace {
 
 constexpr size_t kMostInMove = 128 << 10;
-constexpr size_t kBytesWorthAThread = 1 << 20;
-constexpr size_t kMostThreads = 4;
+constexpr size_t kBytesWorthAThread = 1'000'000;
 
 // An ordinary store first reads the line that it overwrites. memcpy avoids that only for a single
 // copy far larger than these.
@@ -52,19 +52,8 @@ void BulkCopy::Run() const {
     for (const auto& [target, source] : moves_) std::ranges::copy(source, target);
     return;
   }
-  std::atomic<size_t> next = 0;
-  const auto work = [&] {
-    for (size_t i = next++; i < moves_.size(); i = next++)
-      CopyPastCache(moves_[i].target, moves_[i].source);
-  };
-  static const size_t spare_cores = std::thread::hardware_concurrency() / 2;
-  std::vector<std::jthread> helpers;
-  try {
-    while (helpers.size() + 1 < std::min({bytes_ / kBytesWorthAThread, kMostThreads, spare_cores}))
-      helpers.emplace_back(work);
-  } catch (const std::system_error&) {  // NOLINT(bugprone-empty-catch): fewer threads will do.
-  }
-  work();
+  const auto copy = [this](size_t i) { CopyPastCache(moves_[i].target, moves_[i].source); };
+  ShareOut(moves_.size(), bytes_ / kBytesWorthAThread - 1, copy);
 }
 
 BackgroundCopier::BackgroundCopier(bool has_thread) {

@@ -1,0 +1,29 @@
+#include "common/helpers.h"
+
+#include <algorithm>
+#include <thread>
+#include <vector>
+
+#include "tests/support/support.h"
+
+namespace ocula::test {
+namespace {
+
+TEST(ShareOut, RunsEachPieceOnceBeforeItReturns) {
+  std::vector<std::jthread> callers;
+  for (size_t helpers = 0; helpers < 6; ++helpers) {
+    callers.emplace_back([helpers] {
+      for (size_t count = 0; count < 200; ++count) {
+        std::vector<int> runs(count);
+        ShareOut(count, helpers, [&runs](size_t index) {
+          std::this_thread::yield();
+          ++runs.at(index);
+        });
+        EXPECT_EQ(std::ranges::count(runs, 1), count);
+      }
+    });
+  }
+}
+
+}  // namespace
+}  // namespace ocula::test

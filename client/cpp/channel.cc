@@ -223,6 +223,13 @@ Channel Channel::WithoutRetries() const {
   return copy;
 }
 
+absl::StatusOr<WritableBytes> Channel::Allocate(int64_t bytes) const {
+  constexpr int64_t kMostBytes = std::numeric_limits<int32_t>::max();
+  if (bytes < 0 || bytes > kMostBytes)
+    return Invalid("bytes is ", bytes, "; it must be from 0 to ", kMostBytes);
+  return shared_memory_ != nullptr ? shared_memory_->Allocate(bytes) : AllocateBytes(bytes);
+}
+
 absl::Status Channel::CheckUsable() const {
   OCULA_RETURN_IF_ERROR(replicas_.status());
   return CheckMetadata("log_id", options_.log_id);

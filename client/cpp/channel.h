@@ -44,6 +44,9 @@ class Channel {
   Channel WithLogId(std::string log_id) const;
   Channel WithoutRetries() const;
 
+  // As Client::Allocate().
+  absl::StatusOr<WritableBytes> Allocate(int64_t bytes) const;
+
   // `method` is a path, such as "/ocula.v1.OculaService/Flow". `timeout` includes the retries.
   absl::StatusOr<wire::Parcel> Call(const std::string& method, const wire::Parcel& request,
                                     const wire::Message& reply_prototype,

@@ -60,6 +60,10 @@ Client Client::WithLogId(std::string log_id) const {
   return copy;
 }
 
+absl::StatusOr<WritableBytes> Client::Allocate(int64_t bytes) const {
+  return channel_->Allocate(bytes);
+}
+
 absl::StatusOr<FlowResult> Client::Flow(const Input& first, const Input& second,
                                         const FlowOptions& options, const FlowResultOptions& result,
                                         const std::optional<Tensor>& initial_flow) const {

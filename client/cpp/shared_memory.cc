@@ -22,6 +22,12 @@ void Describe(const SharedRegion& region, int64_t offset, int64_t length, v1::Sh
   range.set_length(length);
 }
 
+// The range is freed with the result's last copy.
+std::shared_ptr<const void> FreeLater(const std::shared_ptr<SharedRegion>& region, int64_t start,
+                                      int64_t end) {
+  return {region.get(), [region, start, end](const void*) { region->Free(start, end - start); }};
+}
+
 bool IsWorthSharing(const v1::Tensor* field) {
   return field->has_data() && wire::BytesOf(*field) >= kLeastWorthSharing;
 }
@@ -38,15 +44,12 @@ SharedMemory::Loan::Loan(SharedMemory& lender, wire::Parcel request)
       request_(std::move(request)),
       request_bytes_(std::max<int64_t>(request_.size(), 1)) {}
 
-SharedMemory::Loan::~Loan() {
-  if (region_ != nullptr) region_->EndCall();
-}
-
 void SharedMemory::Loan::Free() {
-  if (region_ != nullptr) region_->Free(start_, end_ - start_);
+  if (range_.region != nullptr) range_.region->Free(range_.start, range_.end - range_.start);
 }
 
 absl::Status SharedMemory::Loan::Settle(const wire::Parcel& reply) {
+  const auto& [region, start, end] = range_;
   int64_t reply_bytes = 0;
   int64_t used_end = output_start_;
   std::vector<v1::Tensor*> shared;
@@ -54,51 +57,61 @@ absl::Status SharedMemory::Loan::Settle(const wire::Parcel& reply) {
     if (!field->has_encoded()) reply_bytes += Aligned(wire::BytesOf(*field));
     if (!field->has_shared()) continue;
     const int64_t offset = field->shared().offset(), length = field->shared().length();
-    if (region_ == nullptr || offset < output_start_ || length != wire::BytesOf(*field) ||
-        length > end_ - offset) {
+    if (region == nullptr || offset < output_start_ || length != wire::BytesOf(*field) ||
+        length > end - offset) {
       return absl::InternalError("the reply is malformed: a tensor lies outside its room");
     }
-    used_end = std::max(used_end, std::min(Aligned(offset + length), end_));
+    used_end = std::max(used_end, std::min(Aligned(offset + length), end));
     shared.push_back(field);
   }
   lender_.NoteReplyBytes(request_.message().GetDescriptor(), request_bytes_, reply_bytes);
-  if (region_ == nullptr) return absl::OkStatus();
+  if (region == nullptr) return absl::OkStatus();
 
-  region_->Free(start_, output_start_ - start_);
-  region_->Free(used_end, end_ - used_end);
-  const std::shared_ptr<const void> results(
-      region_.get(), [region = region_, start = output_start_, used_end](const void*) {
-        region->Free(start, used_end - start);
-      });
+  region->Free(start, output_start_ - start);
+  region->Free(used_end, end - used_end);
+  // Results do not keep their region open.
+  const auto results = FreeLater(region->shared_from_this(), output_start_, used_end);
   for (v1::Tensor* field : shared) {
     OCULA_ASSIGN_OR_RETURN(TensorSpec spec, wire::ReadSpec(*field));
-    const auto bytes = region_->bytes().subspan(field->shared().offset(), field->shared().length());
+    const auto bytes = region->bytes().subspan(field->shared().offset(), field->shared().length());
     reply.Attach(Tensor::View(std::move(spec), bytes, 0, results), *field);
   }
   return absl::OkStatus();
 }
 
 SharedMemory::~SharedMemory() {
-  for (const auto& region : regions_) region->CloseIfIdle();
+  for (const auto& region : regions_) region->Close();
+}
+
+absl::StatusOr<WritableBytes> SharedMemory::Allocate(int64_t bytes) {
+  if (bytes < kLeastWorthSharing) return AllocateBytes(bytes);
+  OCULA_ASSIGN_OR_RETURN(const Range range, FindRange(Aligned(bytes)));
+  if (range.region == nullptr) return AllocateBytes(bytes);
+  return WritableBytes{range.region->bytes().subspan(range.start, bytes),
+                       FreeLater(range.region, range.start, range.end)};
 }
 
 absl::StatusOr<std::unique_ptr<SharedMemory::Loan>> SharedMemory::Lend(
     const wire::Parcel& request) {
   auto loan = std::make_unique<Loan>(*this, request.Fork());
   wire::Message& message = loan->request_.message();
+  const auto* output = wire::OutputField(message);
   std::vector<v1::Tensor*> inputs = wire::TensorsOf(message);
   std::erase_if(inputs, std::not_fn(IsWorthSharing));
+  // Only a computation has an output. A write that was given up may still be made, so it must not
+  // see what the caller does with the tensor next.
+  if (output != nullptr)
+    std::erase_if(inputs, [&](v1::Tensor* field) { return LendInPlace(*field, *loan); });
   int64_t input_bytes = 0;
   for (const v1::Tensor* field : inputs) input_bytes += Aligned(wire::BytesOf(*field));
-  const auto* output = wire::OutputField(message);
   const int64_t room =
       output != nullptr ? GuessReplyBytes(message.GetDescriptor(), loan->request_bytes_) : 0;
   if (inputs.empty() && room < 4 * kLeastWorthSharing) return loan;
 
-  OCULA_RETURN_IF_ERROR(FindRange(input_bytes + room, *loan));
-  if (loan->region_ == nullptr) return loan;
-  const SharedRegion& region = *loan->region_;
-  loan->output_start_ = loan->start_;
+  OCULA_ASSIGN_OR_RETURN(loan->range_, FindRange(input_bytes + room));
+  if (loan->range_.region == nullptr) return loan;
+  const SharedRegion& region = *loan->range_.region;
+  loan->output_start_ = loan->range_.start;
   BulkCopy copy;  // `request` keeps the tensors alive.
   for (v1::Tensor* field : inputs) {
     const Tensor tensor = loan->request_.Detach(*field);
@@ -115,18 +128,33 @@ absl::StatusOr<std::unique_ptr<SharedMemory::Loan>> SharedMemory::Lend(
   return loan;
 }
 
-absl::Status SharedMemory::FindRange(int64_t size, Loan& loan) {
-  const auto take = [&](const std::shared_ptr<SharedRegion>& region) {
-    const std::optional<int64_t> offset = region->BeginCall(size);
-    if (!offset) return false;
-    loan.region_ = region;
-    loan.start_ = *offset;
-    loan.end_ = *offset + size;
+bool SharedMemory::LendInPlace(v1::Tensor& field, Loan& loan) {
+  const absl::StatusOr<Tensor> input = loan.request_.View(field, "");
+  // One with no owner may change as soon as a stream has taken it.
+  if (!input.ok() || input->owner() == nullptr) return false;
+  const std::lock_guard lock(regions_mutex_);
+  for (const auto& region : regions_) {
+    const std::optional<int64_t> offset = region->OffsetOf(*input);
+    std::shared_ptr<SharedRegion> use = offset ? region->Use() : nullptr;
+    if (!offset || use == nullptr) continue;
+    loan.in_place_.emplace_back(loan.request_.Detach(field), std::move(use));
+    Describe(*region, *offset, input->spec().bytes(), *field.mutable_shared());
     return true;
+  }
+  return false;
+}
+
+absl::StatusOr<SharedMemory::Range> SharedMemory::FindRange(int64_t size) {
+  Range range;
+  const auto take = [&](const std::shared_ptr<SharedRegion>& region) {
+    std::shared_ptr<SharedRegion> use = region->Use();
+    const std::optional<int64_t> offset = use != nullptr ? use->Allocate(size) : std::nullopt;
+    if (offset) range = {std::move(use), *offset, *offset + size};
+    return offset.has_value();
   };
   const std::lock_guard lock(regions_mutex_);
   const auto now = std::chrono::steady_clock::now();
-  if (std::ranges::any_of(regions_, take) || now < next_try_) return absl::OkStatus();
+  if (std::ranges::any_of(regions_, take) || now < next_try_) return range;
 
   // Those that are idle and still too small are full of results or abandoned ranges, or are lost.
   std::erase_if(regions_, [](const auto& region) { return region->CloseIfIdle(); });
@@ -135,13 +163,13 @@ absl::Status SharedMemory::FindRange(int64_t size, Loan& loan) {
   if (region.ok()) {
     has_reached_server_ = true;
     take(regions_.emplace_back(*region));
-    return absl::OkStatus();
+    return range;
   }
   // A socket that has never answered is a mistake, and one that has may only be restarting.
   has_reached_server_ |= absl::IsResourceExhausted(region.status());
   if (!has_reached_server_) return region.status();
   next_try_ = now + kPauseAfterRefusal;
-  return absl::OkStatus();
+  return range;
 }
 
 // Whatever does not fit comes in the message, so a guess will do. It spares the client from knowing

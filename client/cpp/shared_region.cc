@@ -6,6 +6,7 @@
 #include <sys/socket.h>
 
 #include <cerrno>
+#include <functional>
 
 #include "absl/strings/strip.h"
 #include "common/status.h"
@@ -58,19 +59,30 @@ absl::StatusOr<std::shared_ptr<SharedRegion>> SharedRegion::Open(const std::stri
 
 SharedRegion::~SharedRegion() { munmap(bytes_.data(), bytes_.size()); }
 
-std::optional<int64_t> SharedRegion::BeginCall(int64_t size) {
+std::optional<int64_t> SharedRegion::OffsetOf(const Tensor& tensor) const {
+  const std::byte* const start = tensor.row(0);
+  if (!tensor.is_packed() || std::less<>()(start, bytes_.data()) ||
+      std::greater<>()(start + tensor.spec().bytes(), bytes_.data() + bytes_.size())) {
+    return std::nullopt;
+  }
+  return start - bytes_.data();
+}
+
+std::shared_ptr<SharedRegion> SharedRegion::Use() {
   const std::lock_guard lock(mutex_);
   // The server says nothing more, so anything to read means that it has gone.
   pollfd news{connection_.get(), POLLIN};
-  if (!connection_ || poll(&news, 1, 0) > 0) return std::nullopt;
-  const std::optional<int64_t> offset = ranges_.Allocate(size);
-  if (offset) ++calls_;
-  return offset;
+  if (!connection_ || poll(&news, 1, 0) > 0) return nullptr;
+  ++users_;
+  return {this, [self = shared_from_this()](SharedRegion* /*used*/) {
+            const std::lock_guard ending(self->mutex_);
+            --self->users_;
+          }};
 }
 
-void SharedRegion::EndCall() {
+std::optional<int64_t> SharedRegion::Allocate(int64_t size) {
   const std::lock_guard lock(mutex_);
-  --calls_;
+  return ranges_.Allocate(size);
 }
 
 void SharedRegion::Free(int64_t offset, int64_t size) {
@@ -80,8 +92,13 @@ void SharedRegion::Free(int64_t offset, int64_t size) {
 
 bool SharedRegion::CloseIfIdle() {
   const std::lock_guard lock(mutex_);
-  if (calls_ == 0) connection_ = FileDescriptor();
-  return calls_ == 0;
+  if (users_ == 0) connection_ = FileDescriptor();
+  return users_ == 0;
+}
+
+void SharedRegion::Close() {
+  const std::lock_guard lock(mutex_);
+  connection_ = FileDescriptor();
 }
 
 }  // namespace ocula

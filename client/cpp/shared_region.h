@@ -9,11 +9,12 @@
 #include "absl/status/statusor.h"
 #include "common/file_descriptor.h"
 #include "common/range_allocator.h"
+#include "ocula/tensor.h"
 
 namespace ocula {
 
 // Memory that a server has mapped too, and the connection that keeps its handle alive. Thread-safe.
-class SharedRegion {
+class SharedRegion : public std::enable_shared_from_this<SharedRegion> {
  public:
   // RESOURCE_EXHAUSTED if the server has no room, and UNAVAILABLE if it cannot be reached.
   static absl::StatusOr<std::shared_ptr<SharedRegion>> Open(const std::string& socket_path,
@@ -31,13 +32,20 @@ class SharedRegion {
   std::span<std::byte> bytes() const { return bytes_; }
   const std::string& handle() const { return handle_; }
 
-  // The offset of a range for one call, if there is room and the server is still there.
-  std::optional<int64_t> BeginCall(int64_t size);
-  void EndCall();
+  // Where the tensor starts, if it is packed and lies here.
+  std::optional<int64_t> OffsetOf(const Tensor& tensor) const;
+
+  // Keeps the region open for as long as the result is held. Null if the server has gone, or the
+  // region was closed.
+  std::shared_ptr<SharedRegion> Use();
+  // The offset of a range, if there is room.
+  std::optional<int64_t> Allocate(int64_t size);
   // Any part of such a range, once neither the server nor a result can be using it.
   void Free(int64_t offset, int64_t size);
-  // Lets the server unmap it, unless a call is under way. Results in it stay valid.
+  // Lets the server unmap it, unless it is in use. Results in it stay valid.
   bool CloseIfIdle();
+  // The same, whoever uses it.
+  void Close();
 
  private:
   const std::span<std::byte> bytes_;
@@ -46,7 +54,7 @@ class SharedRegion {
   std::mutex mutex_;
   FileDescriptor connection_;
   RangeAllocator ranges_;
-  int calls_ = 0;
+  int users_ = 0;
 };
 
 }  // namespace ocula

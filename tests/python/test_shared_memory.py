@@ -63,6 +63,7 @@ def test_every_operation_gives_the_same_results(client, sharing, image, random):
         lambda c: c.integral(image, squared=True).sqsum,
         lambda c: c.flow(image[:300], image[1:301], levels=1, iterations=1),
         lambda c: c.block_flow(image, image[::-1], max_range=1, cost=True)[1],
+        lambda c: c.match_template(image, image[:9, :9], "sqdiff"),
         lambda c: c.match(rows, rows[::-1], k=30),
         lambda c: c.distance_matrix(rows, rows[:200]).distances,
     ):
@@ -99,6 +100,86 @@ def test_results_outlive_their_regions_and_client(server, path, image):
     gc.collect()
     for n, table in enumerate(tables):
         assert_same(table, cv2.integral(image // (n + 1)))
+
+
+def filled(client, array):
+    target = client.empty(array.shape, array.dtype)
+    target[...] = array
+    return target
+
+
+def follows(later, earlier):
+    """A result follows the call's copies of its inputs, so its place shows if there were any."""
+    return 0 <= later.ctypes.data - earlier.ctypes.data - earlier.nbytes < 64
+
+
+def test_an_input_in_shared_memory_is_not_copied(sharing, image):
+    frame = sharing.empty(image.shape)
+    for source in (image, ~image):
+        cv2.flip(source, 0, dst=frame)
+        once = sharing.morphology(frame, "erode")
+        twice = sharing.morphology(once, "erode")
+        assert follows(once, frame)
+        assert follows(twice, once)
+        assert_same(twice, cv2.erode(source[::-1], SQUARE, iterations=2))
+        del once, twice
+
+
+def test_any_view_of_shared_memory_is_an_input(client, sharing, image):
+    frame, wide = filled(sharing, image), filled(sharing, image.astype(">u2"))
+    odd = frame.ravel()[1:400001].view(np.uint16).reshape(400, 500)
+    for view in (
+        frame[3:],
+        frame[:, 1:],
+        frame[::-1],
+        frame.T,
+        odd,
+        wide,
+        filled(sharing, image > 9),
+    ):
+        assert_same(sharing.morphology(view, "erode"), client.morphology(view, "erode"))
+    assert_same(
+        sharing.block_flow(frame, image, max_range=1), client.block_flow(image, image, max_range=1)
+    )
+
+
+def test_empty_keeps_its_region_open(server, sharing, image):
+    frames = [filled(sharing, image + np.uint8(n)) for n in range(120)]
+    assert all(map(is_shared, frames))
+    assert server.metric("ocula_shm_regions") == 2
+    assert follows(sharing.morphology(frames[0], "erode"), frames[-1])
+    assert_same(sharing.integral(frames[5]).sum, cv2.integral(image + np.uint8(5)))
+
+
+def test_empty_needs_no_shared_memory(client, sharing):
+    for array in (client.empty((700, 901), "float32"), sharing.empty((0, 901), "float32")):
+        assert (array.shape[1], array.dtype, is_shared(array)) == (901, np.float32, False)
+    with pytest.raises(ocula.InvalidArgumentError, match="dtype holds object"):
+        sharing.empty(100_000, object)
+
+
+def test_a_stream_may_refill_one_array(client, sharing, image):
+    frames = [image[n : n + 260, :333] for n in range(6)]
+    buffer = sharing.empty((260, 333))
+    refilled = (cv2.copyTo(frame, None, buffer) for frame in frames)
+    options = {"levels": 1, "iterations": 1}
+    assert_same(
+        np.array(list(sharing.flow_stream(refilled, **options))),
+        np.array(list(client.flow_stream(frames, **options))),
+    )
+
+
+def test_a_write_has_its_own_copy(sharing, random):
+    """It may be made after its caller has given up, and has changed the array."""
+    rows = filled(sharing, random.random((900, 128), np.float32))
+    gallery = sharing.create_collection(str(uuid.uuid4()))
+    after = sharing.empty(rows.shape, rows.dtype)
+    next_range = after.ctypes.data
+    del after
+    gallery.add(rows)
+    after = sharing.empty(rows.shape, rows.dtype)
+    assert after.ctypes.data == next_range
+    assert_same(after, rows)
 
 
 def test_an_abandoned_range_is_not_used_again(server, sharing, image, pool):
@@ -155,6 +236,7 @@ def test_calls_go_on_without_it_when_the_server_has_no_room(path, image):
     ):
         assert client.info().limits.max_shm_bytes == 1000
         assert_same(client.integral(image).sum, cv2.integral(image))
+        assert not is_shared(client.empty(image.shape))
 
 
 def test_another_servers_regions_and_a_restart(server, path, image):
@@ -163,9 +245,13 @@ def test_another_servers_regions_and_a_restart(server, path, image):
         ocula.Client(address, shm_socket=path + "3") as client,
         ocula.Client(address, shm_socket=path) as confused,
     ):
+        frames = []
         for _ in range(2):
             with Server(listen=address, shm_socket=path + "3"):
                 client.wait_until_ready(300)
                 assert is_shared(client.integral(image).sum)
                 confused.wait_until_ready(300)
-                assert_same(confused.integral(image).sum, cv2.integral(image))
+                frames += [image, filled(client, image), filled(confused, image)]
+                for frame in frames:
+                    assert_same(client.integral(frame).sum, cv2.integral(image))
+                    assert_same(confused.integral(frame).sum, cv2.integral(image))

@@ -72,6 +72,37 @@ TEST_F(SourcesTest, SharedResultsOutliveTheirRegionsAndClient) {
   }
 }
 
+// A result follows the call's copies of its inputs, so its place shows whether there were any.
+TEST_F(SourcesTest, AnInputInSharedMemoryIsNotCopied) {
+  const Client sharing = Sharing();
+  const Tensor expected = Must(client->Morphology(image, erode)).image;
+  const auto [bytes, owner] = Must(sharing.Allocate(image.spec().bytes()));
+  image.CopyTo(bytes.data(), image.row_stride());
+  const Tensor input = Must(Tensor::View(image.spec(), bytes, 0, owner));
+  const auto follows = [](const Tensor& later, const Tensor& earlier) {
+    const int64_t gap = later.row(0) - earlier.row(earlier.spec().rows());
+    return gap >= 0 && gap < 64;
+  };
+  const Tensor once = Must(sharing.Morphology(input, erode)).image;
+  const Tensor twice = Must(sharing.Morphology(once, erode)).image;
+  EXPECT_TRUE(follows(once, input) && follows(twice, once));
+  EXPECT_TRUE(Same(once, expected));
+  EXPECT_TRUE(Same(twice, Must(client->Morphology(expected, erode)).image));
+
+  for (const Tensor& part :
+       {input.Slice(3, 600), Must(Tensor::View({kUint8, {700, 900}}, bytes, 901, owner))}) {
+    EXPECT_TRUE(Same(Must(sharing.Morphology(part, erode)).image,
+                     Must(client->Morphology(part, erode)).image));
+  }
+  EXPECT_TRUE(Same(Must(Sharing().Morphology(input, erode)).image, expected));
+}
+
+TEST_F(SourcesTest, AllocatingNeedsNoSharedMemory) {
+  EXPECT_EQ(Must(client->Allocate(1 << 20)).bytes.size(), 1 << 20);
+  EXPECT_TRUE(Must(Sharing().Allocate(0)).bytes.empty());
+  EXPECT_TRUE(IsInvalid(Sharing().Allocate(-1).status(), "bytes is -1"));
+}
+
 TEST_F(SourcesTest, AStreamSharesMemory) {
   const FlowOptions options{.levels = 1, .iterations = 1};
   FlowStream stream = Sharing().OpenFlowStream({options});

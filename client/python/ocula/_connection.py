@@ -5,19 +5,21 @@ from __future__ import annotations
 import os
 import time
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import replace
 from typing import Any
 
 import grpc
+import numpy as np
+from numpy.typing import DTypeLike
 
 from ocula import _chunks, _errors, _wire
 from ocula._call import Arguments, Call, Result
 from ocula._credentials import Caller, File, Metadata, tls_credentials
 from ocula._replicas import Replicas, split_list
-from ocula._results import FrameReply, Report
+from ocula._results import Array, FrameReply, Report
 from ocula._retries import Attempts
 from ocula._shared_memory import SharedMemory
 from ocula._streams import Frames, Stream
@@ -63,6 +65,18 @@ class Connection:
         """How the server ran the latest operation that this thread or task made."""
         return _last_report.get()
 
+    def empty(self, shape: int | Sequence[int], dtype: DTypeLike = np.uint8) -> Array:
+        """As `np.empty`. With `shm_socket`, calls read the array where it lies, without a copy.
+
+        Fill it in place, as with cv2's `dst`, and leave it unchanged during a call that takes it.
+        """
+        plain = _wire.as_array(np.empty(shape, dtype), "dtype")
+        is_worth_sharing = plain.nbytes >= _wire.LEAST_WORTH_SHARING and not self._closed
+        if self._shared_memory is None or not is_worth_sharing:
+            return plain
+        shared = self._shared_memory.allocate(plain.nbytes)
+        return plain if shared is None else shared.view(plain.dtype).reshape(plain.shape)
+
     def _connect(self) -> None:
         """Opens any channels beyond the blocking ones."""
 
@@ -94,7 +108,7 @@ class Connection:
         if self._shared_memory is not None and not shares:
             _wire.unshare(call.request, call.deferred)
         elif self._shared_memory is not None and not self._closed:
-            loan = self._shared_memory.lend(call.request, call.deferred)
+            loan = self._shared_memory.lend(call.request, call.deferred, in_place=True)
         with _wire.reading_from(loan), self._translating_errors():
             yield
 

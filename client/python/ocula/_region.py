@@ -10,10 +10,13 @@ import select
 import socket
 import threading
 from collections import deque
+from dataclasses import dataclass
+from weakref import WeakSet
 
 import numpy as np
 
 from ocula._errors import FailedPreconditionError, ResourceExhaustedError, UnavailableError
+from ocula._results import Array
 
 _PATIENCE_SECONDS = 10
 
@@ -39,6 +42,13 @@ def _shake_hands(connection: socket.socket, path: str, memory: int) -> str:
     )
 
 
+@dataclass(eq=False)
+class Use:
+    """A reason to keep a region open."""
+
+    region: Region
+
+
 class Region:
     """A region, its free ranges, and the connection that keeps its handle alive. Thread-safe."""
 
@@ -59,26 +69,32 @@ class Region:
         self._lock = threading.Lock()
         self._gaps = [(0, size)]
         self._freed: deque[tuple[int, int]] = deque()
-        self._calls = 0
+        self._uses: WeakSet[Use] = WeakSet()
 
-    def begin_call(self, size: int) -> int | None:
-        """Returns where a range for one call starts, if there is room and the server is there."""
+    def offset_of(self, array: Array) -> int | None:
+        """Where the array starts, if it is packed and lies here."""
+        start: int = array.__array_interface__["data"][0] - self.address
+        is_here = array.flags.c_contiguous and 0 <= start <= self.bytes.size - array.nbytes
+        return start if is_here else None
+
+    def use(self) -> Use | None:
+        """Keeps the region open while the result lives, unless it is closed or its server gone."""
         with self._lock:
-            if self._news.poll(0):
+            if self._connection.fileno() < 0 or self._news.poll(0):
                 return None
+            self._uses.add(use := Use(self))
+            return use
+
+    def allocate(self, size: int) -> int | None:
+        """Returns where a range starts, if there is room."""
+        with self._lock:
             while self._freed:
                 self._add_gap(*self._freed.popleft())
             for index, (start, end) in enumerate(self._gaps):
                 if start + size <= end:
                     self._gaps[index : index + 1] = [(start + size, end)] * (start + size < end)
-                    self._calls += 1
                     return start
             return None
-
-    def end_call(self) -> None:
-        """The call needs the handle no longer."""
-        with self._lock:
-            self._calls -= 1
 
     def free(self, start: int, end: int) -> None:
         """Gives any part of a range back. It takes no lock, since the collector may call it."""
@@ -86,14 +102,14 @@ class Region:
             self._freed.append((start, end))
 
     def close_if_idle(self) -> bool:
-        """Lets the server unmap it, unless a call is under way. Results in it stay valid."""
+        """Lets the server unmap it, unless it is in use. Results in it stay valid."""
         with self._lock:
-            if self._calls == 0:
+            if is_idle := not self._uses:
                 self.close()
-            return self._calls == 0
+            return is_idle
 
     def close(self) -> None:
-        """The same, whatever is under way."""
+        """The same, whoever uses it."""
         self._connection.close()
 
     def _add_gap(self, start: int, end: int) -> None:

@@ -8,39 +8,42 @@ from __future__ import annotations
 import threading
 import time
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from ocula import _wire
+from ocula._copying import copy_all
 from ocula._errors import Error, ResourceExhaustedError
 from ocula._results import Array
 from ocula.v1 import tensor_pb2
 
 if TYPE_CHECKING:
-    from ocula._region import Region
+    from ocula._region import Region, Use
 
 _LEAST_REGION_BYTES = 64 << 20
 _MOST_FIRST_GUESS = 256 << 20
 _PAUSE_AFTER_REFUSAL = 1.0
-_BYTES_WORTH_A_THREAD = 3 << 20
 
 
 def _aligned(count: float) -> int:
     return -(-int(count) // 64) * 64
 
 
-def _copy_all(copies: list[tuple[Array, Array]]) -> None:
-    for target, source in copies:
-        np.copyto(target, source)
+def _bytes_of(arrays: Sequence[_wire.Deferred]) -> int:
+    return sum(_aligned(array.nbytes) for _, array in arrays)
+
+
+def _describe(shared: tensor_pb2.SharedRange, region: Region, start: int, length: int) -> None:
+    shared.region, shared.offset, shared.length = region.handle, start, length
 
 
 class _Result:
     """The base of a returned array. It owns a range until the array and all its views are freed."""
 
-    def __init__(self, region: Region, start: int, length: int) -> None:
+    def __init__(self, region: Region, start: int, length: int, use: Use | None = None) -> None:
         self._region = region
+        self._use = use
         self.start, self.end = start, start + _aligned(length)
         self.__array_interface__ = {
             "version": 3,
@@ -61,6 +64,7 @@ class Loan:
 
     def __init__(self, lender: SharedMemory, kind: type, request_bytes: int) -> None:
         self.region: Region | None = None
+        self.uses: list[Use] = []
         self.start = self.output_start = self.end = 0
         self._lender = lender
         self._kind = kind
@@ -104,9 +108,8 @@ class Loan:
 
     def abandon(self) -> None:
         """Ends the loan, if it has not ended."""
-        if self.region is not None:
-            self.region.end_call()
         self.region = None
+        self.uses = []
         self._results = {}
 
     def __enter__(self) -> Loan:
@@ -123,41 +126,53 @@ class SharedMemory:
 
     def __init__(self, socket_path: str) -> None:
         self._socket_path = socket_path
-        self._helper = ThreadPoolExecutor(1, "ocula-copy")
         self._lock = threading.Lock()
         self._regions: list[Region] = []
         self._has_reached_server = False
         self._next_try = 0.0
         self._reply_ratios: dict[type, float] = {}
 
-    def lend(self, request: Any, arrays: Sequence[_wire.Deferred]) -> Loan:
-        """Puts the request's deferred arrays in a range, or else in the request itself."""
-        input_bytes = sum(_aligned(array.nbytes) for _, array in arrays)
+    def allocate(self, size: int) -> Array | None:
+        """Bytes in a region, which they keep open, unless the server has no room."""
+        if (found := self._find_range(_aligned(size))) is None:
+            return None
+        use, start = found
+        return np.asarray(_Result(use.region, start, size, use))
+
+    def lend(self, request: Any, arrays: Sequence[_wire.Deferred], *, in_place: bool) -> Loan:
+        """Puts the request's deferred arrays in a range, or else in the request itself.
+
+        With `in_place`, a computation's arrays that are in a region already stay where they are.
+        """
         has_output = hasattr(request, "output")
         _wire.unshare(request, [])
         for message, _ in arrays:
             message.ClearField("source")
-        request_bytes = max(input_bytes + request.ByteSize(), 1)
+        request_bytes = max(_bytes_of(arrays) + request.ByteSize(), 1)
         room = self._guess_reply(type(request), request_bytes) if has_output else 0
         loan = Loan(self, type(request), request_bytes)
-        if arrays or room >= 4 * _wire.LEAST_WORTH_SHARING:
-            self._find_range(loan, input_bytes + room)
-        if loan.region is None:
+        # Only a computation has an output. A write that was given up may still be made, so it must
+        # not see what the caller does with the array next.
+        if in_place and has_output:
+            arrays = [each for each in arrays if not self._lend_in_place(*each, loan)]
+        size = _bytes_of(arrays) + room
+        is_worth_it = arrays or room >= 4 * _wire.LEAST_WORTH_SHARING
+        if (found := self._find_range(size) if is_worth_it else None) is None:
             _wire.unshare(request, arrays)
             return loan
-        place, handle = loan.start, loan.region.handle
+        use, place = found
+        loan.uses.append(use)
+        loan.region, loan.start, loan.end = use.region, place, place + size
         copies = []
         for message, array in arrays:
             target = loan.region.bytes[place : place + array.nbytes]
             copies.append((target.view(array.dtype).reshape(array.shape), array))
-            message.shared.region, message.shared.offset = handle, place
-            message.shared.length = array.nbytes
+            _describe(message.shared, use.region, place, array.nbytes)
             place += _aligned(array.nbytes)
-        self._copy(copies)
+        copy_all(copies)
         loan.output_start = place
         if has_output:
-            output = request.output.shared
-            output.region, output.offset, output.length = handle, place, room
+            _describe(request.output.shared, use.region, place, room)
         return loan
 
     def note_reply(self, kind: type, request_bytes: int, reply_bytes: int) -> None:
@@ -172,37 +187,35 @@ class SharedMemory:
             while self._regions:
                 self._regions.pop().close()
 
-    def _copy(self, copies: list[tuple[Array, Array]]) -> None:
-        """Megabytes take one core longer than a GPU takes to compute on them, so two share them."""
-        if sum(source.nbytes for _, source in copies) < _BYTES_WORTH_A_THREAD:
-            return _copy_all(copies)
-        halves = [(to[: len(to) // 2], source[: len(to) // 2]) for to, source in copies]
-        shared = self._helper.submit(_copy_all, halves)
-        try:
-            _copy_all([(to[len(to) // 2 :], source[len(to) // 2 :]) for to, source in copies])
-        finally:
-            _copy_all(halves) if shared.cancel() else shared.result()
-
     def _guess_reply(self, kind: type, request_bytes: int) -> int:
         """Whatever does not fit comes in the message, so a guess will do."""
         if (ratio := self._reply_ratios.get(kind)) is None:
             return _aligned(min(9 * request_bytes, _MOST_FIRST_GUESS))
         return _aligned(min(1.02 * ratio * request_bytes, 2 * _MOST_FIRST_GUESS))
 
-    def _find_range(self, loan: Loan, size: int) -> None:
+    def _lend_in_place(self, message: tensor_pb2.Tensor, array: Array, loan: Loan) -> bool:
         with self._lock:
             for region in self._regions:
-                if self._take(region, loan, size):
-                    return
+                if (start := region.offset_of(array)) is not None and (use := region.use()):
+                    loan.uses.append(use)
+                    _describe(message.shared, region, start, array.nbytes)
+                    return True
+            return False
+
+    def _find_range(self, size: int) -> tuple[Use, int] | None:
+        with self._lock:
+            for region in self._regions:
+                if found := self._take(region, size):
+                    return found
             if time.monotonic() >= self._next_try and (added := self._add_region(size)):
-                self._take(added, loan, size)
+                return self._take(added, size)
+            return None
 
     @staticmethod
-    def _take(region: Region, loan: Loan, size: int) -> bool:
-        if (start := region.begin_call(size)) is None:
-            return False
-        loan.region, loan.start, loan.end = region, start, start + size
-        return True
+    def _take(region: Region, size: int) -> tuple[Use, int] | None:
+        if (use := region.use()) is None or (start := region.allocate(size)) is None:
+            return None
+        return use, start
 
     def _add_region(self, size: int) -> Region | None:
         from ocula._region import Region

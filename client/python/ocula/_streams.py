@@ -77,7 +77,8 @@ class Leg:
             _wire.unshare(frame.request, frame.arrays)
             frame.arrays = []
         else:
-            loan = self._memory.lend(frame.request, frame.arrays)
+            # The caller may refill a frame's array as soon as it has been drawn.
+            loan = self._memory.lend(frame.request, frame.arrays, in_place=False)
             frame.arrays = loan.keep(frame.arrays)
         self.loans.append(loan)
         data: bytes = frame.request.SerializeToString()

@@ -66,6 +66,10 @@ class Client {
   // The same connection with another name in the server's log.
   Client WithLogId(std::string log_id) const;
 
+  // Memory to make an input in, not cleared. With `shm_socket`, the server reads a packed
+  // Tensor::View() of it, with its owner, where it lies. Otherwise it is ordinary memory.
+  absl::StatusOr<WritableBytes> Allocate(int64_t bytes) const;
+
   absl::StatusOr<FlowResult> Flow(const Input& first, const Input& second,
                                   const FlowOptions& options = {},
                                   const FlowResultOptions& result = {},

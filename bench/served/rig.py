@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import json
+import os
 import re
 import subprocess
 import sys
 import tempfile
 import time
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -78,12 +79,20 @@ class Rig:
         np.save(path, array)
         return str(path)
 
-    def load(self, service: Service, *arguments: str, seconds: float | None = None) -> Load:
-        """Runs `ocula load`, after a warm-up."""
+    def load(
+        self,
+        service: Service,
+        *arguments: str,
+        seconds: float | None = None,
+        variables: Mapping[str, str] | None = None,
+    ) -> Load:
+        """Runs `ocula load`, after a warm-up. `variables` are added to its environment."""
         command = [self.ocula_program, f"--server={service.address}", "--timeout=120", "load"]
         bounds = [f"--warm_up={self.seconds / 4}", f"--duration={seconds or self.seconds}"]
         report: Load = json.loads(
-            subprocess.check_output([*command, "--json", *bounds, *arguments])
+            subprocess.check_output(
+                [*command, "--json", *bounds, *arguments], env={**os.environ, **(variables or {})}
+            )
         )
         return report
 

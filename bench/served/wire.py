@@ -5,6 +5,7 @@ from __future__ import annotations
 import statistics
 import subprocess
 import time
+from collections.abc import Iterable
 from functools import cache
 
 import cv2
@@ -57,12 +58,15 @@ def _full_results(rig: Rig, callers: int) -> tuple[Load, float, float, list[str]
     with rig.server() as server, server.client() as client:
         flow = client.flow(*frames(*_HD))
         load = rig.load(server, *call)
+        polling = rig.load(server, *call, variables={"GRPC_POLL_STRATEGY": "poll"})
     lines = [
         describe("Ocula", load),
+        describe("with poll", polling),
         f"{'baseline':<14}{rate:>9.1f} calls/s   median {median:.3f} ms",
         describe("its server", half) + ", with Ocula's client",
     ]
-    return load, rate, median, lines, _is_right(flow, _HD) and always_gave(load, flow)
+    right = _is_right(flow, _HD) and always_gave(load, flow) and always_gave(polling, flow)
+    return load, rate, median, lines, right
 
 
 def full_result(rig: Rig) -> Outcome:
@@ -89,23 +93,37 @@ def full_results(rig: Rig) -> Outcome:
     )
 
 
+def _time_flows(client: ocula.Client, pair: Iterable[Array], seconds: float) -> tuple[float, Array]:
+    """The median milliseconds, and the last result."""
+    first, second = pair
+    times: list[float] = []
+    end = time.perf_counter() + seconds
+    while (start := time.perf_counter()) < end or not times:
+        flow = client.flow(first, second)
+        times.append(time.perf_counter() - start)
+    return 1000 * statistics.median(times), flow
+
+
 def shared_memory(rig: Rig) -> Outcome:
     """One caller gets it through shared memory, in C++ and then in Python."""
     socket, pair = rig.folder / "shm", frames(*_HD)
     with rig.server(f"--shm_socket={socket}") as server:
         load = rig.load(server, f"--shm_socket={socket}", *_call(rig, _HD))
         with ocula.Client(server.address, shm_socket=socket) as client:
-            times: list[float] = []
-            end = time.perf_counter() + rig.seconds
-            while (start := time.perf_counter()) < end or not times:
-                flow = client.flow(*pair)
-                times.append(time.perf_counter() - start)
-    python_ms = 1000 * statistics.median(times)
+            python_ms, flow = _time_flows(client, pair, rig.seconds)
+            placed = client.empty((2, *pair[0].shape))
+            placed[:] = pair
+            placed_ms, placed_flow = _time_flows(client, placed, rig.seconds)
     return Outcome(
-        [describe("C++", load), f"{'Python':<14}median {python_ms:.3f} ms"],
+        [
+            describe("C++", load),
+            f"{'Python':<14}median {python_ms:.3f} ms; {placed_ms:.3f} with frames in place",
+        ],
         f"both medians at most {_SHARED_MS} ms",
         met=max(python_ms, load["latency_ms"]["p50"]) <= _SHARED_MS,
-        right=_is_right(flow, _HD) and always_gave(load, flow),
+        right=_is_right(flow, _HD)
+        and always_gave(load, flow)
+        and np.array_equal(placed_flow, flow),
     )
 
 

@@ -53,7 +53,8 @@ void BulkCopy::Run() const {
     return;
   }
   const auto copy = [this](size_t i) { CopyPastCache(moves_[i].target, moves_[i].source); };
-  ShareOut(moves_.size(), bytes_ / kBytesWorthAThread - 1, copy);
+  static const size_t spare_cores = std::max(std::thread::hardware_concurrency() / 2, 1U);
+  ShareOut(moves_.size(), std::min(bytes_ / kBytesWorthAThread, spare_cores) - 1, copy);
 }
 
 BackgroundCopier::BackgroundCopier(bool has_thread) {

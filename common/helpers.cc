@@ -12,7 +12,7 @@
 namespace ocula {
 namespace {
 
-constexpr size_t kMostThreads = 4;
+constexpr size_t kHelpers = 3;
 
 struct Work {
   Work(size_t its_count, absl::FunctionRef<void(size_t)> its_piece)
@@ -36,9 +36,8 @@ struct Work {
 class Helpers {
  public:
   Helpers() {
-    const size_t threads = std::min<size_t>(kMostThreads, std::thread::hardware_concurrency() / 2);
     try {
-      for (; idle_ + 1 < threads; ++idle_) std::thread([this] { Help(); }).detach();
+      for (; idle_ < kHelpers; ++idle_) std::thread([this] { Help(); }).detach();
     } catch (const std::system_error&) {  // NOLINT(bugprone-empty-catch): fewer will do.
     }
   }

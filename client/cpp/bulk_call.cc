@@ -16,10 +16,8 @@ std::atomic<unsigned> calls = 0;
 // After a result, that is too little for the next and gRPC's buffers together, so they would be
 // faulted in again on every call. A program that has set its own limits keeps them.
 void LetHeapKeepAReply() {
-  // NOLINTBEGIN(cppcoreguidelines-no-malloc)
   void* volatile untouched = std::malloc(31 << 20);
   std::free(untouched);
-  // NOLINTEND(cppcoreguidelines-no-malloc)
 }
 
 }  // namespace

@@ -10,9 +10,9 @@ namespace ocula::test {
 namespace {
 
 TEST(ShareOut, RunsEachPieceOnceBeforeItReturns) {
-  std::vector<std::jthread> callers;
-  for (size_t helpers = 0; helpers < 6; ++helpers) {
-    callers.emplace_back([helpers] {
+  std::vector<std::jthread> callers(6);
+  for (size_t helpers = 0; helpers < callers.size(); ++helpers) {
+    callers[helpers] = std::jthread([helpers] {
       for (size_t count = 0; count < 200; ++count) {
         std::vector<int> runs(count);
         ShareOut(count, helpers, [&runs](size_t index) {

@@ -148,7 +148,8 @@ class Caller:
 def test_every_call_is_answered_once_and_correctly_in_flat_memory(small_pair, pool):
     stopping = threading.Event()
     with (
-        FaultyServer(max_queue_size=4) as server,
+        # With a larger budget, threads' heaps keep freed memory, which at first looks like a leak.
+        FaultyServer(max_queue_size=4, max_host_bytes=64 << 20) as server,
         server.ready_client(timeout=60) as patient,
         server.ready_client(timeout=60, retries=0) as impatient,
     ):

@@ -66,7 +66,7 @@ class Connection:
         return _last_report.get()
 
     def empty(self, shape: int | Sequence[int], dtype: DTypeLike = np.uint8) -> Array:
-        """As `np.empty`. With `shm_socket`, calls read the array where it lies, without a copy.
+        """An array that is not cleared. With `shm_socket`, calls read it where it lies.
 
         Fill it in place, as with cv2's `dst`, and leave it unchanged during a call that takes it.
         """

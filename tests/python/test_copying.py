@@ -1,5 +1,7 @@
 """The Python client's copies of large arrays."""
 
+import subprocess
+import sys
 import weakref
 
 import numpy as np
@@ -37,3 +39,27 @@ def test_a_failure_reaches_the_caller():
     source = np.ones(5_000_000, np.uint8)
     with pytest.raises(ValueError, match="read-only"):
         copy_all([(np.broadcast_to(source, source.shape), source)])
+
+
+FORKING = """
+import os, sys, threading
+import numpy as np
+from ocula._copying import copy_all
+
+def count_helpers_after_a_copy():
+    source = np.ones(5_000_000, np.uint8)
+    copy_all([(np.empty_like(source), source)])
+    return sum(thread.name == "ocula-copy" for thread in threading.enumerate())
+
+print(count_helpers_after_a_copy(), flush=True)
+if os.fork() == 0:
+    print(count_helpers_after_a_copy(), flush=True)
+    os._exit(0)
+os.wait()
+"""
+
+
+def test_a_forked_child_gets_helpers_of_its_own():
+    output = subprocess.check_output([sys.executable, "-c", FORKING], timeout=60)
+    in_parent, in_child = map(int, output.split())
+    assert in_child == in_parent > 0

@@ -66,8 +66,8 @@ def _help(requests: SimpleQueue[_Work]) -> None:
 
 
 @cache
-def _requests() -> SimpleQueue[_Work]:
-    """The helpers start when they are first needed, and last as long as the process."""
+def _requests(_process_id: int) -> SimpleQueue[_Work]:
+    """Helpers start when first needed, and last as long as the process. A fork inherits none."""
     requests: SimpleQueue[_Work] = SimpleQueue()
     for _ in range(_HELPERS):
         threading.Thread(target=_help, args=[requests], name="ocula-copy", daemon=True).start()
@@ -78,6 +78,6 @@ def copy_all(copies: Sequence[Copy]) -> None:
     """Any thread may call it. It never waits for a helper to be free."""
     work = _Work(_pieces(copies))
     for _ in range(min(sum(source.nbytes for _, source in copies) // _PIECE_BYTES - 1, _HELPERS)):
-        _requests().put(work)
+        _requests(os.getpid()).put(work)
     work.take_pieces()
     work.wait()

@@ -1,5 +1,6 @@
 #include "server/flags.h"
 
+#include <cstdio>
 #include <cstdlib>
 #include <map>
 
@@ -112,6 +113,23 @@ absl::Status ReadEnvironment() {
     std::string error;
     if (value != nullptr && !flag->ParseFrom(value, &error)) return Invalid(variable, ": ", error);
   }
+  return absl::OkStatus();
+}
+
+// Abseil reports a flag that it cannot read and exits with 1, which would ask for a restart.
+absl::Status ReadCommandLine(int argc, char** argv) {
+  static bool is_parsing = false;
+  on_exit(
+      [](int status, void*) {
+        if (!is_parsing || status == EXIT_SUCCESS) return;
+        std::fflush(nullptr);
+        std::_Exit(kBadUsage);
+      },
+      nullptr);
+  is_parsing = true;
+  const std::vector<char*> rest = absl::ParseCommandLine(argc, argv);
+  is_parsing = false;
+  if (rest.size() > 1) return Invalid("unexpected argument \"", rest[1], "\"; see --help");
   return absl::OkStatus();
 }
 
@@ -250,10 +268,9 @@ absl::StatusOr<Config> ParseFlags(int argc, char** argv) {
     if (argument == "--version") return Config{Config::Action::kShowVersion};
   }
   OCULA_RETURN_IF_ERROR(ReadEnvironment());
-  if (const std::vector<char*> rest = absl::ParseCommandLine(argc, argv); rest.size() > 1) {
-    return Invalid("unexpected argument \"", rest[1], "\"; see --help");
-  }
+  OCULA_RETURN_IF_ERROR(ReadCommandLine(argc, argv));
   Config config{.devices = absl::GetFlag(FLAGS_devices)};
+  OCULA_RETURN_IF_ERROR(opencl::CheckDeviceSelection(config.devices));
   if (absl::GetFlag(FLAGS_list_devices)) config.action = Config::Action::kListDevices;
   OCULA_RETURN_IF_ERROR(ReadAddresses(config));
   OCULA_RETURN_IF_ERROR(ReadCollectionOptions(config));

@@ -34,7 +34,11 @@ struct Config {
   engine::EngineOptions engine;
 };
 
-// Reads OCULA_<FLAG> variables and then the command line, which wins. Call it once.
+// The exit status for a bad flag, which tells a supervisor that a restart will not help.
+inline constexpr int kBadUsage = 2;
+
+// Reads OCULA_<FLAG> variables and then the command line, which wins. Call it once. For an unknown
+// or unreadable flag it says so and exits with kBadUsage.
 absl::StatusOr<Config> ParseFlags(int argc, char** argv);
 
 std::string HelpText();

@@ -16,8 +16,6 @@
 namespace ocula::server {
 namespace {
 
-constexpr int kBadUsage = 2;
-
 void PrintDevices() {
   const std::vector<engine::DeviceDescription> devices = opencl::ListDevices();
   if (devices.empty()) std::cout << "OpenCL lists no device.\n";

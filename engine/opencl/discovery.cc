@@ -34,15 +34,23 @@ std::vector<DeviceDescription> OfKind(std::vector<DeviceDescription> devices, De
   return devices;
 }
 
-absl::StatusOr<std::vector<DeviceDescription>> ByIndices(const std::vector<DeviceDescription>& all,
-                                                         absl::string_view list) {
-  std::vector<DeviceDescription> chosen;
+absl::StatusOr<std::vector<int>> ParseIndices(absl::string_view list) {
+  std::vector<int> indices;
   for (const absl::string_view item : absl::StrSplit(list, ',')) {
-    int index = 0;
+    int& index = indices.emplace_back();
     if (!absl::SimpleAtoi(item, &index) || index < 0) {
       return Invalid("--devices is \"", list,
                      "\"; it must be auto, gpu, cpu, or indices from --list_devices such as 0,2");
     }
+  }
+  return indices;
+}
+
+absl::StatusOr<std::vector<DeviceDescription>> ByIndices(const std::vector<DeviceDescription>& all,
+                                                         absl::string_view list) {
+  OCULA_ASSIGN_OR_RETURN(const std::vector<int> indices, ParseIndices(list));
+  std::vector<DeviceDescription> chosen;
+  for (const int index : indices) {
     if (index >= std::ssize(all)) {
       return Invalid("--devices names device ", index, ", but this machine has ", all.size(),
                      "; see --list_devices");
@@ -104,6 +112,11 @@ std::vector<DeviceDescription> ListDevices() {
   std::vector<DeviceDescription> descriptions;
   for (FoundDevice& found : FindDevices()) descriptions.push_back(std::move(found.description));
   return descriptions;
+}
+
+absl::Status CheckDeviceSelection(absl::string_view selection) {
+  if (selection == "auto" || selection == "gpu" || selection == "cpu") return absl::OkStatus();
+  return ParseIndices(selection).status();
 }
 
 absl::StatusOr<std::vector<DeviceDescription>> SelectDevices(

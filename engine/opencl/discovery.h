@@ -19,7 +19,10 @@ void PrepareDrivers(const std::filesystem::path& cache_dir);
 // The devices of every platform.
 std::vector<engine::DeviceDescription> ListDevices();
 
-// Applies a --devices value: "auto", "gpu", "cpu", or indices. Errors say what to do.
+// Whether a --devices value is well formed: "auto", "gpu", "cpu", or indices.
+absl::Status CheckDeviceSelection(absl::string_view selection);
+
+// Applies such a value. Errors say what to do.
 absl::StatusOr<std::vector<engine::DeviceDescription>> SelectDevices(
     const std::vector<engine::DeviceDescription>& all, absl::string_view selection);
 

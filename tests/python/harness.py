@@ -30,6 +30,7 @@ DEFAULT_FLAGS = {
 }
 SERVICE = "/ocula.v1.OculaService/"
 SERVING, NOT_SERVING = 1, 2
+BAD_USAGE = 2
 PIXEL = np.uint8([[7]])
 
 
@@ -44,7 +45,7 @@ def environment(changes):
     return {k: v for k, v in {**os.environ, **(changes or {})}.items() if v is not None}
 
 
-def refusal(*arguments, env=None, **flags):
+def refusal(*arguments, status=1, env=None, **flags):
     """What a server that cannot start says."""
     with tempfile.TemporaryDirectory() as folder:
         done = subprocess.run(
@@ -54,7 +55,7 @@ def refusal(*arguments, env=None, **flags):
             timeout=30,
             env=environment(env),
         )
-    assert done.returncode in (1, 2), done.stderr
+    assert done.returncode == status, done.stderr
     return done.stderr
 
 

@@ -8,7 +8,7 @@ import pytest
 
 import ocula
 import ocula.cv
-from harness import PIXEL, Server, refusal, run_command, tool
+from harness import BAD_USAGE, PIXEL, Server, refusal, run_command, tool
 
 READER, WRITER = "reader-8f3a1c", "writer-77b2e0"
 ROWS = np.uint8([[0, 0], [9, 9]])
@@ -197,7 +197,8 @@ def test_a_certificate_needs_its_key(files):
     ],
 )
 def test_the_server_does_not_start_half_secured(files, names, text):
-    assert text in refusal(**{flag: files / name for flag, name in names.items()})
+    flags = {flag: files / name for flag, name in names.items()}
+    assert text in refusal(**flags, status=BAD_USAGE)
 
 
 @pytest.mark.parametrize(
@@ -206,7 +207,7 @@ def test_the_server_does_not_start_half_secured(files, names, text):
 )
 def test_a_bad_token_file_is_refused_without_showing_a_token(tmp_path, contents, text):
     (tmp_path / "tokens").write_text(contents)
-    complaint = refusal(token_file=tmp_path / "tokens")
+    complaint = refusal(token_file=tmp_path / "tokens", status=BAD_USAGE)
     assert text in complaint
     assert WRITER not in complaint
 

@@ -13,6 +13,7 @@ import pytest
 
 import ocula
 from harness import (
+    BAD_USAGE,
     NOT_SERVING,
     PIXEL,
     SERVING,
@@ -37,7 +38,7 @@ def no_drivers(tmp_path_factory):
         ("--listen=127.0.0.1:99999", "HOST:PORT"),
         ("--metrics_listen=9464", "HOST:PORT"),
         ("--devices=fast", "auto, gpu, cpu"),
-        ("--devices=99", "--list_devices"),
+        ("--devices=0,first", "auto, gpu, cpu"),
         ("--kernels=tpu", "auto, gpu or cpu"),
         ("--max_batch_size=0", "from 1 to"),
         ("--max_pixels=lots", "max_pixels"),
@@ -46,20 +47,25 @@ def no_drivers(tmp_path_factory):
         ("--max_host_bytes=99999999TiB", "a whole number"),
         ("--max_message_bytes=2GiB", "is 2GiB; it must be from 1024 to 2GB"),
         ("--shutdown_grace=soon", "such as 250ms"),
+        ("--max_pixels", "max_pixels"),
         ("serve", "--help"),
     ],
 )
 def test_a_bad_flag_says_what_to_do(argument, text):
-    assert text in refusal(argument)
+    assert text in refusal(argument, status=BAD_USAGE)
 
 
-def test_a_bad_variable_is_named():
-    assert "OCULA_MAX_PIXELS" in refusal(env={"OCULA_MAX_PIXELS": "lots"})
+@pytest.mark.parametrize("variable", ["OCULA_MAX_PIXELS", "OCULA_SLOW_REQUEST"])
+def test_a_bad_variable_is_named_with_its_value(variable):
+    complaint = refusal(env={variable: "lots"}, status=BAD_USAGE)
+    assert variable in complaint
+    assert "lots" in complaint
 
 
 def test_no_device_says_what_to_install(no_drivers, pocl_only):
     assert "pocl-opencl-icd" in refusal(devices="auto", env=no_drivers)
     assert "pass the GPU through" in refusal(devices="gpu", env=pocl_only)
+    assert "--list_devices" in refusal(devices=99)
 
 
 def test_a_port_in_use_is_not_shared(server):

@@ -12,6 +12,7 @@
 #include "absl/strings/str_split.h"
 #include "common/file_io.h"
 #include "common/status.h"
+#include "common/wire/handshake.h"
 #include "engine/opencl/discovery.h"
 #include "server/flag_units.h"
 #include "server/rpc/address.h"
@@ -171,12 +172,15 @@ absl::Status ReadAddresses(Config& config) {
   for (const absl::string_view item : absl::StrSplit(absl::GetFlag(FLAGS_listen), ',')) {
     const std::string& address =
         config.transport.addresses.emplace_back(absl::StripAsciiWhitespace(item));
-    if (!IsUnixAddress(address) && !IsHostAndPort(address)) {
+    if (IsUnixAddress(address)) {
+      OCULA_RETURN_IF_ERROR(wire::SocketAddress(UnixPath(address), "--listen's path").status());
+    } else if (!IsHostAndPort(address)) {
       return Invalid("--listen has \"", address,
                      "\"; give HOST:PORT, such as 0.0.0.0:50051, or unix:PATH");
     }
   }
   config.shared_memory.socket = absl::GetFlag(FLAGS_shm_socket);
+  OCULA_RETURN_IF_ERROR(wire::SocketAddress(config.shared_memory.socket, "--shm_socket").status());
   config.metrics_listen = absl::GetFlag(FLAGS_metrics_listen);
   if (!config.metrics_listen.empty() && !IsHostAndPort(config.metrics_listen)) {
     return Invalid("--metrics_listen is \"", config.metrics_listen,

@@ -16,10 +16,10 @@ struct alignas(cmsghdr) Control : std::array<char, CMSG_SPACE(2 * sizeof(int))> 
 
 }  // namespace
 
-absl::StatusOr<sockaddr_un> SocketAddress(const std::string& path) {
+absl::StatusOr<sockaddr_un> SocketAddress(absl::string_view path, absl::string_view name) {
   sockaddr_un address{.sun_family = AF_UNIX};
   if (path.size() >= sizeof address.sun_path) {
-    return Invalid("shm_socket has ", path.size(), " bytes; a socket's path may have ",
+    return Invalid(name, " has ", path.size(), " bytes; a socket's path may have ",
                    sizeof address.sun_path - 1);
   }
   path.copy(address.sun_path, path.size());

@@ -18,7 +18,9 @@ inline constexpr absl::string_view kAccepted = "ok ";
 inline constexpr absl::string_view kFull = "full ";
 inline constexpr absl::string_view kRefused = "error ";
 
-absl::StatusOr<sockaddr_un> SocketAddress(const std::string& path);
+// An error calls the path `name`.
+absl::StatusOr<sockaddr_un> SocketAddress(absl::string_view path,
+                                          absl::string_view name = "shm_socket");
 // A socket of the right type. `flags` are those of socket(2).
 FileDescriptor NewSocket(int flags = 0);
 

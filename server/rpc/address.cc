@@ -11,6 +11,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/strip.h"
 
 namespace ocula::server {
 namespace {
@@ -21,6 +22,10 @@ constexpr absl::string_view kUnixScheme = "unix:";
 
 bool IsUnixAddress(absl::string_view address) {
   return absl::StartsWith(address, kUnixScheme) && address.size() > kUnixScheme.size();
+}
+
+absl::string_view UnixPath(absl::string_view address) {
+  return absl::StripPrefix(address.substr(kUnixScheme.size()), "//");
 }
 
 bool IsHostAndPort(absl::string_view address) {
@@ -46,7 +51,7 @@ std::string WithPort(absl::string_view address, int port) {
 
 bool IsUnixSocketLive(absl::string_view address) {
   sockaddr_un name{.sun_family = AF_UNIX};
-  address.substr(kUnixScheme.size()).copy(name.sun_path, sizeof name.sun_path - 1);
+  UnixPath(address).copy(name.sun_path, sizeof name.sun_path - 1);
   const int probe = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
   const bool live =
       connect(probe, reinterpret_cast<const sockaddr*>(&name), sizeof name) == 0 || errno == EAGAIN;

@@ -8,6 +8,8 @@
 namespace ocula::server {
 
 bool IsUnixAddress(absl::string_view address);
+// The PATH of unix:PATH or unix://PATH, as a view of `address`.
+absl::string_view UnixPath(absl::string_view address);
 bool IsHostAndPort(absl::string_view address);
 // Whether only this machine can reach it.
 bool IsLocal(absl::string_view address);

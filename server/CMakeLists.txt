@@ -17,7 +17,9 @@ ocula_library(ocula_gate
   PUBLIC ocula_wire
   PRIVATE nlohmann_json::nlohmann_json OpenSSL::Crypto spdlog::spdlog)
 
-ocula_library(ocula_shm SOURCES shm/listener.cc shm/regions.cc PUBLIC ocula_wire Threads::Threads)
+ocula_library(ocula_shm
+  SOURCES shm/call_line.cc shm/call_lines.cc shm/listener.cc shm/regions.cc
+  PUBLIC ocula_wire Threads::Threads)
 
 ocula_executable(ocula-server
   SOURCES flags.cc main.cc matching.cc server.cc metrics/metrics.cc metrics/sampled.cc

@@ -193,13 +193,14 @@ absl::Status Serve(const Config& config, StopRequest& stop) {
   SampleProcess(metrics);
   SampleDevices(metrics, engine, cache);
   SampleAdmission(metrics, gate.admission());
-  SampleSharedMemory(metrics, regions);
+  CallLines call_lines(routes, config.shared_memory.socket);
+  SampleSharedMemory(metrics, regions, call_lines);
   SampleQueue(metrics, "codecs", [&exchange] { return exchange.waiting_for_codecs(); });
   matching.Sample(metrics);
 
   std::unique_ptr<RegionListener> region_listener;
   if (!config.shared_memory.socket.empty()) {
-    OCULA_ASSIGN_OR_RETURN(region_listener, RegionListener::Start(regions));
+    OCULA_ASSIGN_OR_RETURN(region_listener, RegionListener::Start(regions, call_lines));
     Log(Severity::kInfo, "taking shared memory at ", config.shared_memory.socket);
   }
 
@@ -234,6 +235,7 @@ absl::Status Serve(const Config& config, StopRequest& stop) {
   // The transport stays open meanwhile, so that late callers are told to retry.
   const absl::Time deadline = absl::Now() + config.shutdown_grace;
   gate.AwaitAnswers(deadline);
+  call_lines.Stop(deadline);
   transport->Stop(deadline - absl::Now());
   engine.Stop();
   return cause;

@@ -13,10 +13,15 @@
 namespace ocula::wire {
 
 inline constexpr absl::string_view kGreeting = "ocula/1";
+// It comes before a region's handle.
+inline constexpr absl::string_view kCallsGreeting = "ocula/1 calls ";
 // How the answer starts.
 inline constexpr absl::string_view kAccepted = "ok ";
 inline constexpr absl::string_view kFull = "full ";
 inline constexpr absl::string_view kRefused = "error ";
+
+// Of a connection that carries calls.
+inline constexpr size_t kMostPacketBytes = 64 << 10;
 
 // An error calls the path `name`.
 absl::StatusOr<sockaddr_un> SocketAddress(absl::string_view path,

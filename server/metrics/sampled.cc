@@ -60,11 +60,13 @@ void SampleDevices(Metrics& metrics, const engine::Engine& engine,
   }
 }
 
-void SampleSharedMemory(Metrics& metrics, const Regions& regions) {
+void SampleSharedMemory(Metrics& metrics, const Regions& regions, const CallLines& lines) {
   metrics.Sample("ocula_shm_regions", "Callers' regions of shared memory that are mapped.", {},
                  [&regions] { return regions.count(); });
   metrics.Sample("ocula_shm_bytes", "The size of those regions.", {},
                  [&regions] { return regions.bytes(); });
+  metrics.Sample("ocula_shm_call_connections", "Connections at --shm_socket that carry calls.", {},
+                 [&lines] { return lines.count(); });
 }
 
 void SampleAdmission(Metrics& metrics, const Admission& admission) {

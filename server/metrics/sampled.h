@@ -5,6 +5,7 @@
 #include "engine/search/segment_cache.h"
 #include "server/metrics/metrics.h"
 #include "server/rpc/admission.h"
+#include "server/shm/call_lines.h"
 #include "server/shm/regions.h"
 
 namespace ocula::server {
@@ -14,7 +15,7 @@ void SampleProcess(Metrics& metrics);
 void SampleDevices(Metrics& metrics, const engine::Engine& engine,
                    const engine::SegmentCache& cache);
 void SampleAdmission(Metrics& metrics, const Admission& admission);
-void SampleSharedMemory(Metrics& metrics, const Regions& regions);
+void SampleSharedMemory(Metrics& metrics, const Regions& regions, const CallLines& lines);
 void SampleQueue(Metrics& metrics, const std::string& queue, std::function<int64_t()> depth);
 
 }  // namespace ocula::server

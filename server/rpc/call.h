@@ -1,4 +1,4 @@
-// A gRPC call as handlers see it, free of gRPC's headers.
+// A call as handlers see it, whichever way it came, and free of gRPC's headers.
 #pragma once
 
 #include <google/protobuf/descriptor.h>
@@ -16,6 +16,9 @@
 
 namespace ocula::server {
 
+// Clients drop a status that passes their 8 KiB limit on metadata.
+inline constexpr size_t kMaxStatusBytes = 2000;
+
 // A handler must end every call with exactly one Reply() or Finish(), even a cancelled one. At most
 // one read and one write may be under way, and the call may not end during a write. Within those
 // rules it is thread-safe. Callbacks run on the transport's threads, never inside the method that
@@ -29,7 +32,7 @@ class Call {
 
   // Receives a message of the method's input type.
   virtual void Read(std::function<void(Incoming)> on_read) = 0;
-  // `on_written` is told false if the caller has gone.
+  // For streams. `on_written` is told false if the caller has gone.
   virtual void Write(const wire::Parcel& message, std::function<void(bool)> on_written) = 0;
   // Sends one last message, and OK.
   virtual void Reply(const wire::Parcel& message) = 0;
@@ -40,7 +43,7 @@ class Call {
 
   // Moves work to the transport's threads.
   virtual void Post(std::function<void()> work) = 0;
-  // The same at a later time, unless the call closes first. It replaces any that is waiting.
+  // For streams: the same later, unless the call closes first. It replaces any that is waiting.
   virtual void RunAt(std::chrono::steady_clock::time_point time, std::function<void()> work) = 0;
   // Runs `on_closed` when the call has ended or was cancelled.
   virtual void WhenClosed(std::function<void()> on_closed) = 0;
@@ -68,6 +71,15 @@ inline void ReadRequest(const std::shared_ptr<Call>& call,
 struct CallRecorder {
   std::function<void()> on_started;
   std::function<void(const absl::Status&, absl::Duration)> on_finished;
+
+  // A call that was cancelled counts as that, whatever its handler says.
+  void Finish(const Call& call, absl::Status status,
+              std::chrono::steady_clock::time_point start) const {
+    const auto now = std::chrono::steady_clock::now();
+    if (call.cancelled())
+      status = call.deadline() <= now ? absl::DeadlineExceededError("") : absl::CancelledError();
+    on_finished(status, absl::FromChrono(now - start));
+  }
 };
 
 struct Route {

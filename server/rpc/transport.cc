@@ -33,8 +33,6 @@ namespace {
 using Clock = std::chrono::steady_clock;
 using RawStream = grpc::ServerAsyncReaderWriter<grpc::ByteBuffer, grpc::ByteBuffer>;
 
-// Clients drop a status that passes their 8 KiB limit on metadata.
-constexpr size_t kMaxStatusBytes = 2000;
 constexpr int kListenersPerMethod = 4;
 
 // The queue's tags are these, on the heap, each run once and deleted.
@@ -195,12 +193,8 @@ class GrpcCall final : public Call, public std::enable_shared_from_this<GrpcCall
                             endpoint_.allocate);
   }
 
-  void Record(absl::Status status) const {
-    if (cancelled_) {
-      status =
-          deadline() <= Clock::now() ? absl::DeadlineExceededError("") : absl::CancelledError();
-    }
-    endpoint_.route.recorder.on_finished(status, absl::FromChrono(Clock::now() - start_));
+  void Record(const absl::Status& status) const {
+    endpoint_.route.recorder.Finish(*this, status, start_);
   }
 
   void OnClosed() {
@@ -301,6 +295,7 @@ class GrpcTransport final : public Transport {
                                                        : WithPort(addresses[i], ports[i]));
     }
     if (server_ == nullptr) return absl::InternalError("gRPC did not start");
+    UnpaceLoopbackListeners();
 
     listeners_ = kListenersPerMethod * static_cast<int>(endpoints_.size());
     for (const Endpoint& endpoint : endpoints_) {

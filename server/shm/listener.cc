@@ -9,6 +9,7 @@
 #include <cerrno>
 #include <filesystem>
 
+#include "absl/strings/strip.h"
 #include "common/status.h"
 #include "common/wire/handshake.h"
 
@@ -33,9 +34,15 @@ void RemoveIfStale(const std::string& path, const sockaddr_un& address) {
   }
 }
 
+void Refuse(const FileDescriptor& socket, const absl::Status& cause) {
+  const absl::string_view verdict = absl::IsUnavailable(cause) ? wire::kFull : wire::kRefused;
+  wire::SendPacket(socket, absl::StrCat(verdict, cause.message()));
+}
+
 }  // namespace
 
-absl::StatusOr<std::unique_ptr<RegionListener>> RegionListener::Start(Regions& regions) {
+absl::StatusOr<std::unique_ptr<RegionListener>> RegionListener::Start(Regions& regions,
+                                                                      CallLines& lines) {
   const std::string& path = regions.options().socket;
   OCULA_ASSIGN_OR_RETURN(const sockaddr_un address, wire::SocketAddress(path));
   RemoveIfStale(path, address);
@@ -47,11 +54,13 @@ absl::StatusOr<std::unique_ptr<RegionListener>> RegionListener::Start(Regions& r
       chmod(path.c_str(), 0666) != 0 || listen(socket.get(), SOMAXCONN) != 0) {
     return absl::ErrnoToStatus(errno, absl::StrCat("cannot listen on --shm_socket ", path));
   }
-  return std::make_unique<RegionListener>(regions, std::move(socket), std::move(stopper));
+  return std::make_unique<RegionListener>(regions, lines, std::move(socket), std::move(stopper));
 }
 
-RegionListener::RegionListener(Regions& regions, FileDescriptor socket, FileDescriptor stopper)
+RegionListener::RegionListener(Regions& regions, CallLines& lines, FileDescriptor socket,
+                               FileDescriptor stopper)
     : regions_(regions),
+      lines_(lines),
       socket_(std::move(socket)),
       stopper_(std::move(stopper)),
       thread_([this] { Serve(); }) {}
@@ -96,17 +105,27 @@ void RegionListener::Accept() {
   std::this_thread::sleep_for(std::chrono::milliseconds(kSweepMilliseconds));
 }
 
+absl::Status RegionListener::PassOn(FileDescriptor& socket, const std::string& handle) {
+  // Otherwise the socket would be a way round the certificates or the permissions of --listen.
+  if (!regions_.WasNamed(handle))
+    return Invalid("calls need the handle of a region that a call over gRPC has named");
+  return lines_.Adopt(socket);
+}
+
 bool RegionListener::Hear(Connection& connection) {
   if (!connection.handle.empty()) return false;
   const wire::Packet packet = wire::ReceivePacket(connection.socket);
+  if (absl::string_view rest = packet.text; absl::ConsumePrefix(&rest, wire::kCallsGreeting)) {
+    if (const absl::Status passed = PassOn(connection.socket, std::string(rest)); !passed.ok())
+      Refuse(connection.socket, passed);
+    return false;
+  }
   const absl::StatusOr<std::string> handle =
       packet.text == wire::kGreeting && packet.descriptors.size() == 1
           ? regions_.Add(packet.descriptors[0])
           : Invalid("the first message must be \"", wire::kGreeting, "\" with one descriptor");
   if (!handle.ok()) {
-    const absl::string_view verdict =
-        absl::IsUnavailable(handle.status()) ? wire::kFull : wire::kRefused;
-    wire::SendPacket(connection.socket, absl::StrCat(verdict, handle.status().message()));
+    Refuse(connection.socket, handle.status());
     return false;
   }
   connection.handle = *handle;

@@ -6,18 +6,19 @@
 #include <string>
 #include <thread>
 
+#include "server/shm/call_lines.h"
 #include "server/shm/regions.h"
 
 namespace ocula::server {
 
 // Takes regions from callers at a Unix socket, one for each connection, on a thread of its own.
-// Destroying it closes every connection.
+// Destroying it closes those connections. It passes on those that ask to carry calls.
 class RegionListener {
  public:
-  // `regions` must outlive it, and nothing else may change them.
-  static absl::StatusOr<std::unique_ptr<RegionListener>> Start(Regions& regions);
+  // Both must outlive it, and nothing else may change the regions.
+  static absl::StatusOr<std::unique_ptr<RegionListener>> Start(Regions& regions, CallLines& lines);
 
-  RegionListener(Regions& regions, FileDescriptor socket, FileDescriptor stopper);
+  RegionListener(Regions& regions, CallLines& lines, FileDescriptor socket, FileDescriptor stopper);
   RegionListener(const RegionListener&) = delete;
   RegionListener& operator=(const RegionListener&) = delete;
   ~RegionListener();
@@ -31,10 +32,12 @@ class RegionListener {
 
   void Serve();
   void Accept();
-  // Answers what the connection has sent. False if it should be closed.
+  // Answers what the connection has sent. False if it should be let go.
   bool Hear(Connection& connection);
+  absl::Status PassOn(FileDescriptor& socket, const std::string& handle);
 
   Regions& regions_;
+  CallLines& lines_;
   const FileDescriptor socket_;
   const FileDescriptor stopper_;
   std::list<Connection> connections_;

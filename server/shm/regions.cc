@@ -52,6 +52,7 @@ struct Regions::Region {
 
   const std::span<std::byte> bytes;
   std::shared_ptr<const void> pin;
+  bool was_named = false;  // Under the mutex.
 };
 
 absl::StatusOr<WritableBytes> Regions::Find(const std::string& handle, int64_t offset,
@@ -65,12 +66,19 @@ absl::StatusOr<WritableBytes> Regions::Find(const std::string& handle, int64_t o
                                 : "region is unknown; a handle lasts as long as its connection"),
         kUnknownRegion);
   }
+  found->second->was_named = true;
   const std::span<std::byte> bytes = found->second->bytes;
   if (offset < 0 || length < 0 || length > std::ssize(bytes) - offset) {
     return Invalid("offset is ", offset, " and length is ", length,
                    "; they must lie within the region's ", bytes.size(), " bytes");
   }
   return WritableBytes{bytes.subspan(offset, length), found->second};
+}
+
+bool Regions::WasNamed(const std::string& handle) const {
+  const std::lock_guard lock(mutex_);
+  const auto found = by_handle_.find(handle);
+  return found != by_handle_.end() && found->second->was_named;
 }
 
 int64_t Regions::count() const {

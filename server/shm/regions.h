@@ -23,7 +23,7 @@ struct SharedMemoryOptions {
 // The regions that callers have shared, by handle. A region stays mapped, and counts against the
 // limits, until its connection has closed and no call is using it.
 //
-// Find() and the counts are thread-safe. The rest may call a driver, and is for one thread.
+// The const members are thread-safe. The rest may call a driver, and is for one thread.
 class Regions {
  public:
   // Makes transfers quick for as long as its result lives.
@@ -35,6 +35,8 @@ class Regions {
   // Errors name the fields of an ocula.v1.SharedRange.
   absl::StatusOr<WritableBytes> Find(const std::string& handle, int64_t offset,
                                      int64_t length) const;
+  // Whether it has been found, which takes a call that the server has let in.
+  bool WasNamed(const std::string& handle) const;
   int64_t count() const;
   int64_t bytes() const;
 

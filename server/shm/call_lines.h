@@ -1,0 +1,40 @@
+#pragma once
+
+#include <set>
+#include <string>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "absl/synchronization/mutex.h"
+#include "absl/time/time.h"
+#include "server/shm/call_line.h"
+
+namespace ocula::server {
+
+// The connections at the shared-memory socket that carry calls, each with a thread. Thread-safe.
+class CallLines {
+ public:
+  // It serves those of the routes that are unary. Whatever they refer to must outlive Stop().
+  CallLines(const std::vector<Route>& routes, const std::string& socket_path);
+  CallLines(const CallLines&) = delete;
+  CallLines& operator=(const CallLines&) = delete;
+  ~CallLines() { Stop(absl::InfinitePast()); }
+
+  // Takes the socket, and tells its caller so, unless there is no room: UNAVAILABLE.
+  absl::Status Adopt(FileDescriptor& socket);
+  int64_t count() const;
+
+  // Takes no more calls, cancels those that outlast `deadline`, and waits for their handlers.
+  void Stop(absl::Time deadline);
+
+ private:
+  void Serve(std::unique_ptr<CallLine> line);
+
+  CallLine::Service service_;
+
+  mutable absl::Mutex mutex_;
+  std::set<CallLine*> lines_ ABSL_GUARDED_BY(mutex_);
+  bool stopping_ ABSL_GUARDED_BY(mutex_) = false;
+};
+
+}  // namespace ocula::server

@@ -215,8 +215,10 @@ class Client(Connection):
         attempts = self._attempts_at(call)
         while True:
             try:
-                channel = self._replicas.choose(attempts)
-                with self._attempt(call, attempts.shares_memory):
+                with self._attempt(call, attempts) as sent:
+                    if sent is not None:
+                        return self._decode(call, call.response_type.FromString(sent.reply()))
+                    channel = self._replicas.choose(attempts)
                     answer, is_chunked = self._send(channel, call, attempts.timeout)
                     if not is_chunked:
                         return self._decode(call, answer)
@@ -350,8 +352,11 @@ class AsyncClient(Connection):
         attempts = self._attempts_at(call)
         while True:
             try:
-                channel = await self._async_replicas.choose_async(attempts)
-                with self._attempt(call, attempts.shares_memory):
+                with self._attempt(call, attempts) as sent:
+                    if sent is not None:
+                        reply = call.response_type.FromString(await sent.reply_async())
+                        return self._decode(call, reply)
+                    channel = await self._async_replicas.choose_async(attempts)
                     answer, is_chunked = self._send(channel, call, attempts.timeout)
                     if not is_chunked:
                         return self._decode(call, await answer)

@@ -22,6 +22,7 @@ from ocula._replicas import Replicas, split_list
 from ocula._results import Array, FrameReply, Report
 from ocula._retries import Attempts
 from ocula._shared_memory import SharedMemory
+from ocula._shm_lines import Pending, ShmLines
 from ocula._streams import Frames, Stream
 
 _MAX_MESSAGE_BYTES = 2**31 - 1
@@ -55,6 +56,10 @@ class Connection:
         self._caller = Caller(token)
         shm_socket = shm_socket or os.environ.get("OCULA_SHM_SOCKET")
         self._shared_memory = SharedMemory(os.fspath(shm_socket)) if shm_socket else None
+        self._lines = None
+        # Whoever gives a list wants calls spread over it.
+        if shm_socket and len(self._entries) == 1:
+            self._lines = ShmLines(os.fspath(shm_socket), self.address)
         self._senders: dict[tuple[Any, str], Any] = {}
         self._closed = False
         self._replicas = Replicas(grpc, self._entries, self._tls)
@@ -102,15 +107,25 @@ class Connection:
             return replace(describe(*args, **kwargs), deferred=arrays)
 
     @contextmanager
-    def _attempt(self, call: Call[Any], shares: bool) -> Iterator[None]:
-        """Send the call and decode its reply inside this."""
+    def _attempt(self, call: Call[Any], attempts: Attempts) -> Iterator[Pending | None]:
+        """Decode the call's reply inside this, after sending it unless that has been done."""
         loan = None
-        if self._shared_memory is not None and not shares:
+        if self._shared_memory is not None and not attempts.shares_memory:
             _wire.unshare(call.request, call.deferred)
         elif self._shared_memory is not None and not self._closed:
             loan = self._shared_memory.lend(call.request, call.deferred, in_place=True)
         with _wire.reading_from(loan), self._translating_errors():
-            yield
+            if self._lines is None or loan is None or not loan.uses:
+                yield None
+                return
+            pending = None
+            # After a refusal, another replica may be the one to ask.
+            if attempts.is_first:
+                request, metadata = self._serialize(call.request), self._caller.metadata()
+                pending = self._lines.send(call.method, metadata, request, attempts.timeout)
+                attempts.was_connected = pending is not None
+            yield pending
+            self._lines.handle = loan.uses[0].region.handle
 
     def _pause_after(self, error: _errors.Error, attempts: Attempts) -> float:
         """The seconds to wait before the next attempt. It raises `error` if that is final."""
@@ -141,6 +156,8 @@ class Connection:
         self._closed = True
         if self._shared_memory is not None:
             self._shared_memory.close()
+        if self._lines is not None:
+            self._lines.close()
         for channel in self._replicas.channels:
             channel.close()
 

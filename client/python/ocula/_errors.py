@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from typing import Any
 
 import grpc
@@ -75,6 +76,7 @@ class RequestWarning(UserWarning):
     """The request was valid, but is unlikely to be what was meant."""
 
 
+_REASON_KEY = "ocula-error-reason"
 _BY_CODE: dict[grpc.StatusCode, type[Error]] = {
     grpc.StatusCode.INVALID_ARGUMENT: InvalidArgumentError,
     grpc.StatusCode.RESOURCE_EXHAUSTED: ResourceExhaustedError,
@@ -95,17 +97,22 @@ def from_status(status: Any, address: str, uses_tls: bool) -> Error:
     """Returns the exception for one of gRPC's, from the server at `address`."""
     trailers = {key: str(value) for key, value in status.trailing_metadata() or ()}
     message = status.details() or ""
-    reason = trailers.get("ocula-error-reason", "")
-    if status.code() is grpc.StatusCode.UNAVAILABLE and not reason:
+    if status.code() is grpc.StatusCode.UNAVAILABLE and not trailers.get(_REASON_KEY):
         how = "with TLS and certificates that both ends trust" if uses_tls else "without TLS"
         message = (
             f"cannot reach an Ocula server at {address}; is ocula-server running there, {how}? "
             f"({message})"
         )
+    return from_trailers(status.code().value[0], message, trailers)
+
+
+def from_trailers(number: int, message: str, trailers: Mapping[str, str]) -> Error:
+    """Returns the exception for a call that ended with this status code."""
     hint = trailers.get("grpc-retry-pushback-ms", "")
-    retry_after = int(hint) / 1000 if hint.isdecimal() else 0.0
-    kind = _BY_CODE.get(status.code(), Error)
-    return kind(message, reason, retry_after, trailers.get("x-request-id", ""))
+    error = from_code(number, message, trailers.get(_REASON_KEY, ""))
+    error.retry_after = int(hint) / 1000 if hint.isdecimal() else 0.0
+    error.log_id = trailers.get("x-request-id", "")
+    return error
 
 
 def from_code(number: int, message: str, reason: str) -> Error:

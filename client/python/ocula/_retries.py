@@ -45,6 +45,7 @@ class Attempts:
         self.restarting = False  # It makes an absent server worth waiting for.
         self.was_connected = False  # Of the latest attempt.
         self.shares_memory = True
+        self.is_first = True
 
     @property
     def timeout(self) -> float | None:
@@ -53,6 +54,7 @@ class Attempts:
 
     def pause_after(self, error: Error) -> float:
         """Returns the seconds to wait before the next attempt, or raises `error` if it is final."""
+        self.is_first = False
         if error.reason == "UNKNOWN_CASCADE" and self._send_cascade is not None:
             self._send_cascade(was_missed=True)
             self._send_cascade = None

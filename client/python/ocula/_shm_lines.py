@@ -1,0 +1,183 @@
+"""Calls on the server's shared-memory socket, as shm_call.proto describes."""
+
+from __future__ import annotations
+
+import asyncio
+import socket
+import threading
+import time
+from contextlib import suppress
+
+from google.protobuf.message import DecodeError
+
+from ocula import _errors
+from ocula._credentials import Metadata
+from ocula.v1.shm_call_pb2 import ShmAnswer, ShmCall
+
+_MOST_PACKET_BYTES = 64 << 10
+# The thread that answers a greeting may be pinning another caller's region.
+_LONGEST_WAIT_TO_OPEN = 0.1
+_PAUSE_AFTER_REFUSAL = 1.0
+
+
+class ShmLines:
+    """Connections that each carry one call at a time. Thread-safe."""
+
+    def __init__(self, socket_path: str, address: str) -> None:
+        """`address` is the server's name in errors."""
+        self.address = address
+        self.closed = False
+        # Of a region that a call through gRPC has named. Until there is one, there are no lines.
+        self.handle = ""
+        self._socket_path = socket_path
+        self._next_try = 0.0
+        self._lock = threading.Lock()
+        self._idle: list[socket.socket] = []
+        self._busy: set[socket.socket] = set()
+
+    def send(
+        self, method: str, metadata: Metadata, request: bytes, timeout: float | None
+    ) -> Pending | None:
+        """None if the server has not seen the call, which must then go through gRPC."""
+        if len(request) > _MOST_PACKET_BYTES or (timeout is not None and timeout <= 0):
+            return None
+        call = ShmCall(method=method, metadata=dict(metadata) or None, request=request)
+        if timeout is not None:
+            call.timeout.seconds, call.timeout.nanos = divmod(int(timeout * 1e9), 10**9)
+        if len(packet := call.SerializeToString()) > _MOST_PACKET_BYTES:
+            return None
+        while line := self._take_idle():
+            if self._is_sent(line, packet):
+                return Pending(self, line, timeout)
+        line = self._open()
+        return Pending(self, line, timeout) if line and self._is_sent(line, packet) else None
+
+    def give_back(self, line: socket.socket, *, is_fit: bool) -> None:
+        """Closing one that is not fit cancels its call."""
+        with self._lock:
+            self._busy.discard(line)
+            if is_fit and not self.closed:
+                self._idle.append(line)
+                return
+        # A forked child may have the descriptor too.
+        _hang_up(line)
+        line.close()
+
+    def close(self) -> None:
+        """Cancels the calls under way."""
+        with self._lock:
+            self.closed = True
+            while self._idle:
+                self._idle.pop().close()
+            for line in self._busy:
+                _hang_up(line)
+
+    def _take_idle(self) -> socket.socket | None:
+        with self._lock:
+            if not self._idle:
+                return None
+            self._busy.add(line := self._idle.pop())
+            return line
+
+    def _is_sent(self, line: socket.socket, packet: bytes) -> bool:
+        try:
+            line.send(packet, socket.MSG_NOSIGNAL)
+        except OSError:
+            self.give_back(line, is_fit=False)
+            return False
+        return True
+
+    def _open(self) -> socket.socket | None:
+        if not self.handle or time.monotonic() < self._next_try:
+            return None
+        line = None
+        with suppress(OSError):
+            line = socket.socket(socket.AF_UNIX, socket.SOCK_SEQPACKET)
+            line.settimeout(_LONGEST_WAIT_TO_OPEN)
+            line.connect(self._socket_path)
+            line.send(f"ocula/1 calls {self.handle}".encode(), socket.MSG_NOSIGNAL)
+            verdict = line.recv(16)
+            with self._lock:
+                if verdict == b"ok " and not self.closed:
+                    self._busy.add(line)
+                    return line
+        if line is not None:
+            line.close()
+        self._next_try = time.monotonic() + _PAUSE_AFTER_REFUSAL
+        return None
+
+
+def _hang_up(line: socket.socket) -> None:
+    with suppress(OSError):
+        line.shutdown(socket.SHUT_RDWR)
+
+
+class Pending:
+    """A call that has been sent. Get its reply once, in one of the two ways."""
+
+    def __init__(self, lines: ShmLines, line: socket.socket, timeout: float | None) -> None:
+        self._lines = lines
+        self._line = line
+        self._deadline = None if timeout is None else time.monotonic() + timeout
+        self._answer: ShmAnswer | None = None
+        self._parts: list[bytes] = []
+        self._bytes_due = 1
+
+    def reply(self) -> bytes:
+        """Waits for it."""
+        try:
+            while self._bytes_due > 0:
+                self._line.settimeout(self._time_left())
+                self._add(self._line.recv(_MOST_PACKET_BYTES))
+        except OSError as error:
+            raise self._explain(error) from None
+        finally:
+            self._lines.give_back(self._line, is_fit=self._bytes_due == 0)
+        return self._outcome()
+
+    async def reply_async(self) -> bytes:
+        """`reply`, awaited."""
+        try:
+            self._line.setblocking(False)
+            while self._bytes_due > 0:
+                packet = asyncio.get_running_loop().sock_recv(self._line, _MOST_PACKET_BYTES)
+                self._add(await asyncio.wait_for(packet, self._time_left()))
+        except (OSError, asyncio.TimeoutError) as error:
+            raise self._explain(error) from None
+        finally:
+            self._lines.give_back(self._line, is_fit=self._bytes_due == 0)
+        return self._outcome()
+
+    def _time_left(self) -> float | None:
+        # A timeout of zero would mean another thing to a socket.
+        return None if self._deadline is None else max(self._deadline - time.monotonic(), 1e-6)
+
+    def _add(self, packet: bytes) -> None:
+        if not packet:
+            raise ConnectionError("the connection was closed")
+        if self._answer is not None:
+            self._parts.append(packet)
+            self._bytes_due -= len(packet)
+            return
+        try:
+            self._answer = ShmAnswer.FromString(packet)
+        except DecodeError:
+            raise _errors.Error("the reply is malformed: it is not an answer") from None
+        self._bytes_due = self._answer.following_bytes
+
+    def _explain(self, error: Exception) -> _errors.Error:
+        if isinstance(error, TimeoutError | asyncio.TimeoutError):
+            return _errors.DeadlineExceededError("Deadline Exceeded")
+        if self._lines.closed:
+            return _errors.CancelledError("the client is closed")
+        return _errors.UnavailableError(
+            f"the server at {self._lines.address} went away during the call ({error})"
+        )
+
+    def _outcome(self) -> bytes:
+        if self._answer is None or self._bytes_due != 0:
+            raise _errors.Error("the reply is malformed: it is not of the size that it gave")
+        if self._answer.code != 0:
+            message = self._answer.message.decode(errors="replace")
+            raise _errors.from_trailers(self._answer.code, message, self._answer.trailers)
+        return b"".join(self._parts) or self._answer.reply

@@ -2,7 +2,10 @@
 
 namespace ocula {
 
-// Stands for a call whose reply may be megabytes, for as long as that lasts. Thread-safe.
+// Call it before any reply that may be megabytes. Thread-safe.
+void LetHeapKeepAReply();
+
+// Stands for such a call on a channel of gRPC's, for as long as that lasts. Thread-safe.
 class BulkCall {
  public:
   BulkCall();

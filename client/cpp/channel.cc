@@ -11,15 +11,14 @@
 #include <utility>
 #include <vector>
 
-#include "absl/strings/cord.h"
-#include "absl/strings/escaping.h"
 #include "absl/time/clock.h"
 #include "client/cpp/bulk_call.h"
+#include "client/cpp/direct/bulk_lines.h"
+#include "client/cpp/direct/shm_lines.h"
 #include "client/cpp/replicas.h"
 #include "client/cpp/resuming_stream.h"
 #include "client/cpp/settings.h"
 #include "client/cpp/sharing_stream.h"
-#include "client/cpp/utf8.h"
 #include "common/status.h"
 #include "common/wire/chunks.h"
 #include "common/wire/grpc_bytes.h"
@@ -41,75 +40,29 @@ absl::StatusOr<std::shared_ptr<Replicas>> Connect(const ClientOptions& options) 
   return Replicas::Connect(options);
 }
 
-// `request_bytes` is the size of a call's only request.
-void Describe(grpc::ClientContext& context, const ClientOptions& options,
-              std::optional<size_t> request_bytes) {
-  if (!options.token.empty())
-    context.AddMetadata(wire::kAuthorizationKey, "Bearer " + options.token);
-  if (!options.log_id.empty()) context.AddMetadata(wire::kRequestIdKey, options.log_id);
-  if (request_bytes) context.AddMetadata(wire::kRequestBytesKey, absl::StrCat(*request_bytes));
+void Describe(grpc::ClientContext& context, const Metadata& metadata) {
+  for (const auto& [key, value] : metadata) context.AddMetadata(key, value);
 }
 
-// Empty if there is none.
-absl::string_view Trailer(const grpc::ClientContext& context, absl::string_view key) {
-  const auto& trailers = context.GetServerTrailingMetadata();
-  const auto found = trailers.find({key.data(), key.size()});
-  if (found == trailers.end()) return {};
-  return {found->second.data(), found->second.size()};
+Metadata TrailersOf(const grpc::ClientContext& context) {
+  Metadata trailers;
+  for (const auto& [key, value] : context.GetServerTrailingMetadata())
+    trailers.emplace_back(std::string(key.begin(), key.end()),
+                          std::string(value.begin(), value.end()));
+  return trailers;
 }
 
-absl::Status ToStatus(const grpc::Status& status, const grpc::ClientContext& context,
-                      const ClientOptions& options) {
-  if (status.ok()) return absl::OkStatus();
-  const auto code = static_cast<absl::StatusCode>(status.error_code());
-  const absl::string_view reason = Trailer(context, kReasonKey);
-  if (code == absl::StatusCode::kUnavailable && reason.empty()) {
-    return absl::UnavailableError(absl::StrCat(
-        "cannot reach an Ocula server at ", options.address, "; is ocula-server running there, ",
-        options.tls ? "with TLS and certificates that both ends trust" : "without TLS", "? (",
-        status.error_message(), ")"));
-  }
-  absl::Status error = WithReason({code, status.error_message()}, reason);
-  for (const char* key : {wire::kRequestIdKey, wire::kRetryAfterKey}) {
-    const absl::string_view value = Trailer(context, key);
-    if (!value.empty()) error.SetPayload(key, absl::Cord(value));
-  }
-  return error;
+absl::Status ToStatus(const grpc::Status& status) {
+  return {static_cast<absl::StatusCode>(status.error_code()), status.error_message()};
 }
 
-// Text that is not UTF-8 would be sent, and make the whole message unreadable.
-absl::Status CheckText(const Message& part) {
-  const google::protobuf::Descriptor& type = *part.GetDescriptor();
-  const google::protobuf::Reflection& reflection = *part.GetReflection();
-  for (int number = 0; number < type.field_count(); ++number) {
-    const auto* field = type.field(number);
-    if (field->type() != google::protobuf::FieldDescriptor::TYPE_STRING) continue;
-    for (int i = 0; i < (field->is_repeated() ? reflection.FieldSize(part, field) : 1); ++i) {
-      const std::string text = field->is_repeated() ? reflection.GetRepeatedString(part, field, i)
-                                                    : reflection.GetString(part, field);
-      if (IsUtf8(text)) continue;
-      return Invalid(field->name(), " is \"", absl::CHexEscape(text), "\"; it must be UTF-8");
-    }
-  }
-  return absl::OkStatus();
-}
-
-absl::StatusOr<grpc::ByteBuffer> Serialize(const Parcel& request) {
-  if (request.size() > std::numeric_limits<int32_t>::max()) {
-    return Exhausted("the request takes ", request.size(), " bytes; no message may pass 2 GiB");
-  }
-  for (const Message* part : wire::PartsOf(request.message()))
-    OCULA_RETURN_IF_ERROR(CheckText(*part));
-  return wire::ToBuffer(request.Serialize());
-}
-
-absl::Status Malformed(absl::string_view how) {
-  return absl::InternalError(absl::StrCat("the reply is malformed: ", how));
+absl::StatusOr<grpc::ByteBuffer> ToBuffer(const Parcel& request) {
+  OCULA_ASSIGN_OR_RETURN(wire::Rope bytes, Serialize(request));
+  return wire::ToBuffer(std::move(bytes));
 }
 
 absl::StatusOr<Parcel> ParseReply(const Message& prototype, grpc::ByteBuffer& bytes) {
-  absl::StatusOr<Parcel> reply = wire::FromBuffer(prototype, bytes);
-  return reply.ok() ? reply : Malformed(reply.status().message());
+  return OrMalformed(wire::FromBuffer(prototype, bytes));
 }
 
 // Reads a call to its end, so that its status can be asked for.
@@ -126,6 +79,28 @@ absl::StatusOr<Parcel> ReadChunkedReply(const Message& prototype,
   return reply;
 }
 
+// These are what generated stubs call.
+Ending CallUnary(grpc::Channel& channel, grpc::ClientContext& context, const Outgoing& call) {
+  grpc::ByteBuffer reply;
+  const grpc::Status outcome = grpc::internal::BlockingUnaryCall(
+      &channel, {call.method.c_str(), grpc::internal::RpcMethod::NORMAL_RPC}, &context,
+      wire::ToBuffer(call.request), &reply);
+  if (!outcome.ok()) return {ToStatus(outcome), TrailersOf(context)};
+  return {ParseReply(*call.reply_prototype, reply)};
+}
+
+Ending CallInChunks(grpc::Channel& channel, grpc::ClientContext& context, const Outgoing& call) {
+  const BulkCall counted;
+  const std::unique_ptr<grpc::ClientReader<grpc::ByteBuffer>> reader(
+      grpc::internal::ClientReaderFactory<grpc::ByteBuffer>::Create(
+          &channel, {call.method.c_str(), grpc::internal::RpcMethod::SERVER_STREAMING}, &context,
+          wire::ToBuffer(call.request)));
+  absl::StatusOr<Parcel> reply = ReadChunkedReply(*call.reply_prototype, *reader);
+  const grpc::Status outcome = reader->Finish();
+  if (!outcome.ok()) return {ToStatus(outcome), TrailersOf(context)};
+  return {std::move(reply)};
+}
+
 // Whether the server has said that it will do no more for the call.
 bool IsRefusal(const absl::Status& error) {
   return !LogIdOf(error).empty() && ReasonOf(error) != kDeviceLost;
@@ -133,16 +108,18 @@ bool IsRefusal(const absl::Status& error) {
 
 class GrpcStream final : public MessageStream {
  public:
+  // `request_bytes` is the size of a call's only request.
   GrpcStream(grpc::Channel& channel, const char* method, ClientOptions options,
              std::optional<size_t> request_bytes)
       : options_(std::move(options)) {
-    Describe(context_, options_, request_bytes);
+    Describe(context_, IdentityOf(options_));
+    if (request_bytes) context_.AddMetadata(wire::kRequestBytesKey, absl::StrCat(*request_bytes));
     stream_.reset(
         grpc::internal::ClientReaderWriterFactory<grpc::ByteBuffer, grpc::ByteBuffer>::Create(
             &channel, {method, grpc::internal::RpcMethod::BIDI_STREAMING}, &context_));
   }
 
-  bool Write(const Parcel& message) override { return Write(Serialize(message)); }
+  bool Write(const Parcel& message) override { return Write(ToBuffer(message)); }
 
   bool Write(const absl::StatusOr<grpc::ByteBuffer>& bytes) {
     const std::lock_guard lock(writing_);
@@ -165,8 +142,8 @@ class GrpcStream final : public MessageStream {
       // The call is over, so a write that is under way returns soon.
       const std::lock_guard lock(writing_);
       closed_ = true;
-      const absl::Status status = ToStatus(stream_->Finish(), context_, options_);
-      end_ = unsent_.ok() ? status : unsent_;
+      const absl::Status status = ToStatus(stream_->Finish());
+      end_ = unsent_.ok() ? Explain(status, TrailersOf(context_), options_) : unsent_;
     }
     OCULA_RETURN_IF_ERROR(*end_);
     return Parcel();
@@ -201,14 +178,23 @@ class FailedStream final : public MessageStream {
 
 }  // namespace
 
-std::string LogIdOf(const absl::Status& status) {
-  return std::string(status.GetPayload(wire::kRequestIdKey).value_or(absl::Cord()));
-}
+struct Channel::Attempt {
+  std::string method;
+  const Message* reply_prototype = nullptr;
+  absl::Time deadline;
+  bool is_first = true;
+  bool was_connected = false;  // Sending sets it.
+};
 
 Channel::Channel(const ClientOptions& options)
     : options_(WithEnvironment(options)), replicas_(Connect(options_)) {
-  if (!options_.shm_socket.empty())
-    shared_memory_ = std::make_shared<SharedMemory>(options_.shm_socket);
+  if (!replicas_.ok()) return;
+  if (!options_.tls && (*replicas_)->is_one_server_with_no_proxy())
+    bulk_lines_ = std::make_shared<BulkLines>(options_.address);
+  if (options_.shm_socket.empty()) return;
+  shared_memory_ = std::make_shared<SharedMemory>(options_.shm_socket);
+  // Whoever gives a list wants calls spread over it.
+  if ((*replicas_)->size() == 1) shm_lines_ = std::make_shared<ShmLines>(options_.shm_socket);
 }
 
 Channel Channel::WithLogId(std::string log_id) const {
@@ -235,37 +221,54 @@ absl::Status Channel::CheckUsable() const {
   return CheckMetadata("log_id", options_.log_id);
 }
 
-absl::StatusOr<Parcel> Channel::Send(grpc::Channel& channel, const std::string& method,
-                                     const Parcel& request, const Message& reply_prototype,
-                                     absl::Time deadline) const {
-  OCULA_ASSIGN_OR_RETURN(const grpc::ByteBuffer bytes, Serialize(request));
-  grpc::ClientContext context;
-  Describe(context, options_, bytes.Length());
-  if (deadline != absl::InfiniteFuture()) context.set_deadline(absl::ToChronoTime(deadline));
-  // These are what generated stubs call.
-  if (bytes.Length() >= kLeastBytesForChunks) {
-    const BulkCall counted;
-    context.AddMetadata(wire::kChunkedReplyKey, "1");
-    const std::unique_ptr<grpc::ClientReader<grpc::ByteBuffer>> reader(
-        grpc::internal::ClientReaderFactory<grpc::ByteBuffer>::Create(
-            &channel, {method.c_str(), grpc::internal::RpcMethod::SERVER_STREAMING}, &context,
-            bytes));
-    absl::StatusOr<Parcel> reply = ReadChunkedReply(reply_prototype, *reader);
-    OCULA_RETURN_IF_ERROR(ToStatus(reader->Finish(), context, options_));
-    return reply;
+Ending Channel::SendByGrpc(Outgoing call, bool& was_connected) const {
+  const Replicas::Choice choice = (*replicas_)->Choose(call.deadline);
+  was_connected = choice.is_connected;
+  call.metadata.emplace_back(wire::kRequestBytesKey, absl::StrCat(call.request_bytes));
+  const bool is_bulk = call.request_bytes >= kLeastBytesForChunks;
+  if (is_bulk) {
+    LetHeapKeepAReply();
+    call.metadata.emplace_back(wire::kChunkedReplyKey, "1");
   }
-  grpc::ByteBuffer reply;
-  const grpc::Status outcome = grpc::internal::BlockingUnaryCall(
-      &channel, {method.c_str(), grpc::internal::RpcMethod::NORMAL_RPC}, &context, bytes, &reply);
-  OCULA_RETURN_IF_ERROR(ToStatus(outcome, context, options_));
-  return ParseReply(reply_prototype, reply);
+  const bool may_take_line = is_bulk && bulk_lines_ != nullptr;
+  if (may_take_line) {
+    if (std::optional<Ending> ending = bulk_lines_->Call(call)) return *std::move(ending);
+  }
+  grpc::ClientContext context;
+  Describe(context, call.metadata);
+  if (call.deadline != absl::InfiniteFuture())
+    context.set_deadline(absl::ToChronoTime(call.deadline));
+  Ending ending = (is_bulk ? CallInChunks : CallUnary)(choice.channel, context, call);
+  if (may_take_line && ending.reply.ok()) bulk_lines_->Learn(context.peer());
+  return ending;
 }
 
-absl::StatusOr<Parcel> Channel::SendShared(grpc::Channel& channel, const std::string& method,
-                                           const Parcel& request, const Message& reply_prototype,
-                                           absl::Time deadline) const {
+absl::StatusOr<Parcel> Channel::Send(Attempt& attempt, const Parcel& request,
+                                     const std::string& region) const {
+  OCULA_ASSIGN_OR_RETURN(wire::Rope bytes, Serialize(request));
+  const auto size = static_cast<size_t>(bytes.size());
+  Outgoing call{.method = attempt.method,
+                .metadata = IdentityOf(options_),
+                .request = std::move(bytes).TakePieces(),
+                .request_bytes = size,
+                .reply_prototype = attempt.reply_prototype,
+                .deadline = attempt.deadline};
+  const bool may_take_line = !region.empty() && shm_lines_ != nullptr;
+  // After a refusal, another replica may be the one to ask.
+  std::optional<Ending> ending =
+      may_take_line && attempt.is_first ? shm_lines_->Call(call) : std::nullopt;
+  attempt.was_connected = ending.has_value();
+  if (!ending) {
+    ending = SendByGrpc(std::move(call), attempt.was_connected);
+    if (may_take_line && ending->reply.ok()) shm_lines_->Learn(region);
+  }
+  if (ending->reply.ok()) return std::move(ending->reply);
+  return Explain(ending->reply.status(), ending->trailers, options_);
+}
+
+absl::StatusOr<Parcel> Channel::SendShared(Attempt& attempt, const Parcel& request) const {
   OCULA_ASSIGN_OR_RETURN(const auto loan, shared_memory_->Lend(request));
-  absl::StatusOr<Parcel> reply = Send(channel, method, loan->request(), reply_prototype, deadline);
+  absl::StatusOr<Parcel> reply = Send(attempt, loan->request(), loan->handle());
   if (reply.ok()) {
     OCULA_RETURN_IF_ERROR(loan->Settle(*reply));
   } else if (IsRefusal(reply.status())) {
@@ -277,17 +280,15 @@ absl::StatusOr<Parcel> Channel::SendShared(grpc::Channel& channel, const std::st
 absl::StatusOr<Parcel> Channel::Call(const std::string& method, const Parcel& request,
                                      const Message& reply_prototype, absl::Duration timeout) const {
   OCULA_RETURN_IF_ERROR(CheckUsable());
-  const absl::Time deadline = absl::Now() + timeout;
   Retries retries(options_.retries, (*replicas_)->size());
-  while (true) {
-    const auto [channel, was_connected] = (*replicas_)->Choose(deadline);
-    absl::StatusOr<Parcel> reply =
-        shared_memory_ != nullptr && retries.shares_memory()
-            ? SendShared(channel, method, request, reply_prototype, deadline)
-            : Send(channel, method, request, reply_prototype, deadline);
+  for (Attempt attempt{method, &reply_prototype, absl::Now() + timeout};;
+       attempt.is_first = false) {
+    absl::StatusOr<Parcel> reply = shared_memory_ != nullptr && retries.shares_memory()
+                                       ? SendShared(attempt, request)
+                                       : Send(attempt, request, /*region=*/"");
     if (reply.ok()) return reply;
     const std::optional<absl::Duration> pause =
-        retries.PauseAfter(reply.status(), was_connected, deadline - absl::Now());
+        retries.PauseAfter(reply.status(), attempt.was_connected, attempt.deadline - absl::Now());
     if (!pause) return reply;
     absl::SleepFor(*pause);
   }
@@ -295,7 +296,7 @@ absl::StatusOr<Parcel> Channel::Call(const std::string& method, const Parcel& re
 
 Leg Channel::OpenLeg(const char* method, const Parcel& first, Requests requests,
                      bool shares_memory) const {
-  const absl::StatusOr<grpc::ByteBuffer> bytes = Serialize(first);
+  const absl::StatusOr<grpc::ByteBuffer> bytes = ToBuffer(first);
   if (!bytes.ok()) return {std::make_unique<FailedStream>(bytes.status())};
   const bool is_only = requests == Requests::kOne;
   const auto [channel, was_connected] = (*replicas_)->Choose(absl::InfiniteFuture());

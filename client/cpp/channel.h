@@ -5,17 +5,16 @@
 
 #include "absl/status/statusor.h"
 #include "absl/time/time.h"
+#include "client/cpp/envelope.h"
 #include "common/wire/parcel.h"
 #include "ocula/client.h"
 
-namespace grpc {
-class Channel;
-}
-
 namespace ocula {
 
+class BulkLines;
 class Replicas;
 class SharedMemory;
+class ShmLines;
 struct Leg;
 
 // A call in both directions. One thread may write while another reads. Destroying it cancels it.
@@ -59,21 +58,23 @@ class Channel {
                                       Requests requests) const;
 
  private:
+  struct Attempt;
+
   absl::Status CheckUsable() const;
-  absl::StatusOr<wire::Parcel> Send(grpc::Channel& channel, const std::string& method,
-                                    const wire::Parcel& request,
-                                    const wire::Message& reply_prototype,
-                                    absl::Time deadline) const;
-  absl::StatusOr<wire::Parcel> SendShared(grpc::Channel& channel, const std::string& method,
-                                          const wire::Parcel& request,
-                                          const wire::Message& reply_prototype,
-                                          absl::Time deadline) const;
+  absl::StatusOr<wire::Parcel> SendShared(Attempt& attempt, const wire::Parcel& request) const;
+  // `region` is the handle of one that the request names, if any.
+  absl::StatusOr<wire::Parcel> Send(Attempt& attempt, const wire::Parcel& request,
+                                    const std::string& region) const;
+  Ending SendByGrpc(Outgoing call, bool& was_connected) const;
   Leg OpenLeg(const char* method, const wire::Parcel& first, Requests requests,
               bool shares_memory) const;
 
   ClientOptions options_;
   absl::StatusOr<std::shared_ptr<Replicas>> replicas_;
-  std::shared_ptr<SharedMemory> shared_memory_;  // Null if it is off.
+  // Each of these is null if the options rule it out.
+  std::shared_ptr<BulkLines> bulk_lines_;
+  std::shared_ptr<SharedMemory> shared_memory_;
+  std::shared_ptr<ShmLines> shm_lines_;
 };
 
 }  // namespace ocula

@@ -3,6 +3,7 @@
 #include <grpcpp/create_channel.h>
 
 #include <algorithm>
+#include <cstdlib>
 #include <random>
 #include <string>
 
@@ -57,6 +58,17 @@ bool IsOneServer(const std::string& entry) {
          entry.find_first_not_of("0123456789.:") == std::string::npos;
 }
 
+bool IsLoopback(const std::string& entry) {
+  return entry.starts_with("127.") || entry.starts_with("localhost:") || entry.starts_with("[::1]");
+}
+
+// The variables are those that gRPC reads.
+bool MayBeProxied(const std::string& entry) {
+  const auto variables = {"grpc_proxy", "https_proxy", "http_proxy"};
+  return !IsLoopback(entry) && !entry.starts_with("unix:") &&
+         std::ranges::any_of(variables, [](auto each) { return std::getenv(each) != nullptr; });
+}
+
 grpc::ChannelArguments ArgumentsFor(const std::string& entry) {
   grpc::ChannelArguments arguments;
   arguments.SetMaxReceiveMessageSize(-1);
@@ -69,9 +81,7 @@ grpc::ChannelArguments ArgumentsFor(const std::string& entry) {
   // Otherwise every Client in the process would share one connection to an address.
   arguments.SetInt(GRPC_ARG_USE_LOCAL_SUBCHANNEL_POOL, 1);
   // A web proxy in the environment cannot reach this machine's loopback.
-  if (entry.starts_with("127.") || entry.starts_with("localhost:") || entry.starts_with("[::1]")) {
-    arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
-  }
+  if (IsLoopback(entry)) arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
   return arguments;
 }
 
@@ -91,13 +101,14 @@ absl::StatusOr<std::shared_ptr<Replicas>> Replicas::Connect(const ClientOptions&
   OCULA_ASSIGN_OR_RETURN(const auto credentials, Credentials(options));
   OCULA_ASSIGN_OR_RETURN(const std::vector<std::string> entries, SplitList(options.address));
   auto replicas = std::make_shared<Replicas>();
+  const bool is_one_server = entries.size() == 1 && IsOneServer(entries.front());
+  replicas->is_one_server_with_no_proxy_ = is_one_server && !MayBeProxied(entries.front());
   for (const std::string& entry : entries) {
     const grpc::ChannelArguments arguments = ArgumentsFor(entry);
     replicas->direct_.push_back(grpc::CreateCustomChannel(entry, credentials, arguments));
     replicas->preferred_.push_back(
-        entries.size() == 1 && IsOneServer(entry)
-            ? replicas->direct_.back()
-            : grpc::CreateCustomChannel(entry, credentials, Watching(arguments)));
+        is_one_server ? replicas->direct_.back()
+                      : grpc::CreateCustomChannel(entry, credentials, Watching(arguments)));
   }
   // Or else every program that makes one call would make it to the first.
   replicas->turn_ = std::random_device()();

@@ -44,6 +44,11 @@ SharedMemory::Loan::Loan(SharedMemory& lender, wire::Parcel request)
       request_(std::move(request)),
       request_bytes_(std::max<int64_t>(request_.size(), 1)) {}
 
+std::string SharedMemory::Loan::handle() const {
+  if (range_.region != nullptr) return range_.region->handle();
+  return in_place_.empty() ? "" : in_place_.front().second->handle();
+}
+
 void SharedMemory::Loan::Free() {
   if (range_.region != nullptr) range_.region->Free(range_.start, range_.end - range_.start);
 }

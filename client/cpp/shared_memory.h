@@ -33,6 +33,8 @@ class SharedMemory {
     Loan& operator=(const Loan&) = delete;
 
     const wire::Parcel& request() const { return request_; }
+    // Of a region that the request names, or empty.
+    std::string handle() const;
     // Attaches the reply's tensors, which own their ranges from now on, and frees the rest.
     absl::Status Settle(const wire::Parcel& reply);
     // The server has refused the request.

@@ -1,6 +1,7 @@
 #include "common/wire/chunks.h"
 
 #include <algorithm>
+#include <array>
 #include <limits>
 
 #include "common/bulk_copy.h"
@@ -25,14 +26,18 @@ void AppendChunks(const Tensor& tensor, std::vector<Rope>& messages) {
   }
 }
 
+// Of a chunk's bytes, or 0 if it is no chunk or has too many.
+size_t ReadCount(google::protobuf::io::CodedInputStream& chunk, size_t most) {
+  uint32_t count = 0;
+  return chunk.ReadTag() == kChunkTag && chunk.ReadVarint32(&count) && count <= most ? count : 0;
+}
+
 // The count of bytes that `copy` will put at the start of `room`, or 0 if it is no such chunk.
 size_t ReadChunk(google::protobuf::io::ZeroCopyInputStream& message, std::span<std::byte> room,
                  BulkCopy& copy) {
   google::protobuf::io::CodedInputStream chunk(&message);
-  uint32_t count = 0;
-  const bool fits =
-      chunk.ReadTag() == kChunkTag && chunk.ReadVarint32(&count) && count <= room.size();
-  return fits && Gather(chunk, room.first(count), copy) ? count : 0;
+  const size_t count = ReadCount(chunk, room.size());
+  return Gather(chunk, room.first(count), copy) ? count : 0;
 }
 
 bool Fill(std::span<std::byte> room, NextMessage next, bool in_background) {
@@ -63,7 +68,25 @@ std::vector<Rope> SerializeInChunks(const Parcel& reply) {
   return messages;
 }
 
+size_t ReadChunkInPlace(size_t length, Filler read, std::span<std::byte> room) {
+  // A byte at a time, since only the tag and the count themselves say where they end.
+  std::array<uint8_t, 1 + 5> header{};
+  size_t size = 0;
+  do {
+    if (size == std::min(header.size(), length)) return 0;
+    if (!read(std::as_writable_bytes(std::span(header).subspan(size++, 1)))) return 0;
+  } while (size < 2 || header.at(size - 1) >= 0x80);
+  google::protobuf::io::CodedInputStream coded(header.data(), static_cast<int>(size));
+  const size_t count = ReadCount(coded, room.size());
+  return count == length - size && read(room.first(count)) ? count : 0;
+}
+
 absl::Status AttachChunks(const Parcel& reply, NextMessage next, bool in_background) {
+  return AttachChunks(reply,
+                      [&](std::span<std::byte> room) { return Fill(room, next, in_background); });
+}
+
+absl::Status AttachChunks(const Parcel& reply, Filler fill) {
   std::vector<v1::Tensor*> fields = TensorsOf(reply.message());
   std::erase_if(fields, std::not_fn(&v1::Tensor::has_chunked));
   std::ranges::sort(fields, {}, &v1::Tensor::chunked);
@@ -73,8 +96,7 @@ absl::Status AttachChunks(const Parcel& reply, NextMessage next, bool in_backgro
       return Invalid("a tensor of ", spec.ToString(), " is larger than any reply");
     }
     auto [bytes, owner] = AllocateBytes(spec.bytes());
-    if (!Fill(bytes, next, in_background))
-      return Invalid("the chunks of ", spec.ToString(), " do not fill it");
+    if (!fill(bytes)) return Invalid("the chunks of ", spec.ToString(), " do not fill it");
     reply.Attach(Tensor::View(std::move(spec), bytes, 0, std::move(owner)), *field);
   }
   return absl::OkStatus();

@@ -12,10 +12,10 @@
 
 namespace ocula::wire {
 
-// The slices refer to the rope's pieces, and keep them alive until gRPC has sent them.
-inline grpc::ByteBuffer ToBuffer(Rope rope) {
+// The slices refer to the pieces, and keep them alive until gRPC has sent them.
+inline grpc::ByteBuffer ToBuffer(std::vector<Piece> pieces) {
   std::vector<grpc::Slice> slices;
-  for (auto& [bytes, owner] : std::move(rope).TakePieces()) {
+  for (auto& [bytes, owner] : pieces) {
     using Owner = decltype(Piece::owner);
     // NOLINTNEXTLINE(cppcoreguidelines-pro-type-const-cast): gRPC only reads them.
     slices.emplace_back(
@@ -26,6 +26,8 @@ inline grpc::ByteBuffer ToBuffer(Rope rope) {
   if (slices.empty()) slices.emplace_back();
   return {slices.data(), slices.size()};
 }
+
+inline grpc::ByteBuffer ToBuffer(Rope rope) { return ToBuffer(std::move(rope).TakePieces()); }
 
 // Empties the buffer into a stream that owns the bytes.
 inline std::shared_ptr<google::protobuf::io::ZeroCopyInputStream> ToStream(

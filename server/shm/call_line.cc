@@ -9,6 +9,7 @@
 #include <atomic>
 #include <cerrno>
 
+#include "common/doze.h"
 #include "common/status.h"
 #include "common/wire/handshake.h"
 #include "common/wire/metadata.h"
@@ -184,6 +185,7 @@ void CallLine::Serve() {
   while (RunPosted()) {
     if (!is_listening_) socket.events = 0;
     std::array waits{pollfd{waker_.get(), POLLIN}, socket};
+    Doze(waits);
     const int ready = poll(waits.data(), waits.size(), kIdleMilliseconds);
     {
       const std::lock_guard lock(mutex_);

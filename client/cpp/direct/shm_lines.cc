@@ -45,6 +45,7 @@ std::string PacketFor(const Outgoing& call) {
 
 // An error if the line is of no more use.
 absl::StatusOr<Ending> ReceiveAnswer(const Socket& line, const Outgoing& call) {
+  line.AwaitSoon(call.deadline);
   const WritableBytes room = AllocateBytes(wire::kMostPacketBytes);
   OCULA_ASSIGN_OR_RETURN(const absl::string_view packet, Receive(line, room.bytes, call.deadline));
   v1::ShmAnswer answer;

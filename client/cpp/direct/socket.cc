@@ -6,6 +6,7 @@
 #include <poll.h>
 
 #include <algorithm>
+#include <array>
 #include <cerrno>
 #include <climits>
 #include <cstring>
@@ -14,6 +15,7 @@
 
 #include "absl/strings/strip.h"
 #include "absl/time/clock.h"
+#include "common/doze.h"
 #include "common/loopback.h"
 #include "common/status.h"
 #include "common/wire/handshake.h"
@@ -101,6 +103,11 @@ absl::StatusOr<size_t> Socket::Receive(std::span<iovec> parts, absl::Time until)
     if (count == 0) return absl::UnavailableError("the connection was closed");
     OCULA_RETURN_IF_ERROR(WaitFor(POLLIN, until));
   }
+}
+
+void Socket::AwaitSoon(absl::Time until) const {
+  std::array waits{pollfd{descriptor_.get(), POLLIN}};
+  Doze(waits, until - absl::Now());
 }
 
 absl::Status Socket::WaitFor(int16_t event, absl::Time until) const {

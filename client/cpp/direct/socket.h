@@ -39,6 +39,8 @@ class Socket {
   absl::Status Send(std::span<iovec> parts, absl::Time until) const;
   // Fills `parts` in order with what has come, and returns the count, which is at least 1.
   absl::StatusOr<size_t> Receive(std::span<iovec> parts, absl::Time until) const;
+  // As Doze(), until there is something to receive.
+  void AwaitSoon(absl::Time until) const;
 
  private:
   // After a call that failed, returns when it is worth repeating.

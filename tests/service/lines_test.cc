@@ -1,0 +1,102 @@
+// The connections that the C++ client keeps beside gRPC's.
+#include <future>
+#include <set>
+
+#include "absl/time/clock.h"
+#include "tests/service/service_test.h"
+#include "tests/support/support.h"
+
+namespace ocula::test {
+namespace {
+
+using Sockets = std::set<std::string>;
+
+// Those of this process.
+Sockets OpenSockets(const Sockets& except = {}) {
+  Sockets sockets;
+  for (const auto& entry : std::filesystem::directory_iterator("/proc/self/fd")) {
+    std::error_code closed;
+    const std::string name = read_symlink(entry, closed);
+    if (name.starts_with("socket:") && !except.contains(name)) sockets.insert(name);
+  }
+  return sockets;
+}
+
+// The parameter says whether the client shares memory.
+class LinesTest : public ServiceTest, public testing::WithParamInterface<bool> {
+ protected:
+  // One whose next large call takes a line.
+  Client Primed() const {
+    Client own({.address = client->address(),
+                .timeout = absl::Minutes(5),
+                .shm_socket = GetParam() ? shm_socket : ""});
+    Must(own.Morphology(image, erode));
+    return own;
+  }
+
+  Tensor image = Random(1).Image(ElementType::kUint8, {1100, 1001});
+  MorphologyOptions erode{MorphologyOperation::kErode};
+};
+
+TEST_P(LinesTest, CarryCallsAsGrpcDoes) {
+  const std::string sums = Must(client->Integral(image)).sum.ToBytes();
+  const Client own = Primed();
+  const Sockets before = OpenSockets();
+  Must(own.Morphology(image, erode));
+  EXPECT_EQ(OpenSockets(before).size(), 1);
+  // With shared memory, the second of these has too little room for its results.
+  for (const bool squared : {false, true, false})
+    EXPECT_EQ(Must(own.Integral(image, {.squared = squared})).sum.ToBytes(), sums);
+
+  const absl::Status refusal =
+      own.WithLogId("100% a").Morphology(image, {.iterations = -1}).status();
+  EXPECT_TRUE(IsInvalid(refusal, "iterations is -1"));
+  EXPECT_EQ(LogIdOf(refusal), "100% a");
+  EXPECT_TRUE(Same(Must(own.Morphology(image, erode, Encoding::kPng)).image,
+                   Must(Primed().Morphology(image, erode, Encoding::kPng)).image));
+}
+
+TEST_P(LinesTest, KeepConcurrentCallsApart) {
+  const Client own = Primed();
+  std::vector<std::future<void>> callers;
+  for (unsigned seed = 0; seed < 24; ++seed) {
+    callers.push_back(std::async(std::launch::async, [&own, seed] {
+      const Tensor mine = Random(seed).Image(ElementType::kUint8, {600, 500 + seed});
+      for (int i = 0; i < 3; ++i)
+        EXPECT_EQ(Must(own.Morphology(mine, {.iterations = 0})).image.ToBytes(), mine.ToBytes());
+    }));
+  }
+  for (auto& caller : callers) caller.get();
+}
+
+TEST_P(LinesTest, GiveUpAtTheDeadlineAndGoOn) {
+  const Client own = Primed();
+  const Tensor expected = Must(own.Morphology(image, erode)).image;
+  const BlockFlowOptions slow{.shift = {4, 4}, .max_range = {32, 32}};
+  const absl::Status late =
+      own.WithTimeout(absl::Milliseconds(2)).BlockFlow(image, expected, slow).status();
+  EXPECT_TRUE(absl::IsDeadlineExceeded(late)) << late;
+  EXPECT_EQ(Must(own.Morphology(image, erode)).image.ToBytes(), expected.ToBytes());
+}
+
+INSTANTIATE_TEST_SUITE_P(Sharing, LinesTest, testing::Bool());
+
+using BulkLinesTest = ServiceTest;
+
+// A server that stops would wait for it.
+TEST_F(BulkLinesTest, AnIdleOneIsClosed) {
+  const Client own({.address = client->address()});
+  const Tensor image = Random(1).Image(ElementType::kUint8, {600, 600});
+  Must(own.Integral(image));
+  const Sockets before = OpenSockets();
+  Must(own.Integral(image));
+  ASSERT_EQ(OpenSockets(before).size(), 1);
+  const absl::Time give_up = absl::Now() + absl::Minutes(1);
+  while (!OpenSockets(before).empty() && absl::Now() < give_up)
+    absl::SleepFor(absl::Milliseconds(20));
+  EXPECT_EQ(OpenSockets(before), Sockets());
+  Must(own.Integral(image));
+}
+
+}  // namespace
+}  // namespace ocula::test

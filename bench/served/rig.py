@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import json
-import os
 import re
 import subprocess
 import sys
 import tempfile
 import time
 import zlib
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -79,21 +78,12 @@ class Rig:
         np.save(path, array)
         return str(path)
 
-    def load(
-        self,
-        service: Service,
-        *arguments: str,
-        seconds: float | None = None,
-        variables: Mapping[str, str] | None = None,
-    ) -> Load:
-        """Runs `ocula load`, after a warm-up. `variables` are added to its environment."""
+    def load(self, service: Service, *arguments: str, seconds: float | None = None) -> Load:
+        """Runs `ocula load`, after a warm-up."""
         command = [self.ocula_program, f"--server={service.address}", "--timeout=120", "load"]
         bounds = [f"--warm_up={self.seconds / 4}", f"--duration={seconds or self.seconds}"]
-        report: Load = json.loads(
-            subprocess.check_output(
-                [*command, "--json", *bounds, *arguments], env={**os.environ, **(variables or {})}
-            )
-        )
+        output = subprocess.check_output([*command, "--json", *bounds, *arguments])
+        report: Load = json.loads(output)
         return report
 
 

@@ -58,14 +58,12 @@ def _full_results(rig: Rig, callers: int) -> tuple[Load, float, float, list[str]
     with rig.server() as server, server.client() as client:
         flow = client.flow(*frames(*_HD))
         load = rig.load(server, *call)
-        polling = rig.load(server, *call, variables={"GRPC_POLL_STRATEGY": "poll"})
     lines = [
         describe("Ocula", load),
-        describe("with poll", polling),
         f"{'baseline':<14}{rate:>9.1f} calls/s   median {median:.3f} ms",
         describe("its server", half) + ", with Ocula's client",
     ]
-    right = _is_right(flow, _HD) and always_gave(load, flow) and always_gave(polling, flow)
+    right = _is_right(flow, _HD) and always_gave(load, flow)
     return load, rate, median, lines, right
 
 

@@ -97,7 +97,7 @@ void DefineLoad(const Command& command, const ClientOptions& connection) {
   command.Add("--warm_up", arguments->warm_up,
               "How long to run unmeasured, after a first call that must succeed; 1 by default");
   AddCount(command, "--connections", arguments->connections,
-           "How many the callers share; one for each core by default");
+           "How many clients the callers share; one for each core by default");
   command.AddFlag("--json", arguments->json, "Print JSON instead of a table");
 
   const auto add = [&](const char* name, const char* help, PrepareLoad (*define)(const Command&)) {

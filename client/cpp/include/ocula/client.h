@@ -52,7 +52,7 @@ struct ClientOptions {
 // The name of a failed call in the server's log, or empty if the server did not answer it.
 std::string LogIdOf(const absl::Status& status);
 
-// Thread-safe, and cheap to copy: copies share one connection, which is made on first use. Calls
+// Thread-safe, and cheap to copy: copies share connections, which are made on first use. Calls
 // block. They send a large tensor that has an owner without copying it, and may then hold that
 // owner a little longer. Errors have the server's code and message.
 class Client {

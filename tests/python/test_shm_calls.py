@@ -3,6 +3,7 @@
 import tempfile
 import time
 from contextlib import ExitStack
+from pathlib import Path
 
 import cv2
 import grpc
@@ -24,9 +25,8 @@ OK, INVALID, LATE, DENIED, EXHAUSTED, UNIMPLEMENTED, UNAUTHENTICATED = 0, 3, 4, 
 @pytest.fixture(scope="module")
 def flags():
     with tempfile.TemporaryDirectory() as folder:
-        with open(f"{folder}/tokens", "w") as tokens:
-            tokens.write("reader-51be07 read")
-        yield {"shm_socket": f"{folder}/shm", "token_file": tokens.name}
+        (tokens := Path(folder, "tokens")).write_text("reader-51be07 read")
+        yield {"shm_socket": f"{folder}/shm", "token_file": tokens}
 
 
 @pytest.fixture(scope="module")
@@ -67,7 +67,8 @@ class Line:
         self.socket.send(ShmCall(**{**fields, **changes}).SerializeToString())
 
     def receive(self):
-        assert 0 < len(packet := self.socket.recv(MIB)) <= MOST_PACKET_BYTES
+        packet = self.socket.recv(MIB)
+        assert 0 < len(packet) <= MOST_PACKET_BYTES
         return packet
 
     def answer(self):

@@ -328,15 +328,24 @@ def test_nothing_is_lost_through_nginx(fleet, pool, frames, flows, tmp_path):
 def test_a_stream_in_shared_memory_survives_its_servers_crash(shared_client, stereo, tmp_path):
     video = [stereo[0][i : 300 + i, 2 * i : 300 + 2 * i, 0] for i in range(8)]
     buffer = np.empty_like(video[0])
-    camera = (np.copyto(buffer, frame) or buffer for frame in video)
+    is_back = threading.Event()
+
+    def camera():
+        for n, frame in enumerate(video):
+            # Or a quick device would have answered them all before the crash.
+            assert n < 3 or is_back.wait(300)
+            np.copyto(buffer, frame)
+            yield buffer
+
     flags = {"listen": f"unix:{tmp_path}/grpc", "shm_socket": tmp_path / "shm"}
     with Server(**flags) as first, first.ready_client(shm_socket=flags["shm_socket"]) as client:
-        stream = client.flow_stream(camera, **FLOW)
+        stream = client.flow_stream(camera(), **FLOW)
         flows = [next(stream), next(stream)]
         first.kill()
         first.exit_status()
         with Server(**flags) as second:
             second.ready_client().close()
+            is_back.set()
             flows += stream
             assert second.metric("ocula_shm_regions") > 0
     for flow, (a, b) in zip(flows, itertools.pairwise(video), strict=True):

@@ -58,13 +58,13 @@ TEST_P(LinesTest, CarryCallsAsGrpcDoes) {
 
 TEST_P(LinesTest, KeepConcurrentCallsApart) {
   const Client own = Primed();
-  std::vector<std::future<void>> callers;
-  for (unsigned seed = 0; seed < 24; ++seed) {
-    callers.push_back(std::async(std::launch::async, [&own, seed] {
+  std::vector<std::future<void>> callers(24);
+  for (unsigned seed = 0; seed < callers.size(); ++seed) {
+    callers[seed] = std::async(std::launch::async, [&own, seed] {
       const Tensor mine = Random(seed).Image(ElementType::kUint8, {600, 500 + seed});
       for (int i = 0; i < 3; ++i)
         EXPECT_EQ(Must(own.Morphology(mine, {.iterations = 0})).image.ToBytes(), mine.ToBytes());
-    }));
+    });
   }
   for (auto& caller : callers) caller.get();
 }

@@ -161,8 +161,8 @@ TEST(Http2Line, EndsWhateverTheServerSends) {
   int failures = 0;
   for (int round = 0; round < 400; ++round) {
     std::string script = Scattered(std::string(random.Between(1, 300), 'd'), random);
-    script[random.Between(0, static_cast<int>(script.size()) - 1)] ^=
-        static_cast<char>(1 << random.Between(0, 6));
+    char& damaged = script[random.Between(0, static_cast<int>(script.size()) - 1)];
+    damaged = static_cast<char>(damaged ^ (1 << random.Between(0, 7)));
     ScriptedServer server;
     server.closes = true;
     const absl::Status status = server.Hear(script).reply.status();

@@ -77,7 +77,7 @@ class Nghttp2Line final : public Http2Line {
     std::vector<nghttp2_nv> fields;
     for (const auto& [key, value] : headers)
       fields.push_back({bytes_of(key), bytes_of(value), key.size(), value.size()});
-    const nghttp2_data_provider provider{.read_callback = Callback<&Self::MeasureData>::Run};
+    const nghttp2_data_provider provider{.read_callback = MeasureData};
     stream_ =
         nghttp2_submit_request(session_, nullptr, fields.data(), fields.size(), &provider, nullptr);
     broken_.Update(Check(stream_));
@@ -175,11 +175,13 @@ class Nghttp2Line final : public Http2Line {
     return std::min(most, kMostFrameBytes);
   }
 
-  ssize_t MeasureData(int32_t /*stream*/, uint8_t* /*buffer*/, size_t most, uint32_t* flags,
-                      nghttp2_data_source* /*source*/) {
+  static ssize_t MeasureData(nghttp2_session* /*session*/, int32_t /*stream*/, uint8_t* /*buffer*/,
+                             size_t most, uint32_t* flags, nghttp2_data_source* /*source*/,
+                             void* line) {
+    const size_t left = static_cast<const Self*>(line)->unsent_body_bytes_;
     *flags = NGHTTP2_DATA_FLAG_NO_COPY;
-    if (unsent_body_bytes_ <= most) *flags |= NGHTTP2_DATA_FLAG_EOF;
-    return static_cast<ssize_t>(std::min(most, unsent_body_bytes_));
+    if (left <= most) *flags |= NGHTTP2_DATA_FLAG_EOF;
+    return static_cast<ssize_t>(std::min(most, left));
   }
 
   int SendData(nghttp2_frame* /*frame*/, const uint8_t* header, size_t count,

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <iterator>
+#include <utility>
 
 namespace ocula {
 
@@ -9,9 +10,9 @@ std::optional<int64_t> RangeAllocator::Allocate(int64_t bytes) {
   const auto gap = std::ranges::find_if(
       gaps_, [bytes](const auto& each) { return each.second - each.first >= bytes; });
   if (gap == gaps_.end()) return std::nullopt;
-  const auto [start, end] = *gap;
-  gaps_.erase(gap);
-  if (start + bytes < end) gaps_.emplace(start + bytes, end);
+  auto rest = gaps_.extract(gap);
+  const int64_t start = std::exchange(rest.key(), rest.key() + bytes);
+  if (rest.key() < rest.mapped()) gaps_.insert(std::move(rest));
   return start;
 }
 

@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "absl/container/inlined_vector.h"
 #include "engine/core/kernel_spec.h"
 #include "ocula/tensor.h"
 
@@ -100,8 +101,9 @@ struct Launch {
   size_t kernel = 0;  // Index into Plan::kernels.
   size_t task_bytes = 0;
   size_t addresses_per_task = 0;
-  std::vector<std::byte> tasks;
-  std::vector<int64_t> groups;  // For each task.
+  // Most launches have one task, and a flow has dozens of launches.
+  absl::InlinedVector<std::byte, 120> tasks;
+  absl::InlinedVector<int64_t, 1> groups;  // For each task.
 };
 
 struct Plan {

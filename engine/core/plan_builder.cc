@@ -68,7 +68,10 @@ Address PlanBuilder::NewBuffer(int64_t bytes) {
 }
 
 void PlanBuilder::StartLaunch(const KernelSpec& kernel) {
-  const size_t index = std::ranges::find(plan_.kernels, kernel) - plan_.kernels.begin();
+  const bool repeats =
+      !plan_.launches.empty() && plan_.kernels[plan_.launches.back().kernel] == kernel;
+  const size_t index = repeats ? plan_.launches.back().kernel
+                               : std::ranges::find(plan_.kernels, kernel) - plan_.kernels.begin();
   if (index == plan_.kernels.size()) plan_.kernels.push_back(kernel);
   plan_.launches.push_back({.kernel = index});
 }
@@ -129,6 +132,7 @@ void PlanBuilder::PlaceTransfers() {
 void PlanBuilder::PlaceScratch() {
   // Even moments start a launch and odd ones end it.
   std::vector<std::pair<int, size_t>> events;
+  events.reserve(2 * plan_.buffers.size());
   for (size_t i = 0; i < plan_.buffers.size(); ++i) {
     if (plan_.buffers[i].region != Region::kScratch || lifetimes_[i].first < 0) continue;
     events.emplace_back(2 * lifetimes_[i].first, i);

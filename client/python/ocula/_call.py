@@ -35,7 +35,7 @@ class Results:
         return self.gather(*(read_tensor(getattr(message, name)) for name in self.names))
 
 
-@dataclass(frozen=True)
+@dataclass
 class Call(Generic[Result]):
     """A unary request, and how to turn its reply into a result.
 

@@ -8,7 +8,6 @@ import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
-from dataclasses import replace
 from typing import Any
 
 import grpc
@@ -104,7 +103,9 @@ class Connection:
         if self._shared_memory is None:
             return describe(*args, **kwargs)
         with _wire.deferring(True) as arrays:
-            return replace(describe(*args, **kwargs), deferred=arrays)
+            call = describe(*args, **kwargs)
+        call.deferred = arrays
+        return call
 
     @contextmanager
     def _attempt(self, call: Call[Any], attempts: Attempts) -> Iterator[Pending | None]:

@@ -194,6 +194,8 @@ class SharedMemory:
         return _aligned(min(1.02 * ratio * request_bytes, 2 * _MOST_FIRST_GUESS))
 
     def _lend_in_place(self, message: tensor_pb2.Tensor, array: Array, loan: Loan) -> bool:
+        if array.flags.owndata:
+            return False
         with self._lock:
             for region in self._regions:
                 if (start := region.offset_of(array)) is not None and (use := region.use()):

@@ -14,10 +14,9 @@ int Round(double value) { return static_cast<int>(std::nearbyint(value)); }
 
 // 2 * radius + 1 weights that sum to one.
 std::vector<double> Gaussian(int radius, double sigma) {
-  std::vector<double> weights;
-  for (int x = -radius; x <= radius; ++x) {
-    weights.push_back(x == 0 ? 1 : std::exp(-x * x / (2 * sigma * sigma)));
-  }
+  std::vector<double> weights(2 * radius + 1, 1);
+  for (int x = 1; x <= radius; ++x)
+    weights[radius - x] = weights[radius + x] = std::exp(-x * x / (2 * sigma * sigma));
   const double sum = std::accumulate(weights.begin(), weights.end(), 0.0);
   for (double& weight : weights) weight /= sum;
   return weights;

@@ -1,6 +1,7 @@
 // The host's side of kernels/flow.
 #pragma once
 
+#include <initializer_list>
 #include <string>
 #include <vector>
 
@@ -13,12 +14,14 @@ namespace ocula::engine {
 
 // The mathematics and the memory layout of the device's family of kernels, and then `more`.
 inline std::vector<std::string> FlowFiles(const DeviceTraits& device,
-                                          const std::vector<std::string>& more) {
+                                          std::initializer_list<const char*> more) {
   const bool strips = device.kernels == DeviceKind::kCpu;
-  std::vector<std::string> files = {
-      "common/border.cl", strips ? "common/lanes_eight.cl" : "common/lanes_one.cl",
-      "flow/tasks.inc", "flow/model.cl", strips ? "flow/rows.cl" : "flow/planes.cl"};
-  files.insert(files.end(), more.begin(), more.end());
+  const auto shared = {"common/border.cl", strips ? "common/lanes_eight.cl" : "common/lanes_one.cl",
+                       "flow/tasks.inc", "flow/model.cl",
+                       strips ? "flow/rows.cl" : "flow/planes.cl"};
+  std::vector<std::string> files;
+  files.reserve(shared.size() + more.size());
+  for (const auto& part : {shared, more}) files.insert(files.end(), part.begin(), part.end());
   return files;
 }
 

@@ -1,5 +1,6 @@
 """The Python client's copies of large arrays."""
 
+import queue
 import subprocess
 import sys
 import weakref
@@ -11,6 +12,11 @@ from harness import assert_same
 from ocula._copying import copy_all
 
 SHAPES = [(3,), (1, 2_500_001), (2, 1_700_000), (1081, 1919), (701, 1003, 3)]
+
+
+@pytest.fixture(autouse=True, params=[0.0, 0.001])
+def with_few_and_many_cores(request, monkeypatch):
+    monkeypatch.setattr("ocula._copying._SECONDS_LEFT_TO_HELPERS", request.param)
 
 
 def test_callers_share_the_helpers(random, pool):
@@ -39,6 +45,13 @@ def test_a_failure_reaches_the_caller():
     source = np.ones(5_000_000, np.uint8)
     with pytest.raises(ValueError, match="read-only"):
         copy_all([(np.broadcast_to(source, source.shape), source)])
+
+
+def test_a_caller_does_not_depend_on_helpers(monkeypatch):
+    monkeypatch.setattr("ocula._copying._requests", lambda _: queue.SimpleQueue())
+    source, target = np.ones(5_000_000, np.uint8), np.zeros(5_000_000, np.uint8)
+    copy_all([(target, source)])
+    assert_same(target, source)
 
 
 FORKING = """

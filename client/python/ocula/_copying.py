@@ -11,15 +11,20 @@ import threading
 from collections import deque
 from collections.abc import Iterator, Sequence
 from functools import cache
-from queue import SimpleQueue
+from queue import Empty, SimpleQueue
 
+from ocula._dozing import doze
 from ocula._results import Array
 
 # A target, and a source of its shape and type.
 Copy = tuple[Array, Array]
 
 _PIECE_BYTES = 1_000_000
-_HELPERS = min(max((os.cpu_count() or 1) // 2, 2), 4) - 1
+_CORES = os.cpu_count() or 1
+_THREADS = min(max(_CORES // 2, 2), 4)
+# Copying empties a core's cache, which slows the rest of the call by more than the caller's help
+# saves. So with cores to spare, it leaves the pieces to helpers for this long.
+_SECONDS_LEFT_TO_HELPERS = 0.001 if _CORES >= 8 else 0.0
 
 
 def _pieces(copies: Sequence[Copy]) -> Iterator[Copy]:
@@ -32,8 +37,9 @@ def _pieces(copies: Sequence[Copy]) -> Iterator[Copy]:
 class _Work:
     def __init__(self, pieces: Iterator[Copy]) -> None:
         self._left = deque(pieces)
-        self._count = len(self._left)
+        self._unfinished = len(self._left)
         self._outcomes: SimpleQueue[Exception | None] = SimpleQueue()
+        self.error: Exception | None = None
 
     def take_pieces(self) -> None:
         while True:
@@ -46,10 +52,16 @@ class _Work:
             del piece
             self._outcomes.put(outcome)
 
-    def wait(self) -> None:
-        for _ in range(self._count):
-            if (error := self._outcomes.get()) is not None:
-                raise error
+    def is_done_within(self, seconds: float | None) -> bool:
+        """For the caller alone. Each piece has the time anew, and None means for ever."""
+        while self._unfinished:
+            try:
+                error = self._outcomes.get(timeout=seconds)
+            except Empty:
+                return False
+            self._unfinished -= 1
+            self.error = self.error or error
+        return True
 
     @staticmethod
     def _copy(target: Array, source: Array) -> Exception | None:
@@ -69,15 +81,20 @@ def _help(requests: SimpleQueue[_Work]) -> None:
 def _requests(_process_id: int) -> SimpleQueue[_Work]:
     """Helpers start when first needed, and last as long as the process. A fork inherits none."""
     requests: SimpleQueue[_Work] = SimpleQueue()
-    for _ in range(_HELPERS):
+    for _ in range(_THREADS):
         threading.Thread(target=_help, args=[requests], name="ocula-copy", daemon=True).start()
     return requests
 
 
 def copy_all(copies: Sequence[Copy]) -> None:
-    """Any thread may call it. It never waits for a helper to be free."""
+    """Any thread may call it. It waits a millisecond at most for a helper to be free."""
     work = _Work(_pieces(copies))
-    for _ in range(min(sum(source.nbytes for _, source in copies) // _PIECE_BYTES - 1, _HELPERS)):
-        _requests(os.getpid()).put(work)
+    threads = min(sum(source.nbytes for _, source in copies) // _PIECE_BYTES, _THREADS)
+    if threads > 1:
+        for _ in range(threads if _SECONDS_LEFT_TO_HELPERS else threads - 1):
+            _requests(os.getpid()).put(work)
+        doze(work.is_done_within, _SECONDS_LEFT_TO_HELPERS)
     work.take_pieces()
-    work.wait()
+    work.is_done_within(None)
+    if work.error is not None:
+        raise work.error

@@ -14,17 +14,16 @@ from google.protobuf.message import DecodeError
 
 from ocula import _errors
 from ocula._credentials import Metadata
+from ocula._dozing import doze
 from ocula.v1.shm_call_pb2 import ShmAnswer, ShmCall
 
 _MOST_PACKET_BYTES = 64 << 10
 # The thread that answers a greeting may be pinning another caller's region.
 _LONGEST_WAIT_TO_OPEN = 0.1
 _PAUSE_AFTER_REFUSAL = 1.0
-_NAP, _LONGEST_DOZE = 50e-6, 0.005
+_LONGEST_DOZE = 0.005
 # Only select() can wait for less than a millisecond, and it takes no higher descriptor.
 _SELECT_LIMIT = 1024
-
-_dozing = threading.Lock()
 
 
 class ShmLines:
@@ -119,22 +118,6 @@ def _hang_up(line: socket.socket) -> None:
         line.shutdown(socket.SHUT_RDWR)
 
 
-def _doze(line: socket.socket, deadline: float | None) -> None:
-    """Naps for a few milliseconds, or until there is something to receive.
-
-    A core that has slept for a millisecond does its next work at about half speed. One thread dozes
-    at a time, since many callers keep cores awake anyway.
-    """
-    if line.fileno() >= _SELECT_LIMIT or not _dozing.acquire(blocking=False):
-        return
-    try:
-        end = min(time.monotonic() + _LONGEST_DOZE, deadline or math.inf)
-        while time.monotonic() < end and not select.select([line], [], [], _NAP)[0]:
-            pass
-    finally:
-        _dozing.release()
-
-
 class Pending:
     """A call that has been sent. Get its reply once, in one of the two ways."""
 
@@ -149,7 +132,8 @@ class Pending:
     def reply(self) -> bytes:
         """Waits for it."""
         try:
-            _doze(self._line, self._deadline)
+            if self._line.fileno() < _SELECT_LIMIT:
+                doze(self._is_readable_within, min(_LONGEST_DOZE, self._time_left() or math.inf))
             while self._bytes_due > 0:
                 self._line.settimeout(self._time_left())
                 self._add(self._line.recv(_MOST_PACKET_BYTES))
@@ -171,6 +155,9 @@ class Pending:
         finally:
             self._lines.give_back(self._line, is_fit=self._bytes_due == 0)
         return self._outcome()
+
+    def _is_readable_within(self, seconds: float) -> bool:
+        return bool(select.select([self._line], [], [], seconds)[0])
 
     def _time_left(self) -> float | None:
         # A timeout of zero would mean another thing to a socket.

@@ -73,11 +73,10 @@ class Helpers {
 }  // namespace
 
 void ShareOut(size_t count, size_t helpers, absl::FunctionRef<void(size_t)> piece) {
+  if (helpers == 0) return Work(count, piece).TakePieces();
   const auto work = std::make_shared<Work>(count, piece);
-  if (helpers > 0) {
-    static Helpers& all = *new Helpers;
-    all.Ask(work, helpers);
-  }
+  static Helpers& all = *new Helpers;
+  all.Ask(work, helpers);
   work->TakePieces();
   while (work->done < count) std::this_thread::yield();
 }

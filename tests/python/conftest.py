@@ -1,3 +1,4 @@
+import tempfile
 import uuid
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -29,6 +30,13 @@ def client(shared_client):
     """A client of the shared server. ocula.cv uses it too."""
     ocula.cv.set_client(shared_client)
     return shared_client
+
+
+@pytest.fixture(scope="module")
+def shm_path():
+    """For --shm_socket. It is short, as a socket's path must be."""
+    with tempfile.TemporaryDirectory() as folder:
+        yield f"{folder}/shm"
 
 
 @pytest.fixture(scope="session")

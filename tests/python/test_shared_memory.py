@@ -2,7 +2,6 @@
 
 import asyncio
 import gc
-import tempfile
 import uuid
 
 import cv2
@@ -17,14 +16,8 @@ SQUARE = np.ones((3, 3), np.uint8)
 
 
 @pytest.fixture(scope="module")
-def path():
-    with tempfile.TemporaryDirectory() as folder:
-        yield f"{folder}/shm"
-
-
-@pytest.fixture(scope="module")
-def server(path):
-    with FaultyServer(shm_socket=path) as running:
+def server(shm_path):
+    with FaultyServer(shm_socket=shm_path) as running:
         yield running
 
 
@@ -35,8 +28,8 @@ def shared_client(server):
 
 
 @pytest.fixture
-def sharing(server, path, client):
-    with server.ready_client(shm_socket=path) as connected:
+def sharing(server, shm_path, client):
+    with server.ready_client(shm_socket=shm_path) as connected:
         yield connected
     eventually(lambda: server.metric("ocula_shm_regions") == 0)
 
@@ -92,8 +85,8 @@ def test_a_result_owns_its_range_until_its_last_view_is_freed(sharing, image):
     assert sharing.morphology(image, "erode").ctypes.data == address
 
 
-def test_results_outlive_their_regions_and_client(server, path, image):
-    with server.ready_client(shm_socket=path) as client:
+def test_results_outlive_their_regions_and_client(server, shm_path, image):
+    with server.ready_client(shm_socket=shm_path) as client:
         tables = [client.integral(image // (n + 1)).sum for n in range(60)]
         assert all(map(is_shared, tables))
         eventually(lambda: server.metric("ocula_shm_regions") == 1)
@@ -206,13 +199,13 @@ def test_threads_share_a_client(sharing, image, pool):
         assert_same(call.result(60), cv2.erode(image + np.uint8(n), SQUARE))
 
 
-def test_streams_and_asyncio(server, path, client, sharing, image):
+def test_streams_and_asyncio(server, shm_path, client, sharing, image):
     frames = [image[n : n + 260, :333] for n in range(6)]
     options = {"levels": 1, "iterations": 1}
     expected = list(client.flow_stream(frames, **options))
 
     async def run():
-        async with ocula.AsyncClient(server.address, shm_socket=path) as other:
+        async with ocula.AsyncClient(server.address, shm_socket=shm_path) as other:
             flows = [flow async for flow in other.flow_stream(frames[:-1], **options)]
             return [*flows, await other.flow(*frames[-2:], **options)]
 
@@ -229,25 +222,25 @@ def test_a_wrong_socket_is_an_error(server, client, image, tmp_path):
         lost.integral(image)
 
 
-def test_calls_go_on_without_it_when_the_server_has_no_room(path, image):
+def test_calls_go_on_without_it_when_the_server_has_no_room(shm_path, image):
     with (
-        Server(shm_socket=path + "2", max_shm_bytes=1000) as server,
-        server.ready_client(shm_socket=path + "2") as client,
+        Server(shm_socket=shm_path + "2", max_shm_bytes=1000) as server,
+        server.ready_client(shm_socket=shm_path + "2") as client,
     ):
         assert client.info().limits.max_shm_bytes == 1000
         assert_same(client.integral(image).sum, cv2.integral(image))
         assert not is_shared(client.empty(image.shape))
 
 
-def test_another_servers_regions_and_a_restart(server, path, image):
-    address = f"unix:{path}.grpc"
+def test_another_servers_regions_and_a_restart(server, shm_path, image):
+    address = f"unix:{shm_path}.grpc"
     with (
-        ocula.Client(address, shm_socket=path + "3") as client,
-        ocula.Client(address, shm_socket=path) as confused,
+        ocula.Client(address, shm_socket=shm_path + "3") as client,
+        ocula.Client(address, shm_socket=shm_path) as confused,
     ):
         frames = []
         for _ in range(2):
-            with Server(listen=address, shm_socket=path + "3"):
+            with Server(listen=address, shm_socket=shm_path + "3"):
                 client.wait_until_ready(300)
                 assert is_shared(client.integral(image).sum)
                 confused.wait_until_ready(300)

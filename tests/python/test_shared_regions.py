@@ -22,14 +22,8 @@ from regions import MIB, Region, memfd, offer
 
 
 @pytest.fixture(scope="module")
-def path():
-    with tempfile.TemporaryDirectory() as folder:
-        yield f"{folder}/shm"
-
-
-@pytest.fixture(scope="module")
-def server(path):
-    with FaultyServer(shm_socket=path, max_shm_regions=3, max_shm_bytes=40 * MIB) as running:
+def server(shm_path):
+    with FaultyServer(shm_socket=shm_path, max_shm_regions=3, max_shm_bytes=40 * MIB) as running:
         yield running
 
 
@@ -64,8 +58,8 @@ def failure(call, request):
 
 @pytest.mark.parametrize("width", [7, 640, 701])
 @pytest.mark.parametrize("offset", [0, 3])
-def test_results_go_in_their_room_and_nowhere_else(stack, path, method, random, width, offset):
-    region, image = Region(stack, path), random.integers(0, 256, (600, width), np.uint8)
+def test_results_go_in_their_room_and_nowhere_else(stack, shm_path, method, random, width, offset):
+    region, image = Region(stack, shm_path), random.integers(0, 256, (600, width), np.uint8)
     region.bytes[:] = 0xA5
     # It has room for the sums, and not for the squares too.
     start, room = MIB + offset, 601 * (width + 1) * 8
@@ -88,8 +82,8 @@ def test_results_go_in_their_room_and_nowhere_else(stack, path, method, random, 
     assert_same(region.bytes, before)
 
 
-def test_padded_rows(stack, path, method, random):
-    region, padded = Region(stack, path), random.integers(0, 256, (500, 1024), np.uint8)
+def test_padded_rows(stack, shm_path, method, random):
+    region, padded = Region(stack, shm_path), random.integers(0, 256, (500, 1024), np.uint8)
     image = {**region.put(padded), "shape": [500, 999], "row_stride": 1024}
     reply = method("Integral", IntegralResponse)(IntegralRequest(image=image), 300)
     assert reply.sum.data == cv2.integral(padded[:, :999]).tobytes()
@@ -99,8 +93,8 @@ def test_padded_rows(stack, path, method, random):
     ("offset", "length"),
     [(-1, 4), (0, -1), (8 * MIB - 3, 4), (8 * MIB + 1, 0), (2**63 - 1, 4), (4, 2**63 - 1)],
 )
-def test_every_range_is_checked(stack, path, method, offset, length):
-    region = Region(stack, path)
+def test_every_range_is_checked(stack, shm_path, method, offset, length):
+    region = Region(stack, shm_path)
     good, bad = region.put(np.ones((2, 2), np.uint8)), region.range(offset, length)
     for field, request in {
         "image": IntegralRequest(image={**good, "shared": bad}),
@@ -111,13 +105,13 @@ def test_every_range_is_checked(stack, path, method, offset, length):
         assert error.details().startswith(f"{field}.shared.offset is {offset} and length is")
 
 
-def test_a_range_must_hold_its_tensor(stack, path, method):
-    image = {**Region(stack, path).put(np.ones((2, 2), np.uint8)), "shape": [2, 3]}
+def test_a_range_must_hold_its_tensor(stack, shm_path, method):
+    image = {**Region(stack, shm_path).put(np.ones((2, 2), np.uint8)), "shape": [2, 3]}
     assert "needs 6" in failure(method("Integral"), IntegralRequest(image=image)).details()
 
 
-def test_a_handle_is_a_secret_that_ends_with_its_connection(server, stack, path, method):
-    region, other = Region(stack, path), Region(stack, path)
+def test_a_handle_is_a_secret_that_ends_with_its_connection(server, stack, shm_path, method):
+    region, other = Region(stack, shm_path), Region(stack, shm_path)
     assert len(region.handle) == 32
     assert sum(a != b for a, b in zip(region.handle, other.handle, strict=True)) > 16
     request = IntegralRequest(image=region.put(PIXEL))
@@ -149,8 +143,8 @@ def ordinary_file():
         (lambda: [memfd(MIB) for _ in range(5)], "one descriptor"),
     ],
 )
-def test_unsafe_descriptors_are_refused_and_closed(server, stack, path, make, text):
-    connection, answer = offer(stack, path, make())
+def test_unsafe_descriptors_are_refused_and_closed(server, stack, shm_path, make, text):
+    connection, answer = offer(stack, shm_path, make())
     assert answer.startswith("error ")
     assert text in answer
     assert connection.recv(1) == b""
@@ -158,23 +152,26 @@ def test_unsafe_descriptors_are_refused_and_closed(server, stack, path, make, te
     assert not [link for link in links if "memfd:test" in os.path.realpath(link)]
 
 
-def test_a_name_is_never_opened(stack, path):
-    assert offer(stack, path, [memfd(MIB)], b"/dev/shm/x")[1].startswith("error the first message")
+def test_a_name_is_never_opened(stack, shm_path):
+    assert offer(stack, shm_path, [memfd(MIB)], b"/dev/shm/x")[1].startswith(
+        "error the first message"
+    )
 
 
-def test_regions_are_limited_in_size_and_number(stack, path):
-    assert offer(stack, path, [memfd(1 << 40)])[1].endswith(f"max_shm_bytes is {40 * MIB}")
-    regions = [Region(stack, path, 13 * MIB) for _ in range(3)]
+def test_regions_are_limited_in_size_and_number(stack, shm_path):
+    assert offer(stack, shm_path, [memfd(1 << 40)])[1].endswith(f"max_shm_bytes is {40 * MIB}")
+    regions = [Region(stack, shm_path, 13 * MIB) for _ in range(3)]
     assert (
-        offer(stack, path, [memfd(1)])[1] == "full there are too many regions; max_shm_regions is 3"
+        offer(stack, shm_path, [memfd(1)])[1]
+        == "full there are too many regions; max_shm_regions is 3"
     )
     regions.pop().connection.close()
-    eventually(lambda: "max_shm_bytes" in offer(stack, path, [memfd(15 * MIB)])[1])
-    Region(stack, path, 14 * MIB)
+    eventually(lambda: "max_shm_bytes" in offer(stack, shm_path, [memfd(15 * MIB)])[1])
+    Region(stack, shm_path, 14 * MIB)
 
 
-def test_a_caller_that_dies_in_mid_call(server, stack, path, method):
-    region = Region(stack, path)
+def test_a_caller_that_dies_in_mid_call(server, stack, shm_path, method):
+    region = Region(stack, shm_path)
     image = region.put(np.ones((900, 900), np.uint8))
     request = IntegralRequest(image=image, output={"shared": region.range(MIB, 7 * MIB)})
     with server.suffering("hold"):
@@ -187,8 +184,8 @@ def test_a_caller_that_dies_in_mid_call(server, stack, path, method):
         assert server.metric("ocula_shm_regions") == 1, "the device may still write there"
 
 
-def test_bytes_that_change_in_mid_call_harm_nothing(stack, path, method):
-    region, over = Region(stack, path), threading.Event()
+def test_bytes_that_change_in_mid_call_harm_nothing(stack, shm_path, method):
+    region, over = Region(stack, shm_path), threading.Event()
     image = region.put(np.zeros((64, 64), np.uint8))
     # What the server checks and then relies on: points, rectangles and an element.
     points = region.put(np.zeros((20_000, 2), np.float32), 8, offset=MIB)
@@ -217,13 +214,13 @@ def test_bytes_that_change_in_mid_call_harm_nothing(stack, path, method):
     assert codes == {grpc.StatusCode.OK, grpc.StatusCode.INVALID_ARGUMENT}
 
 
-def test_the_socket_replaces_only_a_dead_one(server, path, tmp_path):
-    assert "--shm_socket" in refusal(shm_socket=path)
+def test_the_socket_replaces_only_a_dead_one(server, shm_path, tmp_path):
+    assert "--shm_socket" in refusal(shm_socket=shm_path)
     (precious := tmp_path / "file").write_text("kept")
     assert "--shm_socket" in refusal(shm_socket=precious)
     assert precious.read_text() == "kept"
     with socket.socket(socket.AF_UNIX, socket.SOCK_SEQPACKET) as dead:
-        dead.bind(path + "2")
-    with Server(shm_socket=path + "2"), ExitStack() as stack:
-        Region(stack, path + "2")
-    assert not Path(path + "2").exists()
+        dead.bind(shm_path + "2")
+    with Server(shm_socket=shm_path + "2"), ExitStack() as stack:
+        Region(stack, shm_path + "2")
+    assert not Path(shm_path + "2").exists()

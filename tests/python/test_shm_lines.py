@@ -1,8 +1,8 @@
 """The Python client's calls on the shared-memory socket."""
 
 import asyncio
-import tempfile
 from contextlib import ExitStack
+from unittest.mock import Mock
 
 import cv2
 import numpy as np
@@ -19,14 +19,8 @@ SUMS = cv2.integral(IMAGE)
 
 
 @pytest.fixture(scope="module")
-def path():
-    with tempfile.TemporaryDirectory() as folder:
-        yield f"{folder}/shm"
-
-
-@pytest.fixture(scope="module")
-def server(path):
-    with FaultyServer(shm_socket=path) as running:
+def server(shm_path):
+    with FaultyServer(shm_socket=shm_path) as running:
         yield running
 
 
@@ -37,8 +31,8 @@ def prime(client):
 
 
 @pytest.fixture
-def sharing(server, path):
-    with server.ready_client(shm_socket=path) as client:
+def sharing(server, shm_path):
+    with server.ready_client(shm_socket=shm_path) as client:
         prime(client)
         assert server.metric(CONNECTIONS) == 1
         yield client
@@ -61,10 +55,13 @@ def test_one_connection_carries_results_that_do_not_fit_and_errors(server, shari
     assert server.metric(CONNECTIONS) == 1
 
 
-def test_a_request_too_large_for_a_packet_goes_through_grpc(sharing, random):
+def test_a_request_too_large_for_a_packet_goes_through_grpc(sharing, random, monkeypatch):
+    serialize = Mock(wraps=sharing._serialize)
+    monkeypatch.setattr(sharing, "_serialize", serialize)
     small = random.integers(0, 256, (5, 200, 200), np.uint8)
     matches = sharing.match(np.tile(small[3], (2, 1)), list(small), norm="hamming")
     assert set(matches["image"]) == {3}
+    serialize.assert_called_once()
 
 
 def test_a_late_answer_is_not_taken_for_the_next(server, sharing):
@@ -80,9 +77,9 @@ def test_closing_cancels_a_call(server, sharing, pool):
         assert isinstance(call.exception(60), ocula.CancelledError)
 
 
-def test_asyncio_waits_without_blocking_its_loop(server, path):
+def test_asyncio_waits_without_blocking_its_loop(server, shm_path):
     async def run():
-        async with ocula.AsyncClient(server.address, shm_socket=path) as client:
+        async with ocula.AsyncClient(server.address, shm_socket=shm_path) as client:
             await client.integral(IMAGE)
             with server.suffering("hold"):
                 calls = [asyncio.create_task(client.integral(IMAGE)) for _ in range(2)]
@@ -97,25 +94,25 @@ def test_asyncio_waits_without_blocking_its_loop(server, path):
     eventually(lambda: server.metric(CONNECTIONS) == server.open_calls() == 0)
 
 
-def test_a_list_of_replicas_keeps_to_grpc(server, path):
-    with ocula.Client(f"{server.address},{server.address}", shm_socket=path) as client:
+def test_a_list_of_replicas_keeps_to_grpc(server, shm_path):
+    with ocula.Client(f"{server.address},{server.address}", shm_socket=shm_path) as client:
         client.wait_until_ready(300)
         prime(client)
         assert server.metric(CONNECTIONS) == 0
 
 
-def test_calls_go_on_when_the_server_has_no_more_connections(server, path, sharing):
+def test_calls_go_on_when_the_server_has_no_more_connections(server, shm_path, sharing):
     greeting = f"ocula/1 calls {sharing._lines.handle}".encode()
-    with ExitStack() as stack, server.ready_client(shm_socket=path, retries=0) as other:
-        while offer(stack, path, [], greeting)[1] == "ok ":
+    with ExitStack() as stack, server.ready_client(shm_socket=shm_path, retries=0) as other:
+        while offer(stack, shm_path, [], greeting)[1] == "ok ":
             pass
         prime(other)
 
 
-def test_a_call_that_loses_its_server_is_not_a_servers_refusal(path, pool):
+def test_a_call_that_loses_its_server_is_not_a_servers_refusal(shm_path, pool):
     with (
-        FaultyServer(shm_socket=path + "2") as server,
-        server.ready_client(shm_socket=path + "2", retries=0) as client,
+        FaultyServer(shm_socket=shm_path + "2") as server,
+        server.ready_client(shm_socket=shm_path + "2", retries=0) as client,
     ):
         prime(client)
         server.turn_on("hold")

@@ -215,11 +215,11 @@ class Client(Connection):
         attempts = self._attempts_at(call)
         while True:
             try:
-                with self._attempt(call, attempts) as sent:
-                    if sent is not None:
-                        return self._decode(call, call.response_type.FromString(sent.reply()))
+                with self._attempt(call, attempts) as outgoing:
+                    if not isinstance(outgoing, bytes):
+                        return self._decode(call, call.response_type.FromString(outgoing.reply()))
                     channel = self._replicas.choose(attempts)
-                    answer, is_chunked = self._send(channel, call, attempts.timeout)
+                    answer, is_chunked = self._send(channel, call, outgoing, attempts.timeout)
                     if not is_chunked:
                         return self._decode(call, answer)
                     with Assembly(answer, call.response_type) as assembly:
@@ -352,12 +352,12 @@ class AsyncClient(Connection):
         attempts = self._attempts_at(call)
         while True:
             try:
-                with self._attempt(call, attempts) as sent:
-                    if sent is not None:
-                        reply = call.response_type.FromString(await sent.reply_async())
+                with self._attempt(call, attempts) as outgoing:
+                    if not isinstance(outgoing, bytes):
+                        reply = call.response_type.FromString(await outgoing.reply_async())
                         return self._decode(call, reply)
                     channel = await self._async_replicas.choose_async(attempts)
-                    answer, is_chunked = self._send(channel, call, attempts.timeout)
+                    answer, is_chunked = self._send(channel, call, outgoing, attempts.timeout)
                     if not is_chunked:
                         return self._decode(call, await answer)
                     with Assembly(answer, call.response_type) as assembly:

@@ -108,24 +108,25 @@ class Connection:
         return call
 
     @contextmanager
-    def _attempt(self, call: Call[Any], attempts: Attempts) -> Iterator[Pending | None]:
-        """Decode the call's reply inside this, after sending it unless that has been done."""
+    def _attempt(self, call: Call[Any], attempts: Attempts) -> Iterator[Pending | bytes]:
+        """Gives the call if it has been sent, or else its request. Decode the reply inside this."""
         loan = None
         if self._shared_memory is not None and not attempts.shares_memory:
             _wire.unshare(call.request, call.deferred)
         elif self._shared_memory is not None and not self._closed:
             loan = self._shared_memory.lend(call.request, call.deferred, in_place=True)
         with _wire.reading_from(loan), self._translating_errors():
+            request = self._serialize(call.request)
             if self._lines is None or loan is None or not loan.uses:
-                yield None
+                yield request
                 return
             pending = None
             # After a refusal, another replica may be the one to ask.
             if attempts.is_first:
-                request, metadata = self._serialize(call.request), self._caller.metadata()
+                metadata = self._caller.metadata()
                 pending = self._lines.send(call.method, metadata, request, attempts.timeout)
                 attempts.was_connected = pending is not None
-            yield pending
+            yield pending or request
             self._lines.handle = loan.uses[0].region.handle
 
     def _pause_after(self, error: _errors.Error, attempts: Attempts) -> float:
@@ -162,9 +163,10 @@ class Connection:
         for channel in self._replicas.channels:
             channel.close()
 
-    def _send(self, channel: Any, call: Call[Any], timeout: float | None) -> tuple[Any, bool]:
+    def _send(
+        self, channel: Any, call: Call[Any], request: bytes, timeout: float | None
+    ) -> tuple[Any, bool]:
         """Returns gRPC's answer, and whether that is a stream of messages for an `Assembly`."""
-        request = self._serialize(call.request)
         metadata = self._caller.metadata(request)
         if len(request) >= _chunks.LEAST_REQUEST_BYTES:
             start = channel.unary_stream(call.method)

@@ -82,6 +82,11 @@ struct CallRecorder {
   }
 };
 
+// As callers name it, such as "/ocula.v1.OculaService/Flow".
+inline std::string PathOf(const google::protobuf::MethodDescriptor& method) {
+  return "/" + method.service()->full_name() + "/" + method.name();
+}
+
 struct Route {
   const google::protobuf::MethodDescriptor* method = nullptr;
   std::function<void(const std::shared_ptr<Call>&)> handler;

@@ -44,8 +44,7 @@ class RawService final : public grpc::Service {
  public:
   // Returns the method's index.
   int Add(const google::protobuf::MethodDescriptor& method) {
-    const std::string& path =
-        paths_.emplace_back(absl::StrCat("/", method.service()->full_name(), "/", method.name()));
+    const std::string& path = paths_.emplace_back(PathOf(method));
     AddMethod(new grpc::internal::RpcServiceMethod(
         path.c_str(), grpc::internal::RpcMethod::BIDI_STREAMING, nullptr));
     const int index = static_cast<int>(paths_.size()) - 1;

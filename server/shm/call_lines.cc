@@ -19,7 +19,7 @@ CallLines::CallLines(const std::vector<Route>& routes, const std::string& socket
   for (const Route& route : routes) {
     const google::protobuf::MethodDescriptor& method = *route.method;
     if (method.client_streaming() || method.server_streaming()) continue;
-    service_.routes[absl::StrCat("/", method.service()->full_name(), "/", method.name())] = route;
+    service_.routes[PathOf(method)] = route;
   }
 }
 

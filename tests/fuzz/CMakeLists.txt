@@ -14,9 +14,10 @@ target_compile_definitions(ocula_fuzz_test PRIVATE OCULA_CORPUS="${CMAKE_CURRENT
 add_dependencies(ocula_tests ocula_fuzz_test)
 
 ocula_library(ocula_fuzz_files
-  SOURCES file_seeds.cc file_targets.cc ${PROJECT_SOURCE_DIR}/client/cli/integer_rows.cc
+  SOURCES answer_target.cc file_seeds.cc file_targets.cc
+          ${PROJECT_SOURCE_DIR}/client/cli/integer_rows.cc
   PUBLIC ocula_files
-  PRIVATE ocula_client JPEG::JPEG PkgConfig::webp ZLIB::ZLIB)
+  PRIVATE ocula_client ocula_http2_frames JPEG::JPEG PkgConfig::webp ZLIB::ZLIB)
 
 ocula_executable(ocula-fuzz-files SOURCES file_fuzzer.cc PRIVATE ocula_fuzz_files)
 target_link_options(ocula-fuzz-files PRIVATE -fsanitize=fuzzer)

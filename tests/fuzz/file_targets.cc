@@ -9,6 +9,7 @@
 #include "common/status.h"
 #include "ocula/files.h"
 #include "ocula/pipeline.h"
+#include "tests/fuzz/answer_target.h"
 #include "tests/fuzz/file_seeds.h"
 
 namespace ocula::fuzz {
@@ -78,6 +79,7 @@ std::vector<FileTarget> FileTargets() {
       {"vecs", VecsSeeds, ReadVecs},
       {"rectangles", RectangleSeeds, ReadRectangles},
       {"pipeline", PipelineSeeds, ReadPipeline},
+      AnswerTarget(),
   };
 }
 

@@ -1,4 +1,4 @@
-// gRPC over a line, against a server whose frames are written out here.
+// gRPC over a line, against a server that follows a script.
 #include "client/cpp/direct/http2_line.h"
 
 #include <sys/socket.h>
@@ -9,61 +9,14 @@
 #include "client/cpp/direct/grpc_over_line.h"
 #include "common/status.h"
 #include "ocula/v1/morphology.pb.h"
+#include "tests/support/http2_frames.h"
 #include "tests/support/support.h"
 
-namespace ocula::test {
+namespace ocula::test::http2 {
 namespace {
 
 using enum absl::StatusCode;
 using Reply = wire::ParcelOf<v1::MorphologyResponse>;
-
-enum FrameType : uint8_t { kData, kHeaders, kReset = 3, kSettings, kPing = 6, kGoAway };
-constexpr int kEndStream = 1, kEndHeaders = 4, kPadded = 8;
-
-std::string BigEndian(size_t value, int bytes = 4) {
-  std::string text;
-  while (bytes-- > 0) text += static_cast<char>(value >> (8 * bytes));
-  return text;
-}
-
-std::string Frame(FrameType type, int flags, int stream, const std::string& payload) {
-  return BigEndian(payload.size(), 3) + BigEndian(type, 1) + BigEndian(flags, 1) +
-         BigEndian(stream) + payload;
-}
-
-// As HPACK's plain literals.
-std::string Fields(const Metadata& fields, int flags = 0, int stream = 1) {
-  std::string block;
-  for (const auto& [key, value] : fields)
-    absl::StrAppend(&block, BigEndian(key.size(), 2), key, BigEndian(value.size(), 1), value);
-  return Frame(kHeaders, flags | kEndHeaders, stream, block);
-}
-
-std::string Opening(int stream = 1) { return Fields({{":status", "200"}}, 0, stream); }
-
-std::string Closing(const std::string& code, int stream = 1) {
-  return Fields({{"grpc-status", code}}, kEndStream, stream);
-}
-
-std::string Message(const std::string& bytes) { return BigEndian(bytes.size(), 5) + bytes; }
-
-std::string Head(int bytes) {
-  v1::MorphologyResponse head;
-  head.mutable_image()->set_element_type(v1::ELEMENT_TYPE_UINT8);
-  head.mutable_image()->add_shape(bytes);
-  head.mutable_image()->set_chunked(0);
-  return Message(head.SerializeAsString());
-}
-
-std::string Chunk(const std::string& data) {
-  v1::Tensor chunk;
-  chunk.set_data(data);
-  return Message(chunk.SerializeAsString());
-}
-
-std::string Answer(const std::string& body, int stream = 1) {
-  return Opening(stream) + Frame(kData, 0, stream, body) + Closing("0", stream);
-}
 
 // A whole answer, cut into chunks and frames of any size, among pings and with padding.
 std::string Scattered(const std::string& data, Random& random) {
@@ -240,4 +193,4 @@ TEST(Peer, IsOnlyEverANumberOrAPath) {
 }
 
 }  // namespace
-}  // namespace ocula::test
+}  // namespace ocula::test::http2

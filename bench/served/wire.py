@@ -5,7 +5,8 @@ from __future__ import annotations
 import statistics
 import subprocess
 import time
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
 from functools import cache
 
 import cv2
@@ -18,6 +19,7 @@ from ocula._results import Array
 
 _HD = (1920, 1080)
 _SMALL = (640, 360)
+_ROUNDS = 5
 _SHARE_OF_BASELINE = 0.6
 _MANY_CALLERS = 8
 _TIMES_BASELINE = 2
@@ -50,27 +52,58 @@ def _stock_callers(rig: Rig, baseline: Service, callers: int) -> tuple[float, fl
     return rate, median
 
 
-def _full_results(rig: Rig, callers: int) -> tuple[Load, float, float, list[str], bool]:
-    call = [f"--callers={callers}", *_call(rig, _HD)]
+@dataclass(frozen=True)
+class _Round:
+    """The baseline and then Ocula, each from a fresh start."""
+
+    baseline_rate: float
+    baseline_ms: float
+    load: Load
+    right: bool
+
+    @property
+    def share_of_time(self) -> float:
+        return float(self.load["latency_ms"]["p50"] / self.baseline_ms)
+
+    @property
+    def times_the_rate(self) -> float:
+        return float(self.load["calls_per_second"] / self.baseline_rate)
+
+
+def _run_round(rig: Rig, callers: int, call: list[str]) -> _Round:
     with rig.baseline() as baseline:
         rate, median = _stock_callers(rig, baseline, callers)
-        half = rig.load(baseline, *call)
     with rig.server() as server, server.client() as client:
         flow = client.flow(*frames(*_HD))
         load = rig.load(server, *call)
+    return _Round(rate, median, load, _is_right(flow, _HD) and always_gave(load, flow))
+
+
+def _middle_round(
+    rig: Rig, callers: int, ratio: Callable[[_Round], float]
+) -> tuple[float, list[str], bool]:
+    """The median ratio, lines about its round, and whether every round was right.
+
+    A host's speed drifts and the baseline's depends on its heap, so one round may be a tenth off.
+    """
+    call = [f"--callers={callers}", *_call(rig, _HD)]
+    rounds = sorted((_run_round(rig, callers, call) for _ in range(_ROUNDS)), key=ratio)
+    middle = rounds[_ROUNDS // 2]
+    with rig.baseline() as baseline:
+        half = rig.load(baseline, *call)
     lines = [
-        describe("Ocula", load),
-        f"{'baseline':<14}{rate:>9.1f} calls/s   median {median:.3f} ms",
+        describe("Ocula", middle.load),
+        f"{'baseline':<14}{middle.baseline_rate:>9.1f} calls/s   "
+        f"median {middle.baseline_ms:.3f} ms",
         describe("its server", half) + ", with Ocula's client",
+        "the rounds' ratios: " + ", ".join(f"{ratio(each):.2f}" for each in rounds),
     ]
-    right = _is_right(flow, _HD) and always_gave(load, flow)
-    return load, rate, median, lines, right
+    return ratio(middle), lines, all(each.right for each in rounds)
 
 
 def full_result(rig: Rig) -> Outcome:
     """One caller gets a whole float32 flow."""
-    load, _, median, lines, right = _full_results(rig, callers=1)
-    share = load["latency_ms"]["p50"] / median
+    share, lines, right = _middle_round(rig, 1, lambda each: each.share_of_time)
     return Outcome(
         [*lines, f"{share:.2f} of the baseline's median"],
         f"at most {_SHARE_OF_BASELINE}",
@@ -81,8 +114,7 @@ def full_result(rig: Rig) -> Outcome:
 
 def full_results(rig: Rig) -> Outcome:
     """Eight callers do."""
-    load, rate, _, lines, right = _full_results(rig, _MANY_CALLERS)
-    times = load["calls_per_second"] / rate
+    times, lines, right = _middle_round(rig, _MANY_CALLERS, lambda each: each.times_the_rate)
     return Outcome(
         [*lines, f"{times:.2f}x the baseline"],
         f"{_TIMES_BASELINE}x",

@@ -61,14 +61,6 @@ class _Round:
     load: Load
     right: bool
 
-    @property
-    def share_of_time(self) -> float:
-        return float(self.load["latency_ms"]["p50"] / self.baseline_ms)
-
-    @property
-    def times_the_rate(self) -> float:
-        return float(self.load["calls_per_second"] / self.baseline_rate)
-
 
 def _run_round(rig: Rig, callers: int, call: list[str]) -> _Round:
     with rig.baseline() as baseline:
@@ -103,7 +95,9 @@ def _middle_round(
 
 def full_result(rig: Rig) -> Outcome:
     """One caller gets a whole float32 flow."""
-    share, lines, right = _middle_round(rig, 1, lambda each: each.share_of_time)
+    share, lines, right = _middle_round(
+        rig, 1, lambda each: each.load["latency_ms"]["p50"] / each.baseline_ms
+    )
     return Outcome(
         [*lines, f"{share:.2f} of the baseline's median"],
         f"at most {_SHARE_OF_BASELINE}",
@@ -114,7 +108,9 @@ def full_result(rig: Rig) -> Outcome:
 
 def full_results(rig: Rig) -> Outcome:
     """Eight callers do."""
-    times, lines, right = _middle_round(rig, _MANY_CALLERS, lambda each: each.times_the_rate)
+    times, lines, right = _middle_round(
+        rig, _MANY_CALLERS, lambda each: each.load["calls_per_second"] / each.baseline_rate
+    )
     return Outcome(
         [*lines, f"{times:.2f}x the baseline"],
         f"{_TIMES_BASELINE}x",

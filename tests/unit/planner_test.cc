@@ -129,7 +129,7 @@ TEST(MorphologyPlanner, NamesTheBadOption) {
 TEST(MorphologyPlanner, ElementsBecomeRunsAroundTheAnchor) {
   const engine::Element element =
       Must(engine::ResolveElement({MakeTensor(kUint8, {2, 4}, {1, 9, 0, 1, 0, 1, 1, 0})}));
-  EXPECT_EQ(element.runs, (std::vector<engine::Run>{{-1, -2, 0}, {-1, 1, 2}, {0, -1, 1}}));
+  EXPECT_EQ(element.runs, (std::vector<engine::ElementRun>{{-1, -2, 0}, {-1, 1, 2}, {0, -1, 1}}));
   EXPECT_FALSE(element.is_rectangle);
 }
 

@@ -40,9 +40,9 @@ int Reach(ElementShape shape, Size size, int y) {
   return static_cast<int>(std::nearbyint(half_width * std::sqrt((square - rise * rise) / square)));
 }
 
-std::vector<Run> RunsOfShape(const ShapedElement& shaped, Point anchor) {
+std::vector<ElementRun> RunsOfShape(const ShapedElement& shaped, Point anchor) {
   const auto [width, height] = shaped.size;
-  std::vector<Run> runs;
+  std::vector<ElementRun> runs;
   for (int y = 0; y < height; ++y) {
     if (shaped.shape == ElementShape::kRectangle ||
         (shaped.shape == ElementShape::kCross && y == anchor.y)) {
@@ -58,9 +58,9 @@ std::vector<Run> RunsOfShape(const ShapedElement& shaped, Point anchor) {
 }
 
 // The runs of the cells whose value `belongs`.
-std::vector<Run> RunsOfMask(const Tensor& mask, absl::FunctionRef<bool(int)> belongs) {
+std::vector<ElementRun> RunsOfMask(const Tensor& mask, absl::FunctionRef<bool(int)> belongs) {
   const bool is_signed = mask.type() == ElementType::kInt8;
-  std::vector<Run> runs;
+  std::vector<ElementRun> runs;
   for (int y = 0; y < mask.spec().rows(); ++y) {
     bool in_run = false;
     for (int x = 0; x < mask.spec().columns(); ++x) {
@@ -89,7 +89,7 @@ absl::StatusOr<Element> SelectCells(const StructuringElement& element,
     selected.runs = RunsOfShape(std::get<ShapedElement>(element.cells), anchor);
   }
   int cells = 0;
-  for (Run& run : selected.runs) {
+  for (ElementRun& run : selected.runs) {
     cells += run.length();
     run = {run.y - anchor.y, run.left - anchor.x, run.right - anchor.x};
   }
@@ -123,15 +123,15 @@ absl::StatusOr<HitMissElement> ResolveHitMissElement(const StructuringElement& e
   return halves;
 }
 
-Rect BoundsOf(const std::vector<Run>& runs) {
-  const int left = std::ranges::min(runs, {}, &Run::left).left;
-  const int right = std::ranges::max(runs, {}, &Run::right).right;
+Rect BoundsOf(const std::vector<ElementRun>& runs) {
+  const int left = std::ranges::min(runs, {}, &ElementRun::left).left;
+  const int right = std::ranges::max(runs, {}, &ElementRun::right).right;
   return {left, runs.front().y, right - left, runs.back().y + 1 - runs.front().y};
 }
 
-bool FillsBounds(const std::vector<Run>& runs) {
+bool FillsBounds(const std::vector<ElementRun>& runs) {
   const Rect bounds = BoundsOf(runs);
-  return std::ranges::count(runs, bounds.width, &Run::length) == bounds.height;
+  return std::ranges::count(runs, bounds.width, &ElementRun::length) == bounds.height;
 }
 
 }  // namespace ocula::engine

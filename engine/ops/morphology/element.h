@@ -10,18 +10,18 @@
 namespace ocula::engine {
 
 // The cells (left, y) to (right - 1, y), relative to the anchor.
-struct Run {
+struct ElementRun {
   int y = 0;
   int left = 0;
   int right = 0;
 
   int length() const { return right - left; }
-  auto operator<=>(const Run&) const = default;
+  auto operator<=>(const ElementRun&) const = default;
 };
 
 struct Element {
   // Top to bottom, then left to right, and none touches the next.
-  std::vector<Run> runs;
+  std::vector<ElementRun> runs;
   // Whether every cell of the caller's mask or shape is set.
   bool is_rectangle = false;
 };
@@ -37,8 +37,8 @@ absl::StatusOr<Element> ResolveElement(const StructuringElement& element);
 absl::StatusOr<HitMissElement> ResolveHitMissElement(const StructuringElement& element);
 
 // The smallest rectangle that holds an Element's runs. There must be one.
-Rect BoundsOf(const std::vector<Run>& runs);
+Rect BoundsOf(const std::vector<ElementRun>& runs);
 // Whether they cover all of it.
-bool FillsBounds(const std::vector<Run>& runs);
+bool FillsBounds(const std::vector<ElementRun>& runs);
 
 }  // namespace ocula::engine

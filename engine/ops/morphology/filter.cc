@@ -39,14 +39,15 @@ class Axis {
   int64_t limit_;
 };
 
-std::vector<Run> FitRuns(std::vector<Run> runs, const Axis& across, const Axis& down) {
-  for (Run& run : runs) {
+std::vector<ElementRun> FitRuns(std::vector<ElementRun> runs, const Axis& across,
+                                const Axis& down) {
+  for (ElementRun& run : runs) {
     const auto [first, last] = across.Shorten(run.left, run.right - 1);
     run = {down.Shorten(run.y, run.y).first, first, last + 1};
   }
   std::ranges::sort(runs);
-  std::vector<Run> joined;
-  for (const Run& run : runs) {
+  std::vector<ElementRun> joined;
+  for (const ElementRun& run : runs) {
     if (!joined.empty() && joined.back().y == run.y && joined.back().right >= run.left) {
       joined.back().right = std::max(joined.back().right, run.right);
     } else {
@@ -56,16 +57,16 @@ std::vector<Run> FitRuns(std::vector<Run> runs, const Axis& across, const Axis& 
   return joined;
 }
 
-std::vector<Run> RectangleRuns(int top, int bottom, int left, int right) {
-  std::vector<Run> runs;
+std::vector<ElementRun> RectangleRuns(int top, int bottom, int left, int right) {
+  std::vector<ElementRun> runs;
   for (int y = top; y <= bottom; ++y) runs.push_back({y, left, right + 1});
   return runs;
 }
 
 // As in OpenCV, a rectangle's iterations fold into one larger rectangle.
-std::vector<std::vector<Run>> FoldRectangle(const Rect& bounds, int64_t iterations,
-                                            const Axis& across, const Axis& down,
-                                            DeviceKind kernels) {
+std::vector<std::vector<ElementRun>> FoldRectangle(const Rect& bounds, int64_t iterations,
+                                                   const Axis& across, const Axis& down,
+                                                   DeviceKind kernels) {
   const int top = down.Clamp(iterations * bounds.y);
   const int bottom = down.Clamp(iterations * (bounds.y + bounds.height - 1));
   const int left = across.Clamp(iterations * bounds.x);

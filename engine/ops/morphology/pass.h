@@ -50,9 +50,9 @@ using Pass = std::function<DeviceTensor(const ImageView& source, const PassOutpu
 inline constexpr int kTallestWholeRectangle = 48;
 
 // These make a Pass for sources of the type and channels of `image`.
-Pass MakeTilesPass(PlanBuilder& plan, const TensorSpec& image, const std::vector<Run>& runs,
+Pass MakeTilesPass(PlanBuilder& plan, const TensorSpec& image, const std::vector<ElementRun>& runs,
                    const Outside& outside);
-Pass MakeStripsPass(PlanBuilder& plan, const TensorSpec& image, const std::vector<Run>& runs,
+Pass MakeStripsPass(PlanBuilder& plan, const TensorSpec& image, const std::vector<ElementRun>& runs,
                     const Outside& outside);
 
 // The OpenCL C type of `count` unsigned numbers of `bytes` each.

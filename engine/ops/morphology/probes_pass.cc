@@ -18,7 +18,7 @@ constexpr int kMostFrameProbes = 1000;
 // Puts a step before the others that copies the image with its border, if that pays.
 void PadFirstIfWorthwhile(Steps& steps) {
   int64_t image_probes = 0;
-  for (const Step& step : steps.list) {
+  for (const ProbeStep& step : steps.list) {
     image_probes += std::ssize(step.probes);
     if (!step.collects) break;
   }
@@ -38,7 +38,7 @@ struct PlacedStep {
   Rect reach;  // The bounds of the probes, in elements.
 };
 
-PlacedStep Place(PlanBuilder& plan, const Step& step, std::optional<Rect> bounds,
+PlacedStep Place(PlanBuilder& plan, const ProbeStep& step, std::optional<Rect> bounds,
                  bool starts_launch, int channels) {
   std::vector<Probe> probes;
   probes.reserve(step.probes.size() + 1);
@@ -81,7 +81,7 @@ void AddTask(PlanBuilder& plan, MorphologyTilesTask task, const Tiles& tiles, in
 
 class ProbesPass {
  public:
-  ProbesPass(PlanBuilder& plan, const TensorSpec& image, const std::vector<Run>& runs,
+  ProbesPass(PlanBuilder& plan, const TensorSpec& image, const std::vector<ElementRun>& runs,
              const Outside& outside)
       : plan_(plan),
         tiles_(image.type),
@@ -92,7 +92,7 @@ class ProbesPass {
       std::optional<Rect> bounds = part.bounds;
       // The steps that read one level share a launch.
       bool starts_launch = true;
-      for (const Step& step : part.list) {
+      for (const ProbeStep& step : part.list) {
         steps_.push_back(Place(plan, step, bounds, starts_launch, Narrow(image.channels())));
         starts_launch = !step.collects;
         if (!step.collects) bounds.reset();
@@ -145,7 +145,7 @@ class ProbesPass {
 
 }  // namespace
 
-Pass MakeProbesPass(PlanBuilder& plan, const TensorSpec& image, const std::vector<Run>& runs,
+Pass MakeProbesPass(PlanBuilder& plan, const TensorSpec& image, const std::vector<ElementRun>& runs,
                     const Outside& outside) {
   return ProbesPass(plan, image, runs, outside);
 }

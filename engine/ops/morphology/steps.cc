@@ -21,8 +21,8 @@ std::vector<int> Cover(int length, int span) {
 }
 
 // The step that makes a level of `wider` spans from one of `span`.
-Step Widen(Size span, Size wider, const Rect& bounds) {
-  Step step{.extra = {bounds.width - wider.width, bounds.height - wider.height}};
+ProbeStep Widen(Size span, Size wider, const Rect& bounds) {
+  ProbeStep step{.extra = {bounds.width - wider.width, bounds.height - wider.height}};
   for (const int y : Cover(wider.height, span.height)) {
     for (const int x : Cover(wider.width, span.width)) step.probes.push_back({x, y});
   }
@@ -41,12 +41,12 @@ int NextSpan(int span, int length, int radix) {
   return std::min(span * factor, length);
 }
 
-std::vector<Step> RectangleSteps(const Rect& bounds, const StepCosts& costs) {
+std::vector<ProbeStep> RectangleSteps(const Rect& bounds, const StepCosts& costs) {
   const auto [left, top, width, height] = bounds;
   const bool is_small =
       std::max(width, height) <= costs.radix && width * height <= width + height + costs.step;
   Size span = {1, 1};
-  std::vector<Step> steps;
+  std::vector<ProbeStep> steps;
   while (steps.empty() || span != Size{width, height}) {
     Size wider = {NextSpan(span.width, width, costs.radix), span.height};
     if (is_small || span.width == width) wider.height = NextSpan(span.height, height, costs.radix);
@@ -58,9 +58,9 @@ std::vector<Step> RectangleSteps(const Rect& bounds, const StepCosts& costs) {
 
 // The cheapest ascending list of spans, among the powers of two. The first is 1, and each run is
 // covered with the widest that fits in it.
-std::vector<int> ChooseSpans(const std::vector<Run>& runs, int step_cost) {
+std::vector<int> ChooseSpans(const std::vector<ElementRun>& runs, int step_cost) {
   std::map<int, int64_t> runs_of_length;
-  for (const Run& run : runs) ++runs_of_length[run.length()];
+  for (const ElementRun& run : runs) ++runs_of_length[run.length()];
   const auto cost_to_collect = [&](int span, int next_span) {
     int64_t probes = 0;
     for (const auto& [length, count] : runs_of_length) {
@@ -88,13 +88,14 @@ std::vector<int> ChooseSpans(const std::vector<Run>& runs, int step_cost) {
   return best_from[1].spans;
 }
 
-std::vector<Step> RunSteps(const std::vector<Run>& runs, const Rect& bounds, int step_cost) {
+std::vector<ProbeStep> RunSteps(const std::vector<ElementRun>& runs, const Rect& bounds,
+                                int step_cost) {
   const std::vector<int> spans = ChooseSpans(runs, step_cost);
-  std::vector<Step> steps;
+  std::vector<ProbeStep> steps;
   for (size_t level = 0; level < spans.size(); ++level) {
     const bool is_last = level + 1 == spans.size();
-    Step collect{.collects = true};
-    for (const Run& run : runs) {
+    ProbeStep collect{.collects = true};
+    for (const ElementRun& run : runs) {
       if (run.length() < spans[level] || (!is_last && run.length() >= spans[level + 1])) continue;
       for (const int x : Cover(run.length(), spans[level]))
         collect.probes.push_back({run.left - bounds.x + x, run.y - bounds.y});
@@ -105,7 +106,7 @@ std::vector<Step> RunSteps(const std::vector<Run>& runs, const Rect& bounds, int
   return steps;
 }
 
-Steps StepsAlongRows(const std::vector<Run>& runs, const StepCosts& costs) {
+Steps StepsAlongRows(const std::vector<ElementRun>& runs, const StepCosts& costs) {
   const Rect bounds = BoundsOf(runs);
   return {bounds,
           FillsBounds(runs) ? RectangleSteps(bounds, costs) : RunSteps(runs, bounds, costs.step)};
@@ -114,7 +115,7 @@ Steps StepsAlongRows(const std::vector<Run>& runs, const StepCosts& costs) {
 Steps Transposed(Steps steps) {
   std::swap(steps.bounds.x, steps.bounds.y);
   std::swap(steps.bounds.width, steps.bounds.height);
-  for (Step& step : steps.list) {
+  for (ProbeStep& step : steps.list) {
     std::swap(step.extra.width, step.extra.height);
     for (Point& probe : step.probes) std::swap(probe.x, probe.y);
   }
@@ -123,14 +124,14 @@ Steps Transposed(Steps steps) {
 
 // Takes out every stack of equal runs that is much taller than wide. Returns their cells as the
 // runs of the transposed element.
-std::vector<Run> TakeColumns(std::vector<Run>& runs) {
-  std::vector<Run> stacked = std::exchange(runs, {});
+std::vector<ElementRun> TakeColumns(std::vector<ElementRun>& runs) {
+  std::vector<ElementRun> stacked = std::exchange(runs, {});
   std::ranges::sort(stacked, {},
-                    [](const Run& run) { return std::tuple(run.left, run.right, run.y); });
-  const auto ends_stack = [](const Run& run, const Run& next) {
-    return next != Run{run.y + 1, run.left, run.right};
+                    [](const ElementRun& run) { return std::tuple(run.left, run.right, run.y); });
+  const auto ends_stack = [](const ElementRun& run, const ElementRun& next) {
+    return next != ElementRun{run.y + 1, run.left, run.right};
   };
-  std::vector<Run> columns;
+  std::vector<ElementRun> columns;
   for (auto top = stacked.begin(), end = top; top != stacked.end(); top = end) {
     end = std::adjacent_find(top, stacked.end(), ends_stack);
     if (end != stacked.end()) ++end;
@@ -150,17 +151,17 @@ int64_t CostOf(const std::vector<Steps>& parts, const StepCosts& costs) {
   int64_t cost = 0;
   for (const Steps& part : parts) {
     cost += costs.part;
-    for (const Step& step : part.list) cost += costs.step + std::ssize(step.probes);
+    for (const ProbeStep& step : part.list) cost += costs.step + std::ssize(step.probes);
   }
   return cost;
 }
 
 }  // namespace
 
-std::vector<Steps> SplitIntoSteps(std::vector<Run> runs, const StepCosts& costs) {
+std::vector<Steps> SplitIntoSteps(std::vector<ElementRun> runs, const StepCosts& costs) {
   std::vector<Steps> whole = {StepsAlongRows(runs, costs)};
   if (FillsBounds(runs)) return whole;
-  const std::vector<Run> columns = TakeColumns(runs);
+  const std::vector<ElementRun> columns = TakeColumns(runs);
   if (columns.empty()) return whole;
   std::vector<Steps> parts = {Transposed(StepsAlongRows(columns, costs))};
   if (!runs.empty()) parts.push_back(StepsAlongRows(runs, costs));

@@ -14,7 +14,7 @@
 
 namespace ocula::engine {
 
-struct Step {
+struct ProbeStep {
   // From the top left corner of the part's bounds, in pixels.
   std::vector<Point> probes;
   bool collects = false;
@@ -27,7 +27,7 @@ struct Steps {
   // Of the part's cells, relative to the anchor.
   Rect bounds;
   // The last one collects.
-  std::vector<Step> list;
+  std::vector<ProbeStep> list;
 };
 
 // What suits a family of kernels.
@@ -41,6 +41,6 @@ struct StepCosts {
 
 // `runs` are ordered as an Element's, and not empty. Each part starts from the image, and all
 // collect into one result.
-std::vector<Steps> SplitIntoSteps(std::vector<Run> runs, const StepCosts& costs);
+std::vector<Steps> SplitIntoSteps(std::vector<ElementRun> runs, const StepCosts& costs);
 
 }  // namespace ocula::engine

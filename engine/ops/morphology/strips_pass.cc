@@ -44,7 +44,7 @@ Size ChooseTile(Size whole, Size extra, int element_bytes, int workers) {
 
 class StripsPass {
  public:
-  StripsPass(PlanBuilder& plan, const TensorSpec& image, const std::vector<Run>& runs,
+  StripsPass(PlanBuilder& plan, const TensorSpec& image, const std::vector<ElementRun>& runs,
              const Outside& outside)
       : plan_(plan),
         kernel_{MorphologyProgram(image.type, 1, 1), "morphology_strips"},
@@ -66,7 +66,7 @@ class StripsPass {
     for (const auto& [part, steps] : SplitIntoSteps(runs, kCosts)) {
       place(kStepLoads, {{part.x - bounds_.x, part.y - bounds_.y}},
             {part.width - 1, part.height - 1});
-      for (const Step& step : steps)
+      for (const ProbeStep& step : steps)
         place(step.collects ? kStepCollects : kStepWidens, step.probes, step.extra);
     }
     step_count_ = Narrow(std::ssize(placed));
@@ -133,7 +133,7 @@ class StripsPass {
 
 }  // namespace
 
-Pass MakeStripsPass(PlanBuilder& plan, const TensorSpec& image, const std::vector<Run>& runs,
+Pass MakeStripsPass(PlanBuilder& plan, const TensorSpec& image, const std::vector<ElementRun>& runs,
                     const Outside& outside) {
   return StripsPass(plan, image, runs, outside);
 }

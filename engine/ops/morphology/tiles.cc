@@ -4,8 +4,8 @@ namespace ocula::engine {
 namespace {
 
 // Whether the runs fill their bounds, but have only the middle of the first and the last row.
-bool IsRound(const std::vector<Run>& runs, const Rect& bounds) {
-  std::vector<Run> round;
+bool IsRound(const std::vector<ElementRun>& runs, const Rect& bounds) {
+  std::vector<ElementRun> round;
   for (int y = 0; y < bounds.height; ++y) {
     const int inset = y == 0 || y == bounds.height - 1 ? bounds.width / 2 : 0;
     round.push_back({bounds.y + y, bounds.x + inset, bounds.x + bounds.width - inset});
@@ -42,7 +42,7 @@ KernelSpec Tiles::SmallKernel(int side, bool is_round) const {
           "morphology_small_tiles"};
 }
 
-Pass MakeTilesPass(PlanBuilder& plan, const TensorSpec& image, const std::vector<Run>& runs,
+Pass MakeTilesPass(PlanBuilder& plan, const TensorSpec& image, const std::vector<ElementRun>& runs,
                    const Outside& outside) {
   // Up to this many cells, probing each is quicker than going through local memory.
   constexpr int kMostProbedCells = 8;

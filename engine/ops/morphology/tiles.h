@@ -39,7 +39,7 @@ struct Tiles {
 };
 
 // The three kinds of Pass among which MakeTilesPass() chooses. This one takes any element.
-Pass MakeProbesPass(PlanBuilder& plan, const TensorSpec& image, const std::vector<Run>& runs,
+Pass MakeProbesPass(PlanBuilder& plan, const TensorSpec& image, const std::vector<ElementRun>& runs,
                     const Outside& outside);
 // For a square or a disk of side 3 or 5 at `bounds`.
 Pass MakeSmallPass(PlanBuilder& plan, const TensorSpec& image, const Rect& bounds, bool is_round,

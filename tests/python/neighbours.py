@@ -43,6 +43,9 @@ class Postgres:
         assert done.returncode == 0 or not check, done.stderr
         return done.stdout.strip()
 
+    def restore(self, dump, url):
+        subprocess.run([_SCRIPT, "psql", "-Xq", "-vON_ERROR_STOP=1", "-f", dump, url], check=True)
+
     def new_database(self):
         """The URL of an empty one, for a user who owns it and has no other rights."""
         name = f"test_{uuid.uuid4().hex}"

@@ -8,12 +8,18 @@ namespace ocula::wire {
 
 CascadeModel ReadCascade(const v1::Cascade& message) {
   CascadeModel model{.window = {message.window().width(), message.window().height()}};
+  if (message.feature_type() != v1::FEATURE_TYPE_UNSPECIFIED)
+    model.feature_type = static_cast<CascadeModel::FeatureType>(message.feature_type());
   for (const v1::Cascade::Stage& stage : message.stages()) {
     auto& trees = model.stages.emplace_back(CascadeModel::Stage{stage.threshold()}).trees;
     for (const v1::Cascade::Tree& tree : stage.trees()) {
       auto& [nodes, leaves] = trees.emplace_back();
       for (const v1::Cascade::Node& node : tree.nodes())
-        nodes.push_back({node.left(), node.right(), node.feature(), node.threshold()});
+        nodes.push_back({node.left(),
+                         node.right(),
+                         node.feature(),
+                         node.threshold(),
+                         {node.subset().begin(), node.subset().end()}});
       leaves.assign(tree.leaves().begin(), tree.leaves().end());
     }
   }
@@ -27,6 +33,8 @@ CascadeModel ReadCascade(const v1::Cascade& message) {
 }
 
 void WriteCascade(const CascadeModel& model, v1::Cascade& message) {
+  if (model.feature_type != CascadeModel::FeatureType::kHaar)
+    message.set_feature_type(static_cast<v1::FeatureType>(model.feature_type));
   message.mutable_window()->set_width(model.window.width);
   message.mutable_window()->set_height(model.window.height);
   for (const auto& [stage_threshold, trees] : model.stages) {
@@ -34,12 +42,13 @@ void WriteCascade(const CascadeModel& model, v1::Cascade& message) {
     stage.set_threshold(stage_threshold);
     for (const auto& [nodes, leaves] : trees) {
       v1::Cascade::Tree& tree = *stage.add_trees();
-      for (const auto& [left, right, feature, threshold] : nodes) {
+      for (const auto& [left, right, feature, threshold, subset] : nodes) {
         v1::Cascade::Node& node = *tree.add_nodes();
         node.set_left(left);
         node.set_right(right);
         node.set_feature(feature);
         node.set_threshold(threshold);
+        node.mutable_subset()->Add(subset.begin(), subset.end());
       }
       tree.mutable_leaves()->Add(leaves.begin(), leaves.end());
     }
@@ -60,7 +69,7 @@ void WriteCascade(const CascadeModel& model, v1::Cascade& message) {
 
 std::string HashOf(const CascadeModel& model) {
   static_assert(std::endian::native == std::endian::little);
-  std::vector<uint32_t> words;
+  std::vector<uint32_t> words, subsets;
   const auto add = [&words](auto... values) {
     (words.push_back(std::bit_cast<uint32_t>(values)), ...);
   };
@@ -71,8 +80,11 @@ std::string HashOf(const CascadeModel& model) {
     add(stage_threshold, length(trees));
     for (const auto& [nodes, leaves] : trees) {
       add(length(nodes));
-      for (const auto& [left, right, feature, threshold] : nodes)
+      for (const auto& [left, right, feature, threshold, subset] : nodes) {
         add(left, right, feature, threshold);
+        subsets.push_back(length(subset));
+        subsets.insert(subsets.end(), subset.begin(), subset.end());
+      }
       add(length(leaves));
       for (const float leaf : leaves) add(leaf);
     }
@@ -83,6 +95,10 @@ std::string HashOf(const CascadeModel& model) {
     for (const auto& [area, weight] : rectangles)
       add(area.x, area.y, area.width, area.height, weight);
     add(tilted ? 1 : 0);
+  }
+  if (model.feature_type != CascadeModel::FeatureType::kHaar) {
+    add(model.feature_type);
+    words.insert(words.end(), subsets.begin(), subsets.end());
   }
 
   std::string hash(kCascadeHashBytes, '\0');

@@ -11,6 +11,13 @@ void WriteDuration(absl::Duration duration, google::protobuf::Duration& message)
   message.set_nanos(static_cast<int32_t>(absl::ToInt64Nanoseconds(duration)));
 }
 
+std::vector<Scale> ReadScales(const Scales& messages) {
+  std::vector<Scale> scales;
+  for (const v1::Scale& each : messages)
+    scales.push_back({each.step(), each.option(), each.value(), each.black()});
+  return scales;
+}
+
 Report ReadReport(const v1::Report& message) {
   return {.device = message.device(),
           .batch_size = message.batch_size(),
@@ -18,7 +25,8 @@ Report ReadReport(const v1::Report& message) {
           .upload_time = ReadDuration(message.upload_time()),
           .compute_time = ReadDuration(message.compute_time()),
           .download_time = ReadDuration(message.download_time()),
-          .warnings = {message.warnings().begin(), message.warnings().end()}};
+          .warnings = {message.warnings().begin(), message.warnings().end()},
+          .scales = ReadScales(message.scales())};
 }
 
 void WriteReport(const Report& report, v1::Report& message) {
@@ -29,6 +37,13 @@ void WriteReport(const Report& report, v1::Report& message) {
   WriteDuration(report.compute_time, *message.mutable_compute_time());
   WriteDuration(report.download_time, *message.mutable_download_time());
   for (const std::string& warning : report.warnings) message.add_warnings(warning);
+  for (const auto& [step, option, value, black] : report.scales) {
+    v1::Scale& scale = *message.add_scales();
+    scale.set_step(step);
+    scale.set_option(option);
+    scale.set_value(value);
+    scale.set_black(black);
+  }
 }
 
 }  // namespace ocula::wire

@@ -12,13 +12,16 @@ namespace ocula {
 // Why a call was NOT_FOUND: the server does not have the cascade that it named by its hash.
 inline constexpr absl::string_view kUnknownCascade = "UNKNOWN_CASCADE";
 
-// What a Haar cascade is made of.
+// What a cascade is made of.
 struct CascadeModel {
+  enum class FeatureType { kHaar = 1, kLbp };
+
   struct Node {
     int left = 0;
     int right = 0;
     int feature = 0;
     float threshold = 0;
+    std::vector<int> subset;
   };
 
   struct Tree {
@@ -44,6 +47,7 @@ struct CascadeModel {
   Size window;
   std::vector<Stage> stages;
   std::vector<Feature> features;
+  FeatureType feature_type = FeatureType::kHaar;
 };
 
 struct DetectOptions {

@@ -4,6 +4,8 @@
 #include <cstdint>
 #include <filesystem>
 #include <functional>
+#include <memory>
+#include <optional>
 #include <string>
 
 #include "absl/status/statusor.h"
@@ -18,14 +20,31 @@ inline constexpr int64_t kMaxDecodedPixels = int64_t{1} << 30;
 // Judges an image by the spec that it will have once decoded.
 using AdmitImage = std::function<absl::Status(const TensorSpec&)>;
 
-// Decodes a PNG, JPEG, TIFF, WebP, BMP or PNM file, recognised by content: its first page or frame,
-// upright. Colour, and grey with alpha, come out as BGR or BGRA. Grey stays grey, 16 bits stay 16,
-// and a TIFF file's signed or float samples keep their type.
-//
-// The file need not be trusted. `admit` is called once, when only the header has been read, and
-// its error is returned as it is. Time and memory are then in proportion to the sizes of the file
-// and of the admitted image. Nothing is printed.
-absl::StatusOr<Tensor> DecodeImage(absl::string_view file, const AdmitImage& admit);
+// The pages of an image file, or the frames of its animation. Thumbnails, and the smaller levels of
+// a pyramid, are not among them. Not thread-safe.
+class ImagePages {
+ public:
+  // Takes a PNG, JPEG, TIFF, WebP, GIF, BMP or PNM file, recognised by content, which must outlive
+  // the result. It need not be trusted, and nothing is printed.
+  static absl::StatusOr<std::unique_ptr<ImagePages>> Open(absl::string_view file);
+
+  virtual ~ImagePages() = default;
+
+  // At least 1.
+  virtual int count() const = 0;
+
+  // One of them, upright. Colour, and grey with alpha, come out as BGR or BGRA. Grey stays grey, 16
+  // bits stay 16, and a TIFF file's signed or float samples keep their type.
+  //
+  // `admit` is called once, when only the header has been read, and its error is returned as it is.
+  // Time and memory are then in proportion to the sizes of the file and of the admitted image, but
+  // a frame may need up to kMaxDecodedPixels of earlier ones, unless they are decoded in order.
+  virtual absl::StatusOr<Tensor> Decode(int page, const AdmitImage& admit) = 0;
+};
+
+// Opens a file and decodes one page. Without `page`, the file must have only one.
+absl::StatusOr<Tensor> DecodeImage(absl::string_view file, const AdmitImage& admit,
+                                   std::optional<int> page = std::nullopt);
 
 // Whether this is a uint8 or uint16 image, grey, BGR or BGRA, with at least one pixel.
 bool FitsPng(const TensorSpec& spec);
@@ -33,7 +52,7 @@ bool FitsPng(const TensorSpec& spec);
 // Encodes an image that fits, favouring speed over size.
 absl::StatusOr<std::string> EncodePng(const Tensor& image);
 
-// Decodes an image file, .npy or .flo, recognised by content.
+// Decodes an image file of one page, .npy, .npz of one array, or .flo, recognised by content.
 absl::StatusOr<Tensor> DecodeTensor(absl::string_view contents);
 
 // Reads and decodes such a file, or one whose name ends in .fvecs, .ivecs or .bvecs. Errors name

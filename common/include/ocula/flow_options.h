@@ -25,15 +25,16 @@ struct FlowOptions {
   FlowWindow window = FlowWindow::kBox;
   bool fast_pyramids = false;
   ChannelOrder channel_order = ChannelOrder::kBgr;
-  double intensity_scale = 1;
+  std::optional<double> intensity_scale;  // By default, one that suits the frames' values.
 };
 
 struct BlockFlowOptions {
   Size block = {16, 16};
   Size shift = {8, 8};
   Size max_range = {16, 16};
-  double accept_level = 2;
-  double escape_level = 128;
+  // By default 2 and 128, which are divided by 255 for masks of 0 and 1.
+  std::optional<double> accept_level;
+  std::optional<double> escape_level;
   ChannelOrder channel_order = ChannelOrder::kBgr;
 };
 

@@ -11,7 +11,7 @@
 
 namespace ocula {
 
-enum class Norm { kL2 = 1, kL2Squared, kHamming, kHamming2, kL1 };
+enum class Norm { kL2 = 1, kL2Squared, kHamming, kHamming2, kL1, kCosine };
 
 struct MatchOptions {
   Norm norm = Norm::kL2;

@@ -7,6 +7,14 @@
 
 namespace ocula {
 
+// The value that a step used for an option that depends on the range of its pixels.
+struct Scale {
+  std::string step;
+  std::string option;  // "intensity_scale" for flow, or "range" for Sauvola's threshold.
+  double value = 1;
+  double black = 0;  // The pixel value that Sauvola's threshold took for black.
+};
+
 // How the server ran a request. Requests that shared a batch report the whole batch's upload,
 // compute and download times.
 struct Report {
@@ -17,6 +25,7 @@ struct Report {
   absl::Duration compute_time;
   absl::Duration download_time;
   std::vector<std::string> warnings;
+  std::vector<Scale> scales;
 };
 
 }  // namespace ocula

@@ -3,6 +3,7 @@
 
 #include <optional>
 
+#include "ocula/flow_options.h"
 #include "ocula/geometry.h"
 
 namespace ocula {
@@ -29,6 +30,10 @@ struct TemplateOptions {
   TemplateMethod method = TemplateMethod::kCcoeffNormed;
   // If set, the result is the best peaks instead of the score map.
   std::optional<PeakOptions> peaks;
+  // As in OpenCV: a fourth channel is not alpha, and colour is not made grey to suit the other
+  // side.
+  bool keep_channels = false;
+  ChannelOrder channel_order = ChannelOrder::kBgr;
 };
 
 }  // namespace ocula

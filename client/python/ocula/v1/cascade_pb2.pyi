@@ -3,14 +3,18 @@ from ocula.v1 import geometry_pb2 as _geometry_pb2
 from ocula.v1 import report_pb2 as _report_pb2
 from ocula.v1 import tensor_pb2 as _tensor_pb2
 from google.protobuf.internal import containers as _containers
+from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
 from typing import ClassVar as _ClassVar, Iterable as _Iterable, Mapping as _Mapping, Optional as _Optional, Union as _Union
 
 DESCRIPTOR: _descriptor.FileDescriptor
+FEATURE_TYPE_HAAR: FeatureType
+FEATURE_TYPE_LBP: FeatureType
+FEATURE_TYPE_UNSPECIFIED: FeatureType
 
 class Cascade(_message.Message):
-    __slots__ = ["features", "stages", "window"]
+    __slots__ = ["feature_type", "features", "stages", "window"]
     class Feature(_message.Message):
         __slots__ = ["rectangles", "tilted"]
         RECTANGLES_FIELD_NUMBER: _ClassVar[int]
@@ -19,16 +23,18 @@ class Cascade(_message.Message):
         tilted: bool
         def __init__(self, rectangles: _Optional[_Iterable[_Union[Cascade.Rectangle, _Mapping]]] = ..., tilted: bool = ...) -> None: ...
     class Node(_message.Message):
-        __slots__ = ["feature", "left", "right", "threshold"]
+        __slots__ = ["feature", "left", "right", "subset", "threshold"]
         FEATURE_FIELD_NUMBER: _ClassVar[int]
         LEFT_FIELD_NUMBER: _ClassVar[int]
         RIGHT_FIELD_NUMBER: _ClassVar[int]
+        SUBSET_FIELD_NUMBER: _ClassVar[int]
         THRESHOLD_FIELD_NUMBER: _ClassVar[int]
         feature: int
         left: int
         right: int
+        subset: _containers.RepeatedScalarFieldContainer[int]
         threshold: float
-        def __init__(self, left: _Optional[int] = ..., right: _Optional[int] = ..., feature: _Optional[int] = ..., threshold: _Optional[float] = ...) -> None: ...
+        def __init__(self, left: _Optional[int] = ..., right: _Optional[int] = ..., feature: _Optional[int] = ..., threshold: _Optional[float] = ..., subset: _Optional[_Iterable[int]] = ...) -> None: ...
     class Rectangle(_message.Message):
         __slots__ = ["height", "weight", "width", "x", "y"]
         HEIGHT_FIELD_NUMBER: _ClassVar[int]
@@ -57,12 +63,14 @@ class Cascade(_message.Message):
         nodes: _containers.RepeatedCompositeFieldContainer[Cascade.Node]
         def __init__(self, nodes: _Optional[_Iterable[_Union[Cascade.Node, _Mapping]]] = ..., leaves: _Optional[_Iterable[float]] = ...) -> None: ...
     FEATURES_FIELD_NUMBER: _ClassVar[int]
+    FEATURE_TYPE_FIELD_NUMBER: _ClassVar[int]
     STAGES_FIELD_NUMBER: _ClassVar[int]
     WINDOW_FIELD_NUMBER: _ClassVar[int]
+    feature_type: FeatureType
     features: _containers.RepeatedCompositeFieldContainer[Cascade.Feature]
     stages: _containers.RepeatedCompositeFieldContainer[Cascade.Stage]
     window: _geometry_pb2.Size
-    def __init__(self, window: _Optional[_Union[_geometry_pb2.Size, _Mapping]] = ..., stages: _Optional[_Iterable[_Union[Cascade.Stage, _Mapping]]] = ..., features: _Optional[_Iterable[_Union[Cascade.Feature, _Mapping]]] = ...) -> None: ...
+    def __init__(self, window: _Optional[_Union[_geometry_pb2.Size, _Mapping]] = ..., stages: _Optional[_Iterable[_Union[Cascade.Stage, _Mapping]]] = ..., features: _Optional[_Iterable[_Union[Cascade.Feature, _Mapping]]] = ..., feature_type: _Optional[_Union[FeatureType, str]] = ...) -> None: ...
 
 class DetectOptions(_message.Message):
     __slots__ = ["channel_order", "max_size", "min_neighbors", "min_size", "scale_factor"]
@@ -101,3 +109,6 @@ class DetectResponse(_message.Message):
     neighbors: _tensor_pb2.Tensor
     report: _report_pb2.Report
     def __init__(self, report: _Optional[_Union[_report_pb2.Report, _Mapping]] = ..., boxes: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., neighbors: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ...) -> None: ...
+
+class FeatureType(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
+    __slots__ = []

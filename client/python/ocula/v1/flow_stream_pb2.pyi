@@ -4,25 +4,28 @@ from ocula.v1 import flow_pb2 as _flow_pb2
 from ocula.v1 import flow_result_pb2 as _flow_result_pb2
 from ocula.v1 import report_pb2 as _report_pb2
 from ocula.v1 import tensor_pb2 as _tensor_pb2
+from google.protobuf.internal import containers as _containers
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
-from typing import ClassVar as _ClassVar, Mapping as _Mapping, Optional as _Optional, Union as _Union
+from typing import ClassVar as _ClassVar, Iterable as _Iterable, Mapping as _Mapping, Optional as _Optional, Union as _Union
 
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class FlowStreamOptions(_message.Message):
-    __slots__ = ["block", "farneback", "max_wait", "result", "warm_start"]
+    __slots__ = ["block", "farneback", "max_wait", "result", "scales", "warm_start"]
     BLOCK_FIELD_NUMBER: _ClassVar[int]
     FARNEBACK_FIELD_NUMBER: _ClassVar[int]
     MAX_WAIT_FIELD_NUMBER: _ClassVar[int]
     RESULT_FIELD_NUMBER: _ClassVar[int]
+    SCALES_FIELD_NUMBER: _ClassVar[int]
     WARM_START_FIELD_NUMBER: _ClassVar[int]
     block: _block_flow_pb2.BlockFlowOptions
     farneback: _flow_pb2.FlowOptions
     max_wait: _duration_pb2.Duration
     result: _flow_result_pb2.FlowResultOptions
+    scales: _containers.RepeatedCompositeFieldContainer[_report_pb2.Scale]
     warm_start: bool
-    def __init__(self, farneback: _Optional[_Union[_flow_pb2.FlowOptions, _Mapping]] = ..., block: _Optional[_Union[_block_flow_pb2.BlockFlowOptions, _Mapping]] = ..., result: _Optional[_Union[_flow_result_pb2.FlowResultOptions, _Mapping]] = ..., warm_start: bool = ..., max_wait: _Optional[_Union[_duration_pb2.Duration, _Mapping]] = ...) -> None: ...
+    def __init__(self, farneback: _Optional[_Union[_flow_pb2.FlowOptions, _Mapping]] = ..., block: _Optional[_Union[_block_flow_pb2.BlockFlowOptions, _Mapping]] = ..., result: _Optional[_Union[_flow_result_pb2.FlowResultOptions, _Mapping]] = ..., warm_start: bool = ..., max_wait: _Optional[_Union[_duration_pb2.Duration, _Mapping]] = ..., scales: _Optional[_Iterable[_Union[_report_pb2.Scale, _Mapping]]] = ...) -> None: ...
 
 class FlowStreamRequest(_message.Message):
     __slots__ = ["frame", "frame_id", "options", "output"]

@@ -7,6 +7,7 @@ from google.protobuf import message as _message
 from typing import ClassVar as _ClassVar, Iterable as _Iterable, Mapping as _Mapping, Optional as _Optional, Union as _Union
 
 DESCRIPTOR: _descriptor.FileDescriptor
+NORM_COSINE: Norm
 NORM_HAMMING: Norm
 NORM_HAMMING2: Norm
 NORM_L1: Norm

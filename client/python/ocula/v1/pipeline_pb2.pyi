@@ -35,12 +35,14 @@ class Pipeline(_message.Message):
     def __init__(self, steps: _Optional[_Iterable[_Union[Step, _Mapping]]] = ..., outputs: _Optional[_Iterable[str]] = ..., constants: _Optional[_Iterable[_Union[NamedTensor, _Mapping]]] = ...) -> None: ...
 
 class PipelineStreamOptions(_message.Message):
-    __slots__ = ["max_wait", "pipeline"]
+    __slots__ = ["max_wait", "pipeline", "scales"]
     MAX_WAIT_FIELD_NUMBER: _ClassVar[int]
     PIPELINE_FIELD_NUMBER: _ClassVar[int]
+    SCALES_FIELD_NUMBER: _ClassVar[int]
     max_wait: _duration_pb2.Duration
     pipeline: Pipeline
-    def __init__(self, pipeline: _Optional[_Union[Pipeline, _Mapping]] = ..., max_wait: _Optional[_Union[_duration_pb2.Duration, _Mapping]] = ...) -> None: ...
+    scales: _containers.RepeatedCompositeFieldContainer[_report_pb2.Scale]
+    def __init__(self, pipeline: _Optional[_Union[Pipeline, _Mapping]] = ..., max_wait: _Optional[_Union[_duration_pb2.Duration, _Mapping]] = ..., scales: _Optional[_Iterable[_Union[_report_pb2.Scale, _Mapping]]] = ...) -> None: ...
 
 class PipelineStreamRequest(_message.Message):
     __slots__ = ["frame_id", "inputs", "options", "output"]

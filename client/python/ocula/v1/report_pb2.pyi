@@ -17,12 +17,13 @@ class FrameError(_message.Message):
     def __init__(self, code: _Optional[int] = ..., message: _Optional[str] = ..., reason: _Optional[str] = ...) -> None: ...
 
 class Report(_message.Message):
-    __slots__ = ["batch_size", "compute_time", "device", "download_time", "queue_time", "upload_time", "warnings"]
+    __slots__ = ["batch_size", "compute_time", "device", "download_time", "queue_time", "scales", "upload_time", "warnings"]
     BATCH_SIZE_FIELD_NUMBER: _ClassVar[int]
     COMPUTE_TIME_FIELD_NUMBER: _ClassVar[int]
     DEVICE_FIELD_NUMBER: _ClassVar[int]
     DOWNLOAD_TIME_FIELD_NUMBER: _ClassVar[int]
     QUEUE_TIME_FIELD_NUMBER: _ClassVar[int]
+    SCALES_FIELD_NUMBER: _ClassVar[int]
     UPLOAD_TIME_FIELD_NUMBER: _ClassVar[int]
     WARNINGS_FIELD_NUMBER: _ClassVar[int]
     batch_size: int
@@ -30,6 +31,19 @@ class Report(_message.Message):
     device: str
     download_time: _duration_pb2.Duration
     queue_time: _duration_pb2.Duration
+    scales: _containers.RepeatedCompositeFieldContainer[Scale]
     upload_time: _duration_pb2.Duration
     warnings: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, device: _Optional[str] = ..., batch_size: _Optional[int] = ..., queue_time: _Optional[_Union[_duration_pb2.Duration, _Mapping]] = ..., upload_time: _Optional[_Union[_duration_pb2.Duration, _Mapping]] = ..., compute_time: _Optional[_Union[_duration_pb2.Duration, _Mapping]] = ..., download_time: _Optional[_Union[_duration_pb2.Duration, _Mapping]] = ..., warnings: _Optional[_Iterable[str]] = ...) -> None: ...
+    def __init__(self, device: _Optional[str] = ..., batch_size: _Optional[int] = ..., queue_time: _Optional[_Union[_duration_pb2.Duration, _Mapping]] = ..., upload_time: _Optional[_Union[_duration_pb2.Duration, _Mapping]] = ..., compute_time: _Optional[_Union[_duration_pb2.Duration, _Mapping]] = ..., download_time: _Optional[_Union[_duration_pb2.Duration, _Mapping]] = ..., warnings: _Optional[_Iterable[str]] = ..., scales: _Optional[_Iterable[_Union[Scale, _Mapping]]] = ...) -> None: ...
+
+class Scale(_message.Message):
+    __slots__ = ["black", "option", "step", "value"]
+    BLACK_FIELD_NUMBER: _ClassVar[int]
+    OPTION_FIELD_NUMBER: _ClassVar[int]
+    STEP_FIELD_NUMBER: _ClassVar[int]
+    VALUE_FIELD_NUMBER: _ClassVar[int]
+    black: float
+    option: str
+    step: str
+    value: float
+    def __init__(self, step: _Optional[str] = ..., option: _Optional[str] = ..., value: _Optional[float] = ..., black: _Optional[float] = ...) -> None: ...

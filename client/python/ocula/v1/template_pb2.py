@@ -11,12 +11,13 @@ from google.protobuf import symbol_database as _symbol_database
 _sym_db = _symbol_database.Default()
 
 
+from ocula.v1 import channel_order_pb2 as ocula_dot_v1_dot_channel__order__pb2
 from ocula.v1 import geometry_pb2 as ocula_dot_v1_dot_geometry__pb2
 from ocula.v1 import report_pb2 as ocula_dot_v1_dot_report__pb2
 from ocula.v1 import tensor_pb2 as ocula_dot_v1_dot_tensor__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17ocula/v1/template.proto\x12\x08ocula.v1\x1a\x17ocula/v1/geometry.proto\x1a\x15ocula/v1/report.proto\x1a\x15ocula/v1/tensor.proto\"y\n\x0bPeakOptions\x12\x16\n\tmax_count\x18\x01 \x01(\x05H\x00\x88\x01\x01\x12\x16\n\tthreshold\x18\x02 \x01(\x01H\x01\x88\x01\x01\x12\x1e\n\x06radius\x18\x03 \x01(\x0b\x32\x0e.ocula.v1.SizeB\x0c\n\n_max_countB\x0c\n\n_threshold\"a\n\x0fTemplateOptions\x12(\n\x06method\x18\x01 \x01(\x0e\x32\x18.ocula.v1.TemplateMethod\x12$\n\x05peaks\x18\x02 \x01(\x0b\x32\x15.ocula.v1.PeakOptions\"\xc9\x01\n\x14MatchTemplateRequest\x12\x1f\n\x05image\x18\x01 \x01(\x0b\x32\x10.ocula.v1.Tensor\x12\"\n\x08template\x18\x02 \x01(\x0b\x32\x10.ocula.v1.Tensor\x12\x1e\n\x04mask\x18\x03 \x01(\x0b\x32\x10.ocula.v1.Tensor\x12*\n\x07options\x18\x04 \x01(\x0b\x32\x19.ocula.v1.TemplateOptions\x12 \n\x06output\x18\x05 \x01(\x0b\x32\x10.ocula.v1.Output\"\xa1\x01\n\x15MatchTemplateResponse\x12 \n\x06report\x18\x01 \x01(\x0b\x32\x10.ocula.v1.Report\x12 \n\x06scores\x18\x02 \x01(\x0b\x32\x10.ocula.v1.Tensor\x12\x1f\n\x05\x62oxes\x18\x03 \x01(\x0b\x32\x10.ocula.v1.Tensor\x12#\n\tpositions\x18\x04 \x01(\x0b\x32\x10.ocula.v1.Tensor*\xec\x01\n\x0eTemplateMethod\x12\x1f\n\x1bTEMPLATE_METHOD_UNSPECIFIED\x10\x00\x12\x1a\n\x16TEMPLATE_METHOD_SQDIFF\x10\x01\x12!\n\x1dTEMPLATE_METHOD_SQDIFF_NORMED\x10\x02\x12\x19\n\x15TEMPLATE_METHOD_CCORR\x10\x03\x12 \n\x1cTEMPLATE_METHOD_CCORR_NORMED\x10\x04\x12\x1a\n\x16TEMPLATE_METHOD_CCOEFF\x10\x05\x12!\n\x1dTEMPLATE_METHOD_CCOEFF_NORMED\x10\x06\x42\x38\n\x08ocula.v1B\rTemplateProtoP\x01Z\x10ocula/v1;oculav1\xaa\x02\x08Ocula.V1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17ocula/v1/template.proto\x12\x08ocula.v1\x1a\x1cocula/v1/channel_order.proto\x1a\x17ocula/v1/geometry.proto\x1a\x15ocula/v1/report.proto\x1a\x15ocula/v1/tensor.proto\"y\n\x0bPeakOptions\x12\x16\n\tmax_count\x18\x01 \x01(\x05H\x00\x88\x01\x01\x12\x16\n\tthreshold\x18\x02 \x01(\x01H\x01\x88\x01\x01\x12\x1e\n\x06radius\x18\x03 \x01(\x0b\x32\x0e.ocula.v1.SizeB\x0c\n\n_max_countB\x0c\n\n_threshold\"\xa7\x01\n\x0fTemplateOptions\x12(\n\x06method\x18\x01 \x01(\x0e\x32\x18.ocula.v1.TemplateMethod\x12$\n\x05peaks\x18\x02 \x01(\x0b\x32\x15.ocula.v1.PeakOptions\x12\x15\n\rkeep_channels\x18\x03 \x01(\x08\x12-\n\rchannel_order\x18\x04 \x01(\x0e\x32\x16.ocula.v1.ChannelOrder\"\xc9\x01\n\x14MatchTemplateRequest\x12\x1f\n\x05image\x18\x01 \x01(\x0b\x32\x10.ocula.v1.Tensor\x12\"\n\x08template\x18\x02 \x01(\x0b\x32\x10.ocula.v1.Tensor\x12\x1e\n\x04mask\x18\x03 \x01(\x0b\x32\x10.ocula.v1.Tensor\x12*\n\x07options\x18\x04 \x01(\x0b\x32\x19.ocula.v1.TemplateOptions\x12 \n\x06output\x18\x05 \x01(\x0b\x32\x10.ocula.v1.Output\"\xa1\x01\n\x15MatchTemplateResponse\x12 \n\x06report\x18\x01 \x01(\x0b\x32\x10.ocula.v1.Report\x12 \n\x06scores\x18\x02 \x01(\x0b\x32\x10.ocula.v1.Tensor\x12\x1f\n\x05\x62oxes\x18\x03 \x01(\x0b\x32\x10.ocula.v1.Tensor\x12#\n\tpositions\x18\x04 \x01(\x0b\x32\x10.ocula.v1.Tensor*\xec\x01\n\x0eTemplateMethod\x12\x1f\n\x1bTEMPLATE_METHOD_UNSPECIFIED\x10\x00\x12\x1a\n\x16TEMPLATE_METHOD_SQDIFF\x10\x01\x12!\n\x1dTEMPLATE_METHOD_SQDIFF_NORMED\x10\x02\x12\x19\n\x15TEMPLATE_METHOD_CCORR\x10\x03\x12 \n\x1cTEMPLATE_METHOD_CCORR_NORMED\x10\x04\x12\x1a\n\x16TEMPLATE_METHOD_CCOEFF\x10\x05\x12!\n\x1dTEMPLATE_METHOD_CCOEFF_NORMED\x10\x06\x42\x38\n\x08ocula.v1B\rTemplateProtoP\x01Z\x10ocula/v1;oculav1\xaa\x02\x08Ocula.V1b\x06proto3')
 
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, globals())
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'ocula.v1.template_pb2', globals())
@@ -24,14 +25,14 @@ if _descriptor._USE_C_DESCRIPTORS == False:
 
   DESCRIPTOR._options = None
   DESCRIPTOR._serialized_options = b'\n\010ocula.v1B\rTemplateProtoP\001Z\020ocula/v1;oculav1\252\002\010Ocula.V1'
-  _TEMPLATEMETHOD._serialized_start=699
-  _TEMPLATEMETHOD._serialized_end=935
-  _PEAKOPTIONS._serialized_start=108
-  _PEAKOPTIONS._serialized_end=229
-  _TEMPLATEOPTIONS._serialized_start=231
-  _TEMPLATEOPTIONS._serialized_end=328
-  _MATCHTEMPLATEREQUEST._serialized_start=331
-  _MATCHTEMPLATEREQUEST._serialized_end=532
-  _MATCHTEMPLATERESPONSE._serialized_start=535
-  _MATCHTEMPLATERESPONSE._serialized_end=696
+  _TEMPLATEMETHOD._serialized_start=800
+  _TEMPLATEMETHOD._serialized_end=1036
+  _PEAKOPTIONS._serialized_start=138
+  _PEAKOPTIONS._serialized_end=259
+  _TEMPLATEOPTIONS._serialized_start=262
+  _TEMPLATEOPTIONS._serialized_end=429
+  _MATCHTEMPLATEREQUEST._serialized_start=432
+  _MATCHTEMPLATEREQUEST._serialized_end=633
+  _MATCHTEMPLATERESPONSE._serialized_start=636
+  _MATCHTEMPLATERESPONSE._serialized_end=797
 # @@protoc_insertion_point(module_scope)

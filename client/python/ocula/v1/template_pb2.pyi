@@ -1,3 +1,4 @@
+from ocula.v1 import channel_order_pb2 as _channel_order_pb2
 from ocula.v1 import geometry_pb2 as _geometry_pb2
 from ocula.v1 import report_pb2 as _report_pb2
 from ocula.v1 import tensor_pb2 as _tensor_pb2
@@ -52,12 +53,16 @@ class PeakOptions(_message.Message):
     def __init__(self, max_count: _Optional[int] = ..., threshold: _Optional[float] = ..., radius: _Optional[_Union[_geometry_pb2.Size, _Mapping]] = ...) -> None: ...
 
 class TemplateOptions(_message.Message):
-    __slots__ = ["method", "peaks"]
+    __slots__ = ["channel_order", "keep_channels", "method", "peaks"]
+    CHANNEL_ORDER_FIELD_NUMBER: _ClassVar[int]
+    KEEP_CHANNELS_FIELD_NUMBER: _ClassVar[int]
     METHOD_FIELD_NUMBER: _ClassVar[int]
     PEAKS_FIELD_NUMBER: _ClassVar[int]
+    channel_order: _channel_order_pb2.ChannelOrder
+    keep_channels: bool
     method: TemplateMethod
     peaks: PeakOptions
-    def __init__(self, method: _Optional[_Union[TemplateMethod, str]] = ..., peaks: _Optional[_Union[PeakOptions, _Mapping]] = ...) -> None: ...
+    def __init__(self, method: _Optional[_Union[TemplateMethod, str]] = ..., peaks: _Optional[_Union[PeakOptions, _Mapping]] = ..., keep_channels: bool = ..., channel_order: _Optional[_Union[_channel_order_pb2.ChannelOrder, str]] = ...) -> None: ...
 
 class TemplateMethod(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     __slots__ = []

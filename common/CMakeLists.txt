@@ -8,7 +8,7 @@ file(GLOB codecs CONFIGURE_DEPENDS codecs/*.cc)
 ocula_library(ocula_files
   SOURCES ${codecs}
   PUBLIC ocula_common
-  PRIVATE JPEG::JPEG PNG::PNG TIFF::TIFF PkgConfig::exif PkgConfig::webp)
+  PRIVATE GIF::GIF JPEG::JPEG PNG::PNG TIFF::TIFF PkgConfig::exif PkgConfig::webp PkgConfig::zip)
 
 file(GLOB wire CONFIGURE_DEPENDS wire/*.cc)
 ocula_library(ocula_wire SOURCES ${wire} PUBLIC ocula_common ocula_proto PRIVATE OpenSSL::Crypto)

@@ -1,5 +1,7 @@
 #include "common/helpers.h"
 
+#include <pthread.h>
+
 #include <algorithm>
 #include <atomic>
 #include <condition_variable>
@@ -35,7 +37,8 @@ struct Work {
 // It is never destroyed, since its threads last as long as the process.
 class Helpers {
  public:
-  Helpers() {
+  void Start() {
+    const std::lock_guard lock(mutex_);
     try {
       for (; idle_ < kHelpers; ++idle_) std::thread([this] { Help(); }).detach();
     } catch (const std::system_error&) {  // NOLINT(bugprone-empty-catch): fewer will do.
@@ -70,13 +73,26 @@ class Helpers {
   size_t idle_ = 0;
 };
 
+// A forked child inherits no threads, and so starts its own.
+std::atomic<Helpers*> current = nullptr;
+[[maybe_unused]] const int kForkHandlerRegistered =
+    pthread_atfork(nullptr, nullptr, [] { current = nullptr; });
+
+Helpers& HelpersOfThisProcess() {
+  Helpers* known = current;
+  if (known != nullptr) return *known;
+  auto made = std::make_unique<Helpers>();
+  if (!current.compare_exchange_strong(known, made.get())) return *known;
+  made->Start();
+  return *made.release();
+}
+
 }  // namespace
 
 void ShareOut(size_t count, size_t helpers, absl::FunctionRef<void(size_t)> piece) {
   if (helpers == 0) return Work(count, piece).TakePieces();
   const auto work = std::make_shared<Work>(count, piece);
-  static Helpers& all = *new Helpers;
-  all.Ask(work, helpers);
+  HelpersOfThisProcess().Ask(work, helpers);
   work->TakePieces();
   while (work->done < count) std::this_thread::yield();
 }

@@ -65,6 +65,10 @@ absl::StatusOr<Canvas> Canvas::Create(const ImageHeader& header, const AdmitImag
   return canvas;
 }
 
+absl::StatusOr<Canvas> Canvas::Create(const ImageHeader& header) {
+  return Create(header, [](const TensorSpec&) { return absl::OkStatus(); });
+}
+
 absl::StatusOr<Canvas> Canvas::Allocate(const TensorSpec& spec) {
   Canvas canvas;
   canvas.spec_ = spec;

@@ -32,6 +32,8 @@ struct ImageHeader {
 class Canvas {
  public:
   static absl::StatusOr<Canvas> Create(const ImageHeader& header, const AdmitImage& admit);
+  // For a part of an image that has been admitted.
+  static absl::StatusOr<Canvas> Create(const ImageHeader& header);
 
   // The spec as stored, before orientation.
   const TensorSpec& spec() const { return spec_; }
@@ -57,6 +59,19 @@ absl::Status Damaged(absl::string_view format, const Parts&... cause) {
 
 inline absl::Status Truncated(absl::string_view format) {
   return Damaged(format, "it is truncated");
+}
+
+// Each takes memory to list, however few bytes it has.
+inline constexpr size_t kMaxPages = 1 << 17;
+
+inline absl::Status TooManyPages() {
+  return Exhausted("the file has more than ", kMaxPages, " pages or frames");
+}
+
+inline absl::Status CheckPage(int page, int count) {
+  if (page >= 0 && page < count) return absl::OkStatus();
+  return Invalid("page is ", page, "; the file has ", count, ", so it must be from 0 to ",
+                 count - 1);
 }
 
 }  // namespace ocula::codecs

@@ -1,6 +1,9 @@
 // The file formats behind ocula/files.h. Every function is thread-safe.
 #pragma once
 
+#include <functional>
+#include <memory>
+#include <optional>
 #include <string>
 
 #include "absl/status/statusor.h"
@@ -12,16 +15,29 @@ namespace ocula::codecs {
 
 inline constexpr absl::string_view kNpyMagic = "\x93NUMPY";
 inline constexpr absl::string_view kFloMagic = "PIEH";
+inline constexpr absl::string_view kZipMagic = "PK\3\4";
 
-// Each decoder takes a file that starts with its format's mark.
-absl::StatusOr<Tensor> DecodePng(absl::string_view file, const AdmitImage& admit);
+using OpenedImage = absl::StatusOr<std::unique_ptr<ImagePages>>;
+
+// Pages that are independent of each other.
+std::unique_ptr<ImagePages> NewPages(
+    int count, std::function<absl::StatusOr<Tensor>(int page, const AdmitImage&)> decode);
+
+// Each of these takes a file that starts with its format's mark.
+OpenedImage OpenPng(absl::string_view file);
+OpenedImage OpenTiff(absl::string_view file);
+OpenedImage OpenWebp(absl::string_view file);
+OpenedImage OpenGif(absl::string_view file);
+OpenedImage OpenPnm(absl::string_view file);
 absl::StatusOr<Tensor> DecodeJpeg(absl::string_view file, const AdmitImage& admit);
-absl::StatusOr<Tensor> DecodeTiff(absl::string_view file, const AdmitImage& admit);
-absl::StatusOr<Tensor> DecodeWebp(absl::string_view file, const AdmitImage& admit);
 absl::StatusOr<Tensor> DecodeBmp(absl::string_view file, const AdmitImage& admit);
-absl::StatusOr<Tensor> DecodePnm(absl::string_view file, const AdmitImage& admit);
 
 absl::StatusOr<Tensor> DecodeNpy(absl::string_view file);
+// A .npy file of uint64, as the bytes of each row. A vector has a row for each number. Nothing for
+// a file of another type.
+std::optional<absl::StatusOr<Tensor>> DecodeNpyHashes(absl::string_view file);
+// The .npy file in an .npz archive of one array.
+absl::StatusOr<std::string> UnpackNpz(absl::string_view file);
 absl::StatusOr<Tensor> DecodeFlo(absl::string_view file);
 absl::StatusOr<Tensor> DecodeVecs(ElementType type, std::string file);
 

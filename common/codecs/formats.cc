@@ -5,6 +5,7 @@
 
 #include "absl/strings/escaping.h"
 #include "absl/strings/match.h"
+#include "common/codecs/canvas.h"
 #include "common/codecs/codecs.h"
 #include "common/status.h"
 
@@ -16,29 +17,52 @@ using namespace std::string_view_literals;
 struct Format {
   std::string_view mark;  // How such a file starts, with ? for any byte.
   const char* name;
-  absl::StatusOr<Tensor> (*decode)(absl::string_view, const AdmitImage&) = nullptr;
+  codecs::OpenedImage (*open)(absl::string_view) = nullptr;
 };
+
+class IndependentPages final : public ImagePages {
+ public:
+  using Decoder = std::function<absl::StatusOr<Tensor>(int, const AdmitImage&)>;
+
+  IndependentPages(int count, Decoder decode) : count_(count), decode_(std::move(decode)) {}
+
+  int count() const override { return count_; }
+  absl::StatusOr<Tensor> Decode(int page, const AdmitImage& admit) override {
+    OCULA_RETURN_IF_ERROR(codecs::CheckPage(page, count_));
+    return decode_(page, admit);
+  }
+
+ private:
+  const int count_;
+  const Decoder decode_;
+};
+
+template <auto kDecode>
+codecs::OpenedImage OnePage(absl::string_view file) {
+  return codecs::NewPages(
+      1, [file](int /*page*/, const AdmitImage& admit) { return kDecode(file, admit); });
+}
 
 // The first match counts. Those with no decoder are here to be named in errors.
 constexpr auto kFormats = std::to_array<Format>({
-    {"\x89PNG", "PNG", codecs::DecodePng},
-    {"\xFF\xD8\xFF", "JPEG", codecs::DecodeJpeg},
-    {"II*\0"sv, "TIFF", codecs::DecodeTiff},
-    {"MM\0*"sv, "TIFF", codecs::DecodeTiff},
-    {"II+\0"sv, "BigTIFF", codecs::DecodeTiff},
-    {"MM\0+"sv, "BigTIFF", codecs::DecodeTiff},
-    {"RIFF????WEBP", "WebP", codecs::DecodeWebp},
-    {"BM", "BMP", codecs::DecodeBmp},
-    {"P1", "PBM", codecs::DecodePnm},
-    {"P2", "PGM", codecs::DecodePnm},
-    {"P3", "PPM", codecs::DecodePnm},
-    {"P4", "PBM", codecs::DecodePnm},
-    {"P5", "PGM", codecs::DecodePnm},
-    {"P6", "PPM", codecs::DecodePnm},
+    {"\x89PNG", "PNG", codecs::OpenPng},
+    {"\xFF\xD8\xFF", "JPEG", OnePage<codecs::DecodeJpeg>},
+    {"II*\0"sv, "TIFF", codecs::OpenTiff},
+    {"MM\0*"sv, "TIFF", codecs::OpenTiff},
+    {"II+\0"sv, "BigTIFF", codecs::OpenTiff},
+    {"MM\0+"sv, "BigTIFF", codecs::OpenTiff},
+    {"RIFF????WEBP", "WebP", codecs::OpenWebp},
+    {"GIF8", "GIF", codecs::OpenGif},
+    {"BM", "BMP", OnePage<codecs::DecodeBmp>},
+    {"P1", "PBM", codecs::OpenPnm},
+    {"P2", "PGM", codecs::OpenPnm},
+    {"P3", "PPM", codecs::OpenPnm},
+    {"P4", "PBM", codecs::OpenPnm},
+    {"P5", "PGM", codecs::OpenPnm},
+    {"P6", "PPM", codecs::OpenPnm},
     {"P7\n", "PAM"},
     {"PF\n", "PFM"},
     {"Pf\n", "PFM"},
-    {"GIF8", "GIF"},
     {"????ftypavi", "AVIF"},
     {"????ftyphe", "HEIC"},
     {"????ftypm?f1", "HEIF"},
@@ -46,6 +70,11 @@ constexpr auto kFormats = std::to_array<Format>({
     {"????ftyp", "a video"},
     {"RIFF????AVI", "a video"},
     {"\x1A\x45\xDF\xA3", "a video"},
+    {"????moov", "a video"},
+    {"FLV\x01", "a video"},
+    {"\x30\x26\xB2\x75", "a video"},
+    {"\0\0\1\xBA"sv, "a video"},
+    {"YUV4MPEG2", "a video"},
     {"????jP  ", "JPEG 2000"},
     {"\xFF\x4F\xFF\x51", "JPEG 2000"},
     {"????JXL ", "JPEG XL"},
@@ -73,29 +102,53 @@ const Format* FormatOf(absl::string_view file) {
   return format != kFormats.end() ? format : nullptr;
 }
 
-absl::StatusOr<Tensor> DecodeOrName(absl::string_view file, const AdmitImage& admit,
-                                    absl::string_view wanted) {
+constexpr absl::string_view kImageFormats = "PNG, JPEG, TIFF, WebP, GIF, BMP or PNM";
+
+codecs::OpenedImage OpenOrName(absl::string_view file, absl::string_view wanted) {
   if (file.empty()) return Invalid("the file is empty");
   const Format* format = FormatOf(file);
   if (format == nullptr) {
     return Invalid("not a ", wanted, " file; it starts with \"",
                    absl::CHexEscape(file.substr(0, 12)), "\"");
   }
-  if (format->decode == nullptr) return Invalid("not a ", wanted, " file, but ", format->name);
-  return format->decode(file, admit);
+  if (format->open == nullptr) return Invalid("not a ", wanted, " file, but ", format->name);
+  return format->open(file);
 }
 
 }  // namespace
 
-absl::StatusOr<Tensor> DecodeImage(absl::string_view file, const AdmitImage& admit) {
-  return DecodeOrName(file, admit, "PNG, JPEG, TIFF, WebP, BMP or PNM");
+std::unique_ptr<ImagePages> codecs::NewPages(int count, IndependentPages::Decoder decode) {
+  return std::make_unique<IndependentPages>(count, std::move(decode));
+}
+
+codecs::OpenedImage ImagePages::Open(absl::string_view file) {
+  return OpenOrName(file, kImageFormats);
+}
+
+absl::StatusOr<Tensor> DecodeImage(absl::string_view file, const AdmitImage& admit,
+                                   std::optional<int> page) {
+  OCULA_ASSIGN_OR_RETURN(const std::unique_ptr<ImagePages> pages, ImagePages::Open(file));
+  if (!page && pages->count() > 1) {
+    return Invalid("the file has ", pages->count(), " pages or frames; set page to one from 0 to ",
+                   pages->count() - 1);
+  }
+  return pages->Decode(page.value_or(0), admit);
 }
 
 absl::StatusOr<Tensor> DecodeTensor(absl::string_view contents) {
   if (absl::StartsWith(contents, codecs::kNpyMagic)) return codecs::DecodeNpy(contents);
   if (absl::StartsWith(contents, codecs::kFloMagic)) return codecs::DecodeFlo(contents);
-  const auto any_size = [](const TensorSpec&) { return absl::OkStatus(); };
-  return DecodeOrName(contents, any_size, "PNG, JPEG, TIFF, WebP, BMP, PNM, .npy or .flo");
+  if (absl::StartsWith(contents, codecs::kZipMagic)) {
+    OCULA_ASSIGN_OR_RETURN(const std::string array, codecs::UnpackNpz(contents));
+    return codecs::DecodeNpy(array);
+  }
+  OCULA_ASSIGN_OR_RETURN(
+      const std::unique_ptr<ImagePages> pages,
+      OpenOrName(contents, "PNG, JPEG, TIFF, WebP, GIF, BMP, PNM, .npy or .flo"));
+  if (pages->count() > 1)
+    return Invalid("the file has ", pages->count(),
+                   " pages or frames, and only one is wanted here");
+  return pages->Decode(0, [](const TensorSpec&) { return absl::OkStatus(); });
 }
 
 }  // namespace ocula

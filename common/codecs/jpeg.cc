@@ -68,9 +68,9 @@ void JudgeWarning(j_common_ptr jpeg, int level) {
     case JWRN_NOT_SEQUENTIAL:
       return;
     case JWRN_JPEG_EOF:
-      // Within a lone Huffman scan, another warning follows if more than the end marker is missing.
+      // Within a Huffman scan, another warning follows if any of it is missing.
       decoder.ran_out = true;
-      if (decoder.jpeg.output_scan_number > 0 && decoder.jpeg.arith_code == FALSE) return;
+      if (decoder.jpeg.input_scan_number > 0 && decoder.jpeg.arith_code == FALSE) return;
       [[fallthrough]];
     default:
       Fail(jpeg);
@@ -97,6 +97,16 @@ boolean ReadExif(j_decompress_ptr jpeg) {
   }
   jpeg->src->skip_input_data(jpeg, length);
   return TRUE;
+}
+
+// Whether the scans that were read have given every coefficient all of its bits.
+bool HasEveryScan(const jpeg_decompress_struct& jpeg) {
+  for (int component = 0; component < jpeg.num_components; ++component) {
+    if (jpeg.comp_info[component].quant_table == nullptr) return false;
+    if (jpeg.coef_bits != nullptr && std::ranges::count(jpeg.coef_bits[component], 0) != DCTSIZE2)
+      return false;
+  }
+  return true;
 }
 
 // JPEG files store ink inverted, so that 255 is none.
@@ -144,6 +154,7 @@ absl::StatusOr<Tensor> DecodeJpeg(absl::string_view file, const AdmitImage& admi
     }
   };
   if (!Guarded(decoder, read_pixels)) return decoder.failure;
+  if (decoder.ran_out && !HasEveryScan(jpeg)) return Truncated("JPEG");
   return canvas.Upright();
 }
 

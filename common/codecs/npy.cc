@@ -9,6 +9,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_join.h"
+#include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
 #include "common/codecs/codecs.h"
@@ -101,9 +102,8 @@ std::string Normalise(const Header& header, const std::byte* stored) {
   return bytes;
 }
 
-}  // namespace
-
-absl::StatusOr<Tensor> DecodeNpy(absl::string_view file) {
+// Leaves `file` at its elements.
+absl::StatusOr<absl::string_view> TakeDictionary(absl::string_view& file) {
   constexpr size_t kLengthOffset = kNpyMagic.size() + 2;
   if (file.size() < kLengthOffset + 4) return Invalid("the .npy header is truncated");
   const size_t length_bytes = file[kNpyMagic.size()] == 1 ? 2 : 4;
@@ -111,13 +111,34 @@ absl::StatusOr<Tensor> DecodeNpy(absl::string_view file) {
   std::memcpy(&length, file.data() + kLengthOffset, length_bytes);
   file.remove_prefix(kLengthOffset + length_bytes);
   if (file.size() < length) return Invalid("the .npy header is truncated");
+  return std::exchange(file, file.substr(length)).substr(0, length);
+}
 
-  OCULA_ASSIGN_OR_RETURN(const Header header, ParseHeader(file.substr(0, length)));
+absl::StatusOr<Tensor> DecodeArray(absl::string_view dictionary, absl::string_view elements) {
+  OCULA_ASSIGN_OR_RETURN(const Header header, ParseHeader(dictionary));
   OCULA_ASSIGN_OR_RETURN(
-      Tensor stored, Prefixed("the .npy file's ",
-                              Tensor::FromBytes(header.spec, std::string(file.substr(length)))));
+      Tensor stored,
+      Prefixed("the .npy file's ", Tensor::FromBytes(header.spec, std::string(elements))));
   if (!header.big_endian && !header.fortran_order) return stored;
   return Tensor::FromBytes(header.spec, Normalise(header, stored.row(0)));
+}
+
+}  // namespace
+
+absl::StatusOr<Tensor> DecodeNpy(absl::string_view file) {
+  OCULA_ASSIGN_OR_RETURN(const absl::string_view dictionary, TakeDictionary(file));
+  return DecodeArray(dictionary, file);
+}
+
+std::optional<absl::StatusOr<Tensor>> DecodeNpyHashes(absl::string_view file) {
+  const absl::string_view dictionary = TakeDictionary(file).value_or("");
+  if (!absl::StrContains(dictionary, "u8'")) return std::nullopt;
+  // The same bits, in a type that tensors have.
+  const absl::StatusOr<Tensor> words =
+      DecodeArray(absl::StrReplaceAll(dictionary, {{"u8'", "i8'"}}), file);
+  if (!words.ok() || words->shape().size() > 2) return words;
+  return Tensor::FromBytes({ElementType::kUint8, {words->spec().rows(), words->spec().row_bytes()}},
+                           words->ToBytes());
 }
 
 std::string NpyHeader(absl::string_view type, const Shape& shape) {

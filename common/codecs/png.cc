@@ -1,5 +1,7 @@
 // libpng reports errors by longjmp, which skips destructors. So every call into it runs inside
 // Guarded(), in a frame that owns nothing.
+#include "common/codecs/png_pixels.h"
+
 #include <png.h>
 #include <zlib.h>
 
@@ -59,18 +61,6 @@ void WriteBytes(png_structp png, png_bytep bytes, size_t count) {
   static_cast<std::string*>(png_get_io_ptr(png))->append(reinterpret_cast<char*>(bytes), count);
 }
 
-// The eXIf chunk may follow the pixels, where libpng would find it too late.
-absl::string_view ExifOf(absl::string_view file) {
-  constexpr size_t kSignatureBytes = 8;
-  constexpr size_t kFrameBytes = 12;  // A chunk's length, name and checksum.
-  for (size_t at = kSignatureBytes; at + kFrameBytes <= file.size();) {
-    const size_t length = png_get_uint_32(reinterpret_cast<png_const_bytep>(file.data() + at));
-    if (file.substr(at + 4, 4) == "eXIf") return file.substr(at + 8, length);
-    at += kFrameBytes + length;
-  }
-  return {};
-}
-
 int ChannelsOf(png_structp png, png_infop info) {
   const int colours = png_get_color_type(png, info);
   if (colours == PNG_COLOR_TYPE_GRAY) return 1;
@@ -86,6 +76,7 @@ void ReadPixels(png_structp png, png_infop info, Canvas& canvas) {
     png_set_expand(png);
     png_set_gray_to_rgb(png);
     png_set_bgr(png);
+    if (canvas.spec().channels() == 4) png_set_add_alpha(png, 0xFFFF, PNG_FILLER_AFTER);
   }
   png_set_swap(png);
   png_set_read_user_transform_fn(png, CutOffAfterLastRow);
@@ -101,7 +92,7 @@ void ReadPixels(png_structp png, png_infop info, Canvas& canvas) {
 
 }  // namespace
 
-absl::StatusOr<Tensor> codecs::DecodePng(absl::string_view file, const AdmitImage& admit) {
+absl::Status codecs::ReadPng(absl::string_view file, CanvasFor canvas_for) {
   std::string error;
   png_structp png = png_create_read_struct(PNG_LIBPNG_VER_STRING, &error, KeepError, IgnoreWarning);
   png_infop info = png_create_info_struct(png);
@@ -120,12 +111,12 @@ absl::StatusOr<Tensor> codecs::DecodePng(absl::string_view file, const AdmitImag
       .width = png_get_image_width(png, info),
       .height = png_get_image_height(png, info),
       .channels = ChannelsOf(png, info),
-      .type = png_get_bit_depth(png, info) == 16 ? ElementType::kUint16 : ElementType::kUint8,
-      .orientation = OrientationIn(ExifOf(file))};
-  OCULA_ASSIGN_OR_RETURN(Canvas canvas, Canvas::Create(header, admit));
+      .type = png_get_bit_depth(png, info) == 16 ? ElementType::kUint16 : ElementType::kUint8};
+  OCULA_ASSIGN_OR_RETURN(Canvas* const canvas, canvas_for(header));
+  if (canvas == nullptr) return absl::OkStatus();
   source.pixels_left = header.width * header.height;
-  if (!Guarded(png, [&] { ReadPixels(png, info, canvas); })) return Damaged("PNG", error);
-  return canvas.Upright();
+  if (!Guarded(png, [&] { ReadPixels(png, info, *canvas); })) return Damaged("PNG", error);
+  return absl::OkStatus();
 }
 
 bool FitsPng(const TensorSpec& spec) {

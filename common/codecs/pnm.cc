@@ -21,6 +21,7 @@ struct Format {
   bool plain = false;
   bool bitmap = false;
   int64_t maxval = 1;
+  ImageHeader header;
 };
 
 void SkipComment(absl::string_view& text) {
@@ -116,27 +117,60 @@ void StretchTo255(int64_t maxval, Canvas& canvas) {
   for (uint8_t& sample : std::span(canvas.row(0), canvas.spec().bytes())) sample = levels[sample];
 }
 
-}  // namespace
-
-absl::StatusOr<Tensor> DecodePnm(absl::string_view file, const AdmitImage& admit) {
-  const int kind = file[1] - '1';
-  Format format{.plain = kind < 3, .bitmap = kind % 3 == 0};
-  ImageHeader header{.channels = kind % 3 == 2 ? 3 : 1};
-  absl::string_view text = file.substr(2);
-  OCULA_ASSIGN_OR_RETURN(header.width, TakeNumber(text));
-  OCULA_ASSIGN_OR_RETURN(header.height, TakeNumber(text));
+// Leaves `text` where the header's last number ends.
+absl::StatusOr<Format> TakeHeader(absl::string_view& text) {
+  const int kind = text[1] - '1';
+  Format format{
+      .plain = kind < 3, .bitmap = kind % 3 == 0, .header = {.channels = kind % 3 == 2 ? 3 : 1}};
+  text.remove_prefix(2);
+  OCULA_ASSIGN_OR_RETURN(format.header.width, TakeNumber(text));
+  OCULA_ASSIGN_OR_RETURN(format.header.height, TakeNumber(text));
   if (!format.bitmap) {
     OCULA_ASSIGN_OR_RETURN(format.maxval, TakeNumber(text));
   }
   if (format.maxval < 1 || format.maxval > 65535) {
     return Damaged("PNM", "maxval is ", format.maxval, "; it must be from 1 to 65535");
   }
-  if (format.maxval > 255) header.type = ElementType::kUint16;
-  OCULA_ASSIGN_OR_RETURN(Canvas canvas, Canvas::Create(header, admit));
+  if (format.maxval > 255) format.header.type = ElementType::kUint16;
+  return format;
+}
+
+absl::StatusOr<Tensor> Decode(absl::string_view text, const AdmitImage& admit) {
+  OCULA_ASSIGN_OR_RETURN(const Format format, TakeHeader(text));
+  OCULA_ASSIGN_OR_RETURN(Canvas canvas, Canvas::Create(format.header, admit));
   OCULA_RETURN_IF_ERROR((format.plain ? ReadPlain : ReadRaw)(text, format, canvas));
   // Deeper samples are measurements, and stay as they are.
   if (format.maxval < 255) StretchTo255(format.maxval, canvas);
   return canvas.Upright();
+}
+
+// Raw images may follow one another, as in a pipe of video. Empty if none follows this one.
+absl::string_view NextImage(absl::string_view text) {
+  const absl::StatusOr<Format> format = TakeHeader(text);
+  if (!format.ok() || format->plain) return {};
+  const auto [width, height, channels, type, orientation] = format->header;
+  if (height < 1 || width > kMaxDecodedPixels / height) return {};
+  const int64_t bytes =
+      height * (format->bitmap ? (width + 7) / 8 : width * channels * SizeOf(type));
+  const absl::string_view rest = absl::StripLeadingAsciiWhitespace(
+      absl::ClippedSubstr(RasterOf(text, bytes).value_or(""), bytes));
+  const bool is_image = rest.size() > 2 && rest[0] == 'P' && rest[1] >= '1' && rest[1] <= '6' &&
+                        absl::ascii_isspace(rest[2]);
+  return is_image ? rest : absl::string_view();
+}
+
+}  // namespace
+
+OpenedImage OpenPnm(absl::string_view file) {
+  std::vector<absl::string_view> images;
+  for (; !file.empty(); file = NextImage(file)) {
+    if (images.size() == kMaxPages) return TooManyPages();
+    images.push_back(file);
+  }
+  const auto count = static_cast<int>(images.size());
+  return NewPages(count, [images = std::move(images)](int page, const AdmitImage& admit) {
+    return Decode(images[page], admit);
+  });
 }
 
 }  // namespace ocula::codecs

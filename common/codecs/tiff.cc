@@ -10,6 +10,8 @@
 #include "common/codecs/codecs.h"
 #include "common/codecs/samples.h"
 #include "common/codecs/tiff_file.h"
+#include "common/codecs/tiff_pages.h"
+#include "common/codecs/tiff_sparse.h"
 #include "common/status.h"
 
 namespace ocula::codecs {
@@ -195,16 +197,18 @@ void Follow(const Route& route, const Page& page, const uint8_t* stored, int64_t
   }
 }
 
-absl::Status ReadBlock(const TiffFile& file, int64_t left, int64_t top, int plane,
+absl::Status ReadBlock(const TiffFile& file, const Page& page, int64_t left, int64_t top, int plane,
                        std::span<uint8_t> block) {
   TIFF* tiff = file.handle();
-  const tmsize_t size = std::ssize(block);
-  const tmsize_t got =
-      TIFFIsTiled(tiff) != 0
-          ? TIFFReadEncodedTile(tiff, TIFFComputeTile(tiff, left, top, 0, plane), block.data(),
-                                size)
-          : TIFFReadEncodedStrip(tiff, TIFFComputeStrip(tiff, top, plane), block.data(), size);
-  return file.Check(got > 0);
+  const bool is_tiled = TIFFIsTiled(tiff) != 0;
+  const uint32_t index =
+      is_tiled ? TIFFComputeTile(tiff, left, top, 0, plane) : TIFFComputeStrip(tiff, top, plane);
+  if (IsMissing(file, index)) {
+    FillWithNoData(file, page.bits, page.format, block.size() / page.block_height, block);
+    return file.Check(true);
+  }
+  const auto read = is_tiled ? TIFFReadEncodedTile : TIFFReadEncodedStrip;
+  return file.Check(read(tiff, index, block.data(), std::ssize(block)) > 0);
 }
 
 // Whether the routes would only turn RGB into BGR, as for most files.
@@ -231,7 +235,7 @@ absl::Status ReadRouted(const TiffFile& file, const Page& page, Canvas& canvas) 
   for (int plane = 0; plane < planes; ++plane) {
     for (int64_t top = 0; top < page.height; top += page.block_height) {
       for (int64_t left = 0; left < page.width; left += page.block_width) {
-        OCULA_RETURN_IF_ERROR(ReadBlock(file, left, top, plane, block));
+        OCULA_RETURN_IF_ERROR(ReadBlock(file, page, left, top, plane, block));
         const int64_t count = std::min(page.block_width, page.width - left);
         for (int64_t y = 0; y < std::min(page.block_height, page.height - top); ++y)
           place_row(plane, &block[y * stride], count, canvas.row(top + y) + left * pixel_bytes);
@@ -242,6 +246,8 @@ absl::Status ReadRouted(const TiffFile& file, const Page& page, Canvas& canvas) 
 }
 
 absl::Status ReadConverted(const TiffFile& file, const Page& page, Canvas& canvas) {
+  if (IsSparse(file))
+    return Invalid("the TIFF file is sparse, so it must be grey, RGB, a palette or CMYK");
   TIFFRGBAImage image{};
   std::array<char, 1024> problem{};
   if (TIFFRGBAImageBegin(&image, file.handle(), /*stop=*/1, problem.data()) == 0)
@@ -264,10 +270,12 @@ int ChannelsOf(const Page& page) {
   return page.colours() == 1 && page.photometric != PHOTOMETRIC_PALETTE ? 1 : 3;
 }
 
-}  // namespace
-
-absl::StatusOr<Tensor> DecodeTiff(absl::string_view file, const AdmitImage& admit) {
+absl::StatusOr<Tensor> DecodePage(absl::string_view file, uint64_t directory,
+                                  const AdmitImage& admit) {
   OCULA_ASSIGN_OR_RETURN(const std::unique_ptr<TiffFile> tiff, TiffFile::Open(file));
+  OCULA_RETURN_IF_ERROR(tiff->GoTo(directory));
+  if (const auto depth = tiff->Tag<uint32_t>(TIFFTAG_IMAGEDEPTH); depth > 1)
+    return Invalid("the TIFF file's page is a volume of ", depth, " slices; save each as a page");
   OCULA_RETURN_IF_ERROR(CheckCompression(*tiff));
   OCULA_ASSIGN_OR_RETURN(const Page page, ReadPage(*tiff));
   OCULA_ASSIGN_OR_RETURN(const ElementType type, TypeOf(page));
@@ -280,6 +288,17 @@ absl::StatusOr<Tensor> DecodeTiff(absl::string_view file, const AdmitImage& admi
   OCULA_RETURN_IF_ERROR(page.is_routed() ? ReadRouted(*tiff, page, canvas)
                                          : ReadConverted(*tiff, page, canvas));
   return canvas.Upright();
+}
+
+}  // namespace
+
+OpenedImage OpenTiff(absl::string_view file) {
+  OCULA_ASSIGN_OR_RETURN(std::vector<uint64_t> directories, FindTiffPages(file));
+  const auto count = static_cast<int>(directories.size());
+  return NewPages(count,
+                  [file, directories = std::move(directories)](int page, const AdmitImage& admit) {
+                    return DecodePage(file, directories[page], admit);
+                  });
 }
 
 }  // namespace ocula::codecs

@@ -37,6 +37,13 @@ absl::StatusOr<std::unique_ptr<TiffFile>> TiffFile::Open(absl::string_view bytes
   return file;
 }
 
+absl::Status TiffFile::GoTo(uint64_t directory) {
+  if (directory == TIFFCurrentDirOffset(handle())) return absl::OkStatus();
+  const bool is_read = TIFFSetSubDirectory(handle(), directory) != 0;
+  if (is_read) error_.clear();
+  return Check(is_read);
+}
+
 absl::Status TiffFile::Check(bool succeeded) const {
   OCULA_RETURN_IF_ERROR(reading_);
   if (!error_.empty()) return Damaged("TIFF", absl::CHexEscape(error_));

@@ -11,9 +11,9 @@
 
 namespace ocula::codecs {
 
-// libtiff's handle on the first page of a file in memory, which must outlive it. It keeps libtiff's
-// complaints, and rations its reading: any number of tags or tiles can point at the same bytes.
-// Not thread-safe.
+// libtiff's handle on one directory, at first the first, of a file in memory, which must outlive
+// it. It keeps libtiff's complaints, and rations its reading: any number of tags or tiles can point
+// at the same bytes. Not thread-safe.
 class TiffFile {
  public:
   static absl::StatusOr<std::unique_ptr<TiffFile>> Open(absl::string_view bytes);
@@ -31,6 +31,9 @@ class TiffFile {
     TIFFGetFieldDefaulted(handle(), tag, &value);
     return value;
   }
+
+  // Reads the directory at this offset.
+  absl::Status GoTo(uint64_t directory);
 
   void AllowReading(uint64_t more_bytes) { allowance_ += more_bytes; }
 

@@ -4,8 +4,7 @@
 #include <memory>
 
 #include "absl/cleanup/cleanup.h"
-#include "common/codecs/canvas.h"
-#include "common/codecs/codecs.h"
+#include "common/codecs/animation.h"
 #include "common/status.h"
 
 namespace ocula::codecs {
@@ -18,9 +17,33 @@ int OrientationOf(const WebPDemuxer* chunks) {
   return OrientationIn({reinterpret_cast<const char*>(exif.chunk.bytes), exif.chunk.size});
 }
 
+// Into a canvas of three or four channels.
+absl::Status Draw(WebPData pixels, Canvas& canvas) {
+  const TensorSpec& spec = canvas.spec();
+  const auto decode = spec.channels() == 4 ? WebPDecodeBGRAInto : WebPDecodeBGRInto;
+  if (decode(pixels.bytes, pixels.size, canvas.row(0), spec.bytes(),
+             static_cast<int>(spec.row_bytes())) == nullptr) {
+    return Damaged("WebP", "its pixels cannot be decoded");
+  }
+  return absl::OkStatus();
+}
+
+AnimationFrame FrameAt(const WebPIterator& frame) {
+  using enum AnimationFrame::Disposal;
+  return {.x = frame.x_offset,
+          .y = frame.y_offset,
+          .width = frame.width,
+          .height = frame.height,
+          .blends = frame.has_alpha != 0 && frame.blend_method == WEBP_MUX_BLEND,
+          .disposal = frame.dispose_method == WEBP_MUX_DISPOSE_BACKGROUND ? kClear : kKeep,
+          .draw = std::bind_front(Draw, frame.fragment)};
+}
+
 }  // namespace
 
-absl::StatusOr<Tensor> DecodeWebp(absl::string_view file, const AdmitImage& admit) {
+OpenedImage OpenWebp(absl::string_view file) {
+  // libwebp finds each frame by walking the list from its start.
+  constexpr int kMostFrames = 1 << 14;
   const WebPData data{reinterpret_cast<const uint8_t*>(file.data()), file.size()};
   WebPDemuxState state = WEBP_DEMUX_PARSE_ERROR;
   const std::unique_ptr<WebPDemuxer, decltype(&WebPDemuxDelete)> chunks(
@@ -38,16 +61,22 @@ absl::StatusOr<Tensor> DecodeWebp(absl::string_view file, const AdmitImage& admi
                            .height = WebPDemuxGetI(chunks.get(), WEBP_FF_CANVAS_HEIGHT),
                            .channels = features.has_alpha != 0 ? 4 : 3,
                            .orientation = OrientationOf(chunks.get())};
-  OCULA_ASSIGN_OR_RETURN(Canvas canvas, Canvas::Create(header, admit));
-  // An animation's first frame may cover part of the canvas. The demuxer has checked that it fits.
-  const int64_t stride = canvas.spec().row_bytes();
-  const int64_t start = frame.y_offset * stride + int64_t{frame.x_offset} * header.channels;
-  const auto decode = header.channels == 4 ? WebPDecodeBGRAInto : WebPDecodeBGRInto;
-  if (decode(frame.fragment.bytes, frame.fragment.size, canvas.row(0) + start,
-             canvas.spec().bytes() - start, static_cast<int>(stride)) == nullptr) {
-    return Damaged("WebP", "its pixels cannot be decoded");
+  if (features.has_animation == 0) {
+    return NewPages(1,
+                    [header, pixels = frame.fragment](
+                        int /*page*/, const AdmitImage& admit) -> absl::StatusOr<Tensor> {
+                      OCULA_ASSIGN_OR_RETURN(Canvas canvas, Canvas::Create(header, admit));
+                      OCULA_RETURN_IF_ERROR(Draw(pixels, canvas));
+                      return canvas.Upright();
+                    });
   }
-  return canvas.Upright();
+  if (frame.num_frames > kMostFrames)
+    return Exhausted("the WebP file has more than ", kMostFrames, " frames");
+  std::vector<AnimationFrame> frames;
+  do {
+    frames.push_back(FrameAt(frame));
+  } while (WebPDemuxNextFrame(&frame) != 0);
+  return NewAnimation("WebP", header, std::move(frames));
 }
 
 }  // namespace ocula::codecs

@@ -152,7 +152,14 @@ std::string WithPngChecksums(absl::string_view file) {
 }
 
 Seeds PngSeeds() {
-  return {Png(1, 0, true, ""), Png(16, 4, false, PngChunk("eXIf", Exif())),
+  const auto control = [](int64_t width, int64_t left, int64_t disposal) {
+    return PngChunk("fcTL", Big(0) + Big(width) + Big(3) + Big(left) + Big(0) + Big(1) +
+                                Little({disposal, 1}, 1));
+  };
+  const std::string frame = PngChunk("fdAT", Big(0) + Deflated(std::string(kPixels, 1)));
+  std::string animation = Png(8, 6, false, PngChunk("acTL", Big(3) + Big(0)) + control(5, 0, 0));
+  animation.insert(animation.find("IEND") - 4, control(2, 1, 2) + frame + control(3, 2, 1) + frame);
+  return {animation, Png(1, 0, true, ""), Png(16, 4, false, PngChunk("eXIf", Exif())),
           Png(4, 3, true, PngChunk("PLTE", Noise(12)) + PngChunk("tRNS", Noise(2))),
           Png(8, 2, false, PngChunk("tRNS", Little({0}, 6)))};
 }
@@ -173,6 +180,7 @@ Seeds TiffSeeds() {
   const std::string one_value = Little({TIFFTAG_COLORMAP, TIFF_LONG, 1}, 2);
   palette.replace(palette.find(one_value), 6, Little({TIFFTAG_COLORMAP, TIFF_SHORT, 6}, 2));
   return {palette,
+          Tiff("", {{TIFFTAG_STRIPOFFSETS, 0}, {TIFFTAG_BITSPERSAMPLE, 12}}),
           compressed({{TIFFTAG_BITSPERSAMPLE, 12}, {TIFFTAG_SAMPLESPERPIXEL, 2}}),
           compressed({{TIFFTAG_BITSPERSAMPLE, 32}, {TIFFTAG_SAMPLEFORMAT, SAMPLEFORMAT_IEEEFP}}),
           compressed({{TIFFTAG_PHOTOMETRIC, PHOTOMETRIC_YCBCR}, {TIFFTAG_SAMPLESPERPIXEL, 3}}),
@@ -190,8 +198,20 @@ Seeds WebpSeeds() {
   const std::string frame = Little({1, 2, 5, 5, 0}, 3) + Little({0}, 1) + Webp(true).substr(12);
   const std::string animation =
       RiffChunk("VP8X", Little({kAnimatedWithAlphaAndExif}) + Little({7, 9}, 3)) +
-      RiffChunk("ANIM", Little({0}, 6)) + RiffChunk("ANMF", frame) + RiffChunk("EXIF", Exif());
+      RiffChunk("ANIM", Little({0}, 6)) + RiffChunk("ANMF", frame) + RiffChunk("ANMF", frame) +
+      RiffChunk("EXIF", Exif());
   return {Webp(false), Webp(true), RiffChunk("RIFF", "WEBP" + animation)};
+}
+
+Seeds GifSeeds() {
+  // Two pixels by two, of colours 0, 1, 1 and 0.
+  const auto frame = [](int64_t left, int64_t control, int64_t flags) {
+    return "\x21\xF9" + Little({4, control, 0, 0, 1, 0}, 1) + "," + Little({left, 0, 2, 2}, 2) +
+           Little({flags}, 1) + absl::HexStringToBytes("020344020500");
+  };
+  const std::string start = "GIF89a" + Little({3, 2}, 2) + Little({0x80, 0, 0}, 1) + Noise(6);
+  return {start + frame(0, 0, 0) + ";",
+          start + frame(0, 9, 0x40) + frame(1, 13, 0) + frame(1, 0, 0)};
 }
 
 Seeds BmpSeeds() {
@@ -218,7 +238,8 @@ Seeds VecsSeeds() { return {Little({3, 10, 20, 30, 3, 40, 50, 60})}; }
 
 Seeds RectangleSeeds() {
   return {"1 2 3 4\n# a comment\n-5 6 7e1 8.0\n",
-          "\xEF\xBB\xBF\"name\";h;w;x;y\r\ndoor;1;2;3;4\r\n;;;;\r\n"};
+          "\xEF\xBB\xBF\"name\";h;w;x;y\r\ndoor;1;2;3;4\r\n;;;;\r\n",
+          "sep=,\nZones\n# left,top,w,h,note\n1,2,3,4,\"a, \"\"b\"\"\nc\"\n"};
 }
 
 Seeds PipelineSeeds() {

@@ -14,6 +14,7 @@ Seeds PngSeeds();
 Seeds JpegSeeds();
 Seeds TiffSeeds();
 Seeds WebpSeeds();
+Seeds GifSeeds();
 Seeds BmpSeeds();
 Seeds PnmSeeds();
 Seeds NpySeeds();

@@ -1,10 +1,11 @@
 #include "tests/fuzz/file_targets.h"
 
+#include <algorithm>
 #include <optional>
 #include <stdexcept>
 
 #include "absl/strings/match.h"
-#include "client/cli/integer_rows.h"
+#include "client/cli/csv_table.h"
 #include "common/codecs/codecs.h"
 #include "common/status.h"
 #include "ocula/files.h"
@@ -30,15 +31,25 @@ absl::Status CheckRewritten(const absl::StatusOr<Tensor>& tensor) {
 
 absl::Status ReadImage(absl::string_view file) {
   constexpr int64_t kMostPixels = 1 << 14;
+  constexpr int kMostPages = 4;
+  OCULA_ASSIGN_OR_RETURN(const std::unique_ptr<ImagePages> pages, ImagePages::Open(file));
   std::optional<TensorSpec> admitted;
-  const absl::StatusOr<Tensor> image = DecodeImage(file, [&](const TensorSpec& spec) {
+  const auto admit = [&](const TensorSpec& spec) {
     Require(!admitted, "an image must be admitted once");
     if (spec.rows() * spec.columns() > kMostPixels) return Exhausted("too large");
     admitted = spec;
     return absl::OkStatus();
-  });
-  Require(!image.ok() || image->spec() == admitted, "an image must be what was admitted");
-  return CheckRewritten(image);
+  };
+  for (int page = 0; page < std::min(pages->count(), kMostPages); ++page) {
+    admitted.reset();
+    OCULA_ASSIGN_OR_RETURN(const Tensor image, pages->Decode(page, admit));
+    Require(image.spec() == admitted, "an image must be what was admitted");
+    admitted.reset();
+    Require(DecodeImage(file, admit, page).value().ToBytes() == image.ToBytes(),
+            "a page must be the same alone as in order");
+    OCULA_RETURN_IF_ERROR(CheckRewritten(image));
+  }
+  return absl::OkStatus();
 }
 
 absl::Status ReadArray(absl::string_view mark, decltype(codecs::DecodeNpy) decode,
@@ -53,9 +64,9 @@ absl::Status ReadVecs(absl::string_view file) {
 }
 
 absl::Status ReadRectangles(absl::string_view file) {
-  OCULA_ASSIGN_OR_RETURN(const std::vector<int32_t> numbers,
-                         cli::ParseIntegerRows(file, {"x", "y", "width", "height"}));
-  Require(numbers.size() % 4 == 0, "rectangles must be whole");
+  OCULA_ASSIGN_OR_RETURN(const cli::TableValues table, cli::ParseTable(file, cli::RectangleForm()));
+  Require(table.values.size() % 4 == 0 && std::ranges::all_of(table.values, cli::FitsInt32),
+          "rectangles must be whole");
   return absl::OkStatus();
 }
 
@@ -72,6 +83,7 @@ std::vector<FileTarget> FileTargets() {
       {"jpeg", JpegSeeds, ReadImage},
       {"tiff", TiffSeeds, ReadImage},
       {"webp", WebpSeeds, ReadImage},
+      {"gif", GifSeeds, ReadImage},
       {"bmp", BmpSeeds, ReadImage},
       {"pnm", PnmSeeds, ReadImage},
       {"npy", NpySeeds, std::bind_front(ReadArray, codecs::kNpyMagic, codecs::DecodeNpy)},

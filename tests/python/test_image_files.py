@@ -136,14 +136,6 @@ def test_a_jpegs_harmless_flaws_are_forgiven_but_hide_no_others(decode, refusal,
     assert "premature end" in refusal(stray[:-50] + b"\xff\xd9")
 
 
-@pytest.mark.parametrize("format_", ["PNG", "TIFF", "WEBP"])
-def test_the_first_frame_or_page_is_read(decode, photo, format_):
-    first = np.array(photo)
-    first[..., 3], first[:10], first[:, :20] = 255, 0, 0
-    file = saved(first, format_, save_all=True, append_images=[photo], lossless=True)
-    assert_same(decode(file), as_bgr(first))
-
-
 @pytest.mark.parametrize("dtype", ["u1", "u2", "f4"])
 @pytest.mark.parametrize("samples", [1, 2, 3, 4])
 @pytest.mark.parametrize("planar", [False, True])

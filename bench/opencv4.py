@@ -30,9 +30,10 @@ class Detection:
     options: dict[str, Any] = field(default_factory=dict)
 
 
-def haar_cascade(name: str) -> Path:
-    """The path of one of OpenCV's cascades, such as frontalface_default."""
-    return DATA / f"haarcascades/haarcascade_{name}.xml"
+def cascade_file(name: str) -> Path:
+    """The path of one of OpenCV's cascades, such as frontalface_default or lbp_frontalface."""
+    kind = "lbp" if name.startswith("lbp_") else "haar"
+    return DATA / f"{kind}cascades/{kind}cascade_{name.removeprefix('lbp_')}.xml"
 
 
 def is_installed() -> bool:

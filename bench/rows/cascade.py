@@ -1,4 +1,4 @@
-"""Detection with Haar cascades."""
+"""Detection with cascades."""
 
 from __future__ import annotations
 
@@ -26,7 +26,7 @@ def _scene() -> Array:
 
 
 def _faces(name: str, stated_ms: float) -> Workload:
-    detection = opencv4.Detection(opencv4.haar_cascade(name), _scene())
+    detection = opencv4.Detection(opencv4.cascade_file(name), _scene())
     call = detect(detection.image, Cascade.load(detection.cascade))
     assert call.send_cascade is not None
     call.send_cascade()
@@ -45,4 +45,5 @@ def _faces(name: str, stated_ms: float) -> Workload:
 ROWS = (
     Row("detect-hd", partial(_faces, "frontalface_default", 99), 10, None),
     Row("detect-hd-trees", partial(_faces, "frontalface_alt2", 110), None, None),
+    Row("detect-hd-lbp", partial(_faces, "lbp_frontalface", 50), None, None),
 )

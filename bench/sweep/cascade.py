@@ -15,7 +15,7 @@ def _detect(
     size: Size = HD, channels: int = 1, cascade: str = "frontalface_default", **options: Any
 ) -> Call[Any]:
     image = pictures(size, "uint8", channels)[0]
-    call = detect(image, Cascade.load(opencv4.haar_cascade(cascade)), **options)
+    call = detect(image, Cascade.load(opencv4.cascade_file(cascade)), **options)
     assert call.send_cascade is not None
     call.send_cascade()
     return call
@@ -33,7 +33,7 @@ SERIES = (
             *({"size": size} for size in [(1918, 1078), (1080, 1920)]),
             {"channels": 3},
             *({"scale_factor": factor} for factor in (1.05, 1.3)),
-            *({"cascade": name} for name in ("frontalface_alt2", "eye")),
+            *({"cascade": name} for name in ("frontalface_alt2", "eye", "lbp_frontalface")),
         ],
         _windows,
     ),

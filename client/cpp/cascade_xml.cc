@@ -2,6 +2,7 @@
 
 #include <pugixml.hpp>
 
+#include "absl/functional/function_ref.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/escaping.h"
 #include "absl/strings/numbers.h"
@@ -61,19 +62,23 @@ class Element {
     return Malformed(" has ", words.size(), " numbers; it must have ", sizeof...(values));
   }
 
-  template <typename Number>
-  absl::Status ReadChild(const char* name, Number& value) const {
+  template <typename... Numbers>
+  absl::Status ReadChild(const char* name, Numbers&... values) const {
     OCULA_ASSIGN_OR_RETURN(const Element child, Child(name));
-    return child.Read(value);
+    return child.Read(values...);
   }
 
-  template <typename Item>
-  absl::Status ReadList(const char* name, std::vector<Item>& items,
-                        absl::Status (*read)(const Element&, Item&)) const {
-    OCULA_ASSIGN_OR_RETURN(const Element list, Child(name));
-    for (const pugi::xml_node item : list.node_.children("_"))
-      OCULA_RETURN_IF_ERROR(read(Element(item), items.emplace_back()));
+  using Visit = absl::FunctionRef<absl::Status(const Element&)>;
+
+  // Visits the items of a list: this one, or the child of that name.
+  absl::Status ForEach(Visit visit) const {
+    for (const pugi::xml_node item : node_.children("_"))
+      OCULA_RETURN_IF_ERROR(visit(Element(item)));
     return absl::OkStatus();
+  }
+  absl::Status ForEachIn(const char* name, Visit visit) const {
+    OCULA_ASSIGN_OR_RETURN(const Element list, Child(name));
+    return list.ForEach(visit);
   }
 
  private:
@@ -111,43 +116,90 @@ class Element {
   pugi::xml_node node_;
 };
 
-absl::Status ReadTree(const Element& element, CascadeModel::Tree& tree) {
-  OCULA_ASSIGN_OR_RETURN(const Element nodes, element.Child("internalNodes"));
-  OCULA_RETURN_IF_ERROR(nodes.ReadRows(tree.nodes, [](CascadeModel::Node& node) {
-    return std::tie(node.left, node.right, node.feature, node.threshold);
-  }));
-  OCULA_ASSIGN_OR_RETURN(const Element leaves, element.Child("leafValues"));
-  return leaves.ReadRows(tree.leaves, [](float& leaf) { return std::tie(leaf); });
+using Node = CascadeModel::Node;
+
+auto HaarFields(Node& node) {
+  return std::tie(node.left, node.right, node.feature, node.threshold);
 }
 
-absl::Status ReadStage(const Element& element, CascadeModel::Stage& stage) {
+auto LbpFields(Node& node) {
+  std::vector<int>& words = node.subset = std::vector<int>(8);
+  return std::tie(node.left, node.right, node.feature, words[0], words[1], words[2], words[3],
+                  words[4], words[5], words[6], words[7]);
+}
+
+absl::Status ReadStage(const Element& element, bool is_lbp, CascadeModel::Stage& stage) {
   OCULA_RETURN_IF_ERROR(element.ReadChild("stageThreshold", stage.threshold));
-  return element.ReadList("weakClassifiers", stage.trees, ReadTree);
+  return element.ForEachIn("weakClassifiers", [&](const Element& item) {
+    CascadeModel::Tree& tree = stage.trees.emplace_back();
+    OCULA_ASSIGN_OR_RETURN(const Element nodes, item.Child("internalNodes"));
+    OCULA_RETURN_IF_ERROR(is_lbp ? nodes.ReadRows(tree.nodes, LbpFields)
+                                 : nodes.ReadRows(tree.nodes, HaarFields));
+    OCULA_ASSIGN_OR_RETURN(const Element leaves, item.Child("leafValues"));
+    return leaves.ReadRows(tree.leaves, [](float& leaf) { return std::tie(leaf); });
+  });
 }
 
-absl::Status ReadRectangle(const Element& element, CascadeModel::Rectangle& rectangle) {
-  auto& [x, y, width, height] = rectangle.area;
-  return element.Read(x, y, width, height, rectangle.weight);
-}
-
-absl::Status ReadFeature(const Element& element, CascadeModel::Feature& feature) {
+absl::Status ReadHaarFeature(const Element& element, CascadeModel::Feature& feature) {
   int tilted = 0;
   if (element.Has("tilted")) OCULA_RETURN_IF_ERROR(element.ReadChild("tilted", tilted));
   feature.tilted = tilted != 0;
-  return element.ReadList("rects", feature.rectangles, ReadRectangle);
+  return element.ForEachIn("rects", [&](const Element& item) {
+    auto& [area, weight] = feature.rectangles.emplace_back();
+    return item.Read(area.x, area.y, area.width, area.height, weight);
+  });
 }
 
-absl::Status CheckKind(const Element& cascade) {
-  if (cascade.Has("size") && cascade.Has("stages")) {
-    return Invalid(
-        " is a cascade in OpenCV's old format; convert it with "
-        "cv2.CascadeClassifier.convert(old, new)");
-  }
+absl::Status ReadLbpFeature(const Element& element, CascadeModel::Feature& feature) {
+  Rect& cell = feature.rectangles.emplace_back().area;
+  return element.ReadChild("rect", cell.x, cell.y, cell.width, cell.height);
+}
+
+absl::Status ReadNewFormat(const Element& cascade, CascadeModel& model) {
   if (!cascade.Has("featureType")) return Invalid(" is XML, but not one of OpenCV's cascades");
   const std::vector<std::string> words = cascade.Child("featureType")->Words();
   const std::string kind = words.empty() ? "" : words[0];
-  if (kind == "HAAR") return absl::OkStatus();
-  return Invalid(" is a cascade of ", Quoted(kind), " features; only 'HAAR' is supported");
+  const bool is_lbp = kind == "LBP";
+  if (!is_lbp && kind != "HAAR")
+    return Invalid(" is a cascade of ", Quoted(kind), " features; they must be 'HAAR' or 'LBP'");
+  if (is_lbp) model.feature_type = CascadeModel::FeatureType::kLbp;
+  OCULA_RETURN_IF_ERROR(cascade.ReadChild("width", model.window.width));
+  OCULA_RETURN_IF_ERROR(cascade.ReadChild("height", model.window.height));
+  OCULA_RETURN_IF_ERROR(cascade.ForEachIn("stages", [&](const Element& item) {
+    return ReadStage(item, is_lbp, model.stages.emplace_back());
+  }));
+  return cascade.ForEachIn("features", [&](const Element& item) {
+    return (is_lbp ? ReadLbpFeature : ReadHaarFeature)(item, model.features.emplace_back());
+  });
+}
+
+absl::Status ReadOldBranch(const Element& node, const std::string& side, CascadeModel::Tree& tree,
+                           int& branch) {
+  if (node.Has((side + "_node").c_str())) return node.ReadChild((side + "_node").c_str(), branch);
+  branch = -static_cast<int>(tree.leaves.size());
+  return node.ReadChild((side + "_val").c_str(), tree.leaves.emplace_back());
+}
+
+absl::Status ReadOldNode(const Element& element, CascadeModel::Tree& tree, CascadeModel& model) {
+  Node& node = tree.nodes.emplace_back(Node{.feature = static_cast<int>(model.features.size())});
+  OCULA_ASSIGN_OR_RETURN(const Element feature, element.Child("feature"));
+  OCULA_RETURN_IF_ERROR(ReadHaarFeature(feature, model.features.emplace_back()));
+  OCULA_RETURN_IF_ERROR(element.ReadChild("threshold", node.threshold));
+  OCULA_RETURN_IF_ERROR(ReadOldBranch(element, "left", tree, node.left));
+  return ReadOldBranch(element, "right", tree, node.right);
+}
+
+// Each node has its own feature. As in OpenCV, stages run in order whatever their links say.
+absl::Status ReadOldFormat(const Element& cascade, CascadeModel& model) {
+  OCULA_RETURN_IF_ERROR(cascade.ReadChild("size", model.window.width, model.window.height));
+  return cascade.ForEachIn("stages", [&](const Element& old_stage) {
+    CascadeModel::Stage& stage = model.stages.emplace_back();
+    OCULA_RETURN_IF_ERROR(old_stage.ReadChild("stage_threshold", stage.threshold));
+    return old_stage.ForEachIn("trees", [&](const Element& old_tree) {
+      CascadeModel::Tree& tree = stage.trees.emplace_back();
+      return old_tree.ForEach([&](const Element& node) { return ReadOldNode(node, tree, model); });
+    });
+  });
 }
 
 }  // namespace
@@ -163,12 +215,9 @@ absl::StatusOr<CascadeModel> ParseCascadeXml(absl::string_view xml) {
   }
   const Element cascade(document.document_element().find_child(
       [](pugi::xml_node child) { return child.type() == pugi::node_element; }));
-  OCULA_RETURN_IF_ERROR(CheckKind(cascade));
+  const bool is_old = cascade.Has("size") && cascade.Has("stages");
   CascadeModel model;
-  OCULA_RETURN_IF_ERROR(cascade.ReadChild("width", model.window.width));
-  OCULA_RETURN_IF_ERROR(cascade.ReadChild("height", model.window.height));
-  OCULA_RETURN_IF_ERROR(cascade.ReadList("stages", model.stages, ReadStage));
-  OCULA_RETURN_IF_ERROR(cascade.ReadList("features", model.features, ReadFeature));
+  OCULA_RETURN_IF_ERROR((is_old ? ReadOldFormat : ReadNewFormat)(cascade, model));
   return model;
 }
 

@@ -185,7 +185,7 @@ std::vector<KnownAnswer> KnownAnswers() {
       MatchCheck<float>(Norm::kL2, 128, 0.5, kWidth),
       // So many queries select with another kernel.
       MatchCheck<uint8_t>(Norm::kHamming, 32, 1, 4096), IntegralCheck(), DetectCheck(),
-      TemplateCheck(16), ImageStepCheck()};
+      LbpDetectCheck(), TemplateCheck(16), ImageStepCheck()};
   AddMorphologyChecks(checks);
   return checks;
 }

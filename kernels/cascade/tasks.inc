@@ -27,8 +27,16 @@ struct WeightedBox {
 };
 
 struct __attribute__((aligned(16))) TreeNode {
-  struct WeightedBox boxes[3];
-  float threshold;
+  union {
+    struct {
+      struct WeightedBox boxes[3];
+      float threshold;
+    } haar;
+    struct {
+      struct WeightedBox cell;  // The top left one.
+      int subset[8];
+    } lbp;
+  } test;
   int left, right;
   int flags;
 };

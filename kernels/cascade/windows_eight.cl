@@ -36,3 +36,16 @@ int greatest(Whole value) {
 int first_link(global const struct TreeNode* root, Whole branch) {
   return root->left > root->right ? root->left : root->right;
 }
+
+__attribute__((always_inline)) Sum entries_at(global const uint* entry, int step) {
+  return step == 1 ? eight_at(entry) : (uint8)(eight_at(entry).even, eight_at(entry + 8).even);
+}
+
+// The word whose index has these bits, the highest first. Blends are quicker than a gather.
+__attribute__((always_inline)) Whole word_of(global const int* words, Whole four, Whole two,
+                                             Whole one) {
+  Whole pairs[4];
+#pragma unroll
+  for (int i = 0; i < 4; ++i) pairs[i] = one ? (Whole)(words[2 * i + 1]) : (Whole)(words[2 * i]);
+  return four ? (two ? pairs[3] : pairs[2]) : (two ? pairs[1] : pairs[0]);
+}

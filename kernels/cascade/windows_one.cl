@@ -13,3 +13,10 @@ Wide to_wide(Sum sum) { return sum; }
 Real wide_to_real(Wide value) { return value; }
 int greatest(Whole value) { return value; }
 int first_link(global const struct TreeNode* root, Whole branch) { return branch; }
+
+Sum entries_at(global const uint* entry, int step) { return *entry; }
+
+// The word whose index has these bits, the highest first.
+Whole word_of(global const int* words, Whole four, Whole two, Whole one) {
+  return words[4 * four + 2 * two + one];
+}

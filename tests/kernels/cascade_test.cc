@@ -69,6 +69,24 @@ TEST(CascadeKernels, StumpsAndTreesOfUprightAndTiltedFeatures) {
   EXPECT_GE(cases_with_candidates, 30);
 }
 
+TEST(CascadeKernels, StumpsAndTreesOfLocalBinaryPatterns) {
+  Random random(9);
+  int cases_with_candidates = 0;
+  for (int i = 0; i < 20; ++i) {
+    const CascadeModel model =
+        RandomCascade(random, {.window = {random.Between(3, 30), random.Between(3, 30)},
+                               .stages = random.Between(1, 6),
+                               .most_trees = random.Pick({2, 9, 70}),
+                               .most_nodes = random.Pick({1, 1, 4}),
+                               .feature_type = CascadeModel::FeatureType::kLbp});
+    // With few values, many cells' sums are equal.
+    const Tensor image = random.Integers(kUint8, {random.Between(30, 80), random.Between(30, 150)},
+                                         0, random.Pick({1, 255}));
+    if (ExpectReference(image, model, random.Pick({1.2, 2.0})) > 0) ++cases_with_candidates;
+  }
+  EXPECT_GE(cases_with_candidates, 15);
+}
+
 TEST(CascadeKernels, LongStagesAreSharedAmongTheLastWindows) {
   Random random(2);
   const CascadeModel model = RandomCascade(random, {{6, 6}, 12, 600, 2, true});

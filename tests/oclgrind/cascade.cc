@@ -4,9 +4,9 @@
 
 namespace ocula::test {
 
-engine::Planner SmallDetection() {
+engine::Planner SmallDetection(CascadeModel::FeatureType feature_type) {
   Random random(1);
-  const CascadeModel model = RandomCascade(random, {{4, 4}, 3, 3, 2, true});
+  const CascadeModel model = RandomCascade(random, {{4, 4}, 3, 3, 2, true, feature_type});
   return DetectPlanner(random.Image(ElementType::kUint8, {9, 75}),
                        Must(engine::CheckedCascade::From(model)), {.scale_factor = 2});
 }

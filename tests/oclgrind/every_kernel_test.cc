@@ -129,7 +129,8 @@ class EveryKernel : public testing::Test {
 
 TEST_F(EveryKernel, RunsCleanly) {
   Run("image steps", PlanEveryImageStep);
-  Run("detection", SmallDetection());
+  Run("Haar detection", SmallDetection(CascadeModel::FeatureType::kHaar));
+  Run("LBP detection", SmallDetection(CascadeModel::FeatureType::kLbp));
   ASSERT_THAT(device_->description().name, testing::HasSubstr("Oclgrind"));
   RunSearches();
   RunIntegrals();

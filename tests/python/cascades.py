@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from skimage import data
 
+import ocula
 from bench import opencv4
 
 
@@ -16,9 +17,9 @@ def _require(is_there, what):
 
 
 def cascade_file(name):
-    """One of OpenCV's Haar cascades."""
+    """One of OpenCV's cascades."""
     _require(opencv4.DATA.is_dir(), "opencv-data")
-    return opencv4.haar_cascade(name)
+    return opencv4.cascade_file(name)
 
 
 def lbp_file():
@@ -26,10 +27,44 @@ def lbp_file():
     return data.lbp_frontal_face_cascade_filename()
 
 
-def opencv_detections(name, cases):
+def in_old_format(path):
+    """The text of a Haar cascade, as opencv_haartraining would have written it."""
+    cascade = ocula.Cascade.load(path).message
+
+    def branch(side, to, tree):
+        kind, value = ("node", to) if to > 0 else ("val", tree.leaves[-to])
+        return f"<{side}_{kind}>{value}</{side}_{kind}>"
+
+    def node(each, tree):
+        feature = cascade.features[each.feature]
+        rects = "".join(
+            f"<_>{r.x} {r.y} {r.width} {r.height} {r.weight}</_>" for r in feature.rectangles
+        )
+        return (
+            f"<_><feature><rects>{rects}</rects><tilted>{feature.tilted:d}</tilted></feature>\n"
+            f"<threshold>{each.threshold}</threshold>"
+            f"{branch('left', each.left, tree)}{branch('right', each.right, tree)}</_>\n"
+        )
+
+    def stage(index, each):
+        trees = "".join(f"<_>{''.join(node(n, t) for n in t.nodes)}</_>" for t in each.trees)
+        return (
+            f"<_><trees>{trees}</trees><stage_threshold>{each.threshold}</stage_threshold>"
+            f"<parent>{index - 1}</parent><next>-1</next></_>\n"
+        )
+
+    return (
+        '<?xml version="1.0"?>\n<opencv_storage>\n<old type_id="opencv-haar-classifier">\n'
+        f"<size>{cascade.window.width} {cascade.window.height}</size>\n<stages>"
+        f"{''.join(stage(*each) for each in enumerate(cascade.stages))}"
+        "</stages></old>\n</opencv_storage>\n"
+    )
+
+
+def opencv_detections(path, cases):
     """What OpenCV 4 finds for each (image, options), as in_order() gives it."""
     _require(opencv4.is_installed(), "OpenCV 4")
-    found = opencv4.detect([opencv4.Detection(cascade_file(name), *case) for case in cases])
+    found = opencv4.detect([opencv4.Detection(path, *case) for case in cases])
     return [in_order(*each) for each in found]
 
 

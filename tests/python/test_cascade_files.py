@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import ocula
-from cascades import astronaut, cascade_file, crowd, lbp_file
+from cascades import astronaut, cascade_file, crowd, in_old_format, lbp_file
 
 # Finds windows whose left half is the brighter.
 XML = """<?xml version="1.0"?>
@@ -27,6 +27,21 @@ XML = """<?xml version="1.0"?>
 </cascade>
 </opencv_storage>
 """
+OLD_XML = """<?xml version="1.0"?>
+<opencv_storage>
+<edges type_id="opencv-haar-classifier">
+  <size>8 6</size>
+  <stages>
+    <_>
+      <trees>
+        <_>
+          <_>
+            <feature><rects><_>0 0 8 6 -1.</_><_>0 0 4 6 2.</_></rects><tilted>0</tilted></feature>
+            <threshold>1.5</threshold><left_val>0.</left_val><right_val>1.</right_val></_></_>
+      </trees>
+      <stage_threshold>0.5</stage_threshold><parent>-1</parent><next>-1</next></_></stages></edges>
+</opencv_storage>
+"""
 EDGE = np.repeat(np.uint8([[200, 0]] * 6), 4, axis=1)
 HEADER = "x,y,width,height,neighbors"
 
@@ -39,11 +54,24 @@ HEADER = "x,y,width,height,neighbors"
         XML.encode("utf-16"),
         XML.replace("\n", "\r\n").replace(" -1 ", "\r\n\t-1\n").encode(),
         XML.replace("<cascade>", "<!-- © --><cascade>").replace(" -1 ", " <!-- -->-1 ").encode(),
+        XML.replace("<opencv_s", "<!------\n  A licence -- or two\n------->\n<opencv_s").encode(),
+        OLD_XML.encode(),
         XML.replace("0 -1 0", "0<!-- --> <!-- -->-1 0").encode(),
         XML.replace("cascade>", "edges>").replace("<tilted>0</tilted>", "").encode(),
         XML.replace("?>", ' encoding="ISO-8859-1"?><!-- é -->').encode("latin-1"),
     ],
-    ids=["plain", "bom", "utf-16", "crlf", "comments", "gap", "renamed", "latin-1"],
+    ids=[
+        "plain",
+        "bom",
+        "utf-16",
+        "crlf",
+        "comments",
+        "dashes",
+        "old",
+        "gap",
+        "renamed",
+        "latin-1",
+    ],
 )
 def test_forms_of_one_file(command, data):
     Path("edge.xml").write_bytes(data)
@@ -68,7 +96,8 @@ def assert_both_refuse(command, client, path, text):
         (XML, "%YAML:1.0", "bad.xml is not well-formed XML"),
         (XML, "<html/>", "bad.xml is XML, but not one of OpenCV's cascades"),
         ("</cascade>", "", "bad.xml is not well-formed XML"),
-        ("<featureType>HAAR</featureType>", "<size>8 6</size>", "in OpenCV's old format"),
+        ("<featureType>HAAR</featureType>", "<size>8 6</size>", "has no <stage_threshold>"),
+        ("HAAR", "LBP", "internalNodes has 4 numbers; it must have a multiple of 11"),
         ("HAAR", "HOG", "bad.xml is a cascade of 'HOG' features"),
         ("<width>8</width>", "", "bad.xml is a malformed cascade: cascade has no <width>"),
         (">8<", ">8.5<", "cascade.width has '8.5' in place of a 32-bit integer"),
@@ -89,8 +118,16 @@ def test_malformed_files(command, client, old, new, text):
     assert_both_refuse(command, client, "bad.xml", text)
 
 
-def test_an_lbp_cascade(command, client):
-    assert_both_refuse(command, client, lbp_file(), "is a cascade of 'LBP' features")
+@pytest.mark.parametrize("form", ["lbp", "old"])
+def test_the_command_reads_other_forms_as_python_does(command, client, form):
+    path = lbp_file() if form == "lbp" else "old.xml"
+    Path("old.xml").write_text(in_old_format(cascade_file("eye_tree_eyeglasses")))
+    image = astronaut()[:256, 100:356]
+    np.save("image", image)
+    boxes = client.detect(image, ocula.Cascade.load(path), min_neighbors=0)
+    printed = command("detect", path, "image.npy", "--min_neighbors=0").stdout.split()
+    assert len(boxes) > 3
+    assert np.loadtxt(printed[1:], int, delimiter=",")[:, :4].tolist() == boxes.tolist()
 
 
 def test_the_command_lists_and_draws_boxes(server, command, client):

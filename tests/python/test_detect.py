@@ -11,8 +11,8 @@ from cascades import (
     astronaut,
     cascade_file,
     crowd,
+    in_old_format,
     in_order,
-    lbp_file,
     opencv_detections,
     photographs,
 )
@@ -45,30 +45,51 @@ def detections(server, code):
 
 
 # The promise is that 95% of boxes pair up at an overlap of 0.8. On these, all are identical.
-@pytest.mark.parametrize("name", ["frontalface_default", "frontalface_alt2", "eye", "upperbody"])
+@pytest.mark.parametrize(
+    "name",
+    ["frontalface_default", "frontalface_alt2", "eye", "upperbody", "lbp_frontalface"],
+)
 def test_finds_what_opencv_does_in_photographs(client, name):
     cases = [(photograph, options) for photograph in photographs() for options in OPTIONS]
-    expected = opencv_detections(name, cases)
+    expected = opencv_detections(cascade_file(name), cases)
     classifier = ocula.cv.CascadeClassifier(cascade_file(name))
     for (photograph, options), wanted in zip(cases, expected, strict=True):
         assert in_order(*classifier.detectMultiScale2(photograph, **options)) == wanted, options
     assert sum(neighbors > 1 for found in expected for *_, neighbors in found) >= 10
 
 
-@pytest.mark.parametrize("name", ["eye_tree_eyeglasses", "smile"])
-def test_deep_trees_and_wide_windows(client, name):
+@pytest.mark.parametrize(
+    "name", ["eye_tree_eyeglasses", "smile", "lbp_silverware", "lbp_frontalface_improved"]
+)
+def test_deep_trees_and_wide_or_tall_windows(client, name):
     image = astronaut()[:300, :400]
-    (wanted,) = opencv_detections(name, [(image, {"minNeighbors": 0})])
+    (wanted,) = opencv_detections(cascade_file(name), [(image, {"minNeighbors": 0})])
     cascade = ocula.Cascade.load(cascade_file(name))
     assert wanted
     assert in_order(*client.detect(image, cascade, min_neighbors=0, neighbors=True)) == wanted
+
+
+@pytest.mark.parametrize("name", ["frontalface_alt2", "upperbody", "licence_plate_rus_16stages"])
+def test_the_old_format_finds_what_opencv_does(client, tmp_path, name):
+    path = cascade_file(name)
+    if "opencv-haar-classifier" not in path.read_text():
+        path = tmp_path / "old.xml"
+        path.write_text(in_old_format(cascade_file(name)))
+    plate = np.full((120, 360), 90, np.uint8)
+    cv2.rectangle(plate, (50, 40, 230, 48), 240, cv2.FILLED)
+    cv2.putText(plate, "A123BC 77", (58, 77), cv2.FONT_HERSHEY_SIMPLEX, 1.2, 20, 3)
+    cases = [(image, {"minNeighbors": 0}) for image in (*photographs(), plate)]
+    classifier = ocula.cv.CascadeClassifier(path)
+    found = [in_order(*classifier.detectMultiScale2(image, **options)) for image, options in cases]
+    assert found == opencv_detections(path, cases)
+    assert any(found)
 
 
 def test_boxes_at_the_edges_are_clipped_as_opencv_does(client):
     cases = [(astronaut()[:bottom, 150 : bottom + 108], {}) for bottom in range(150, 166)]
     classifier = ocula.cv.CascadeClassifier(cascade_file("frontalface_default"))
     found = [in_order(*classifier.detectMultiScale2(image)) for image, _ in cases]
-    assert found == opencv_detections("frontalface_default", cases)
+    assert found == opencv_detections(cascade_file("frontalface_default"), cases)
     assert any(found)
 
 
@@ -209,6 +230,7 @@ def test_cv_classifier_keeps_cv2s_habits(client, tmp_path):
         classifier.detectMultiScale(crowd(), 1.1, 3, flags, (30, 30), (30, 0)),
         classifier.detectMultiScale(crowd(), minSize=(30, 30)),
     )
-    with pytest.raises(ocula.cv.error, match="LBP"):
-        classifier.load(lbp_file())
+    (tmp_path / "page.xml").write_text("<html/>")
+    with pytest.raises(ocula.cv.error, match="not one of OpenCV's cascades"):
+        classifier.load(tmp_path / "page.xml")
     assert classifier.empty()

@@ -51,6 +51,18 @@ double SumOf(const Picture& layer, Point window, const Rect& area, bool tilted) 
   return sum;
 }
 
+bool IsInSubset(const Picture& layer, Point window, const Rect& first_cell,
+                const std::vector<int>& subset) {
+  const auto cell = [&](Point at) {
+    const auto [x, y, width, height] = first_cell;
+    return SumOf(layer, window, {x + at.x * width, y + at.y * height, width, height}, false);
+  };
+  int pattern = 0;
+  for (const Point at : {Point{0, 0}, {1, 0}, {2, 0}, {2, 1}, {2, 2}, {1, 2}, {0, 2}, {0, 1}})
+    pattern = 2 * pattern + (cell(at) >= cell({1, 1}) ? 1 : 0);
+  return (subset[pattern / 32] >> pattern % 32 & 1) != 0;
+}
+
 // How many stages a window passes, or -1 if it is flat.
 int StagesPassed(const Picture& layer, Point window, const CascadeModel& cascade) {
   double area = 0, sum = 0, squares = 0;
@@ -63,7 +75,8 @@ int StagesPassed(const Picture& layer, Point window, const CascadeModel& cascade
     }
   }
   const double norm = std::sqrt(area * squares - sum * sum);
-  if (norm <= 10 * area) return -1;
+  const bool is_lbp = cascade.feature_type == CascadeModel::FeatureType::kLbp;
+  if (!is_lbp && norm <= 10 * area) return -1;
 
   int passed = 0;
   for (const auto& [threshold, trees] : cascade.stages) {
@@ -76,7 +89,9 @@ int StagesPassed(const Picture& layer, Point window, const CascadeModel& cascade
         double value = 0;
         for (const auto& [box, weight] : rectangles)
           value += weight * SumOf(layer, window, box, tilted);
-        next = value / norm < node.threshold ? node.left : node.right;
+        const bool goes_left = is_lbp ? IsInSubset(layer, window, rectangles[0].area, node.subset)
+                                      : value / norm < node.threshold;
+        next = goes_left ? node.left : node.right;
       } while (next > 0);
       votes += leaves[-next];
     }

@@ -30,17 +30,30 @@ inline CascadeModel::Feature RandomFeature(Random& random, Size window, bool til
   return feature;
 }
 
+// Its grid of cells may reach any edge of the window.
+inline CascadeModel::Feature RandomLbpFeature(Random& random, Size window) {
+  const int width = random.Between(1, window.width / 3);
+  const int height = random.Between(1, window.height / 3);
+  return {{{{random.Between(0, window.width - 3 * width),
+             random.Between(0, window.height - 3 * height), width, height}}}};
+}
+
+inline std::vector<int> RandomSubset(Random& random) {
+  return random.Image(ElementType::kInt32, {1, 8}).ToVector<int>();
+}
+
 struct CascadeShape {
   Size window;
   int stages = 1;
   int most_trees = 1;
   int most_nodes = 1;
   bool tilted = false;
+  CascadeModel::FeatureType feature_type = CascadeModel::FeatureType::kHaar;
 };
 
 // Each stage passes a good part of the windows that reach it.
 inline CascadeModel RandomCascade(Random& random, const CascadeShape& shape) {
-  CascadeModel model{shape.window};
+  CascadeModel model{.window = shape.window, .feature_type = shape.feature_type};
   model.stages.resize(shape.stages);
   for (auto& [threshold, trees] : model.stages) {
     trees.resize(random.Between(1, shape.most_trees));
@@ -50,10 +63,15 @@ inline CascadeModel RandomCascade(Random& random, const CascadeShape& shape) {
         const auto child = [&](int leaf) {
           return i + 1 < count && random.OneIn(2) ? random.Between(i + 1, count - 1) : -leaf;
         };
-        nodes.push_back({child(i), child(i + 1), static_cast<int>(model.features.size()),
-                         static_cast<float>(random.Real(-0.05, 0.05))});
-        model.features.push_back(
-            RandomFeature(random, shape.window, shape.tilted && random.OneIn(2)));
+        nodes.push_back({child(i), child(i + 1), static_cast<int>(model.features.size())});
+        if (shape.feature_type == CascadeModel::FeatureType::kLbp) {
+          nodes.back().subset = RandomSubset(random);
+          model.features.push_back(RandomLbpFeature(random, shape.window));
+        } else {
+          nodes.back().threshold = static_cast<float>(random.Real(-0.05, 0.05));
+          model.features.push_back(
+              RandomFeature(random, shape.window, shape.tilted && random.OneIn(2)));
+        }
       }
       // Whole eighths, so that many sums equal the threshold.
       const int first = random.Between(0, 1);

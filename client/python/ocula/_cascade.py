@@ -1,4 +1,4 @@
-"""Haar cascades, as the protocol carries them."""
+"""Cascades, as the protocol carries them."""
 
 from __future__ import annotations
 
@@ -28,6 +28,10 @@ def _packed_values(cascade: cascade_pb2.Cascade) -> Iterator[bytes]:
         for box in feature.rectangles:
             yield struct.pack("<4if", box.x, box.y, box.width, box.height, box.weight)
         yield struct.pack("<i", feature.tilted)
+    if cascade.feature_type == cascade_pb2.FEATURE_TYPE_LBP:
+        yield struct.pack("<i", cascade.feature_type)
+        for node in (n for stage in cascade.stages for tree in stage.trees for n in tree.nodes):
+            yield struct.pack(f"<i{len(node.subset)}i", len(node.subset), *node.subset)
 
 
 class Resends:
@@ -50,7 +54,7 @@ class Resends:
 
 
 class Cascade:
-    """A Haar cascade. Load it once: any threads and clients may share it.
+    """A Haar or LBP cascade. Load it once: any threads and clients may share it.
 
     Calls name it by its `hash`, and send its `message` only to a server that does not have it.
     Neither may be changed. The server checks its values at first use.
@@ -63,13 +67,18 @@ class Cascade:
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> Cascade:
-        """Reads one of OpenCV's XML files. LBP cascades and the old format are refused."""
+        """Reads one of OpenCV's XML files. It may be in the old format."""
         return cls(parse_cascade(Path(path).read_bytes(), os.fspath(path)))
 
     @classmethod
     def parse(cls, xml: str | bytes) -> Cascade:
         """The same from the file's contents."""
         return cls(parse_cascade(xml, "the text"))
+
+    @property
+    def is_lbp(self) -> bool:
+        """Whether its features are local binary patterns, and not Haar's."""
+        return self.message.feature_type == cascade_pb2.FEATURE_TYPE_LBP
 
     @property
     def window(self) -> tuple[int, int]:

@@ -1,16 +1,20 @@
-"""Reads the XML that OpenCV's cascade trainer writes. The server checks the values."""
+"""Reads the XML that OpenCV's cascade trainers write. The server checks the values."""
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 from xml.etree import ElementTree
 
 from ocula._errors import InvalidArgumentError
-from ocula.v1 import cascade_pb2
+from ocula.v1.cascade_pb2 import FEATURE_TYPE_LBP, Cascade
 
 _LONGEST_QUOTE = 40
+_SUBSET_WORDS = 8
+# Licences are pasted into comments with rows of dashes, which XML forbids and OpenCV allows.
+_COMMENT = r"(?s)<!--.*?(?:-->|\Z)"
 
 
 @dataclass(frozen=True)
@@ -64,51 +68,85 @@ class _Element:
         raise self.malformed(f"has {word[:_LONGEST_QUOTE]!r} in place of {wanted}")
 
 
-def _read_stage(element: _Element, stage: cascade_pb2.Cascade.Stage) -> None:
+def _read_stage(element: _Element, stage: Cascade.Stage, is_lbp: bool) -> None:
     (stage.threshold,) = element.child("stageThreshold").row(float)
+    test = [int] * _SUBSET_WORDS if is_lbp else [float]
     for item in element.child("weakClassifiers").items():
         tree = stage.trees.add()
-        for left, right, feature, limit in item.child("internalNodes").rows(int, int, int, float):
-            tree.nodes.add(left=left, right=right, feature=feature, threshold=limit)
+        for left, right, feature, *rest in item.child("internalNodes").rows(int, int, int, *test):
+            node = tree.nodes.add(left=left, right=right, feature=feature)
+            if is_lbp:
+                node.subset.extend(rest)
+            else:
+                (node.threshold,) = rest
         tree.leaves.extend(leaf for (leaf,) in item.child("leafValues").rows(float))
 
 
-def _read_feature(element: _Element, feature: cascade_pb2.Cascade.Feature) -> None:
+def _read_haar_feature(element: _Element, feature: Cascade.Feature) -> None:
     feature.tilted = element.has("tilted") and element.child("tilted").row(int) != [0]
     for item in element.child("rects").items():
         x, y, width, height, weight = item.row(int, int, int, int, float)
         feature.rectangles.add(x=x, y=y, width=width, height=height, weight=weight)
 
 
-def _check_kind(cascade: _Element) -> None:
-    if cascade.has("size") and cascade.has("stages"):
-        raise InvalidArgumentError(
-            f"{cascade.source} is a cascade in OpenCV's old format; convert it with "
-            "cv2.CascadeClassifier.convert(old, new)"
-        )
-    if not cascade.has("featureType"):
-        raise InvalidArgumentError(f"{cascade.source} is XML, but not one of OpenCV's cascades")
-    kind = next(iter(cascade.child("featureType").words()), "")
-    if kind != "HAAR":
-        raise InvalidArgumentError(
-            f"{cascade.source} is a cascade of {kind[:_LONGEST_QUOTE]!r} features; "
-            "only 'HAAR' is supported"
-        )
+def _read_lbp_feature(element: _Element, feature: Cascade.Feature) -> None:
+    x, y, width, height = element.child("rect").row(int, int, int, int)
+    feature.rectangles.add(x=x, y=y, width=width, height=height)
 
 
-def parse_cascade(xml: str | bytes, source: str) -> cascade_pb2.Cascade:
-    """Errors call the text `source`."""
-    try:
-        root = ElementTree.fromstring(xml)
-    except (ElementTree.ParseError, LookupError, ValueError) as error:
-        raise InvalidArgumentError(f"{source} is not well-formed XML: {error}") from error
-    element = _Element(next(iter(root), root), source, "cascade")
-    _check_kind(element)
-    cascade = cascade_pb2.Cascade()
+def _read_new_format(element: _Element, cascade: Cascade) -> None:
+    if not element.has("featureType"):
+        raise InvalidArgumentError(f"{element.source} is XML, but not one of OpenCV's cascades")
+    kind = next(iter(element.child("featureType").words()), "")
+    if kind not in ("HAAR", "LBP"):
+        raise InvalidArgumentError(
+            f"{element.source} is a cascade of {kind[:_LONGEST_QUOTE]!r} features; "
+            "they must be 'HAAR' or 'LBP'"
+        )
+    if is_lbp := kind == "LBP":
+        cascade.feature_type = FEATURE_TYPE_LBP
     (cascade.window.width,) = element.child("width").row(int)
     (cascade.window.height,) = element.child("height").row(int)
     for item in element.child("stages").items():
-        _read_stage(item, cascade.stages.add())
+        _read_stage(item, cascade.stages.add(), is_lbp)
     for item in element.child("features").items():
-        _read_feature(item, cascade.features.add())
+        (_read_lbp_feature if is_lbp else _read_haar_feature)(item, cascade.features.add())
+
+
+def _read_old_branch(node: _Element, side: str, tree: Cascade.Tree) -> int:
+    if node.has(f"{side}_node"):
+        return int(node.child(f"{side}_node").row(int)[0])
+    tree.leaves.extend(node.child(f"{side}_val").row(float))
+    return 1 - len(tree.leaves)
+
+
+def _read_old_format(element: _Element, cascade: Cascade) -> None:
+    """Each node has its own feature. As in OpenCV, stages run in order whatever their links say."""
+    cascade.window.width, cascade.window.height = element.child("size").row(int, int)
+    for old_stage in element.child("stages").items():
+        stage = cascade.stages.add()
+        (stage.threshold,) = old_stage.child("stage_threshold").row(float)
+        for old_tree in old_stage.child("trees").items():
+            tree = stage.trees.add()
+            for old_node in old_tree.items():
+                node = tree.nodes.add(feature=len(cascade.features))
+                _read_haar_feature(old_node.child("feature"), cascade.features.add())
+                (node.threshold,) = old_node.child("threshold").row(float)
+                node.left = _read_old_branch(old_node, "left", tree)
+                node.right = _read_old_branch(old_node, "right", tree)
+
+
+def parse_cascade(xml: str | bytes, source: str) -> Cascade:
+    """Errors call the text `source`."""
+    try:
+        if isinstance(xml, str):
+            root = ElementTree.fromstring(re.sub(_COMMENT, "", xml).lstrip())
+        else:
+            root = ElementTree.fromstring(re.sub(_COMMENT.encode(), b"", xml).lstrip())
+    except (ElementTree.ParseError, LookupError, ValueError) as error:
+        raise InvalidArgumentError(f"{source} is not well-formed XML: {error}") from error
+    element = _Element(next(iter(root), root), source, "cascade")
+    is_old = element.has("size") and element.has("stages")
+    cascade = Cascade()
+    (_read_old_format if is_old else _read_new_format)(element, cascade)
     return cascade

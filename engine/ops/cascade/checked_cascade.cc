@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <span>
 
 #include "engine/core/arithmetic.h"
 #include "engine/ops/cascade/validation.h"
@@ -39,6 +40,7 @@ absl::StatusOr<CheckedCascade> CheckedCascade::From(const CascadeModel& model) {
   if (absl::Status status = ValidateCascade(model); !status.ok()) return status;
   CheckedCascade cascade;
   cascade.window_ = model.window;
+  cascade.is_lbp_ = model.feature_type == CascadeModel::FeatureType::kLbp;
   size_t roots = 0;
   for (const CascadeModel::Stage& stage : model.stages) roots += stage.trees.size();
   cascade.nodes_.resize(roots);
@@ -64,12 +66,18 @@ void CheckedCascade::AddStage(const CascadeModel& model, const CascadeModel::Sta
     for (const CascadeModel::Node& node : tree.nodes) {
       const auto& [rectangles, tilted] = model.features[node.feature];
       TreeNode& placed = &node == tree.nodes.data() ? nodes_[root++] : nodes_.emplace_back();
-      placed = {.threshold = node.threshold,
-                .left = branch(node.left),
+      placed = {.left = branch(node.left),
                 .right = branch(node.right),
                 .flags = (tilted ? kIsTilted : 0) | (rectangles.size() > 2 ? kHasThirdBox : 0) |
                          (node.left > 0 || node.right > 0 ? kHasLinks : 0)};
-      for (size_t i = 0; i < rectangles.size(); ++i) placed.boxes[i] = BoxOf(rectangles[i], tilted);
+      if (is_lbp_) {
+        placed.test.lbp = {.cell = BoxOf(rectangles[0], /*tilted=*/false)};
+        std::ranges::copy(node.subset, placed.test.lbp.subset);
+        continue;
+      }
+      placed.test.haar.threshold = node.threshold;
+      for (size_t i = 0; i < rectangles.size(); ++i)
+        placed.test.haar.boxes[i] = BoxOf(rectangles[i], tilted);
       has_tilted_features_ |= tilted;
     }
   }
@@ -81,7 +89,8 @@ std::vector<TreeNode> CheckedCascade::NodesFor(int pitch) const {
   };
   std::vector<TreeNode> nodes = nodes_;
   for (TreeNode& node : nodes) {
-    for (WeightedBox& box : node.boxes) {
+    for (WeightedBox& box : is_lbp_ ? std::span(&node.test.lbp.cell, 1)
+                                    : std::span<WeightedBox>(node.test.haar.boxes)) {
       move(box.corner);
       move(box.across);
       move(box.down);

@@ -19,6 +19,7 @@ class CheckedCascade {
   static absl::StatusOr<CheckedCascade> From(const CascadeModel& model);
 
   Size window() const { return window_; }
+  bool is_lbp() const { return is_lbp_; }
   bool has_tilted_features() const { return has_tilted_features_; }
   int node_count() const { return static_cast<int>(nodes_.size()); }
   const std::vector<VotingStage>& stages() const { return stages_; }
@@ -32,6 +33,7 @@ class CheckedCascade {
   void AddStage(const CascadeModel& model, const CascadeModel::Stage& stage);
 
   Size window_;
+  bool is_lbp_ = false;
   bool has_tilted_features_ = false;
   std::vector<VotingStage> stages_;
   // For a pitch that no window's width reaches, so that an offset's row can be told from it.

@@ -29,6 +29,8 @@ constexpr double kWorkPerNode = 40;
 // A trained cascade tries about 1% of its nodes on an average window. One that refuses nothing
 // tries them all, so it takes at most this many times its estimate.
 constexpr double kNodesForOneTried = 64;
+// An LBP node reads twice the entries, and more of them are tried.
+constexpr double kLbpNodeCost = 4;
 
 absl::Status CheckSides(absl::string_view side, int least, int most) {
   OCULA_RETURN_IF_ERROR(CheckRange(absl::StrCat("options.min_size.", side), least, 0,
@@ -59,14 +61,16 @@ void WarnOfSizes(PlanBuilder& plan, const CascadeLayers& chosen, Size window) {
   }
 }
 
-ProgramSpec ProgramFor(const DeviceTraits& device) {
+ProgramSpec ProgramFor(const DeviceTraits& device, const CheckedCascade& cascade) {
+  const char* features = cascade.is_lbp() ? "cascade/lbp.cl" : "cascade/haar.cl";
   if (device.kernels == DeviceKind::kCpu) {
-    return {{"common/lanes_eight.cl", "cascade/tasks.inc", "cascade/windows_eight.cl",
-             "cascade/classify.cl", "cascade/classify_strips.cl"},
-            1};
+    return {
+        {"common/lanes_eight.cl", "cascade/tasks.inc", "cascade/windows_eight.cl",
+         "cascade/classifier.cl", features, "cascade/classify.cl", "cascade/classify_strips.cl"},
+        1};
   }
   return {{"common/lanes_one.cl", "cascade/tasks.inc", "cascade/windows_one.cl",
-           "cascade/classify.cl", "cascade/classify_tiles.cl"},
+           "cascade/classifier.cl", features, "cascade/classify.cl", "cascade/classify_tiles.cl"},
           kGroupSize,
           {Define("TILE_ROWS", kTileRows)}};
 }
@@ -77,7 +81,7 @@ class AtlasPlanner {
   AtlasPlanner(PlanBuilder& plan, DeviceTensor grey, const CheckedCascade& cascade,
                const DeviceTensor& hits)
       : plan_(plan),
-        program_(ProgramFor(plan.device())),
+        program_(ProgramFor(plan.device(), cascade)),
         grey_(std::move(grey)),
         cascade_(cascade),
         hits_(hits.address),
@@ -88,8 +92,9 @@ class AtlasPlanner {
     const auto table = [&](TableKind kind) {
       return PlanTable(plan_, pixels, kind, ElementType::kInt32);
     };
-    const Address squares = table(TableKind::kSquaredSum).address;
     const DeviceTensor sums = table(TableKind::kSum);
+    const Address squares =
+        cascade_.is_lbp() ? sums.address : table(TableKind::kSquaredSum).address;
     const Address tilted =
         cascade_.has_tilted_features() ? table(TableKind::kTiltedSum).address : sums.address;
     // Every atlas has the same pitch.
@@ -183,7 +188,7 @@ absl::StatusOr<WindowHits> PlanDetect(PlanBuilder& plan, const DeviceTensor& ima
     return Exhausted("the request would try ", windows, " windows; the limit is ", kMaxWindows,
                      ", so raise options.min_size or options.scale_factor");
   }
-  plan.AddWork(kWorkPerNode * static_cast<double>(windows) *
+  plan.AddWork(kWorkPerNode * (cascade.is_lbp() ? kLbpNodeCost : 1) * static_cast<double>(windows) *
                (cascade.stages()[0].end + cascade.node_count() / kNodesForOneTried));
 
   const DeviceTensor hits = plan.NewTensor({ElementType::kInt32, {words}});

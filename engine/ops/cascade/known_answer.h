@@ -5,5 +5,6 @@
 namespace ocula::engine {
 
 KnownAnswer DetectCheck();
+KnownAnswer LbpDetectCheck();
 
 }  // namespace ocula::engine

@@ -43,19 +43,32 @@ absl::Status CheckRectangle(const CascadeModel::Rectangle& rectangle, bool tilte
   return CheckFinite(".weight", rectangle.weight);
 }
 
+absl::Status CheckLbpFeature(const CascadeModel::Feature& feature, Size window) {
+  if (feature.tilted) return Invalid(".tilted is set; an LBP feature must be upright");
+  return CheckList(".rectangles", feature.rectangles, 1, 1, [window](const auto& cell) {
+    const auto [x, y, width, height] = cell.area;
+    OCULA_RETURN_IF_ERROR(CheckRange(".width", width, 1, window.width / 3));
+    OCULA_RETURN_IF_ERROR(CheckRange(".height", height, 1, window.height / 3));
+    return CheckRectangle({{x, y, 3 * width, 3 * height}}, /*tilted=*/false, window);
+  });
+}
+
 absl::Status CheckChild(absl::string_view field, int child, int64_t parent, int64_t nodes) {
   if ((child <= 0 && child >= -nodes) || (child > parent && child < nodes)) return absl::OkStatus();
   return Invalid(field, " is ", child, "; it must be a leaf, from 0 to ", -nodes,
                  ", or a later one of the tree's ", nodes, " nodes, so that there is no cycle");
 }
 
-absl::Status CheckTree(const CascadeModel::Tree& tree, int64_t features) {
+absl::Status CheckTree(const CascadeModel::Tree& tree, int64_t features, bool is_lbp) {
+  const int64_t subset_words = is_lbp ? 8 : 0;
   const int64_t nodes = std::ssize(tree.nodes);
   const auto check_node = [&](const CascadeModel::Node& node) {
     const int64_t index = &node - tree.nodes.data();
     OCULA_RETURN_IF_ERROR(CheckChild(".left", node.left, index, nodes));
     OCULA_RETURN_IF_ERROR(CheckChild(".right", node.right, index, nodes));
     OCULA_RETURN_IF_ERROR(CheckRange<int64_t>(".feature", node.feature, 0, features - 1));
+    OCULA_RETURN_IF_ERROR(CheckList(".subset", node.subset, subset_words, subset_words,
+                                    [](int /*word*/) { return absl::OkStatus(); }));
     return CheckFinite(".threshold", node.threshold);
   };
   OCULA_RETURN_IF_ERROR(CheckList(".nodes", tree.nodes, 1, kMaxNodes, check_node));
@@ -66,7 +79,12 @@ absl::Status CheckTree(const CascadeModel::Tree& tree, int64_t features) {
 }  // namespace
 
 absl::Status ValidateCascade(const CascadeModel& model) {
-  const auto check_feature = [&model](const CascadeModel::Feature& feature) {
+  using enum CascadeModel::FeatureType;
+  OCULA_RETURN_IF_ERROR(CheckRange("cascade.feature_type", static_cast<int>(model.feature_type),
+                                   static_cast<int>(kHaar), static_cast<int>(kLbp)));
+  const bool is_lbp = model.feature_type == kLbp;
+  const auto check_feature = [&](const CascadeModel::Feature& feature) {
+    if (is_lbp) return CheckLbpFeature(feature, model.window);
     return CheckList(".rectangles", feature.rectangles, 1, 3, [&](const auto& rectangle) {
       return CheckRectangle(rectangle, feature.tilted, model.window);
     });
@@ -76,7 +94,7 @@ absl::Status ValidateCascade(const CascadeModel& model) {
     OCULA_RETURN_IF_ERROR(CheckFinite(".threshold", stage.threshold));
     return CheckList(".trees", stage.trees, 1, kMaxNodes, [&](const CascadeModel::Tree& tree) {
       nodes += std::ssize(tree.nodes);
-      return CheckTree(tree, std::ssize(model.features));
+      return CheckTree(tree, std::ssize(model.features), is_lbp);
     });
   };
   OCULA_RETURN_IF_ERROR(CheckRange("cascade.window.width", model.window.width, 3, kMaxWindowSide));

@@ -10,13 +10,13 @@
 
 namespace ocula {
 
-// A Haar cascade. Load it once: it is thread-safe and cheap to copy, and any clients may share it.
-// Calls name it by its hash, and send it only to a server that does not have it. The server checks
-// its values at first use.
+// A Haar or LBP cascade. Load it once: it is thread-safe and cheap to copy, and any clients may
+// share it. Calls name it by its hash, and send it only to a server that does not have it. The
+// server checks its values at first use.
 class Cascade {
  public:
   explicit Cascade(CascadeModel model);
-  // Read one of OpenCV's XML files, or its contents. LBP cascades and the old format are refused.
+  // Read one of OpenCV's XML files, or its contents. It may be in the old format.
   static absl::StatusOr<Cascade> Load(const std::filesystem::path& path);
   static absl::StatusOr<Cascade> Parse(absl::string_view xml);
 

@@ -1,4 +1,4 @@
-"""Detection with a Haar cascade."""
+"""Detection with a cascade."""
 
 from __future__ import annotations
 

@@ -17,7 +17,7 @@ Found = Array | tuple[()]
 
 
 class CascadeClassifier:
-    """A Haar cascade. As in cv2, a file that cannot be opened leaves it empty."""
+    """A Haar or LBP cascade. As in cv2, a file that cannot be opened leaves it empty."""
 
     def __init__(self, filename: str | os.PathLike[str] | None = None) -> None:
         self._cascade: Cascade | None = None
@@ -26,7 +26,7 @@ class CascadeClassifier:
             self.load(filename)
 
     def load(self, filename: str | os.PathLike[str]) -> bool:
-        """False if the file cannot be opened. One that is no Haar cascade raises."""
+        """False if the file cannot be opened. One that is no cascade raises."""
         self._cascade, self._why_empty = None, f"{filename} was refused"
         try:
             self._cascade = Cascade.load(filename)
@@ -39,12 +39,12 @@ class CascadeClassifier:
         return self._cascade is None
 
     def isOldFormatCascade(self) -> bool:
-        """Never, since those are refused."""
+        """Never, since those are converted as they are read, as in cv2."""
         return False
 
     def getFeatureType(self) -> int:
-        """0, which is Haar."""
-        return 0
+        """0 for Haar, and 1 for LBP."""
+        return int(self._loaded().is_lbp)
 
     def getOriginalWindowSize(self) -> tuple[int, int]:
         """The (width, height) that it was trained at."""

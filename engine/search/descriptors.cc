@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 #include <cstring>
 #include <memory>
+#include <numeric>
 
 namespace ocula::engine {
 namespace {
@@ -35,7 +37,32 @@ bool NarrowRow(const std::byte* source, int64_t length, uint8_t* __restrict targ
   return differing == 0;
 }
 
+template <typename T>
+void CopyAs(const Tensor& part, std::byte* target) {
+  const int64_t length = part.spec().columns();
+  auto* const elements = reinterpret_cast<T*>(target);
+  if (part.type() != ElementType::kUint8) {
+    std::ranges::copy(part.ToVector<T>(), elements);
+    return;
+  }
+  for (int64_t row = 0; row < part.spec().rows(); ++row)
+    std::copy_n(reinterpret_cast<const uint8_t*>(part.row(row)), length, elements + row * length);
+}
+
+void CopyAs(ElementType type, const Tensor& part, std::byte* target) {
+  if (type == part.type()) return part.CopyTo(target, part.spec().row_bytes());
+  if (type == ElementType::kUint16) return CopyAs<uint16_t>(part, target);
+  if (type == ElementType::kInt16) return CopyAs<int16_t>(part, target);
+  return type == ElementType::kInt32 ? CopyAs<int32_t>(part, target) : CopyAs<float>(part, target);
+}
+
 }  // namespace
+
+ElementType CommonType(ElementType a, ElementType b) {
+  if (a == b || b == ElementType::kUint8) return a;
+  if (a == ElementType::kUint8) return b;
+  return IsFloat(a) || IsFloat(b) ? ElementType::kFloat32 : ElementType::kInt32;
+}
 
 std::optional<Tensor> AsBytes(const Tensor& descriptors) {
   if (descriptors.type() != ElementType::kFloat32) return std::nullopt;
@@ -56,14 +83,23 @@ Tensor JoinRows(const std::vector<Tensor>& parts, ElementType type) {
   const int64_t row_bytes = joined.spec.row_bytes();
   std::byte* target = joined.bytes.get();
   for (const Tensor& part : parts) {
-    if (part.type() == type) part.CopyTo(target, row_bytes);
-    for (int64_t row = 0; part.type() != type && row < part.spec().rows(); ++row) {
-      std::copy_n(reinterpret_cast<const uint8_t*>(part.row(row)), joined.spec.columns(),
-                  reinterpret_cast<float*>(target + row * row_bytes));
-    }
+    CopyAs(type, part, target);
     target += part.spec().rows() * row_bytes;
   }
   return joined.Finish();
+}
+
+Tensor Directions(const Tensor& descriptors) {
+  std::vector<float> values = descriptors.ToVector<float>();
+  const int64_t length = descriptors.spec().columns();
+  for (auto first = values.begin(); first != values.end(); first += length) {
+    const std::span row(first, length);
+    const double squares = std::transform_reduce(row.begin(), row.end(), 0.0, std::plus(),
+                                                 [](double value) { return value * value; });
+    const double scale = squares > 0 ? std::sqrt(0.5 / squares) : NAN;
+    for (float& value : row) value = static_cast<float>(value * scale);
+  }
+  return *Tensor::FromVector(descriptors.shape(), std::move(values));
 }
 
 }  // namespace ocula::engine

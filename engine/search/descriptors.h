@@ -12,8 +12,16 @@ namespace ocula::engine {
 // then take a quarter of the room, and matrix units multiply them exactly.
 std::optional<Tensor> AsBytes(const Tensor& descriptors);
 
-// The parts' rows in one tensor of `type`. The parts have one length, and that type or, if it is
-// float32, uint8. There must be at least one, and a lone part of the right type is not copied.
+// The type in which descriptors of two types are compared. It holds the values of both, unless they
+// are int32 and float32.
+ElementType CommonType(ElementType a, ElementType b);
+
+// The parts' rows in one tensor of `type`. The parts have one length, and types that it holds.
+// There must be at least one, and a lone part of the right type is not copied.
 Tensor JoinRows(const std::vector<Tensor>& parts, ElementType type);
+
+// float32 rows of length sqrt(1/2), so that the squared distance between two is 1 less the cosine
+// of their angle. A row of zeros has no direction, and becomes NaN.
+Tensor Directions(const Tensor& descriptors);
 
 }  // namespace ocula::engine

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "common/status.h"
+#include "engine/search/descriptors.h"
 
 namespace ocula::engine {
 
@@ -44,15 +45,20 @@ int64_t DeviceRows::budget() const {
 
 SegmentCache::Wanted DeviceRows::WantedFor(size_t segment) const {
   const auto& shared = train_.layout->segments()[segment];
-  return {shared, metric_.id(), PackedRows::SpecOf(metric_, shared->rows()).bytes()};
+  return {shared, metric_.form(), PackedRows::SpecOf(metric_, shared->rows()).bytes()};
 }
 
 bool DeviceRows::IsOnDevice(size_t segment) const {
   return train_.cache != nullptr && train_.cache->Holds(runner_.device(), WantedFor(segment));
 }
 
-absl::StatusOr<ResidentTensor> DeviceRows::Load(const Segment& segment) const {
+absl::StatusOr<Tensor> DeviceRows::Read(const Segment& segment) const {
   OCULA_ASSIGN_OR_RETURN(const Tensor rows, train_.Read(segment.pieces(), metric_.type()));
+  return metric_.takes_directions() ? Directions(rows) : rows;
+}
+
+absl::StatusOr<ResidentTensor> DeviceRows::Load(const Segment& segment) const {
+  OCULA_ASSIGN_OR_RETURN(const Tensor rows, Read(segment));
   OCULA_ASSIGN_OR_RETURN(const JobResult result, runner_.Run([&](PlanBuilder& plan) {
     plan.Keep(Packer(plan, metric_).PackTensor(plan.Upload(rows)));
     return absl::OkStatus();
@@ -73,8 +79,7 @@ absl::StatusOr<StagedRows> DeviceRows::Stage(const std::set<size_t>& segments) c
     return staged;
   }
   for (const SegmentCache::Wanted& each : wanted) {
-    OCULA_ASSIGN_OR_RETURN(staged.uploads_.emplace_back(),
-                           train_.Read(each.segment->pieces(), metric_.type()));
+    OCULA_ASSIGN_OR_RETURN(staged.uploads_.emplace_back(), Read(*each.segment));
   }
   return staged;
 }

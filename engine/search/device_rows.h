@@ -51,6 +51,7 @@ class DeviceRows {
 
  private:
   SegmentCache::Wanted WantedFor(size_t segment) const;
+  absl::StatusOr<Tensor> Read(const Segment& segment) const;
   absl::StatusOr<ResidentTensor> Load(const Segment& segment) const;
 
   const TrainSet& train_;

@@ -24,16 +24,20 @@ absl::Status CheckQuery(const TensorSpec& query, const TrainSet& train, Norm nor
   const std::string holder = absl::StrCat("query is ", query.ToString());
   if (train.layout->rows() == 0) return CheckNormSuits(norm, query.type, holder);
   const std::string both = absl::StrCat(holder, " and ", train.name, " is ", train.spec.ToString());
-  if (query.type != train.spec.type || query.columns() != train.spec.columns()) {
-    return Invalid(both, "; their types and lengths must agree");
-  }
+  if (query.columns() != train.spec.columns()) return Invalid(both, "; their lengths must agree");
+  const bool counts_bits = norm == Norm::kHamming || norm == Norm::kHamming2;
+  if (counts_bits && (query.type != train.spec.type || train.has_mixed_types))
+    return Invalid(both, "; for a Hamming norm, the query and every image must have one type");
   return CheckNormSuits(norm, query.type, both);
 }
 
 // The queries in the type that they and the train set are compared in.
-Tensor JoinQueries(const std::vector<Tensor>& queries, const TrainSet& train) {
-  const Tensor joined = JoinRows(queries, queries[0].type());
-  return train.is_byte_valued ? AsBytes(joined).value_or(joined) : joined;
+Tensor JoinQueries(const std::vector<Tensor>& queries, const TrainSet& train, Norm norm) {
+  Tensor joined = JoinRows(queries, queries[0].type());
+  if (norm == Norm::kCosine) return Directions(joined);
+  const ElementType train_type = train.is_byte_valued ? ElementType::kUint8 : train.spec.type;
+  if (train_type != ElementType::kFloat32) joined = AsBytes(joined).value_or(joined);
+  return JoinRows({joined}, CommonType(joined.type(), train_type));
 }
 
 Metric MetricOf(const Tensor& queries, Norm norm) {
@@ -96,7 +100,7 @@ absl::StatusOr<std::vector<MatchList>> FindMatches(const std::vector<Tensor>& qu
   std::vector<MatchList> results(queries.size());
   if (queries[0].spec().rows() == 0 || scope.rows == 0) return results;
 
-  const Tensor joined = JoinQueries(queries, train);
+  const Tensor joined = JoinQueries(queries, train, options.norm);
   const Metric metric = MetricOf(joined, options.norm);
   // Each pass is checked as it is planned, but not their sum.
   const double work =
@@ -151,7 +155,7 @@ absl::StatusOr<DistanceMatrix> MeasureDistances(const Tensor& query, const Train
     matrix.distances = *Tensor::FromVector({queries, scope.rows}, std::vector<float>());
     return matrix;
   }
-  const Tensor joined = JoinQueries({query}, train);
+  const Tensor joined = JoinQueries({query}, train, norm);
   OCULA_ASSIGN_OR_RETURN(
       matrix.distances, Scanner(train, scope, MetricOf(joined, norm), joined, runner).MeasureAll());
   return matrix;

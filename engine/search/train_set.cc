@@ -39,11 +39,14 @@ absl::StatusOr<TrainSet> InlineTrainSet(std::vector<Tensor> images, int64_t work
     if (spec.rows() == 0) continue;
     OCULA_RETURN_IF_ERROR(CheckDescriptors(field, spec));
     if (rows == 0) std::tie(train.name, train.spec) = std::tie(field, spec);
-    if (spec.type != train.spec.type || spec.columns() != train.spec.columns()) {
+    if (spec.columns() != train.spec.columns()) {
       return Invalid(train.name, " is ", train.spec.ToString(), " and ", field, " is ",
-                     spec.ToString(), "; their types and lengths must agree");
+                     spec.ToString(), "; their lengths must agree");
     }
+    train.has_mixed_types |= spec.type != train.spec.type;
+    train.spec.type = CommonType(train.spec.type, spec.type);
     rows += spec.rows();
+    if (spec.type == ElementType::kUint8) continue;
     std::optional<Tensor> bytes = train.is_byte_valued ? AsBytes(image) : std::nullopt;
     train.is_byte_valued = bytes.has_value();
     if (bytes) image = *std::move(bytes);

@@ -20,12 +20,14 @@ struct TrainSet {
 
   // For errors, such as "train[2]".
   std::string name;
-  // [rows, length] of what is named. It means nothing if the layout has no rows.
+  // [rows, length] of what is named, in a type that holds every image's values. It means nothing
+  // if the layout has no rows.
   TensorSpec spec;
-  // Whether AsBytes() accepts every image.
+  bool has_mixed_types = false;
+  // Whether every image is uint8, or is accepted by AsBytes().
   bool is_byte_valued = false;
   std::shared_ptr<const Layout> layout;
-  // Gives rows of the spec's type or, for float32, uint8.
+  // Gives rows of a type that the spec's holds.
   std::function<absl::StatusOr<Tensor>(const Piece&)> read_piece;
   // Where the segments stay between searches, or null if each search uploads them.
   SegmentCache* cache = nullptr;

@@ -184,7 +184,7 @@ def test_plain_meanings(client):
     ("query", "norm", "words"),
     [
         (np.zeros((2, 64), np.float32), "l2", ["64", "128"]),
-        (np.zeros((2, 128), np.uint8), "l2", ["uint8", "float32"]),
+        (np.zeros((2, 128), np.uint8), "hamming", ["uint8", "float32"]),
         (np.zeros((2, 128), np.float32), "hamming", ["hamming", "float32"]),
     ],
 )

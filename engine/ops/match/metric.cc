@@ -40,7 +40,11 @@ bool Metric::Suits(ElementType type, Norm norm) {
 }
 
 Metric::Metric(ElementType type, int length, Norm norm)
-    : type_(type), length_(length), id_(IdOf(type, norm)), takes_root_(norm == Norm::kL2) {}
+    : type_(norm == Norm::kCosine ? ElementType::kFloat32 : type),
+      length_(length),
+      id_(IdOf(type_, norm)),
+      takes_root_(norm == Norm::kL2),
+      takes_directions_(norm == Norm::kCosine) {}
 
 int Metric::vectors() const { return Narrow(DivideUp(length_bytes(), kRowAlignment)); }
 

@@ -18,7 +18,7 @@ class Metric {
  public:
   static bool Suits(ElementType type, Norm norm);
 
-  // The norm must suit the type.
+  // The norm must suit the type. The cosine's is float32, whatever is given.
   Metric(ElementType type, int length, Norm norm);
 
   ElementType type() const { return type_; }
@@ -26,6 +26,12 @@ class Metric {
   match::Metric id() const { return id_; }
   bool counts_bits() const { return id_ == match::kBits || id_ == match::kBitPairs; }
   bool takes_root() const { return takes_root_; }
+  // Whether rows must be Directions() before they are packed.
+  bool takes_directions() const { return takes_directions_; }
+  // Equal for metrics that pack the same rows alike.
+  int form() const {
+    return (id_ * 16 + static_cast<int>(type_)) * 2 + (takes_directions_ ? 1 : 0);
+  }
   int length_bytes() const { return length_ * SizeOf(type_); }
   // The size of a packed row, in vectors and in bytes.
   int vectors() const;
@@ -42,6 +48,7 @@ class Metric {
   int length_;
   match::Metric id_;
   bool takes_root_;
+  bool takes_directions_;
 };
 
 }  // namespace ocula::engine

@@ -115,7 +115,9 @@ def delete(
 
 def _addition(by_field: dict[str, Descriptors], labels: list[Label]) -> pb.AddImagesRequest:
     request = pb.AddImagesRequest()
-    for (field, rows), label in zip(convert(by_field).items(), labels, strict=True):
+    for (field, rows), label in zip(
+        convert(by_field, counts_bits=None).items(), labels, strict=True
+    ):
         image = request.images.add()
         _wire.write_input(image.descriptors, rows, field)
         _wire.fill(image, label=os.fspath(label) if isinstance(label, os.PathLike) else label)

@@ -29,13 +29,22 @@ def is_list_of_matrices(value: Any) -> bool:
 def _is_row(value: Any) -> bool:
     if isinstance(value, Sequence):  # NumPy would refuse a ragged one, without naming it.
         return len(value) > 0 and not isinstance(value[0], list | tuple | np.ndarray)
-    if value is None or isinstance(value, Source):
+    if value is None or isinstance(value, Source | np.lib.npyio.NpzFile):
         return False
     return np.ndim(value) < 2 and np.size(value) > 0
 
 
-def _as_rows(descriptors: ArrayLike | None, field: str) -> Array:
+def _as_array(descriptors: Any, field: str) -> Array:
     array = _wire.as_array([] if descriptors is None else descriptors, field)
+    # NumPy rounds a list of Python's integers to floats if only some of them need all 64 bits.
+    if array.dtype.kind == "f" and isinstance(descriptors, list | tuple) and array.size:
+        exact = np.array(descriptors, object)
+        if all(isinstance(each, int) and each >= 0 for each in exact.flat):
+            return exact.astype(np.uint64)
+    return array
+
+
+def _as_rows(array: Array, field: str) -> Array:
     if array.ndim == 1:
         array = array[None] if array.size else np.empty((0, 0), np.uint8)
     if array.ndim != 2:
@@ -60,17 +69,41 @@ def _narrowed(rows: Array, field: str, types: Sequence[np.dtype[Any]]) -> Array:
     )
 
 
-def convert(by_field: Mapping[str, Descriptors]) -> dict[str, Array | Source]:
+def _are_hashes(arrays: Sequence[Array], counts_bits: bool | None) -> bool:
+    """Whether wide integers are words of bits, and not numbers."""
+    wide = [each for each in arrays if each.dtype.name in _WIDE_INTEGERS and each.size]
+    if counts_bits is not False and any(each.dtype.name == "uint64" for each in wide):
+        return True
+    return bool(counts_bits) and any((each != each.astype(np.int32)).any() for each in wide)
+
+
+def _as_bytes(words: Array, row_bytes: set[int]) -> Array:
+    """A vector is a list of hashes, unless it is just as long as the other descriptors' rows."""
+    if words.ndim < 2:
+        words = words.reshape((1, -1) if words.nbytes in row_bytes else (-1, 1))
+    return np.ascontiguousarray(words, words.dtype.newbyteorder("<")).view(np.uint8)
+
+
+def convert(
+    by_field: Mapping[str, Descriptors], counts_bits: bool | None
+) -> dict[str, Array | Source]:
     """Returns matrices of types that the server takes, and other sources as they are.
 
-    Floats become float32. Wide integers, which Python's own become, take the type of the other
-    descriptors if that changes no value, and else int32.
+    `counts_bits` is whether the norm is Hamming's, or None if that is not yet known. Floats become
+    float32, and hashes their bytes. Other wide integers, which Python's own become, take the type
+    of the other descriptors if that changes no value, and else int32.
     """
-    matrices = {
-        field: _as_rows(each, field)
+    arrays = {
+        field: _as_array(each, field)
         for field, each in by_field.items()
         if not isinstance(each, Source)
     }
+    if _are_hashes(list(arrays.values()), counts_bits):
+        row_bytes = {each.shape[1] * each.itemsize for each in arrays.values() if each.ndim == 2}
+        for field, array in arrays.items():
+            if array.dtype.name in _WIDE_INTEGERS:
+                arrays[field] = _as_bytes(array, row_bytes)
+    matrices = {field: _as_rows(array, field) for field, array in arrays.items()}
     others = [
         rows.dtype
         for rows in matrices.values()

@@ -19,7 +19,7 @@ from ocula._operations.match_filter import Images, Masks
 from ocula._results import MATCH_DTYPE, Array
 from ocula.v1 import match_pb2
 
-Norm = Literal["l1", "l2", "l2_squared", "hamming", "hamming2"]
+Norm = Literal["l1", "l2", "l2_squared", "hamming", "hamming2", "cosine"]
 Train = Descriptors | Sequence[Descriptors] | NamedCollection
 
 _NORMS = {
@@ -28,6 +28,7 @@ _NORMS = {
     "l2_squared": match_pb2.NORM_L2_SQUARED,
     "hamming": match_pb2.NORM_HAMMING,
     "hamming2": match_pb2.NORM_HAMMING2,
+    "cosine": match_pb2.NORM_COSINE,
 }
 
 
@@ -59,7 +60,9 @@ def read_matches(lists: match_pb2.Matches) -> Array:
     return matches
 
 
-def _write_sides(request: match_pb2.MatchRequest, query: Descriptors, train: Any) -> None:
+def _write_sides(
+    request: match_pb2.MatchRequest, query: Descriptors, train: Any, norm: Norm
+) -> None:
     if isinstance(train, str):
         raise InvalidArgumentError(f"train is text; did you mean client.collection({train!r})?")
     sides = {"query": query}
@@ -68,7 +71,8 @@ def _write_sides(request: match_pb2.MatchRequest, query: Descriptors, train: Any
     else:
         images = train if descriptors.is_list_of_matrices(train) else [train]
         sides |= {f"train[{index}]": image for index, image in enumerate(images)}
-    for field, rows in descriptors.convert(sides).items():
+    counts_bits = str(norm).lower().startswith("hamming")
+    for field, rows in descriptors.convert(sides, counts_bits).items():
         _wire.write_input(request.query if field == "query" else request.train.add(), rows, field)
 
 
@@ -93,6 +97,9 @@ def match(
     rows. `train` is one image's, a list of several images', or a collection. Returns a structured
     array of `query`, `image`, `train` and `distance`, by query and then nearest first.
 
+    Descriptors of different types are compared by value. The Hamming norms also take 64-bit hashes,
+    and "cosine" is 1 less the cosine of the angle between two rows, whatever their lengths.
+
     Each query gets its `k` nearest rows that are within `radius`. `k` is 1 by default, or unlimited
     with only a radius. `ratio` keeps the nearest row if it is nearer than that fraction of the next
     one, which `ratio_across_images` takes from another image. `cross_check` keeps mutual nearest.
@@ -101,7 +108,7 @@ def match(
     non-zero permits. `include` and `exclude` choose images: an index, range or slice, or a list.
     """
     request = match_pb2.MatchRequest()
-    _write_sides(request, query, train)
+    _write_sides(request, query, train, norm)
     write_options(
         request.options,
         norm,

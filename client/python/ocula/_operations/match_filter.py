@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
@@ -51,6 +52,11 @@ def _is_index(value: Any) -> bool:
 
 
 def _range(item: Any, field: str) -> ImageRange:
+    if isinstance(item, str | bytes | os.PathLike):
+        raise InvalidArgumentError(
+            f"{field} has {item!r}; it takes images' indices, not their labels. A collection's "
+            "images() gives both"
+        )
     span = slice(item, int(item) + 1) if _is_index(item) else item
     if isinstance(span, range | slice) and span.step in (None, 1):
         first = 0 if span.start is None else span.start
@@ -66,7 +72,7 @@ def image_ranges(images: Images, field: str) -> list[ImageRange]:
     """Reads indices, ranges and slices, or an array with a bool for each image."""
     if isinstance(images, np.ndarray):
         images = (np.flatnonzero(images) if images.dtype == bool else images).tolist()
-    several = isinstance(images, Iterable) and not isinstance(images, range)
+    several = isinstance(images, Iterable) and not isinstance(images, range | str | bytes)
     items: Any = images if several else [images]
     # To the server no ranges mean every image, so an empty list needs an empty range.
     return [_range(item, field) for item in items] or [ImageRange(end=0)]

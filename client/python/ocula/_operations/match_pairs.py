@@ -9,8 +9,8 @@ from typing import Any
 
 from numpy.typing import ArrayLike
 
-from ocula import _wire
-from ocula._call import SERVICE
+from ocula import _forks, _wire
+from ocula._call import SERVICE, cancel
 from ocula._credentials import Caller
 from ocula._errors import InvalidArgumentError
 from ocula._match_results import PairMatches
@@ -59,7 +59,7 @@ def match_pairs(
     return request
 
 
-class PairCursor:
+class PairCursor(_forks.ForkAware):
     """A place in a list of pairs, and the call that is reading from there. Not thread-safe."""
 
     def __init__(self, request: MatchPairsRequest) -> None:
@@ -68,6 +68,7 @@ class PairCursor:
         self._unread: deque[PairMatches] = deque()
         self._answered = request.start
         self._responses: Any = None
+        super().__init__()
 
     @property
     def position(self) -> int:
@@ -77,7 +78,12 @@ class PairCursor:
     def close(self) -> None:
         """Ends the call under way, as dropping the iterator does."""
         if self._responses is not None:
-            self._responses.cancel()
+            cancel(self._responses)
+        self._responses = None
+
+    def _in_forked_child(self) -> None:
+        # The child carries on from the same place with a call of its own.
+        _forks.never_free(dict(vars(self)))
         self._responses = None
 
     @contextmanager
@@ -88,11 +94,12 @@ class PairCursor:
             self.close()
             raise
 
-    def _call(self, channel: Any, caller: Caller) -> None:
+    def _call(self, channel: Any, caller: Caller) -> Any:
         self._request.start = self._answered
         start = channel.unary_stream(SERVICE + "MatchPairs", None, MatchPairsResponse.FromString)
         request = self._request.SerializeToString()
         self._responses = start(request, metadata=caller.metadata(request))
+        return self._responses
 
     def _take_in(self, response: MatchPairsResponse) -> None:
         self._position, self._answered = self._answered, response.next_position

@@ -106,7 +106,9 @@ void PlanBuilder::ReadBack(const DeviceTensor& tensor) {
 }
 
 void PlanBuilder::Keep(const DeviceTensor& tensor) {
-  plan_.buffers[tensor.address.buffer()].region = Region::kKept;
+  Buffer& buffer = plan_.buffers[tensor.address.buffer()];
+  buffer.region = Region::kKept;
+  buffer.offset = 0;  // A constant had one among the staged uploads.
   plan_.kept.push_back(tensor);
 }
 

@@ -1,6 +1,7 @@
 #include "engine/pipeline/graph.h"
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 
 #include "absl/strings/escaping.h"
@@ -25,6 +26,7 @@ class Linker {
   // Every result is named before any operand is read, since a previous value may be a later step's.
   absl::Status AddStep(NamedStep named) {
     Graph::Node node{std::move(named.step), std::move(named.error_prefix)};
+    node.name = named.name;
     const Step& step = node.step;
     std::vector<std::string>& names = results_by_step_[named.name];
     for (const auto& [result, kind] : step.results) {
@@ -37,6 +39,20 @@ class Linker {
     }
     if (step.finish) node.for_finish = AddSlot({.kind = Kind::kDevice, .is_fetched = true});
     unlinked_.push_back(std::move(node));
+    return absl::OkStatus();
+  }
+
+  absl::Status AddScale(const Scale& scale) {
+    const auto node = std::ranges::find(unlinked_, scale.step, &Graph::Node::name);
+    if (node == unlinked_.end() || !node->step.plan_scaled)
+      return Invalid("options.scales names ", InQuotes(scale.step),
+                     ", which is no step with a scale");
+    if (!std::isnormal(static_cast<float>(scale.value)) || scale.value < 0 ||
+        !std::isfinite(static_cast<float>(scale.black))) {
+      return Invalid("options.scales has ", scale.value, " and ", scale.black, " for ",
+                     InQuotes(scale.step), "; both must fit float32, and the first be above 0");
+    }
+    node->first_scale = scale;
     return absl::OkStatus();
   }
 
@@ -200,6 +216,7 @@ absl::StatusOr<std::shared_ptr<const Graph>> Graph::Make(PipelineSpec spec) {
   for (NamedTensor& constant : spec.constants)
     OCULA_RETURN_IF_ERROR(linker.AddConstant(std::move(constant)));
   for (NamedStep& step : spec.steps) OCULA_RETURN_IF_ERROR(linker.AddStep(std::move(step)));
+  for (const Scale& scale : spec.scales) OCULA_RETURN_IF_ERROR(linker.AddScale(scale));
   OCULA_RETURN_IF_ERROR(linker.LinkSteps());
   for (const std::string& name : spec.outputs) OCULA_RETURN_IF_ERROR(linker.AddOutput(name));
   return std::move(linker).Finish();

@@ -21,6 +21,7 @@ struct PipelineSpec {
   std::vector<NamedTensor> constants;
   std::vector<std::string> outputs;
   bool is_stream = false;
+  std::vector<Scale> scales;  // Those that a resumed stream goes on with.
 };
 
 // One step, whose results are the outputs.
@@ -63,6 +64,8 @@ struct Graph {
     std::vector<size_t> device_results;
     std::vector<size_t> host_results;
     std::optional<size_t> for_finish;  // Its parts are what `finish` takes.
+    std::string name;
+    std::optional<Scale> first_scale;
   };
 
   // Fails if a name is unknown, taken twice, or used where it cannot be.

@@ -97,6 +97,15 @@ void Run::Absorb(JobResult result, StreamState& state) {
     fetched_[slot].emplace(std::make_move_iterator(next), std::make_move_iterator(next + count));
     next += count;
   }
+  for (auto [node, scale, is_fetched] : manifest->scales) {
+    if (is_fetched) {
+      const std::vector<double> chosen = (next++)->ToVector<double>();
+      if (chosen[2] == 0) continue;
+      scale.value = chosen[0];
+      scale.black = chosen[1];
+    }
+    report_.scales.push_back(state.scales[node] = scale);
+  }
   // Frames that overlap may each bring the constants, even to different devices.
   const bool takes_constants = state.constants.empty();
   for (const auto& [slot, spec, parts] : manifest->kept) {
@@ -138,6 +147,11 @@ absl::StatusOr<std::vector<NamedTensor>> Run::Finish(Finishing& finishing) && {
   return outputs;
 }
 
+bool Run::AwaitsScales(const StreamState& state) const {
+  const auto has_scale = [](const Graph::Node& node) { return node.step.plan_scaled != nullptr; };
+  return std::ranges::count_if(graph_->nodes, has_scale) > std::ssize(state.scales);
+}
+
 int64_t Run::input_bytes() const {
   int64_t bytes = 0;
   for (const std::optional<Tensor>& input : inputs_) {
@@ -163,6 +177,7 @@ void AddReport(const Report& later, Report& report) {
   report.compute_time += later.compute_time;
   report.download_time += later.download_time;
   report.warnings.insert(report.warnings.end(), later.warnings.begin(), later.warnings.end());
+  report.scales.insert(report.scales.end(), later.scales.begin(), later.scales.end());
 }
 
 bool LiesIn(const Tensor& tensor, const WritableBytes& memory) {

@@ -33,6 +33,8 @@ class Run {
   Report& report() { return report_; }
   // Whether its inputs' types or shapes are not the previous frame's.
   bool Differs(const StreamState& state) const { return input_specs_ != state.previous_inputs; }
+  // Whether a step has yet to settle its scale, so that frames must not overlap.
+  bool AwaitsScales(const StreamState& state) const;
   int64_t input_bytes() const;
   bool has_results() const;
 

@@ -26,6 +26,7 @@ class StagePlanner {
       if (slot.is_fetched) Fetch(index);
       if (slot.is_kept && !Has(sources_.state.constants, index)) Keep(index);
     }
+    for (const DeviceTensor& chosen : chosen_scales_) plan_.ReadBack(chosen);
     return std::move(manifest_);
   }
 
@@ -48,13 +49,28 @@ class StagePlanner {
       operands.push_back(ValueFor(use));
       if (!operands.back() && use.slot && !use.is_optional) return absl::OkStatus();
     }
-    OCULA_ASSIGN_OR_RETURN(Values results, node.step.plan(plan_, operands));
+    OCULA_ASSIGN_OR_RETURN(Values results, node.step.plan_scaled ? PlanScaled(node, operands)
+                                                                 : node.step.plan(plan_, operands));
     auto next = results.begin();
     for (const size_t slot : node.device_results) values_[slot] = std::move(*next++);
     if (!node.for_finish) return absl::OkStatus();
     for (; next != results.end(); ++next) values_[*node.for_finish].parts.push_back(next->tensor());
     finishes_.push_back(*node.for_finish);
     return absl::OkStatus();
+  }
+
+  absl::StatusOr<Values> PlanScaled(const Graph::Node& node, const Values& operands) {
+    const size_t index = &node - graph_.nodes.data();
+    const auto settled = sources_.state.scales.find(index);
+    OCULA_ASSIGN_OR_RETURN(
+        ScaledValues planned,
+        node.step.plan_scaled(
+            plan_, operands,
+            settled != sources_.state.scales.end() ? settled->second : node.first_scale));
+    planned.scale.step = node.name;
+    manifest_.scales.push_back({index, std::move(planned.scale), planned.chosen.has_value()});
+    if (planned.chosen) chosen_scales_.push_back(*planned.chosen);
+    return std::move(planned.values);
   }
 
   Value ValueFor(const Graph::Use& use) {
@@ -117,6 +133,7 @@ class StagePlanner {
   const Graph& graph_;
   Values values_;
   Manifest manifest_;
+  std::vector<DeviceTensor> chosen_scales_;
   std::vector<size_t> finishes_;               // Of the steps that were not skipped.
   std::map<size_t, Manifest::Part> resident_;  // By buffer.
   size_t kept_count_ = 0;

@@ -1,6 +1,7 @@
 // Planning one job of a pipeline.
 #pragma once
 
+#include <map>
 #include <memory>
 #include <optional>
 #include <variant>
@@ -36,6 +37,7 @@ struct StreamState {
   KeptValues constants;
   KeptValues previous;
   std::vector<TensorSpec> previous_inputs;  // Empty until a frame has been good.
+  std::map<size_t, Scale> scales;           // By node, once its frames have settled one.
 };
 
 struct StageSources {
@@ -62,8 +64,15 @@ struct Manifest {
     int parts = 0;
   };
 
+  struct UsedScale {
+    size_t node = 0;
+    Scale scale;
+    bool is_fetched = false;  // Its numbers then follow all the other downloads.
+  };
+
   std::vector<Kept> kept;
   std::vector<Fetched> fetched;  // In the order of the job's downloads.
+  std::vector<UsedScale> scales;
 };
 
 // With `checks_next`, it also fails if the frame's second job would be refused.

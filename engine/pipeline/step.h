@@ -49,6 +49,15 @@ struct Value {
 
 using Values = std::vector<Value>;
 
+// The values of a step that depends on the range of its pixels, and the scale that it used.
+struct ScaledValues {
+  Values values;
+  Scale scale;
+  // If set, the device chooses the scale's numbers, and leaves them here as float32: the value,
+  // black, and 0 if the pixels were blank and so left the choice open.
+  std::optional<DeviceTensor> chosen;
+};
+
 // For whom the host finishes a step.
 struct Finishing {
   Clock::time_point deadline = Clock::time_point::max();
@@ -74,6 +83,11 @@ struct Step {
   // Validates everything, given a value for each operand. It returns one for each result that is on
   // the device, and then any more that `finish` needs.
   std::function<absl::StatusOr<Values>(PlanBuilder&, std::span<const Value>)> plan;
+
+  // Instead of `plan`, for a step with a scale. It is given that of a stream's earlier frames.
+  std::function<absl::StatusOr<ScaledValues>(PlanBuilder&, std::span<const Value>,
+                                             const std::optional<Scale>&)>
+      plan_scaled;
 
   // Optional. Makes the host's results from those last values, once they are downloaded. It may
   // block.

@@ -44,7 +44,7 @@ bool FrameWindow::MayPrepare(const Run& run) const {
   if (graph.uses_previous && Count(Stage::kPreparing) + Count(Stage::kPrepared) > 0) return false;
   // A new shape is also checked against what that frame's second job leaves.
   if (graph.carries_over && run.Differs(state_) && has_jobs_out()) return false;
-  if (one_at_a_time_ && has_jobs_out()) return false;
+  if ((one_at_a_time_ || run.AwaitsScales(state_)) && has_jobs_out()) return false;
   const auto takes_room = [](const Slot& slot) {
     return slot.stage == Stage::kDone ? slot.outcome.run && slot.outcome.run->has_results()
                                       : slot.stage != Stage::kWaiting;

@@ -53,7 +53,7 @@ ALWAYS_INLINE void find_costs(int4* costs, const struct BlockTask* task, global 
 // Few candidates are cheap enough to matter, so the rest are dismissed together.
 ALWAYS_INLINE void consider_all(Tally* tally, const struct BlockTask* task, const Block* block,
                                 int2 first, const int4* costs, int start_cost) {
-  const int bound = max(min(tally->cost, start_cost), task->accepted_below);
+  const int bound = max(min(tally->cost, start_cost), task->levels.accepted_below);
   int4 least = costs[0];
 #pragma unroll
   for (int i = 1; i < RUN; ++i) least = costs[i] < least ? costs[i] : least;
@@ -68,7 +68,7 @@ ALWAYS_INLINE void consider_all(Tally* tally, const struct BlockTask* task, cons
 
 KERNEL block_match_strips(global uchar* workspace, global uchar* resident, uint4 launch) {
   const Work work = find_work(workspace, resident, launch, sizeof(struct BlockTask));
-  const struct BlockTask task = *(global const struct BlockTask*)work.task;
+  const struct BlockTask task = scaled_task(work);
   const Block block = block_at(work, &task, work.group);
   global const uchar* own = (global const uchar*)locate(work, task.at.first) +
                             block.corner.y * task.frame_pitch + block.corner.x;
@@ -79,7 +79,7 @@ KERNEL block_match_strips(global uchar* workspace, global uchar* resident, uint4
   if (start_is_inside(&block)) find_costs(costs, &task, own, second, centre);
   const int start_cost = costs[0].x;
   Tally tally = empty_tally();
-  for (int y = block.least.y; y <= block.most.y && start_cost > task.start_accepted_up_to;
+  for (int y = block.least.y; y <= block.most.y && start_cost > task.levels.start_accepted_up_to;
        y += RUN) {
     for (int left = block.least.x; left <= block.most.x; left += VECTOR) {
       for (int x = left; x < left + WORD && x <= block.most.x; ++x) {

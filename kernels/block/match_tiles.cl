@@ -99,7 +99,7 @@ KERNEL block_match_tiles(global uchar* workspace, global uchar* resident, uint4 
   local int start_sum;
   local Tally total;
   const Work work = find_work(workspace, resident, launch, sizeof(struct BlockTask));
-  const struct BlockTask task = *(global const struct BlockTask*)work.task;
+  const struct BlockTask task = scaled_task(work);
   const Block block = block_at(work, &task, work.group);
   global const uint* second = locate(work, task.at.second);
 
@@ -113,7 +113,7 @@ KERNEL block_match_tiles(global uchar* workspace, global uchar* resident, uint4 
   barrier(CLK_LOCAL_MEM_FENCE);
 
   const int start_cost = start_is_inside(&block) ? start_sum : NO_COST;
-  const Tally tally = start_cost <= task.start_accepted_up_to
+  const Tally tally = start_cost <= task.levels.start_accepted_up_to
                           ? empty_tally()
                           : search(&task, &block, (local const uint*)own, second);
   atomic_min(&total.cost, tally.cost);

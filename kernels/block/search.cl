@@ -16,6 +16,14 @@ typedef struct {
   int2 least, most;  // The steps from `start` that stay inside the frame and the range.
 } Block;
 
+// The task, with the levels that suit its frames.
+struct BlockTask scaled_task(Work work) {
+  struct BlockTask task = *(global const struct BlockTask*)work.task;
+  if (task.at.scale != 0 && *(global const float*)locate(work, task.at.scale) != 1)
+    task.levels = task.mask_levels;
+  return task;
+}
+
 Block block_at(Work work, const struct BlockTask* task, int index) {
   Block block;
   block.cell = (int2)(index % task->columns, index / task->columns);
@@ -78,7 +86,7 @@ void consider(Tally* tally, const struct BlockTask* task, int2 step, int cost) {
     ++tally->count;
     tally->step_sum += step;
   }
-  if (cost >= task->accepted_below) return;
+  if (cost >= task->levels.accepted_below) return;
   const int order = visiting_order(task, step);
   if (order >= tally->accepted_order) return;
   tally->accepted_order = order;
@@ -94,7 +102,7 @@ void store_answer(Work work, const struct BlockTask* task, const Block* block, i
   if (tally.accepted_order != INT_MAX) {
     flow += convert_float2(tally.accepted_step);
     cost = tally.accepted_cost;
-  } else if (tally.cost <= task->escape_above) {
+  } else if (tally.cost <= task->levels.escape_above) {
     const long2 sum = convert_long2(block->start) * tally.count + convert_long2(tally.step_sum);
     flow = convert_float2(sum) / (float)tally.count;
     cost = tally.cost;

@@ -69,7 +69,7 @@ void store_results(Work work, const struct IterateTask* task, int x, int y, Solu
 
 KERNEL flow_iterate_strips(global uchar* workspace, global uchar* resident, uint4 launch) {
   const Work work = find_work(workspace, resident, launch, sizeof(struct IterateTask));
-  const struct IterateTask task = *(global const struct IterateTask*)work.task;
+  const struct IterateTask task = scaled_task(work);
   const int2 size = (int2)(task.width, task.height);
   const int tiles_across = divide_up(size.x, task.tile_width);
   const int left = work.group % tiles_across * task.tile_width;

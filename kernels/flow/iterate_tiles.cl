@@ -49,7 +49,7 @@ void store_next_terms(Work work, const struct IterateTask* task, local const flo
 KERNEL flow_iterate_tiles(global uchar* workspace, global uchar* resident, uint4 launch) {
   local float tile[5 * TILE_PLANE];
   const Work work = find_work(workspace, resident, launch, sizeof(struct IterateTask));
-  const struct IterateTask task = *(global const struct IterateTask*)work.task;
+  const struct IterateTask task = scaled_task(work);
   const int2 size = (int2)(task.width, task.height);
   const int tiles_across = divide_up(size.x, task.tile_width);
   const int last_tile = tiles_across * divide_up(size.y, RUN) - 1;

@@ -99,3 +99,12 @@ Solution solve(Quint sum, float scale) {
       inverse * determinant};
   return solution;
 }
+
+// The task, with any intensity scale folded into its window's. Terms grow with that scale's square.
+struct IterateTask scaled_task(Work work) {
+  struct IterateTask task = *(global const struct IterateTask*)work.task;
+  if (task.at.scale == 0) return task;
+  const float scale = *(global const float*)locate(work, task.at.scale);
+  task.window_scale *= scale * scale;
+  return task;
+}

@@ -59,6 +59,7 @@ struct IterateTask {
     Address weights;           // 2 * radius + 1 of them, then zeros up to `taps`.
     Address next_terms, flow;  // One of the two.
     Address confidence;        // Optional, and only with `flow`.
+    Address scale;             // Optional: a float by which the frames are to be multiplied.
   } at;
   int width, height;
   int flow_pitch, confidence_pitch;

@@ -65,17 +65,27 @@ ALWAYS_INLINE long8 integer_sums(Windows windows, int run) {
          vload8(run, top + windows.side) + vload8(run, top);
 }
 
+// The task, with any scale that the device has chosen.
+struct LocalThresholdTask scaled_task(Work work) {
+  struct LocalThresholdTask task = *(global const struct LocalThresholdTask*)work.task;
+  if (task.at.scale == 0) return task;
+  global const float* scale = locate(work, task.at.scale);
+  task.inverse_range = 1 / scale[0];
+  task.black = scale[1];
+  return task;
+}
+
 // `excess` is the mean less the pixel, and `spread` the mean square of the distance from the pixel.
 ALWAYS_INLINE int8 is_above_sauvola(const struct LocalThresholdTask* task, float8 pixels,
                                     float8 excess, float8 spread) {
   const float8 variance = spread - excess * excess;
   const float8 deviation = sqrt(variance > 0 ? variance : (float8)(0));
-  return excess < (pixels + excess) * task->k * (1 - deviation * task->inverse_range);
+  return excess < (pixels - task->black + excess) * task->k * (1 - deviation * task->inverse_range);
 }
 
 KERNEL image_local_threshold(global uchar* workspace, global uchar* resident, uint4 launch) {
   const Work work = find_work(workspace, resident, launch, sizeof(struct LocalThresholdTask));
-  const struct LocalThresholdTask task = *(global const struct LocalThresholdTask*)work.task;
+  const struct LocalThresholdTask task = scaled_task(work);
   const long area = task.window * task.window;
   const float share_of_pixel = 1.0f / area;
   const Share share = own_share(work, task.runs);

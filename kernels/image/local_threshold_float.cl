@@ -11,7 +11,7 @@ ALWAYS_INLINE double8 float_sums(Windows windows, int run) {
 
 KERNEL image_local_threshold_float(global uchar* workspace, global uchar* resident, uint4 launch) {
   const Work work = find_work(workspace, resident, launch, sizeof(struct LocalThresholdTask));
-  const struct LocalThresholdTask task = *(global const struct LocalThresholdTask*)work.task;
+  const struct LocalThresholdTask task = scaled_task(work);
   const double area = task.window * task.window, share_of_pixel = 1 / area;
   const Share share = own_share(work, task.runs);
   for (int y = share.top; y < share.bottom; ++y) {

@@ -151,11 +151,43 @@ struct LocalThresholdTask {
   struct {
     Address image, mask;
     Address sums, squares, flaws;  // Each table's entry at the first window's top left.
+    Address scale;                 // If set, Sauvola's range and black, in place of the task's.
   } at;
   long excess_limit;  // For integers: of the window's sum, less its area times the pixel.
   struct Grid runs;
   struct RowFormat image, mask, sums, squares, flaws;
   int window;
-  float offset, k, inverse_range;
+  float offset, k, inverse_range, black;
   int invert;
+};
+
+// What range.cl finds out about an image. The host gives it its first values.
+struct ValueRange {
+  // Bit p of the 64 is set if a value's magnitude is from 2^p up to 2^(p + 1). Bit 0 also stands
+  // for any smaller one but zero, and bit 63 for any larger.
+  uint positive_powers[2], negative_powers[2];
+  int least, greatest;  // Of the data, as ordered_bits().
+};
+
+struct RangeTask {
+  struct {
+    Address image, range;
+    Address cleaned;  // Only for range_clean.
+  } at;
+  struct Grid runs;
+  struct RowFormat image;
+  int parts;
+  int gap;          // The powers of two that part any no-data value from the data.
+  int has_markers;  // Whether a value such as -9999 needs no such gap.
+};
+
+enum { kScaleForFlow, kScaleForSauvola };
+
+struct ScaleTask {
+  struct {
+    Address first, second;  // Ranges, which may be the same.
+    Address chosen;         // As in ScaledValues.
+  } at;
+  int purpose, is_float;
+  float earlier_value, earlier_black;  // The value is 0 if there was none.
 };

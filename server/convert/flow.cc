@@ -97,6 +97,7 @@ absl::StatusOr<StreamOptions> Open(const wire::Parcel& parcel, const Services& s
                              : MakeStep(operands, message.farneback(), message.result(), sources));
   engine::PipelineSpec spec = engine::SpecOf("flow", std::move(step));
   spec.is_stream = true;
+  spec.scales = wire::ReadScales(message.scales());
   StreamOptions options;
   OCULA_ASSIGN_OR_RETURN(options.graph, engine::Graph::Make(std::move(spec)));
   OCULA_ASSIGN_OR_RETURN(options.max_wait, ReadMaxWait(message));

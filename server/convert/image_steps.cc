@@ -114,7 +114,8 @@ absl::StatusOr<engine::Step> ReadLocalThreshold(const v1::LocalThresholdStep& me
   if (message.has_offset()) options.offset = message.offset();
   if (message.has_k()) options.k = message.k();
   if (message.has_range()) options.range = message.range();
-  return StepOnImage(message, sources, engine::PlanLocalThreshold, options);
+  OCULA_ASSIGN_OR_RETURN(engine::Operand image, sources.Operand(message.image(), "image"));
+  return engine::LocalThresholdStep(std::move(image), options);
 }
 
 }  // namespace

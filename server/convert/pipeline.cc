@@ -76,11 +76,13 @@ absl::StatusOr<engine::NamedStep> ReadStep(const v1::Step& step, int index,
 absl::StatusOr<std::shared_ptr<const engine::Graph>> ReadPipeline(const wire::Parcel& request,
                                                                   const v1::Pipeline& pipeline,
                                                                   const Services& services,
-                                                                  bool is_stream) {
+                                                                  bool is_stream,
+                                                                  std::vector<Scale> scales = {}) {
   OCULA_RETURN_IF_ERROR(CheckCount("pipeline.steps", pipeline.steps_size(), 1));
   OCULA_RETURN_IF_ERROR(CheckCount("pipeline.outputs", pipeline.outputs_size(), 1));
   engine::PipelineSpec spec{.outputs = {pipeline.outputs().begin(), pipeline.outputs().end()},
-                            .is_stream = is_stream};
+                            .is_stream = is_stream,
+                            .scales = std::move(scales)};
   OCULA_ASSIGN_OR_RETURN(
       spec.constants, ReadTensors(request, pipeline.constants(), "pipeline.constants", is_stream));
   std::map<std::string, const v1::Tensor*> constants;
@@ -117,7 +119,8 @@ absl::StatusOr<StreamOptions> Open(const wire::Parcel& parcel, const Services& s
   const v1::PipelineStreamOptions& message =
       wire::ParcelOf<v1::PipelineStreamRequest>(parcel)->options();
   StreamOptions options;
-  OCULA_ASSIGN_OR_RETURN(options.graph, ReadPipeline(parcel, message.pipeline(), services, true));
+  OCULA_ASSIGN_OR_RETURN(options.graph, ReadPipeline(parcel, message.pipeline(), services, true,
+                                                     wire::ReadScales(message.scales())));
   OCULA_ASSIGN_OR_RETURN(options.max_wait, ReadMaxWait(message));
   return options;
 }

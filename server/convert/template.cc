@@ -20,7 +20,9 @@ absl::StatusOr<engine::Step> ReadStep(const v1::MatchTemplateRequest& request,
   OCULA_ASSIGN_OR_RETURN(engine::Operand pattern, sources.Operand(request.template_(), "template"));
   OCULA_ASSIGN_OR_RETURN(engine::Operand mask, sources.OperandIfSet(request.mask(), "mask"));
   const v1::TemplateOptions& message = request.options();
-  TemplateOptions options;
+  TemplateOptions options{.keep_channels = message.keep_channels()};
+  OCULA_RETURN_IF_ERROR(
+      wire::ReadEnum(message.channel_order(), "options.channel_order", options.channel_order));
   OCULA_RETURN_IF_ERROR(wire::ReadEnum(message.method(), "options.method", options.method));
   if (message.has_peaks()) options.peaks = ReadPeakOptions(message.peaks());
   return engine::TemplateStep(std::move(image), std::move(pattern), std::move(mask), options);

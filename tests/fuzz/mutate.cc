@@ -115,7 +115,7 @@ class Mutator {
     }
   }
 
-  // Requests' lists are of messages, names or a tree's leaves, or are shapes.
+  // Requests' lists are of messages, names, a tree's leaves or a node's subset, or are shapes.
   void ChangeList(Message& part, const FieldDescriptor* field) {
     const Reflection& access = *part.GetReflection();
     const int size = access.FieldSize(part, field);
@@ -128,6 +128,8 @@ class Mutator {
     } else if (field->cpp_type() == FieldDescriptor::CPPTYPE_FLOAT) {
       if (size == 0 || Below(6) == 0) return access.AddFloat(&part, field, 0);
       access.SetRepeatedFloat(&part, field, Below(size), static_cast<float>(Real()));
+    } else if (field->cpp_type() == FieldDescriptor::CPPTYPE_INT32) {
+      access.AddInt32(&part, field, Integer<int32_t>());
     } else if (size == 0 || Below(6) == 0) {
       access.AddInt64(&part, field, Integer<int64_t>());
     } else {

@@ -52,6 +52,20 @@ Step Otsu(DeviceTensor engine::OtsuResult::* part) {
   };
 }
 
+Step LocalThreshold(const engine::LocalThresholdOptions& options) {
+  return [=](PlanBuilder& plan, const DeviceTensor& image) -> absl::StatusOr<DeviceTensor> {
+    const engine::Step step = engine::LocalThresholdStep({"image"}, options);
+    const engine::Values operands = {engine::Value(image)};
+    if (step.plan) {
+      OCULA_ASSIGN_OR_RETURN(const engine::Values results, step.plan(plan, operands));
+      return results[0].tensor();
+    }
+    OCULA_ASSIGN_OR_RETURN(const engine::ScaledValues results,
+                           step.plan_scaled(plan, operands, {}));
+    return results.values[0].tensor();
+  };
+}
+
 engine::Planner PlannerOf(const Step& step, const Tensor& image) {
   return [=](PlanBuilder& plan) -> absl::Status {
     OCULA_ASSIGN_OR_RETURN(const DeviceTensor result, step(plan, plan.Upload(image)));
@@ -323,7 +337,7 @@ TEST_P(ImageSteps, LocalThresholdFollowsItsDefinition) {
 
     const Values values = image.ToVector<double>();
     const auto windows = reference::Windows(image, window, is_sauvola);
-    EXPECT_TRUE(Same(Apply(With(engine::PlanLocalThreshold, options), image),
+    EXPECT_TRUE(Same(Apply(LocalThreshold(options), image),
                      Tabulate(kUint8, image.shape(),
                               [&](size_t at) {
                                 const auto [mean, deviation] = windows[at];
@@ -339,7 +353,7 @@ TEST_P(ImageSteps, LocalThresholdFollowsItsDefinition) {
 }
 
 TEST(LocalThreshold, NanSpoilsOnlyItsWindows) {
-  EXPECT_TRUE(Same(Apply(With(engine::PlanLocalThreshold, {.window = 3, .offset = 1}),
+  EXPECT_TRUE(Same(Apply(LocalThreshold({.window = 3, .offset = 1}),
                          Line(kFloat32, {5, 5, kNan, 5, 5, 5, kInfinity})),
                    Line(kUint8, {255, 0, 0, 0, 255, 0, 0})));
 }
@@ -349,9 +363,7 @@ TEST(LocalThreshold, AFlatFloatAreaIsNotAboveItsMean) {
   const Tensor image = Tabulate(kFloat32, {200, 200}, [&](size_t at) {
     return at < 20'000 ? std::exp(random.Real(-20, 20)) : 0.1;
   });
-  EXPECT_THAT(Apply(With(engine::PlanLocalThreshold, {.window = 3}), image)
-                  .Slice(101, 99)
-                  .ToVector<double>(),
+  EXPECT_THAT(Apply(LocalThreshold({.window = 3}), image).Slice(101, 99).ToVector<double>(),
               testing::Each(0));
 }
 
@@ -370,19 +382,16 @@ TEST(ImageStepErrors, NameTheFieldItsValueAndWhatIsAllowed) {
       {Combining(Placeholder(kUint8, {4, 5}), {}), "second is uint8 [4, 5]; it must be like first"},
       {engine::PlanMagnitude, "flow.element_type is uint8"},
       {Threshold(kNan), "level is nan"},
-      {With(engine::PlanLocalThreshold, {.window = 4}), "window is 4; it must be odd"},
-      {With(engine::PlanLocalThreshold, {.k = 1}), "k is 1; it must be unset unless"},
-      {With(engine::PlanLocalThreshold, {.method = LocalMethod::kSauvola, .range = 0}),
-       "range is 0"}};
+      {LocalThreshold({.window = 4}), "window is 4; it must be odd"},
+      {LocalThreshold({.k = 1}), "k is 1; it must be unset unless"},
+      {LocalThreshold({.method = LocalMethod::kSauvola, .range = 0}), "range is 0"}};
   for (const auto& [step, text] : cases) EXPECT_TRUE(IsInvalid(error_of(step), text));
   EXPECT_TRUE(IsInvalid(error_of(Otsu(&engine::OtsuResult::mask), kUint8, {4, 6, 3}), "must be 1"));
   EXPECT_TRUE(Fails(error_of(With(engine::PlanResize, {Size{60'000, 60'000}})),
                     absl::StatusCode::kResourceExhausted, "max_pixels"));
-  EXPECT_TRUE(
-      Fails(error_of(With(engine::PlanLocalThreshold, {.window = 99}), kUint8, {1, 9'000'000}),
-            absl::StatusCode::kResourceExhausted, "with the window's border"));
-  for (const Step& step :
-       {With(engine::PlanConvert, {kFloat64}), With(engine::PlanLocalThreshold, {})})
+  EXPECT_TRUE(Fails(error_of(LocalThreshold({.window = 99}), kUint8, {1, 9'000'000}),
+                    absl::StatusCode::kResourceExhausted, "with the window's border"));
+  for (const Step& step : {With(engine::PlanConvert, {kFloat64}), LocalThreshold({})})
     EXPECT_TRUE(Fails(error_of(step, kFloat32), absl::StatusCode::kFailedPrecondition, "float64"));
 }
 

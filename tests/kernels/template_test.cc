@@ -236,7 +236,7 @@ TEST(Template, FloatsOfAnyRange) {
   const Tensor pattern = random.Image(kFloat32, {5, 6});
   const std::function<double(int, int)> scenes[] = {
       [&](int x, int /*y*/) { return random.Real(1, 2) * std::pow(10, -x); },
-      [&](int x, int y) { return x == 9 && y == 7 ? 3e38 : random.Real(0, 1); },
+      [&](int x, int y) { return x == 9 && y == 7 ? 1 : random.Real(0, 1e-37); },
       [&](int /*x*/, int /*y*/) { return 1e7 + random.Between(0, 3); },
       [&](int x, int y) {
         return x * y == 35 ? random.Pick({kNan, kInfinity}) : random.Real(0, 1);
@@ -248,10 +248,25 @@ TEST(Template, FloatsOfAnyRange) {
   }
 }
 
+TEST(Template, NoDataScoresAsNanDoes) {
+  const auto with = [](double hole) {
+    Random random(6);
+    return Picture(kFloat32, {37, 19},
+                   [&](int x, int y) { return x == 9 && y == 7 ? hole : random.Real(0, 1); });
+  };
+  const Tensor pattern = Crop(with(0), {20, 10, 6, 5});
+  for (const std::optional<Tensor>& mask : EveryKindOfMask({6, 5})) {
+    for (const DeviceTraits& traits : Rig::Shared().variants()) {
+      EXPECT_TRUE(Same(Must(Match({with(-3e38), pattern, mask}, traits)).scores,
+                       Must(Match({with(kNan), pattern, mask}, traits)).scores));
+    }
+  }
+}
+
 TEST(Template, WarnsOfMoreDoubtsThanItCanSettle) {
   Random random(7);
   const Tensor image = Picture(kFloat32, {160, 160}, [&](int x, int y) {
-    return x == 159 && y == 0 ? 1e30 : random.Real(0, 1);
+    return x == 159 && y == 0 ? 1 : random.Real(0, 1e-30);
   });
   const Answer answer = Must(Match({image, Crop(image, {0, 0, 80, 80})}, Rig::Shared().traits()));
   EXPECT_THAT(answer.warnings, ElementsAre(HasSubstr("scores may be inexact")));

@@ -61,6 +61,22 @@ TEST(Transfers, AnInputMayBeKeptAndAKeptTensorDownloaded) {
   }
 }
 
+TEST(Transfers, AnyConstantMayBeKept) {
+  const auto keep = [](PlanBuilder& plan) {
+    for (const uint8_t value : {7, 8, 9})
+      plan.Keep({{ElementType::kUint8, {1}}, plan.Constant(std::vector{value})});
+    return absl::OkStatus();
+  };
+  const engine::JobResult first = Rig::Shared().RunBatch({keep}, Rig::Shared().traits())[0];
+  for (int i = 0; i < 3; ++i) {
+    const auto read = [&](PlanBuilder& plan) {
+      plan.Download(plan.Use(first.kept[i]));
+      return absl::OkStatus();
+    };
+    EXPECT_EQ(Rig::Shared().Run(read)[0].ToVector<int>()[0], 7 + i);
+  }
+}
+
 TEST(Transfers, WhatTheHostReadsBackStaysOutOfTheDestination) {
   const Tensor tensor = Random(3).Image(ElementType::kUint8, {600, 512});
   const auto planner = [&](PlanBuilder& plan) {

@@ -20,10 +20,14 @@ absl::Status PlanEveryImageStep(engine::PlanBuilder& plan) {
                                              {Size{11, 9}, engine::Interpolation::kArea}));
   const DeviceTensor bytes = Must(PlanConvert(plan, speed, {kUint8, 20}));
 
+  const engine::Step sauvola =
+      engine::LocalThresholdStep({"image"}, {engine::LocalMethod::kSauvola, 3});
   DeviceTensor mask = Must(PlanOtsu(plan, speed, false)).mask;
   for (const DeviceTensor& image : {speed, bytes}) {
     const DeviceTensor local =
-        Must(PlanLocalThreshold(plan, image, {engine::LocalMethod::kSauvola, 3}));
+        Must(sauvola.plan_scaled(plan, engine::Values{engine::Value(image)}, {}))
+            .values[0]
+            .tensor();
     mask = Must(PlanArithmetic(plan, mask, local, engine::Arithmetic::kAbsoluteDifference));
   }
   plan.Download(mask);

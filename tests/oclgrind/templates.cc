@@ -22,6 +22,8 @@ std::vector<engine::Planner> TemplatePlanners() {
   return {
       planner(random.Image(kUint8, {3, 9}), random.Image(kUint8, {1, 5}),
               MakeTensor(kUint8, {1, 5}, {1, 0, 9, 1, 1}), {}),
+      planner(random.Image(kUint8, {3, 9}),
+              MakeTensor(kUint8, {1, 2, 4}, {5, 5, 5, 255, 0, 0, 0, 0}), {}, {}),
       planner(bytes, few_bytes, {}, {.peaks = PeakOptions{.max_count = 1, .radius = Size{3, 3}}}),
       planner(MakeTensor(kFloat32, {4, 9}, values), random.Image(kFloat32, {2, 3}),
               MakeTensor(kUint8, {2, 3}, {0, 1, 1, 1, 1, 1}), {TemplateMethod::kCcorrNormed})};

@@ -120,14 +120,6 @@ def test_full_range_uint16_equals_opencv(client, small_pair):
     assert np.median(endpoint_distance(*both(*pair, None, *DEFAULTS))) <= 0.001
 
 
-def test_faint_frames_get_a_warning_that_names_the_cure(client, small_pair):
-    faint = [frame / 255 for frame in small_pair]
-    with pytest.warns(ocula.RequestWarning, match="intensity_scale"):
-        assert abs(client.flow(*faint)).max() < 0.1
-    scaled = client.flow(*faint, intensity_scale=255)
-    assert np.median(endpoint_distance(scaled, client.flow(*small_pair))) <= 0.001
-
-
 def test_zero_iterations_return_the_initial_flow(client, random):
     pair = random.integers(0, 256, (2, 16, 16), np.uint8)
     initial = np.full((16, 16, 2), (2, 1), np.float32)

@@ -183,7 +183,11 @@ def test_local_mean_of_other_types(step, dtype, window):
 @every_type
 def test_sauvola(step, dtype):
     page = page_as(dtype)
-    assert_above(step("local_threshold", page, "sauvola"), page, filters.threshold_sauvola(page))
+    from_black, levels = page, filters.threshold_sauvola(page)
+    if dtype == "int16":  # scikit-image would take 0 for black.
+        from_black = page.astype(float) - page.min()
+        levels = filters.threshold_sauvola(from_black, r=from_black.max() / 2)
+    assert_above(step("local_threshold", page, "sauvola"), from_black, levels)
     spread = float(page.std())
     assert_above(
         step("local_threshold", page, "sauvola", window=201, k=0.4, range=spread),

@@ -132,8 +132,10 @@ def test_errors_name_what_is_wrong(client, scene):
     image, patch = scene
     for arguments, options, message in [
         ((patch, image), {}, "template is 90x70; it must fit inside image, which is 12x9"),
-        ((image, patch[..., 0]), {}, "the type and channels of image"),
-        ((image.astype(np.int16), patch), {}, "image.element_type is int16"),
+        ((image, patch[..., 0]), {"keep_channels": True}, "the type and channels of image"),
+        ((image, patch[..., :2]), {}, "the type and channels of image"),
+        ((image.astype(np.int16), patch), {}, "the type and channels of image"),
+        ((image.astype(np.int32), patch), {}, "image.element_type is int32"),
         ((image, 0 * patch), {}, "template is flat"),
         ((image, None), {}, "template is None"),
         ((image, patch, "best"), {}, "method is 'best'"),
@@ -178,24 +180,3 @@ def test_the_command_writes_a_map_for_each_image(command, client, scene):
     )
     command("template", "patch.png", "in/a.png", "--picture=patch.png", status=1)
     assert_same(cv2.imread("patch.png", cv2.IMREAD_UNCHANGED), patch)
-
-
-@pytest.mark.parametrize("grey", ["image.png", "patch.png"])
-def test_the_command_compares_grey_with_colour(command, scene, grey):
-    for name, picture in zip(["image.png", "patch.png"], scene, strict=True):
-        cv2.imwrite(name, cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY) if name == grey else picture)
-    done = command("template", "patch.png", "image.png", "--threshold=0.7")
-    rows = list(csv.DictReader(done.stdout.splitlines()))
-    assert [(int(row["x"]), int(row["y"])) for row in rows] == PLACES
-
-
-def test_the_command_ignores_transparent_pixels(command, client, scene):
-    image, patch = scene
-    alpha = np.tri(9, 12, dtype=np.uint8) * 255
-    cv2.imwrite("image.png", cv2.cvtColor(image, cv2.COLOR_BGR2BGRA))
-    cv2.imwrite("patch.png", np.dstack([patch, alpha]))
-    cv2.imwrite("mask.png", 255 - alpha)
-    command("template", "patch.png", "image.png", "--scores=a.npy")
-    assert_same(np.load("a.npy"), client.match_template(image, patch, mask=alpha))
-    command("template", "patch.png", "image.png", "--scores=b.npy", "--mask=mask.png")
-    assert_same(np.load("b.npy"), client.match_template(image, patch, mask=255 - alpha))

@@ -38,14 +38,16 @@ template <typename CostAt>
 Answer Search(double start_x, double start_y, const BlockFlowOptions& options,
               const CostAt& cost_at) {
   const double area = options.block.width * options.block.height;
+  const double accepted = options.accept_level.value_or(2) * area;
+  const double escaped = options.escape_level.value_or(128) * area;
   const Answer start = {start_x, start_y, cost_at(start_x, start_y)};
-  if (start.cost <= options.accept_level * area) return start;
+  if (start.cost <= accepted) return start;
   Answer sum = start;
   int ties = 1;
   for (const Point step : VisitingOrder(options.max_range)) {
     const Answer here = {start.x + step.x, start.y + step.y,
                          cost_at(start.x + step.x, start.y + step.y)};
-    if (here.cost < options.accept_level * area) return here;
+    if (here.cost < accepted) return here;
     if (here.cost < sum.cost) {
       sum = here;
       ties = 1;
@@ -54,8 +56,7 @@ Answer Search(double start_x, double start_y, const BlockFlowOptions& options,
       ++ties;
     }
   }
-  return sum.cost > options.escape_level * area ? start
-                                                : Answer{sum.x / ties, sum.y / ties, sum.cost};
+  return sum.cost > escaped ? start : Answer{sum.x / ties, sum.y / ties, sum.cost};
 }
 
 }  // namespace

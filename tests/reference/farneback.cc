@@ -213,8 +213,9 @@ std::vector<double> Farneback(const Tensor& first, const Tensor& second,
   Field flow;
   for (int level = coarsest; level >= 0; --level) {
     const auto expand = [&](const Tensor& frame) {
-      return Expand(LayerImage(Channel(frame, 0, options.intensity_scale), level, options),
-                    options);
+      return Expand(
+          LayerImage(Channel(frame, 0, options.intensity_scale.value_or(1)), level, options),
+          options);
     };
     const Polynomials earlier = expand(first);
     const Polynomials later = expand(second);

@@ -27,5 +27,13 @@ TEST_F(TemplateTest, ReturnsTheMapOrItsPeaks) {
   EXPECT_TRUE(IsInvalid(client->MatchTemplate(pattern, image).status(), "must fit inside image"));
 }
 
+TEST_F(TemplateTest, AlphaIsTheMask) {
+  const Tensor image = MakeTensor(kUint8, {1, 3, 4}, {1, 1, 1, 9, 5, 5, 5, 9, 7, 7, 7, 9});
+  const Tensor pattern = MakeTensor(kUint8, {1, 2, 4}, {5, 5, 5, 255, 1, 1, 1, 0});
+  EXPECT_THAT(
+      Must(client->MatchTemplate(image, pattern, {TemplateMethod::kSqdiff})).scores.ToVector<int>(),
+      ElementsAre(48, 0));
+}
+
 }  // namespace
 }  // namespace ocula::test

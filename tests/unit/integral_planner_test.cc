@@ -53,8 +53,8 @@ TEST(IntegralPlanner, NamesTheBadOption) {
 }
 
 TEST(IntegralPlanner, NamesTheBadRectangle) {
-  for (const Tensor& list : {Placeholder(kInt64, {1, 4}), Placeholder(kInt32, {4}),
-                             Placeholder(kInt32, {1, 3}), Placeholder(kInt32, {10'000'001, 4})}) {
+  for (const Tensor& list : {Placeholder(kInt32, {4}), Placeholder(kInt32, {1, 3}),
+                             Placeholder(kInt32, {10'000'001, 4})}) {
     EXPECT_TRUE(IsInvalid(Check(kUint8, {.rectangles = list}), "must be int32 [count, 4]"));
   }
   for (const Tensor& list : {OneRectangle(0, 0, 0, 1), OneRectangle(-5, 0, 5, 1),
@@ -62,6 +62,8 @@ TEST(IntegralPlanner, NamesTheBadRectangle) {
     EXPECT_TRUE(IsInvalid(Check(kUint8, {.region = Rect{20, 20, 7, 9}, .rectangles = list}),
                           "a pixel of the 7x9"));
   }
+  EXPECT_TRUE(IsInvalid(Check(kUint8, {.rectangles = MakeTensor(kFloat32, {1, 4}, {0, 0, 1.5, 1})}),
+                        "rectangles[0] holds 1.5"));
   const Tensor good = OneRectangle(0, 0, 1, 1);
   EXPECT_TRUE(
       IsInvalid(Check(kUint8, {.squared = true, .rectangles = good}), "options.squared is set"));

@@ -5,7 +5,6 @@
 
 #include "engine/core/arithmetic.h"
 #include "engine/core/checks.h"
-#include "engine/ops/grey/grey.h"
 
 namespace ocula::engine {
 namespace {
@@ -16,6 +15,8 @@ constexpr int kMaxBlockSide = 128;
 constexpr int kMaxRange = 256;
 constexpr int kGroupSize = 64;
 constexpr int kRun = 12;
+constexpr double kAcceptLevel = 2;
+constexpr double kEscapeLevel = 128;
 
 absl::Status CheckSize(absl::string_view field, Size size, int least, int most) {
   OCULA_RETURN_IF_ERROR(CheckRange(absl::StrCat(field, ".width"), size.width, least, most));
@@ -46,8 +47,8 @@ class BlockMatching final : public FlowMethod {
     OCULA_RETURN_IF_ERROR(CheckSize("options.block", options_.block, 1, kMaxBlockSide));
     OCULA_RETURN_IF_ERROR(CheckSize("options.shift", options_.shift, 1, kMaxFrameSide));
     OCULA_RETURN_IF_ERROR(CheckSize("options.max_range", options_.max_range, 0, kMaxRange));
-    OCULA_RETURN_IF_ERROR(CheckRange("options.accept_level", options_.accept_level, 0, 255));
-    return CheckRange("options.escape_level", options_.escape_level, 0, 255);
+    OCULA_RETURN_IF_ERROR(CheckRange("options.accept_level", accept_level(), 0, 255));
+    return CheckRange("options.escape_level", escape_level(), 0, 255);
   }
 
   absl::Status CheckFrame(const PlanBuilder& plan, absl::string_view field,
@@ -60,24 +61,26 @@ class BlockMatching final : public FlowMethod {
                    options_.block.height);
   }
 
+  std::optional<double> intensity_scale() const override {
+    return options_.accept_level || options_.escape_level ? std::optional(1.0) : std::nullopt;
+  }
+  ChannelOrder channel_order() const override { return options_.channel_order; }
+
   FieldLayout LayoutFor(Size frame) const override {
     return {frame, options_.block, options_.shift};
   }
 
-  std::vector<PreparedFrame> Prepare(PlanBuilder& plan,
+  std::vector<PreparedFrame> Prepare(PlanBuilder& /*plan*/,
                                      const std::vector<DeviceTensor>& frames) const override {
     std::vector<PreparedFrame> prepared;
     prepared.reserve(frames.size());
-    for (const DeviceTensor& frame : frames) {
-      prepared.push_back(
-          {frame.spec.channels() == 1 ? frame : PlanGrey(plan, frame, options_.channel_order)});
-    }
+    for (const DeviceTensor& frame : frames) prepared.push_back({frame});
     return prepared;
   }
 
   FlowField Compare(PlanBuilder& plan, Size frame, const PreparedFrame& first,
                     const PreparedFrame& second, const std::optional<DeviceTensor>& initial,
-                    bool /*with_confidence*/) const override {
+                    Address scale, bool /*with_confidence*/) const override {
     const auto [columns, rows] = LayoutFor(frame).size();
     const DeviceTensor flow = plan.NewTensor({ElementType::kFloat32, {rows, columns, 2}});
     const DeviceTensor costs = plan.NewTensor({ElementType::kInt32, {rows, columns}});
@@ -85,30 +88,39 @@ class BlockMatching final : public FlowMethod {
     const int offsets = (2 * options_.max_range.width + 1) * (2 * options_.max_range.height + 1);
     const double work_per_pixel = plan.device().kernels == DeviceKind::kCpu ? 0.25 : 1.5;
     plan.AddWork((work_per_pixel * area + 30) * offsets * columns * rows);
-    plan.AddLaunch(
-        KernelFor(plan.device(), options_),
-        BlockTask{.at = {first[0].address, second[0].address,
-                         initial ? initial->address : Address(), flow.address, costs.address},
-                  .width = frame.width,
-                  .height = frame.height,
-                  .frame_pitch = first[0].pitch(),
-                  .columns = columns,
-                  .flow_pitch = flow.pitch() / 2,
-                  .costs_pitch = costs.pitch(),
-                  .block_width = options_.block.width,
-                  .block_height = options_.block.height,
-                  .shift_x = options_.shift.width,
-                  .shift_y = options_.shift.height,
-                  .range_x = options_.max_range.width,
-                  .range_y = options_.max_range.height,
-                  .start_accepted_up_to = static_cast<int>(options_.accept_level * area),
-                  .accepted_below = static_cast<int>(std::ceil(options_.accept_level * area)),
-                  .escape_above = static_cast<int>(options_.escape_level * area)},
-        int64_t{columns} * rows);
+    plan.AddLaunch(KernelFor(plan.device(), options_),
+                   BlockTask{.at = {first[0].address, second[0].address,
+                                    initial ? initial->address : Address(), flow.address,
+                                    costs.address, scale},
+                             .width = frame.width,
+                             .height = frame.height,
+                             .frame_pitch = first[0].pitch(),
+                             .columns = columns,
+                             .flow_pitch = flow.pitch() / 2,
+                             .costs_pitch = costs.pitch(),
+                             .block_width = options_.block.width,
+                             .block_height = options_.block.height,
+                             .shift_x = options_.shift.width,
+                             .shift_y = options_.shift.height,
+                             .range_x = options_.max_range.width,
+                             .range_y = options_.max_range.height,
+                             .levels = LevelsFor(area),
+                             .mask_levels = LevelsFor(area / 255)},
+                   int64_t{columns} * rows);
     return {.flow = flow, .cost = costs};
   }
 
  private:
+  double accept_level() const { return options_.accept_level.value_or(kAcceptLevel); }
+  double escape_level() const { return options_.escape_level.value_or(kEscapeLevel); }
+
+  // `unit` is a block's cost when its mean difference is one level.
+  BlockLevels LevelsFor(double unit) const {
+    return {.start_accepted_up_to = static_cast<int>(accept_level() * unit),
+            .accepted_below = static_cast<int>(std::ceil(accept_level() * unit)),
+            .escape_above = static_cast<int>(escape_level() * unit)};
+  }
+
   const BlockFlowOptions options_;
 };
 

@@ -60,9 +60,9 @@ std::vector<float> InField(const Tensor& points, const FieldLayout& layout) {
 
 absl::Status CheckPoints(const Tensor& points) {
   const TensorSpec& spec = points.spec();
-  if (spec != TensorSpec{ElementType::kFloat32, {spec.rows(), 2}} || spec.rows() > kMaxPoints) {
-    return Invalid("result.points is ", spec.ToString(),
-                   "; it must be float32 [count, 2], with at most ", kMaxPoints, " points");
+  if (spec.shape != Shape{spec.rows(), 2} || spec.rows() > kMaxPoints) {
+    return Invalid("result.points is ", spec.ToString(), "; it must be [count, 2], with at most ",
+                   kMaxPoints, " points");
   }
   const std::vector<float> values = points.ToVector<float>();
   const auto bad =

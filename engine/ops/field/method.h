@@ -21,18 +21,19 @@ class FlowMethod {
   virtual absl::Status CheckOptions(const FlowResultOptions& result) const = 0;
   virtual absl::Status CheckFrame(const PlanBuilder& plan, absl::string_view field,
                                   const TensorSpec& frame) const = 0;
-  // Adds a warning if valid frames cannot give what the caller expects.
-  virtual void Advise(PlanBuilder& /*plan*/, const std::vector<Tensor>& /*frames*/) const {}
+  // Nothing if the frames' values are to choose it.
+  virtual std::optional<double> intensity_scale() const = 0;
+  virtual ChannelOrder channel_order() const = 0;
   virtual FieldLayout LayoutFor(Size frame) const = 0;
 
-  // The work on each frame alone, for frames of one size and type.
+  // The work on each frame alone, for grey frames of one size and type.
   virtual std::vector<PreparedFrame> Prepare(PlanBuilder& plan,
                                              const std::vector<DeviceTensor>& frames) const = 0;
 
-  // `initial` has the field's spec.
+  // `initial` has the field's spec. `scale`, if set, holds the chosen intensity scale as a float.
   virtual FlowField Compare(PlanBuilder& plan, Size frame, const PreparedFrame& first,
                             const PreparedFrame& second, const std::optional<DeviceTensor>& initial,
-                            bool with_confidence) const = 0;
+                            Address scale, bool with_confidence) const = 0;
 };
 
 }  // namespace ocula::engine

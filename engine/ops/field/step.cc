@@ -4,6 +4,8 @@
 #include "engine/core/arithmetic.h"
 #include "engine/ops/block/block_matching.h"
 #include "engine/ops/flow/farneback.h"
+#include "engine/ops/grey/grey.h"
+#include "engine/ops/image/range.h"
 
 namespace ocula::engine {
 namespace {
@@ -24,44 +26,65 @@ absl::Status CheckAlike(absl::string_view a_name, const TensorSpec& a, absl::str
 }
 
 struct FlowPlanner {
-  // The value's parts are the method's, and its spec stays the frame's.
+  // The value's parts are Prepare()'s, and its spec stays the frame's.
   absl::StatusOr<Value> PrepareOne(PlanBuilder& plan, const Value& frame) const {
     OCULA_RETURN_IF_ERROR(method->CheckFrame(plan, second_field, frame.spec));
-    if (frame.host) method->Advise(plan, {*frame.host});
-    return Value(frame.spec, method->Prepare(plan, {frame.tensor()})[0]);
+    return Value(frame.spec, Prepare(plan, {frame.tensor()})[0]);
   }
 
-  absl::StatusOr<Values> ComparePrepared(PlanBuilder& plan, std::span<const Value> values) const {
+  absl::StatusOr<ScaledValues> ComparePrepared(PlanBuilder& plan, std::span<const Value> values,
+                                               const std::optional<Scale>& earlier) const {
     OCULA_RETURN_IF_ERROR(CheckAlike(second_field, values[1].spec, first_field, values[0].spec));
-    return Compare(plan, values[0].spec, {values[0].parts, values[1].parts}, values[2]);
+    return Compare(plan, values[0].spec, {values[0].parts, values[1].parts}, values[2], earlier);
   }
 
   // Preparing both frames together halves those launches.
-  absl::StatusOr<Values> PrepareAndCompare(PlanBuilder& plan, std::span<const Value> values) const {
+  absl::StatusOr<ScaledValues> PrepareAndCompare(PlanBuilder& plan, std::span<const Value> values,
+                                                 const std::optional<Scale>& earlier) const {
     const Value &first = values[0], &second = values[1];
     OCULA_RETURN_IF_ERROR(method->CheckFrame(plan, first_field, first.spec));
     OCULA_RETURN_IF_ERROR(method->CheckFrame(plan, second_field, second.spec));
     OCULA_RETURN_IF_ERROR(CheckAlike(first_field, first.spec, second_field, second.spec));
-    if (first.host && second.host) method->Advise(plan, {*first.host, *second.host});
-    return Compare(plan, first.spec, method->Prepare(plan, {first.tensor(), second.tensor()}),
-                   values[2]);
+    return Compare(plan, first.spec, Prepare(plan, {first.tensor(), second.tensor()}), values[2],
+                   earlier);
   }
 
-  absl::StatusOr<Values> Compare(PlanBuilder& plan, const TensorSpec& frame,
-                                 const std::vector<PreparedFrame>& frames,
-                                 const Value& initial) const {
+  // Each frame's parts are the method's, and then its range if that is to choose the scale.
+  std::vector<PreparedFrame> Prepare(PlanBuilder& plan, std::vector<DeviceTensor> frames) const {
+    for (DeviceTensor& frame : frames) {
+      if (frame.spec.channels() > 1) frame = PlanGrey(plan, frame, method->channel_order());
+    }
+    if (method->intensity_scale()) return method->Prepare(plan, frames);
+    const std::vector<DeviceTensor> ranges = PlanRanges(plan, frames);
+    std::vector<PreparedFrame> prepared = method->Prepare(plan, frames);
+    for (size_t i = 0; i < frames.size(); ++i) prepared[i].push_back(ranges[i]);
+    return prepared;
+  }
+
+  absl::StatusOr<ScaledValues> Compare(PlanBuilder& plan, const TensorSpec& frame,
+                                       const std::vector<PreparedFrame>& frames,
+                                       const Value& initial,
+                                       const std::optional<Scale>& earlier) const {
     const FieldLayout layout = method->LayoutFor(SizeOfFrame(frame));
     OCULA_RETURN_IF_ERROR(CheckResultFits(result, layout));
     const TensorSpec spec{ElementType::kFloat32, {layout.size().height, layout.size().width, 2}};
     if (initial && initial.spec != spec) {
       return Invalid("initial_flow is ", initial.spec.ToString(), "; it must be ", spec.ToString());
     }
-    const FlowField field = method->Compare(plan, layout.frame, frames[0], frames[1],
-                                            initial.if_present(), result.confidence);
+    ScaledValues planned{.scale = {.option = "intensity_scale"}};
+    if (const std::optional<double> given = method->intensity_scale()) {
+      planned.scale.value = *given;
+    } else {
+      planned.chosen = PlanScale(plan, ScalePurpose::kFlow, frame.type, frames[0].back(),
+                                 frames[1].back(), earlier);
+    }
+    const FlowField field =
+        method->Compare(plan, layout.frame, frames[0], frames[1], initial.if_present(),
+                        planned.chosen ? planned.chosen->address : Address(), result.confidence);
     const std::vector<DeviceTensor> compact = PlanResults(plan, field, layout, result);
-    Values values(compact.begin(), compact.end());
-    values.emplace_back(field.flow);
-    return values;
+    planned.values.assign(compact.begin(), compact.end());
+    planned.values.emplace_back(field.flow);
+    return planned;
   }
 
   std::shared_ptr<const FlowMethod> method;
@@ -86,9 +109,9 @@ absl::StatusOr<Step> MakeStep(FlowOperands operands, std::shared_ptr<const FlowM
   if (first.is_previous && first.initial.empty() && !second.is_previous &&
       first.name == second.name) {
     step.prepare = std::bind_front(&FlowPlanner::PrepareOne, planner);
-    step.plan = std::bind_front(&FlowPlanner::ComparePrepared, planner);
+    step.plan_scaled = std::bind_front(&FlowPlanner::ComparePrepared, planner);
   } else {
-    step.plan = std::bind_front(&FlowPlanner::PrepareAndCompare, planner);
+    step.plan_scaled = std::bind_front(&FlowPlanner::PrepareAndCompare, planner);
   }
   initial.is_optional = true;
   step.operands = {std::move(first), std::move(second), std::move(initial)};

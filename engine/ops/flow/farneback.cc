@@ -1,8 +1,5 @@
 #include "engine/ops/flow/farneback.h"
 
-#include <algorithm>
-#include <cstring>
-
 #include "engine/core/arithmetic.h"
 #include "engine/core/checks.h"
 #include "engine/ops/flow/geometry.h"
@@ -11,20 +8,6 @@
 
 namespace ocula::engine {
 namespace {
-
-// An ordinary frame is found out within a few pixels.
-bool IsFaint(const Tensor& frame) {
-  if (frame.type() != ElementType::kFloat32) return false;
-  const int64_t row_elements = frame.spec().row_elements();
-  for (int64_t y = 0; y < frame.spec().rows(); ++y) {
-    for (int64_t i = 0; i < row_elements; ++i) {
-      float value = 0;
-      std::memcpy(&value, frame.row(y) + i * sizeof value, sizeof value);
-      if (value < 0 || value > 1) return false;
-    }
-  }
-  return true;
-}
 
 class Farneback final : public FlowMethod {
  public:
@@ -52,7 +35,7 @@ class Farneback final : public FlowMethod {
     if (options_.poly_sigma != 0) {
       OCULA_RETURN_IF_ERROR(CheckRange("options.poly_sigma", options_.poly_sigma, 0.1, 100));
     }
-    return CheckRange("options.intensity_scale", options_.intensity_scale, 1e-9, 1e9);
+    return CheckRange("options.intensity_scale", options_.intensity_scale.value_or(1), 1e-9, 1e9);
   }
 
   absl::Status CheckFrame(const PlanBuilder& plan, absl::string_view field,
@@ -65,12 +48,8 @@ class Farneback final : public FlowMethod {
                    options_.pyr_scale, " and this frame size it must be at most ", kMaxFlowLevels);
   }
 
-  void Advise(PlanBuilder& plan, const std::vector<Tensor>& frames) const override {
-    if (options_.intensity_scale != 1 || !std::ranges::all_of(frames, IsFaint)) return;
-    plan.Warn(
-        "the frames lie within 0 to 1, so the flow is nearly zero, as it is in OpenCV; set "
-        "intensity_scale to 255");
-  }
+  std::optional<double> intensity_scale() const override { return options_.intensity_scale; }
+  ChannelOrder channel_order() const override { return options_.channel_order; }
 
   FieldLayout LayoutFor(Size frame) const override { return {frame}; }
 
@@ -81,8 +60,8 @@ class Farneback final : public FlowMethod {
 
   FlowField Compare(PlanBuilder& plan, Size frame, const PreparedFrame& first,
                     const PreparedFrame& second, const std::optional<DeviceTensor>& initial,
-                    bool with_confidence) const override {
-    return PlanRefinement(plan, frame, first, second, initial, options_, with_confidence);
+                    Address scale, bool with_confidence) const override {
+    return PlanRefinement(plan, frame, first, second, initial, scale, options_, with_confidence);
   }
 
  private:

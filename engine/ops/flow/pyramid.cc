@@ -4,7 +4,6 @@
 
 #include "engine/core/arithmetic.h"
 #include "engine/ops/flow/geometry.h"
-#include "engine/ops/grey/grey.h"
 
 namespace ocula::engine {
 namespace {
@@ -98,7 +97,7 @@ Shrink FromFrame(const DeviceTensor& frame, Size size, std::vector<float> blur,
           ResizeSampling(frame.width(), size.width),
           ResizeSampling(frame.height(), size.height),
           std::move(blur),
-          static_cast<float>(options.intensity_scale)};
+          static_cast<float>(options.intensity_scale.value_or(1))};
 }
 
 Shrink Halving(const DeviceTensor& finer, Size size) {
@@ -153,11 +152,8 @@ std::pair<KernelSpec, Size> ExpansionKernel(const DeviceTraits& device, int poly
 
 }  // namespace
 
-std::vector<Expansion> PlanExpansions(PlanBuilder& plan, std::vector<DeviceTensor> frames,
+std::vector<Expansion> PlanExpansions(PlanBuilder& plan, const std::vector<DeviceTensor>& frames,
                                       const FlowOptions& options) {
-  for (DeviceTensor& frame : frames) {
-    if (frame.spec.channels() > 1) frame = PlanGrey(plan, frame, options.channel_order);
-  }
   const std::vector<DeviceTensor> images = PlanLayerImages(plan, frames, options);
 
   const auto [kernel, tile] = ExpansionKernel(plan.device(), options.poly_n);

@@ -12,8 +12,8 @@ namespace ocula::engine {
 // kernels.
 using Expansion = std::vector<DeviceTensor>;
 
-// Expands valid frames of one size and type. All frames and layers share launches.
-std::vector<Expansion> PlanExpansions(PlanBuilder& plan, std::vector<DeviceTensor> frames,
+// Expands valid grey frames of one size and type. All frames and layers share launches.
+std::vector<Expansion> PlanExpansions(PlanBuilder& plan, const std::vector<DeviceTensor>& frames,
                                       const FlowOptions& options);
 
 }  // namespace ocula::engine

@@ -111,6 +111,7 @@ struct LayerInputs {
   float gain = 1;
   Address window;
   float window_scale = 1;
+  Address scale;
 };
 
 // Fills the tensors of `field`.
@@ -155,6 +156,7 @@ void RefineLayer(PlanBuilder& plan, const LayerInputs& layer, const FlowField& f
                      .tile_width = kernels.tile.width,
                      // Start where the last launch ended, while that is still cached.
                      .reversed = done % 2};
+    task.at.scale = layer.scale;
     terms = task.at.next_terms;
     if (!terms) task.at.flow = field.flow.address;
     if (!terms && field.confidence) {
@@ -170,13 +172,14 @@ void RefineLayer(PlanBuilder& plan, const LayerInputs& layer, const FlowField& f
 
 FlowField PlanRefinement(PlanBuilder& plan, Size frame, const Expansion& first,
                          const Expansion& second, const std::optional<DeviceTensor>& initial_flow,
-                         const FlowOptions& options, bool with_confidence) {
+                         Address scale, const FlowOptions& options, bool with_confidence) {
   const std::vector<Layer> layers = PyramidLayers(frame, options);
   Window window = WindowOf(options);
   window.weights.resize(window.weights.size() + 16);  // Runs read past the window's end.
   LayerInputs inputs{.coarser_flow = initial_flow,
                      .window = plan.Constant(std::move(window.weights)),
-                     .window_scale = window.scale};
+                     .window_scale = window.scale,
+                     .scale = scale};
   if (initial_flow && layers.size() > 1) {
     inputs.coarser_flow = ShrinkInitialFlow(plan, *initial_flow, layers.back());
   }

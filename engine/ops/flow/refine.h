@@ -12,9 +12,10 @@
 namespace ocula::engine {
 
 // Everything must be valid, and the expansions made with the
-// same options from frames of size `frame`.
+// same options from frames of size `frame`. `scale`, if set, holds a float by which they have yet
+// to be multiplied.
 FlowField PlanRefinement(PlanBuilder& plan, Size frame, const Expansion& first,
                          const Expansion& second, const std::optional<DeviceTensor>& initial_flow,
-                         const FlowOptions& options, bool with_confidence);
+                         Address scale, const FlowOptions& options, bool with_confidence);
 
 }  // namespace ocula::engine

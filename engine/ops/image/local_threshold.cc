@@ -6,6 +6,7 @@
 #include "engine/core/arithmetic.h"
 #include "engine/core/checks.h"
 #include "engine/ops/image/kernels.h"
+#include "engine/ops/image/range.h"
 #include "engine/ops/integral/tables.h"
 
 namespace ocula::engine {
@@ -16,11 +17,7 @@ using pixels::FormatOf;
 
 constexpr int kMaxWindow = 2047;
 constexpr double kDefaultK = 0.2;
-
-double DefaultRange(ElementType type) {
-  if (IsFloat(type)) return 1;
-  return type == kUint8 ? 255 / 2.0 : 65535 / 2.0;
-}
+constexpr double kRangeOfBytes = 255 / 2.0;
 
 absl::Status CheckOptions(const LocalThresholdOptions& options) {
   if (options.window < 3 || options.window > kMaxWindow || options.window % 2 == 0)
@@ -104,10 +101,10 @@ class PaddedImage {
   DeviceTensor flaws_;
 };
 
-}  // namespace
-
-absl::StatusOr<DeviceTensor> PlanLocalThreshold(PlanBuilder& plan, const DeviceTensor& image,
-                                                const LocalThresholdOptions& options) {
+absl::StatusOr<ScaledValues> PlanLocalThreshold(const LocalThresholdOptions& options,
+                                                PlanBuilder& plan, std::span<const Value> values,
+                                                const std::optional<Scale>& earlier) {
+  DeviceTensor image = values[0].tensor();
   OCULA_RETURN_IF_ERROR(pixels::CheckPixels(plan, "image", image.spec, {1}));
   OCULA_RETURN_IF_ERROR(CheckOptions(options));
   const bool is_float = IsFloat(image.spec.type);
@@ -119,15 +116,22 @@ absl::StatusOr<DeviceTensor> PlanLocalThreshold(PlanBuilder& plan, const DeviceT
   }
 
   const bool is_sauvola = options.method == LocalMethod::kSauvola;
+  ScaledValues result{.scale = {.option = "range", .value = options.range.value_or(kRangeOfBytes)}};
+  if (is_sauvola && !options.range && image.spec.type != kUint8) {
+    const DeviceTensor range = PlanRanges(plan, {image})[0];
+    result.chosen = PlanScale(plan, ScalePurpose::kSauvola, image.spec.type, range, range, earlier);
+  }
+  image = PlanWithoutNoData(plan, {image})[0];
   padded.Fill(plan, image, is_sauvola);
   const DeviceTensor sums = padded.PlanSums(plan, TableKind::kSum);
   const DeviceTensor squares =
       is_sauvola ? padded.PlanSums(plan, TableKind::kSquaredSum) : DeviceTensor();
   const DeviceTensor flaws = is_float ? padded.PlanFlaws(plan) : DeviceTensor();
 
-  DeviceTensor mask = plan.NewTensor({kUint8, image.spec.shape});
+  const DeviceTensor mask = plan.NewTensor({kUint8, image.spec.shape});
   const pixels::LocalThresholdTask task{
-      .at = {image.address, mask.address, sums.address, squares.address, flaws.address},
+      .at = {image.address, mask.address, sums.address, squares.address, flaws.address,
+             result.chosen ? result.chosen->address : Address()},
       .excess_limit = ExcessLimit(options),
       .runs = pixels::RunsOf(mask),
       .image = FormatOf(image),
@@ -138,14 +142,30 @@ absl::StatusOr<DeviceTensor> PlanLocalThreshold(PlanBuilder& plan, const DeviceT
       .window = options.window,
       .offset = static_cast<float>(options.offset.value_or(0)),
       .k = static_cast<float>(options.k.value_or(kDefaultK)),
-      .inverse_range =
-          static_cast<float>(1 / options.range.value_or(DefaultRange(image.spec.type))),
+      .inverse_range = static_cast<float>(1 / result.scale.value),
       .invert = options.invert ? 1 : 0};
   LaunchOver(plan,
              pixels::Kernel(plan.device(),
                             is_float ? "image_local_threshold_float" : "image_local_threshold"),
              task, task.runs);
-  return mask;
+  result.values = {mask};
+  return result;
+}
+
+}  // namespace
+
+Step LocalThresholdStep(Operand image, const LocalThresholdOptions& options) {
+  Step step{.operands = {std::move(image)}, .results = {{"image"}}};
+  if (options.method == LocalMethod::kSauvola) {
+    step.plan_scaled = std::bind_front(PlanLocalThreshold, options);
+    return step;
+  }
+  step.plan = [options](PlanBuilder& plan,
+                        std::span<const Value> values) -> absl::StatusOr<Values> {
+    OCULA_ASSIGN_OR_RETURN(ScaledValues result, PlanLocalThreshold(options, plan, values, {}));
+    return std::move(result.values);
+  };
+  return step;
 }
 
 }  // namespace ocula::engine

@@ -4,8 +4,7 @@
 
 #include <optional>
 
-#include "absl/status/statusor.h"
-#include "engine/core/plan_builder.h"
+#include "engine/pipeline/step.h"
 
 namespace ocula::engine {
 
@@ -21,8 +20,7 @@ struct LocalThresholdOptions {
   bool invert = false;
 };
 
-// Validates everything, and returns a new tensor.
-absl::StatusOr<DeviceTensor> PlanLocalThreshold(PlanBuilder& plan, const DeviceTensor& image,
-                                                const LocalThresholdOptions& options);
+// Its result is `image`. Sauvola's method has a scale.
+Step LocalThresholdStep(Operand image, const LocalThresholdOptions& options);
 
 }  // namespace ocula::engine

@@ -6,6 +6,7 @@
 #include "common/status.h"
 #include "engine/core/arithmetic.h"
 #include "engine/ops/image/kernels.h"
+#include "engine/ops/image/range.h"
 
 namespace ocula::engine {
 namespace {
@@ -64,7 +65,7 @@ absl::StatusOr<DeviceTensor> PlanThreshold(PlanBuilder& plan, const DeviceTensor
 
 absl::StatusOr<OtsuResult> PlanOtsu(PlanBuilder& plan, const DeviceTensor& image, bool invert) {
   OCULA_RETURN_IF_ERROR(pixels::CheckPixels(plan, "image", image.spec, {1}));
-  const DeviceTensor level = PlanOtsuLevel(plan, image);
+  const DeviceTensor level = PlanOtsuLevel(plan, PlanWithoutNoData(plan, {image})[0]);
   return OtsuResult{PlanMask(plan, image, level.address, 0, invert), level};
 }
 

@@ -7,8 +7,6 @@
 namespace ocula::engine {
 namespace {
 
-constexpr int64_t kMaxRectangles = 10'000'000;
-
 absl::StatusOr<SummedImage> ViewOf(const PlanBuilder& plan, const DeviceTensor& image,
                                    const IntegralOptions& options) {
   OCULA_RETURN_IF_ERROR(CheckImage(plan, "image", image.spec,

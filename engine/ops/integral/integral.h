@@ -10,6 +10,8 @@
 
 namespace ocula::engine {
 
+inline constexpr int64_t kMaxRectangles = 10'000'000;
+
 // The tables that the options ask for.
 struct IntegralTables {
   std::optional<DeviceTensor> sum;

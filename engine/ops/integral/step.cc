@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <cstring>
+#include <limits>
 
 #include "common/status.h"
 #include "engine/ops/integral/integral.h"
@@ -28,12 +30,34 @@ absl::Status CheckEachHoldsAPixel(const Tensor& rectangles, const Rect& image) {
   return absl::OkStatus();
 }
 
+// JSON's 0.0, np.loadtxt and Python's own integers all give other types than int32.
+absl::StatusOr<Value> AsInt32(PlanBuilder& plan, const Value& rectangles) {
+  const TensorSpec& spec = rectangles.spec;
+  if (!rectangles.host || spec.type == ElementType::kInt32 || spec.shape != Shape{spec.rows(), 4} ||
+      spec.rows() > kMaxRectangles) {
+    return rectangles;
+  }
+  std::vector<int32_t> numbers;
+  for (const double value : rectangles.host->ToVector<double>()) {
+    if (value != std::trunc(value) || std::abs(value) > std::numeric_limits<int32_t>::max()) {
+      return Invalid("options.rectangles[", numbers.size() / 4, "] holds ", value,
+                     "; it must hold 32-bit whole numbers");
+    }
+    numbers.push_back(static_cast<int32_t>(value));
+  }
+  const Tensor whole = *Tensor::FromVector(spec.shape, std::move(numbers));
+  Value value = plan.Upload(whole);
+  value.host = whole;
+  return value;
+}
+
 absl::StatusOr<Values> PlanRectangleValues(const IntegralOptions& options, PlanBuilder& plan,
                                            std::span<const Value> values) {
   const DeviceTensor& image = values[0].tensor();
+  OCULA_ASSIGN_OR_RETURN(const Value list, AsInt32(plan, values[1]));
   OCULA_ASSIGN_OR_RETURN(const RectangleStatistics statistics,
-                         PlanRectangles(plan, image, values[1].tensor(), options));
-  if (const std::optional<Tensor>& rectangles = values[1].host) {
+                         PlanRectangles(plan, image, list.tensor(), options));
+  if (const std::optional<Tensor>& rectangles = list.host) {
     OCULA_RETURN_IF_ERROR(CheckEachHoldsAPixel(
         *rectangles, options.region.value_or(Rect{0, 0, image.width(), image.height()})));
   }

@@ -1,6 +1,7 @@
 #include "engine/ops/template/template.h"
 
 #include "engine/core/checks.h"
+#include "engine/ops/image/range.h"
 #include "engine/ops/template/fourier_grid.h"
 #include "engine/ops/template/peaks.h"
 #include "engine/ops/template/scores.h"
@@ -62,7 +63,8 @@ absl::Status StatusOf(int fault) {
           "lets it through), or choose another options.method");
     case templates::kPatternNotFinite:
       return Invalid(
-          "template holds a NaN or an infinity; its pixels must be finite or masked out");
+          "template holds a NaN, an infinity or a no-data value; its pixels must be finite or "
+          "masked out");
     case templates::kEmptyMask:
       return Invalid("mask is all zero; it must let at least one pixel through");
     case templates::kBadWeight:
@@ -79,13 +81,19 @@ absl::StatusOr<TemplateMatch> PlanTemplateMatch(PlanBuilder& plan, const DeviceT
                                                 const DeviceTensor& pattern,
                                                 const std::optional<DeviceTensor>& mask,
                                                 const TemplateOptions& options) {
-  const Inputs inputs{image, pattern, mask};
+  Inputs inputs{image, pattern, mask};
   OCULA_RETURN_IF_ERROR(CheckInputs(plan, inputs));
   OCULA_RETURN_IF_ERROR(CheckRange("options.method", static_cast<int>(options.method),
                                    static_cast<int>(TemplateMethod::kSqdiff),
                                    static_cast<int>(TemplateMethod::kCcoeffNormed)));
   if (options.peaks) OCULA_RETURN_IF_ERROR(templates::CheckPeakOptions(*options.peaks));
 
+  // Transforms cope with smaller outliers, which then get their true scores. Under a mask they take
+  // the pixels' squares.
+  const std::vector<DeviceTensor> cleaned =
+      PlanWithoutNoData(plan, {image, pattern}, {.gap = mask ? 12 : 20, .has_markers = false});
+  inputs.image = cleaned[0];
+  inputs.pattern = cleaned[1];
   const templates::Method method = templates::MethodOf(options.method);
   const templates::ScoreMap map = PlanScores(plan, inputs, method);
   if (!options.peaks) return TemplateMatch{map.scores, {map.findings}};
@@ -104,7 +112,7 @@ absl::StatusOr<std::vector<Tensor>> FinishTemplateMatch(std::span<const Tensor> 
     warnings.push_back(absl::StrCat(
         findings.doubts,
         " scores may be inexact: their windows have almost no contrast beside the image's largest "
-        "values, or overlap pixels that are not finite. Replace outliers, or remove an offset."));
+        "values, or overlap pixels that have no data. Replace outliers, or remove an offset."));
   }
   if (!options.peaks) return std::vector<Tensor>();
   return ReadPeaks(for_host[1], for_host[2], templates::MethodOf(options.method), *options.peaks,

@@ -72,7 +72,7 @@ def flow(
     window: Literal["box", "gaussian"] = "box",
     fast_pyramids: bool = False,
     channel_order: ChannelOrder = "bgr",
-    intensity_scale: float = 1.0,
+    intensity_scale: float | None = None,
     initial_flow: Input | None = None,
     dtype: DTypeLike | None = None,
     grid: int | None = None,
@@ -84,9 +84,12 @@ def flow(
 ) -> Call[Any]:
     """Dense optical flow by Farneback's method, as cv2.calcOpticalFlowFarneback.
 
-    Frames are grey or colour, with intensities of about 0 to 255: give `intensity_scale=255` for
-    frames in 0 to 1. Returns float32 [height, width, 2], the (x, y) motion of each pixel of
-    `first`, unless these ask for less:
+    Frames are grey or colour, of any type. The method needs contrast like that of bytes, so masks
+    and faint floats are multiplied by an `intensity_scale` that suits them, which the report gives.
+    Set it to 1 for OpenCV's result on any frames.
+
+    Returns float32 [height, width, 2], the (x, y) motion of each pixel of `first`, unless these
+    ask for less:
 
     - `dtype`: float16, or int16 in 1/32 pixel.
     - `grid`: the mean of each cell of that side.
@@ -130,8 +133,8 @@ def block_flow(
     block: int | Sequence[int] = (16, 16),
     shift: int | Sequence[int] = (8, 8),
     max_range: int | Sequence[int] = (16, 16),
-    accept_level: float = 2.0,
-    escape_level: float = 128.0,
+    accept_level: float | None = None,
+    escape_level: float | None = None,
     channel_order: ChannelOrder = "bgr",
     initial_flow: Input | None = None,
     dtype: DTypeLike | None = None,
@@ -143,6 +146,9 @@ def block_flow(
     timeout: float | None = None,
 ) -> Call[Any]:
     """Optical flow by block matching, on uint8 frames.
+
+    A mean difference under `accept_level` (2) ends a search, and one over `escape_level` (128)
+    voids it. For masks of 0 and 1, those defaults are divided by 255.
 
     Returns float32 [rows, columns, 2], the (x, y) motion of each block, or less as for `flow`.
     `grid` counts blocks; `points` and `regions` are in the frame's pixels. With `cost`, it returns

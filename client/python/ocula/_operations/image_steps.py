@@ -143,8 +143,8 @@ def local_threshold(
     """A uint8 mask that is 255 where a grey image is above the level of the window around it.
 
     "mean" is cv2.adaptiveThreshold's level, the mean less `offset`. "sauvola" is scikit-image's
-    `mean * (1 + k * (deviation / range - 1))`. By default `k` is 0.2, and `range` is half of an
-    integer type's span, or 1 for floats.
+    `mean * (1 + k * (deviation / range - 1))`. By default `k` is 0.2, and `range` suits the image's
+    values: 127.5 for bytes or floats in 0 to 255, and 2047.5 for 12 bits. The report gives it.
     """
     request = pb.LocalThresholdStep()
     write_narrowed(request.image, image, "image")

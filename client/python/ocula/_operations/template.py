@@ -11,7 +11,7 @@ import numpy as np
 from ocula import _wire
 from ocula._call import SERVICE, Call, Results
 from ocula._operations.geometry import write_size
-from ocula._operations.images import write_narrowed
+from ocula._operations.images import ChannelOrder, channel_order_number, write_narrowed
 from ocula._results import Array
 from ocula._wire import Input
 from ocula.v1 import template_pb2
@@ -45,14 +45,25 @@ def _as_mask(mask: Array) -> Array:
 
 
 def _request(
-    image: Input, template: Input, method: Method, mask: Input | None
+    image: Input,
+    template: Input,
+    method: Method,
+    mask: Input | None,
+    keep_channels: bool,
+    channel_order: ChannelOrder,
 ) -> template_pb2.MatchTemplateRequest:
     request = template_pb2.MatchTemplateRequest()
     write_narrowed(request.image, image, "image")
     write_narrowed(request.template, template, "template")
     if mask is not None:
         _wire.write_input(request.mask, mask, "mask", _as_mask)
-    _wire.fill(request.options, method=_wire.choose(_METHODS, method, "method"))
+    _wire.fill(
+        request.options,
+        method=_wire.choose(_METHODS, method, "method"),
+        keep_channels=keep_channels,
+    )
+    if channel_order != "bgr":
+        _wire.fill(request.options, channel_order=channel_order_number(channel_order))
     return request
 
 
@@ -69,15 +80,21 @@ def match_template(
     method: Method = "ccoeff_normed",
     *,
     mask: Input | None = None,
+    keep_channels: bool = False,
+    channel_order: ChannelOrder = "bgr",
     timeout: float | None = None,
 ) -> Call[Array]:
     """The score with the template's top left corner at each position, as cv2.matchTemplate's.
 
-    Both are uint8 or float32 (which float64 is sent as), with the same 1 to 4 channels. Lower is
+    Both have the same type: uint8, uint16, int16 or float32, which float64 is sent as. Lower is
     better for the two "sqdiff" methods, and higher for the rest. `mask` has the template's size:
     floats are weights, and otherwise pixels count where it is not zero.
+
+    A fourth channel is alpha: the template's is its default mask, and the image's is ignored. If
+    only one of them is grey, the other is made so. `keep_channels` turns both rules off, as in cv2.
     """
-    return _call(_request(image, template, method, mask), Results(("scores",)), timeout)
+    request = _request(image, template, method, mask, keep_channels, channel_order)
+    return _call(request, Results(("scores",)), timeout)
 
 
 def find_template(
@@ -86,6 +103,8 @@ def find_template(
     method: Method = "ccoeff_normed",
     *,
     mask: Input | None = None,
+    keep_channels: bool = False,
+    channel_order: ChannelOrder = "bgr",
     max_count: int | None = None,
     threshold: float | None = None,
     radius: int | Sequence[int] | None = None,
@@ -96,7 +115,7 @@ def find_template(
     `threshold` is the worst score to keep. `max_count` is 1 by default, or with a threshold 1000.
     A peak beats every position within `radius`, (x, y), which by default is half the template.
     """
-    request = _request(image, template, method, mask)
+    request = _request(image, template, method, mask, keep_channels, channel_order)
     peaks = request.options.peaks
     peaks.SetInParent()
     _wire.fill(peaks, max_count=max_count, threshold=threshold)

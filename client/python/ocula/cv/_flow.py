@@ -36,6 +36,7 @@ def calcOpticalFlowFarneback(
         poly_n=poly_n,
         poly_sigma=poly_sigma,
         window="gaussian" if flags & OPTFLOW_FARNEBACK_GAUSSIAN else "box",
+        intensity_scale=1,
         initial_flow=flow if starts_from_flow else None,
     )
     return deliver(result, flow)

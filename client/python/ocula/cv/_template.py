@@ -28,4 +28,5 @@ def matchTemplate(
 ) -> Array:
     """The score of the template at each position."""
     name = translate(_METHODS, method, "method")
-    return deliver(get_client().match_template(image, templ, name, mask=mask), result)
+    scores = get_client().match_template(image, templ, name, mask=mask, keep_channels=True)
+    return deliver(scores, result)

@@ -1,0 +1,98 @@
+#include "engine/ops/image/range.h"
+
+#include <algorithm>
+#include <bit>
+#include <limits>
+
+#include "engine/core/arithmetic.h"
+#include "engine/ops/image/kernels.h"
+
+namespace ocula::engine {
+namespace {
+
+using pixels::RangeTask;
+
+static_assert(pixels::kScaleForSauvola == static_cast<int>(ScalePurpose::kSauvola));
+
+constexpr int64_t kPartsPerUnit = 4;
+constexpr double kWorkPerRun = 40;
+
+// A program of its own, so that flow need not wait for the other steps' to compile.
+KernelSpec Kernel(const PlanBuilder& plan, std::string name) {
+  return {pixels::ProgramOf(plan.device(), {"image/range.cl", "image/scale.cl"}), std::move(name)};
+}
+
+// Kernels add their findings to it, so it starts as the range of nothing.
+DeviceTensor NewRange(PlanBuilder& plan) {
+  constexpr int kInfinity = std::bit_cast<int>(std::numeric_limits<float>::infinity());
+  const pixels::ValueRange empty{.least = kInfinity, .greatest = ~kInfinity};
+  return {{ElementType::kUint8, {sizeof empty}}, plan.Constant(std::vector{empty})};
+}
+
+RangeTask TaskFor(const PlanBuilder& plan, const DeviceTensor& image, Address range, NoData rule) {
+  const pixels::Grid runs = pixels::RunsOf(image);
+  return {.at = {image.address, range},
+          .runs = runs,
+          .image = pixels::FormatOf(image),
+          .parts = Narrow(std::min(kPartsPerUnit * plan.device().compute_units,
+                                   pixels::GroupsFor(plan.device(), runs))),
+          .gap = rule.gap,
+          .has_markers = rule.has_markers ? 1 : 0};
+}
+
+void Survey(PlanBuilder& plan, std::string kernel, const std::vector<RangeTask>& tasks) {
+  plan.StartLaunch(Kernel(plan, std::move(kernel)));
+  for (const RangeTask& task : tasks) {
+    plan.AddTask(task, task.parts);
+    plan.AddWork(kWorkPerRun * task.runs.columns * task.runs.rows);
+  }
+}
+
+}  // namespace
+
+std::vector<DeviceTensor> PlanRanges(PlanBuilder& plan, const std::vector<DeviceTensor>& images) {
+  std::vector<DeviceTensor> ranges;
+  std::vector<RangeTask> tasks;
+  for (const DeviceTensor& image : images)
+    tasks.push_back(TaskFor(plan, image, ranges.emplace_back(NewRange(plan)).address, {}));
+  // No unsigned integer is far enough from the rest to be no data.
+  const ElementType type = images.front().spec.type;
+  if (type != ElementType::kUint8 && type != ElementType::kUint16)
+    Survey(plan, "range_powers", tasks);
+  Survey(plan, "range_extremes", tasks);
+  return ranges;
+}
+
+std::vector<DeviceTensor> PlanWithoutNoData(PlanBuilder& plan, std::vector<DeviceTensor> images,
+                                            NoData rule) {
+  std::vector<RangeTask> tasks;
+  for (DeviceTensor& image : images) {
+    if (image.spec.type != ElementType::kFloat32) continue;
+    RangeTask& task = tasks.emplace_back(TaskFor(plan, image, NewRange(plan).address, rule));
+    image = plan.NewTensor(image.spec);
+    task.at.cleaned = image.address;
+  }
+  if (tasks.empty()) return images;
+  Survey(plan, "range_powers", tasks);
+  plan.StartLaunch(Kernel(plan, "range_clean"));
+  for (const RangeTask& task : tasks)
+    plan.AddTask(task, pixels::GroupsFor(plan.device(), task.runs));
+  return images;
+}
+
+DeviceTensor PlanScale(PlanBuilder& plan, ScalePurpose purpose, ElementType type,
+                       const DeviceTensor& first, const DeviceTensor& second,
+                       const std::optional<Scale>& earlier) {
+  DeviceTensor chosen = plan.NewTensor({ElementType::kFloat32, {3}});
+  plan.AddLaunch(
+      Kernel(plan, "range_scale"),
+      pixels::ScaleTask{.at = {first.address, second.address, chosen.address},
+                        .purpose = static_cast<int>(purpose),
+                        .is_float = IsFloat(type) ? 1 : 0,
+                        .earlier_value = earlier ? static_cast<float>(earlier->value) : 0,
+                        .earlier_black = earlier ? static_cast<float>(earlier->black) : 0},
+      1);
+  return chosen;
+}
+
+}  // namespace ocula::engine

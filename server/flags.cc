@@ -73,7 +73,8 @@ ABSL_FLAG(
     int, max_queue_size, ocula::engine::BatchLimits{}.max_queue_size,
     "The most requests in each queue: a device's, the searches', the codecs' or the database's.");
 ABSL_FLAG(TimeSpan, stream_idle_timeout, TimeSpan{ocula::server::GateOptions{}.idle_timeout},
-          "How long a caller may take to send a message or read a reply, such as 30s.");
+          "How long a caller may take to send a request, read a reply or answer pings, such as "
+          "30s. A stream of frames may pause for longer.");
 ABSL_FLAG(TimeSpan, shutdown_grace, TimeSpan{absl::Seconds(10)},
           "How long accepted calls may go on after SIGTERM.");
 ABSL_FLAG(TimeSpan, hang_timeout, TimeSpan{ocula::engine::RecoveryOptions{}.hang_timeout},

@@ -124,8 +124,7 @@ std::vector<Route> ServiceRoutes(const Config& config, engine::Engine& engine, M
   std::vector<Route> routes = matching.Routes(exchange, metrics);
   routes.push_back(InfoRoute(engine, config));
   for (const StreamOperation& operation : {ConvertFlowStream(), ConvertPipelineStream()}) {
-    routes.push_back(StreamRoute(operation, engine, exchange, config.gate.idle_timeout,
-                                 metrics.AddStream(operation.name)));
+    routes.push_back(StreamRoute(operation, engine, exchange, metrics.AddStream(operation.name)));
   }
   for (const Operation& operation : Operations()) {
     routes.push_back(
@@ -179,6 +178,7 @@ absl::Status Serve(const Config& config, StopRequest& stop) {
   engine::SegmentCache cache(config.collection_cache_bytes);
   Regions regions(config.shared_memory, PinnerFor(devices));
   TransportOptions transport_options = config.transport;
+  transport_options.silence_limit = config.gate.idle_timeout;
   transport_options.allocate = AllocatorFor(*devices.front());
   engine::Engine engine(std::move(devices), config.engine, reporter);
   Matching matching(config, engine, cache);

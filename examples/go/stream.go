@@ -44,7 +44,7 @@ type failures struct {
 }
 
 func (s *flowStream) run(ctx context.Context) error {
-	// A call is made only when there is a frame for it, since the server ends idle ones.
+	// A call is made only when there is a frame for it.
 	for len(s.unanswered) > 0 || s.awaitFrame() {
 		trailer, err := s.call(ctx)
 		if err == io.EOF {
@@ -152,6 +152,9 @@ func (s *flowStream) call(ctx context.Context) (metadata.MD, error) {
 func (s *flowStream) answer(reply *ocula.FlowStreamResponse) {
 	if reply.GetError() == nil || reply.PreviousFrameId != nil {
 		s.lastGood = s.unanswered[0]
+	}
+	if scales := reply.GetReport().GetScales(); len(scales) > 0 {
+		s.options.Scales = scales // For the next call.
 	}
 	s.unanswered = s.unanswered[1:]
 	s.failures = failures{}

@@ -43,8 +43,6 @@ class Call {
 
   // Moves work to the transport's threads.
   virtual void Post(std::function<void()> work) = 0;
-  // For streams: the same later, unless the call closes first. It replaces any that is waiting.
-  virtual void RunAt(std::chrono::steady_clock::time_point time, std::function<void()> work) = 0;
   // Runs `on_closed` when the call has ended or was cancelled.
   virtual void WhenClosed(std::function<void()> on_closed) = 0;
 

@@ -32,6 +32,8 @@ absl::StatusOr<Survey> SurveyOf(wire::Message& request) {
     }
     if (part->GetDescriptor() != v1::Tensor::descriptor()) continue;
     auto* tensor = static_cast<v1::Tensor*>(part);
+    if (tensor->has_page() && !tensor->has_encoded())
+      return Invalid("a tensor has page set, which only an encoded one may");
     if (tensor->has_shared()) survey.shared.push_back(tensor);
     if (tensor->has_encoded()) survey.encoded.push_back(tensor);
     if (tensor->has_stored()) survey.stored.push_back(tensor);

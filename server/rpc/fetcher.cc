@@ -43,7 +43,10 @@ void Fetcher::Decode(const wire::Parcel& request, v1::Tensor& field) const {
   };
   const Tensor file = request.ViewFile(field);
   const absl::string_view bytes(reinterpret_cast<const char*>(file.row(0)), file.spec().bytes());
-  request.Attach(Prefixed("encoded: ", DecodeImage(bytes, admit)), field);
+  request.Attach(Prefixed("encoded: ", DecodeImage(bytes, admit,
+                                                   field.has_page() ? std::optional(field.page())
+                                                                    : std::nullopt)),
+                 field);
 }
 
 void Fetcher::FetchStored(const wire::Parcel& request, std::vector<v1::Tensor*> fields) const {

@@ -115,9 +115,6 @@ class Gate::GuardedCall final : public Call, public std::enable_shared_from_this
 
   void Cancel() override { call_->Cancel(); }
   void Post(std::function<void()> work) override { call_->Post(std::move(work)); }
-  void RunAt(Clock::time_point time, std::function<void()> work) override {
-    call_->RunAt(time, std::move(work));
-  }
   void WhenClosed(std::function<void()> on_closed) override {
     call_->WhenClosed(std::move(on_closed));
   }

@@ -1,6 +1,5 @@
 #include "server/rpc/stream.h"
 
-#include <atomic>
 #include <deque>
 #include <mutex>
 #include <optional>
@@ -19,7 +18,6 @@ struct Setting {
   StreamOperation operation;
   engine::Engine& engine;
   Exchange& exchange;
-  absl::Duration idle_timeout;
   StreamRecorder recorder;
 };
 
@@ -48,9 +46,10 @@ class Session : public std::enable_shared_from_this<Session> {
     setting_->recorder.count_streams(-1);
   }
 
+  // It may wait for its caller for any time. The transport closes the call of one that has gone.
   void Start() {
     call_->WhenClosed(Event([this] { Abort(absl::CancelledError()); }));
-    Event([this] { WatchForIdleness(); })();
+    Advance(std::unique_lock(mutex_));
   }
 
  private:
@@ -105,7 +104,6 @@ class Session : public std::enable_shared_from_this<Session> {
   void Submit(FrameWindow::Work work) {
     const auto finish =
         Event([this, ticket = work.ticket](absl::StatusOr<engine::JobResult> result) {
-          last_progress_ = Clock::now();
           if (EndsTheStream(result.status())) Abort(result.status());
           if (!window_) return;
           if (result.ok())
@@ -129,7 +127,6 @@ class Session : public std::enable_shared_from_this<Session> {
   void Answer(FrameWindow::Outcome outcome, const std::optional<Delivery>& delivery) {
     FrameAnswer answer{outcome.id, outcome.previous_id, outcome.dropped, outcome.error};
     if (!outcome.run || !delivery) return Write(answer, setting_->operation.respond(answer, {}));
-    ++host_work_;
     setting_->exchange.Finish(
         call_, *std::move(outcome.run),
         std::bind_front(&Session::Deliver, shared_from_this(), std::move(answer), *delivery));
@@ -142,7 +139,6 @@ class Session : public std::enable_shared_from_this<Session> {
     delivery.Prepare(
         setting_->operation.respond(answer, outputs),
         [self = shared_from_this(), answer](const absl::StatusOr<wire::Parcel>& reply) mutable {
-          --self->host_work_;
           answer.error.Update(reply.status());
           self->Write(answer, reply.ok() ? *reply : self->setting_->operation.respond(answer, {}));
         });
@@ -152,13 +148,11 @@ class Session : public std::enable_shared_from_this<Session> {
     setting_->recorder.on_frame(answer);
     call_->Write(reply, Event([this](bool written) {
                    writing_ = false;
-                   last_progress_ = Clock::now();
                    if (!written) Abort(absl::CancelledError());
                  }));
   }
 
   void Receive(const Call::Incoming& incoming) {
-    ++host_work_;
     const auto on_read =
         Event([this](const absl::StatusOr<Exchange::Request>& request) { OnRead(request); });
     if (!incoming.ok()) return on_read(incoming.status());
@@ -167,9 +161,7 @@ class Session : public std::enable_shared_from_this<Session> {
   }
 
   void OnRead(const absl::StatusOr<Exchange::Request>& request) {
-    --host_work_;
     reading_ = false;
-    last_progress_ = Clock::now();
     if (ending_) return;
     if (!request.ok() || !request->parcel) {
       ending_ = request.status();
@@ -213,24 +205,8 @@ class Session : public std::enable_shared_from_this<Session> {
     aborted_ = true;
   }
 
-  void WatchForIdleness() {
-    const Clock::time_point now = Clock::now();
-    const Clock::duration timeout = absl::ToChronoNanoseconds(setting_->idle_timeout);
-    if ((window_ && window_->has_jobs_out()) || host_work_ > 0) last_progress_ = now;
-    if (now < last_progress_ + timeout) {
-      return call_->RunAt(last_progress_ + timeout, Event([this] { WatchForIdleness(); }));
-    }
-    Abort(absl::DeadlineExceededError(
-        absl::StrCat("the stream was idle for ", absl::FormatDuration(setting_->idle_timeout))));
-    // A status cannot pass a reply that the caller will not read.
-    if (writing_ || finished_) call_->Cancel();
-  }
-
   const std::shared_ptr<Call> call_;
   const std::shared_ptr<const Setting> setting_;
-
-  // Decoding, finishing and encoding, during which the caller is not the one that is idle.
-  std::atomic<int> host_work_ = 0;
 
   std::mutex mutex_;
   std::shared_ptr<const engine::Graph> graph_;
@@ -240,7 +216,6 @@ class Session : public std::enable_shared_from_this<Session> {
   int64_t answered_ = 0;
   // The status to finish with, once the window is empty. Nothing more is read.
   std::optional<absl::Status> ending_;
-  Clock::time_point last_progress_ = Clock::now();
   bool reading_ = false;
   bool writing_ = false;
   bool aborted_ = false;
@@ -250,9 +225,9 @@ class Session : public std::enable_shared_from_this<Session> {
 }  // namespace
 
 Route StreamRoute(const StreamOperation& operation, engine::Engine& engine, Exchange& exchange,
-                  absl::Duration idle_timeout, StreamRecorder recorder) {
-  const auto setting = std::make_shared<const Setting>(
-      Setting{operation, engine, exchange, idle_timeout, std::move(recorder)});
+                  StreamRecorder recorder) {
+  const auto setting =
+      std::make_shared<const Setting>(Setting{operation, engine, exchange, std::move(recorder)});
   return {operation.method, [setting](const std::shared_ptr<Call>& call) {
             std::make_shared<Session>(call, setting)->Start();
           }};

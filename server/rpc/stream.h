@@ -20,6 +20,6 @@ struct StreamRecorder {
 // Carries frames and replies between a call and its frame window. `engine` and `exchange` must
 // outlive the transport.
 Route StreamRoute(const StreamOperation& operation, engine::Engine& engine, Exchange& exchange,
-                  absl::Duration idle_timeout, StreamRecorder recorder);
+                  StreamRecorder recorder);
 
 }  // namespace ocula::server

@@ -133,19 +133,6 @@ class GrpcCall final : public Call, public std::enable_shared_from_this<GrpcCall
                Tag([self = shared_from_this(), alarm, work = std::move(work)](bool) { work(); }));
   }
 
-  void RunAt(Clock::time_point time, std::function<void()> work) override {
-    const absl::MutexLock lock(&mutex_);
-    if (closed_) return;
-    timer_ = std::make_unique<grpc::Alarm>();
-    const int64_t delay = std::chrono::nanoseconds(time - Clock::now()).count();
-    timer_->Set(
-        &queue_,
-        gpr_time_add(gpr_now(GPR_CLOCK_MONOTONIC), gpr_time_from_nanos(delay, GPR_TIMESPAN)),
-        Tag([self = shared_from_this(), work = std::move(work)](bool due) {
-          if (due) work();
-        }));
-  }
-
   void WhenClosed(std::function<void()> on_closed) override {
     const absl::MutexLock lock(&mutex_);
     if (closed_) return Post(std::move(on_closed));
@@ -200,7 +187,6 @@ class GrpcCall final : public Call, public std::enable_shared_from_this<GrpcCall
     cancelled_ = context_.IsCancelled();
     absl::ReleasableMutexLock lock(&mutex_);
     closed_ = true;
-    timer_.reset();
     const auto waiting = std::exchange(on_closed_, {});
     lock.Release();
     for (const std::function<void()>& on_closed : waiting) on_closed();
@@ -218,7 +204,6 @@ class GrpcCall final : public Call, public std::enable_shared_from_this<GrpcCall
 
   absl::Mutex mutex_;
   bool closed_ ABSL_GUARDED_BY(mutex_) = false;
-  std::unique_ptr<grpc::Alarm> timer_ ABSL_GUARDED_BY(mutex_);
   std::vector<std::function<void()>> on_closed_ ABSL_GUARDED_BY(mutex_);
 };
 
@@ -267,6 +252,12 @@ class GrpcTransport final : public Transport {
     }
     // Clients ping during a call, to notice a replica that has vanished.
     builder.AddChannelArgument(GRPC_ARG_HTTP2_MIN_RECV_PING_INTERVAL_WITHOUT_DATA_MS, 5000);
+    // A stream may be idle for any time, so pings find the callers that have gone. A client that is
+    // busy elsewhere answers only when gRPC's backup poller runs, every five seconds.
+    const int ping_ms = static_cast<int>(absl::ToInt64Milliseconds(options.silence_limit / 2));
+    builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_TIME_MS, std::max(ping_ms, 1000));
+    builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_TIMEOUT_MS, std::max(ping_ms, 10'000));
+    builder.AddChannelArgument(GRPC_ARG_HTTP2_MAX_PINGS_WITHOUT_DATA, 0);
     // gRPC puts no cap on what a message may expand to.
     builder.SetCompressionAlgorithmSupportStatus(GRPC_COMPRESS_DEFLATE, false);
     builder.SetCompressionAlgorithmSupportStatus(GRPC_COMPRESS_GZIP, false);

@@ -17,6 +17,8 @@ struct TransportOptions {
   int64_t max_message_bytes = 0;
   int64_t max_buffered_bytes = 0;
   absl::Duration max_connection_age;  // Zero means no limit.
+  // About how long a connection with open calls may answer no pings.
+  absl::Duration silence_limit = absl::Minutes(1);
   // For the bytes of requests' tensors.
   wire::Parcel::Allocator allocate = AllocateBytes;
 };

@@ -94,7 +94,6 @@ class CallLine::LineCall final : public Call, public std::enable_shared_from_thi
   void Write(const wire::Parcel& /*message*/, std::function<void(bool)> on_written) override {
     Post([on_written = std::move(on_written)] { on_written(false); });
   }
-  void RunAt(Clock::time_point /*time*/, std::function<void()> /*work*/) override { Cancel(); }
 
   void Cancel() override {
     if (is_open()) line_.HangUp();

@@ -44,7 +44,7 @@ def video(frames):
     return b"".join(frame.tobytes() for frame in frames)
 
 
-def test_restarts_crashes_and_idleness_lose_no_pair(zones, server, tmp_path):
+def test_restarts_and_crashes_lose_no_pair(zones, server, tmp_path):
     address = f"unix:{tmp_path}/socket"
     with zones(address, "-patience=100s") as program:
         lines = []
@@ -62,9 +62,8 @@ def test_restarts_crashes_and_idleness_lose_no_pair(zones, server, tmp_path):
         with Server(listen=address) as second:
             feed(20, 40)
             second.kill()
-        with Server(listen=address, stream_idle_timeout="1s"):
+        with Server(listen=address):
             feed(40, 60)
-            assert any(b"idle" in line for line in iter(program.stderr.readline, b""))
             rest, errors = program.communicate(video(FRAMES[60:]), timeout=60)
     assert program.returncode == 0, errors
 

@@ -2,9 +2,9 @@
 
 import asyncio
 import itertools
+import signal
 import subprocess
 import sys
-import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 
@@ -12,7 +12,7 @@ import numpy as np
 import pytest
 
 import ocula
-from harness import Server, assert_same, eventually
+from harness import Server, assert_same, eventually, live_feed
 from ocula.v1.flow_stream_pb2 import FlowStreamRequest
 
 QUICK = {"levels": 0, "iterations": 1}
@@ -169,28 +169,35 @@ def test_closed_and_abandoned_streams_free_their_memory(tight):
         eventually(lambda: server.metric("ocula_open_streams") == 0)
 
 
-def test_an_idle_stream_is_ended(tight):
-    _, client, frames = tight
-    released = threading.Event()
-
-    def stalling():
-        yield frames[0]
-        released.wait(60)
-
-    with pytest.raises(ocula.DeadlineExceededError, match="idle for 2s"):
-        list(client.flow_stream(stalling(), **QUICK))
-    released.set()
-
-
-def test_a_stream_that_is_never_read_is_ended(tight):
+def test_a_stream_outlasts_the_idle_timeout_while_its_caller_lives(tight):
     server, _, frames = tight
-    with server.ready_client(retries=0) as client:  # Or else it would resume.
-        results = client.flow_stream(frames * 20, **QUICK)
-        next(results)
-        assert server.metric("ocula_open_streams") == 1
-        eventually(lambda: server.metric("ocula_open_streams") == 0)
-        with pytest.raises(ocula.Error):
-            list(results)
+    with server.ready_client(retries=0) as client, live_feed(*frames[:2]) as (feed, add):
+        paused = client.flow_stream(feed, grid=100, **QUICK)
+        unread = client.flow_stream([frames[0][:500]] * 40, **QUICK)
+        next(paused), next(unread)
+        time.sleep(5)
+        add(frames[2]), add(None)
+        assert (len(list(paused)), len(list(unread))) == (1, 38)
+
+
+def test_a_caller_that_stops_answering_loses_its_stream(tight):
+    server, _, _ = tight
+    program = (
+        "import numpy, ocula, time\n"
+        "def frames():\n"
+        "    yield from numpy.ones((2, 64, 64), 'u1')\n"
+        "    time.sleep(300)\n"
+        f"for _ in ocula.Client({server.address!r}).flow_stream(frames()):\n"
+        "    print(flush=True)"
+    )
+    with subprocess.Popen([sys.executable, "-c", program], stdout=subprocess.PIPE) as caller:
+        try:
+            caller.stdout.readline()
+            caller.send_signal(signal.SIGSTOP)
+            assert server.metric("ocula_open_streams") == 1
+            eventually(lambda: server.metric("ocula_open_streams") == 0)
+        finally:
+            caller.kill()
 
 
 def test_a_killed_callers_stream_is_ended(server, client):

@@ -3,7 +3,7 @@ ocula_library(ocula_client
   SOURCES ${library}
   PUBLIC ocula_common
   PRIVATE ocula_wire PkgConfig::grpcpp PkgConfig::nghttp2 pugixml::pugixml
-          $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
+          $<BUILD_INTERFACE:nlohmann_json::nlohmann_json> $<BUILD_INTERFACE:utf8cpp>)
 target_include_directories(ocula_client PUBLIC cpp/include)
 add_library(Ocula::client ALIAS ocula_client)
 add_library(Ocula::files ALIAS ocula_files)
@@ -14,4 +14,4 @@ file(GLOB command CONFIGURE_DEPENDS cli/*.cc)
 ocula_executable(ocula
   SOURCES ${command}
   PRIVATE ocula_client ocula_files absl::str_format CLI11::CLI11 nlohmann_json::nlohmann_json
-          ZLIB::ZLIB)
+          utf8cpp ZLIB::ZLIB ${CSV_LIBRARY})

@@ -3,6 +3,7 @@
 #include <deque>
 #include <future>
 
+#include "client/cli/input_reader.h"
 #include "client/cli/printing.h"
 #include "client/cli/progress.h"
 #include "common/status.h"
@@ -37,17 +38,23 @@ absl::Status FinishAlone(const absl::StatusOr<FileOutcome>& outcome) {
 absl::Status ForEachFile(const InputFiles& inputs, int jobs, const ProcessFile& process) {
   if (jobs < 1 || jobs > kMostJobs)
     return Invalid("--jobs is ", jobs, "; it must be from 1 to ", kMostJobs);
-  const auto work_on = [&](const InputFile& file) -> absl::StatusOr<FileOutcome> {
-    OCULA_ASSIGN_OR_RETURN(const Tensor image, ReadTensorFile(file.path));
-    return Prefixed(inputs.many ? file.path.string() + ": " : "", process(file, image));
+  // Whole files are decoded at once on several threads, but pages in order, before their work
+  // starts.
+  using Page = std::optional<absl::StatusOr<Tensor>>;
+  const auto work_on = [&](const InputFile& file, const Page& page) -> absl::StatusOr<FileOutcome> {
+    OCULA_ASSIGN_OR_RETURN(const Tensor image, page ? *page : ReadTensorFile(file.path));
+    return Prefixed(inputs.many ? file.ToString() + ": " : "", process(file, image));
   };
-  if (!inputs.many) return FinishAlone(work_on(inputs.files.front()));
+  if (!inputs.many) return FinishAlone(work_on(inputs.files.front(), std::nullopt));
 
-  Progress progress(inputs.files.size(), "files");
+  InputReader reader;
+  Progress progress(inputs.files.size(), inputs.has_pages ? "pages" : "files");
   std::deque<std::future<absl::StatusOr<FileOutcome>>> running;
   for (auto next = inputs.files.begin(); next != inputs.files.end() || !running.empty();) {
-    while (next != inputs.files.end() && std::ssize(running) < jobs)
-      running.push_back(std::async(std::launch::async, work_on, std::cref(*next++)));
+    for (; next != inputs.files.end() && std::ssize(running) < jobs; ++next) {
+      running.push_back(std::async(std::launch::async, work_on, std::cref(*next),
+                                   next->page ? Page(reader.Read(*next)) : std::nullopt));
+    }
     const absl::StatusOr<FileOutcome> outcome = running.front().get();
     running.pop_front();
     progress.Hide();

@@ -24,7 +24,7 @@ void AddRows(const InputFile& file, const FoundBoxes& found, FileTable& table) {
   };
   append(found.boxes);
   std::ranges::for_each(found.details, append);
-  for (std::vector<Table::Cell>& row : rows) table.Add(file, std::move(row));
+  for (const std::vector<Table::Cell>& row : rows) table.Add(file, row);
 }
 
 }  // namespace

@@ -4,7 +4,8 @@
 
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
-#include "client/cli/integer_rows.h"
+#include "client/cli/printing.h"
+#include "common/codecs/codecs.h"
 #include "common/file_io.h"
 #include "common/status.h"
 #include "ocula/files.h"
@@ -12,19 +13,55 @@
 namespace ocula::cli {
 namespace {
 
-absl::StatusOr<std::vector<int32_t>> ToInt32(const Tensor& tensor, const Path& path) {
-  const std::vector<double> values = tensor.ToVector<double>();
-  if (const auto bad = std::ranges::find_if_not(values, FitsInt32); bad != values.end()) {
-    return Invalid(path.string(), " has ", absl::StrFormat("%.15g", *bad),
-                   ", which is not a 32-bit whole number");
+absl::Status CheckWhole(const std::vector<double>& values, const Path& path) {
+  const auto bad = std::ranges::find_if_not(values, FitsInt32);
+  if (bad == values.end()) return absl::OkStatus();
+  return Invalid(path.string(), " has ", absl::StrFormat("%.15g", *bad),
+                 ", which is not a 32-bit whole number");
+}
+
+bool IsArray(absl::string_view contents) {
+  return absl::StartsWith(contents, codecs::kNpyMagic) ||
+         absl::StartsWith(contents, codecs::kZipMagic);
+}
+
+absl::StatusOr<Tensor> DecodeDescriptors(std::string contents, bool may_be_hashes) {
+  if (ImagePages::Open(contents).ok()) {
+    return Invalid(
+        "it is an image, and descriptors are wanted; find them with a detector such as "
+        "cv2.SIFT_create(), and save them with numpy.save");
   }
-  return std::vector<int32_t>(values.begin(), values.end());
+  if (absl::StartsWith(contents, codecs::kZipMagic)) {
+    OCULA_ASSIGN_OR_RETURN(contents, codecs::UnpackNpz(contents));
+  }
+  if (!IsArray(contents))
+    return Invalid("not a .npy, .npz, .fvecs, .ivecs or .bvecs file of descriptors");
+  const std::optional<absl::StatusOr<Tensor>> hashes = codecs::DecodeNpyHashes(contents);
+  if (hashes && !may_be_hashes)
+    return Invalid("it holds uint64, which are hashes; give --norm=hamming");
+  return hashes ? *hashes : codecs::DecodeNpy(contents);
+}
+
+absl::StatusOr<Tensor> ReadDescriptorFile(const Path& path, bool may_be_hashes) {
+  if (HasExtension(path, ".fvecs") || HasExtension(path, ".ivecs") || HasExtension(path, ".bvecs"))
+    return ReadTensorFile(path);
+  OCULA_ASSIGN_OR_RETURN(std::string contents, ReadFile(path));
+  return Prefixed(absl::StrCat("cannot read ", path.string(), ": "),
+                  DecodeDescriptors(std::move(contents), may_be_hashes));
+}
+
+template <typename T>
+absl::StatusOr<Tensor> ReadTable(const Path& path, const TableForm& form) {
+  OCULA_ASSIGN_OR_RETURN(const std::vector<double> values, ReadRows(path, form));
+  const int64_t columns = std::ssize(form.columns);
+  return Tensor::FromVector({std::ssize(values) / columns, columns},
+                            std::vector<T>(values.begin(), values.end()));
 }
 
 }  // namespace
 
-absl::StatusOr<Tensor> ReadDescriptors(const Path& path) {
-  OCULA_ASSIGN_OR_RETURN(Tensor file, ReadTensorFile(path));
+absl::StatusOr<Tensor> ReadDescriptors(const Path& path, bool may_be_hashes) {
+  OCULA_ASSIGN_OR_RETURN(Tensor file, ReadDescriptorFile(path, may_be_hashes));
   Shape shape = file.shape();
   if (shape.size() == 1) shape.insert(shape.begin(), file.empty() ? 0 : 1);
   if (shape.size() != 2) {
@@ -37,22 +74,26 @@ absl::StatusOr<Tensor> ReadDescriptors(const Path& path) {
       return Tensor::FromVector(shape, file.ToVector<float>());
     case ElementType::kInt8:
       return Tensor::FromVector(shape, file.ToVector<int16_t>());
-    case ElementType::kInt64: {
-      OCULA_ASSIGN_OR_RETURN(std::vector<int32_t> values, ToInt32(file, path));
-      return Tensor::FromVector(shape, std::move(values));
-    }
+    case ElementType::kInt64:
+      if (const absl::Status whole = CheckWhole(file.ToVector<double>(), path); !whole.ok())
+        return Invalid(whole.message(), "; save hashes as uint64, and other numbers as float32");
+      return Tensor::FromVector(shape, file.ToVector<int32_t>());
     default:
       if (shape == file.shape()) return file;
       return Tensor::FromBytes({file.type(), shape}, file.ToBytes());
   }
 }
 
-absl::StatusOr<Tensor> ReadPixels(const Path& path) {
-  OCULA_ASSIGN_OR_RETURN(Tensor pixels, ReadTensorFile(path));
+Tensor AsFrame(const Tensor& pixels) {
   const ElementType type = pixels.type();
   if (type == ElementType::kUint8 || type == ElementType::kUint16 || type == ElementType::kFloat32)
     return pixels;
-  return Tensor::FromVector(pixels.shape(), pixels.ToVector<float>());
+  return *Tensor::FromVector(pixels.shape(), pixels.ToVector<float>());
+}
+
+absl::StatusOr<Tensor> ReadPixels(const Path& path) {
+  OCULA_ASSIGN_OR_RETURN(const Tensor pixels, ReadTensorFile(path));
+  return AsFrame(pixels);
 }
 
 absl::StatusOr<Tensor> ReadMask(const Path& path) {
@@ -71,26 +112,33 @@ absl::StatusOr<Tensor> ReadMask(const Path& path) {
   return Tensor::FromVector({spec.rows(), spec.columns()}, std::move(cells));
 }
 
-absl::StatusOr<std::vector<int32_t>> ReadIntegerRows(const Path& path,
-                                                     const std::vector<std::string>& columns) {
-  if (!HasExtension(path, ".npy")) {
-    OCULA_ASSIGN_OR_RETURN(const std::string text, ReadFile(path));
-    return Prefixed(absl::StrCat("cannot read ", path.string(), ": "),
-                    ParseIntegerRows(text, columns));
+absl::StatusOr<std::vector<double>> ReadRows(const Path& path, const TableForm& form) {
+  OCULA_ASSIGN_OR_RETURN(const std::string contents, ReadFile(path));
+  const std::string failure = absl::StrCat("cannot read ", path.string(), ": ");
+  if (!IsArray(contents)) {
+    OCULA_ASSIGN_OR_RETURN(TableValues table, Prefixed(failure, ParseTable(contents, form)));
+    if (table.rows_commented_out > 0) {
+      PrintProblem(absl::StrCat("note: ", path.string(),
+                                " has rows that start with #, which are left out as comments: ",
+                                table.rows_commented_out));
+    }
+    return std::move(table.values);
   }
-  OCULA_ASSIGN_OR_RETURN(const Tensor file, ReadTensorFile(path));
-  if (!file.empty() && file.shape().back() != std::ssize(columns)) {
+  OCULA_ASSIGN_OR_RETURN(const Tensor file, Prefixed(failure, DecodeTensor(contents)));
+  if (!file.empty() && file.shape().back() != std::ssize(form.columns)) {
+    const auto name = [](std::string* text, const auto& names) { *text += names[0]; };
     return Invalid(path.string(), " is ", file.spec().ToString(), "; each row must be ",
-                   absl::StrJoin(columns, ", "));
+                   absl::StrJoin(form.columns, ", ", name));
   }
-  return ToInt32(file, path);
+  std::vector<double> values = file.ToVector<double>();
+  if (form.is_whole) OCULA_RETURN_IF_ERROR(CheckWhole(values, path));
+  return values;
 }
 
 absl::StatusOr<Tensor> ReadRectangles(const Path& path) {
-  OCULA_ASSIGN_OR_RETURN(std::vector<int32_t> numbers,
-                         ReadIntegerRows(path, {"x", "y", "width", "height"}));
-  const Shape shape = {std::ssize(numbers) / 4, 4};
-  return Tensor::FromVector(shape, std::move(numbers));
+  return ReadTable<int32_t>(path, RectangleForm());
 }
+
+absl::StatusOr<Tensor> ReadPoints(const Path& path) { return ReadTable<float>(path, PointForm()); }
 
 }  // namespace ocula::cli

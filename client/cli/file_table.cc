@@ -20,14 +20,18 @@ std::vector<Table::Cell> CellsOf(const Tensor& tensor) {
 
 absl::StatusOr<FileTable> FileTable::Make(const TableOutput& output, const InputFiles& inputs,
                                           std::vector<Table::Column> columns) {
+  if (inputs.has_pages) columns.insert(columns.begin(), {"page", ElementType::kInt32});
   if (inputs.many) columns.insert(columns.begin(), {{"input", ElementType::kInt32}, {"file"}});
   OCULA_ASSIGN_OR_RETURN(Table table, Table::Make(output, std::move(columns)));
   return FileTable(std::move(table), inputs);
 }
 
-void FileTable::Add(const InputFile& file, std::vector<Table::Cell> row) {
-  if (inputs_->many) row.insert(row.begin(), {&file - inputs_->files.data(), file.path.string()});
-  table_.Add(row);
+void FileTable::Add(const InputFile& file, const std::vector<Table::Cell>& row) {
+  std::vector<Table::Cell> cells;
+  if (inputs_->many) cells = {file.index, file.path.string()};
+  if (inputs_->has_pages) cells.emplace_back(file.page.value_or(0));
+  cells.insert(cells.end(), row.begin(), row.end());
+  table_.Add(cells);
 }
 
 }  // namespace ocula::cli

@@ -11,14 +11,13 @@ namespace ocula::cli {
 std::vector<Table::Cell> CellsOf(const Tensor& tensor);
 
 // One table for all of a command's inputs, which must outlive it. If they are many, each row starts
-// with its input's index and path. Not thread-safe.
+// with its input's index and path, and then its page if any file has several. Not thread-safe.
 class FileTable {
  public:
   static absl::StatusOr<FileTable> Make(const TableOutput& output, const InputFiles& inputs,
                                         std::vector<Table::Column> columns);
 
-  // `file` must be the inputs' own element.
-  void Add(const InputFile& file, std::vector<Table::Cell> row);
+  void Add(const InputFile& file, const std::vector<Table::Cell>& row);
 
   // As Table's.
   absl::Status FinishAfter(absl::Status work) { return table_.FinishAfter(std::move(work)); }

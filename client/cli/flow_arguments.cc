@@ -14,7 +14,7 @@ void AddFarnebackOptions(const Command& group, FlowOptions& options) {
   group.Add("--poly_n", options.poly_n, "The radius of the polynomial fit");
   group.Add("--poly_sigma", options.poly_sigma, "The spread of the fit's weights");
   group.Add("--intensity_scale", options.intensity_scale,
-            "Multiplies the frames; 255 for frames in 0 to 1");
+            "Multiplies the frames; by default, to suit their values");
   group.AddChoice<FlowWindow>("--window", options.window, {"box", "gaussian"},
                               "The window's weights; box by default");
   group.AddFlag("--fast_pyramids", options.fast_pyramids, "Build each layer from the one below");
@@ -24,8 +24,10 @@ void AddBlockOptions(const Command& group, BlockFlowOptions& options) {
   group.Add("--block", options.block, "The size of a block; 16 by default");
   group.Add("--shift", options.shift, "The step between blocks; 8 by default");
   group.Add("--max_range", options.max_range, "How far to search; 16 by default");
-  group.Add("--accept_level", options.accept_level, "The mean difference that ends a search");
-  group.Add("--escape_level", options.escape_level, "The mean difference that voids one");
+  group.Add("--accept_level", options.accept_level,
+            "The mean difference that ends a search; 2 by default");
+  group.Add("--escape_level", options.escape_level,
+            "The mean difference that voids one; 128 by default");
 }
 
 void AddResultOptions(const Command& group, FlowArguments& arguments) {
@@ -37,17 +39,21 @@ void AddResultOptions(const Command& group, FlowArguments& arguments) {
   const Option grid = AddFlowGridOptions(group, arguments);
   const Option points =
       group.AddRepeated("--point", "X,Y", read_point, "Sample here; may be repeated");
-  const Option file =
-      group.Add("--points", arguments.points_file, "Sample at the rows of a .npy file");
+  const Option file = group.Add("--points", arguments.points_file,
+                                "Sample at each row of a table or .npy file: x, y");
   const Option regions = group.Add("--region", arguments.regions.rects,
                                    "Give statistics of this rectangle; may be repeated");
-  grid.Excludes({points, file, regions});
-  points.Excludes({file, regions});
-  file.Excludes({regions});
+  const Option table =
+      group.Add("--regions", arguments.regions_file,
+                "The same for each row of a table or .npy file: x, y, width, height");
+  grid.Excludes({points, file, regions, table});
+  points.Excludes({file, regions, table});
+  file.Excludes({regions, table});
+  regions.Excludes({table});
   group
       .Add("--speed_threshold", arguments.regions.speed_threshold,
-           "The speed that counts as moving")
-      .Needs(regions);
+           "The speed that counts as moving in a region")
+      .Excludes({grid, points, file});
   group.Add("--confidence", arguments.confidence, "A .png or .npy file for Farneback's confidence");
   group.Add("--cost", arguments.cost, "A .npy file for block matching's costs");
   group.AddChoice<Picture>("--picture", arguments.picture, {"wheel", "arrows"},
@@ -88,7 +94,8 @@ void DefineFlow(const Command& command) {
   const auto arguments = std::make_shared<FlowArguments>();
   command
       .Add("frames", arguments->frames,
-           "Two frames, the earlier first; or a video's, as more files in order or a folder")
+           "Two frames, the earlier first; or a video's, as more files in order, a folder or an "
+           "animation")
       .Required();
   command.Add("-o,--output", arguments->outputs,
               "A .flo, .npy or .png file, or a .csv or .json table; may be repeated. For a video, "

@@ -30,6 +30,7 @@ struct FlowArguments {
   ElementType vector_type = ElementType::kFloat32;
   int grid = 1;
   Path points_file;
+  Path regions_file;
   std::vector<float> points;
   FlowRegions regions;
 };

@@ -22,11 +22,14 @@ absl::StatusOr<FlowResultOptions> ResultOptions(const FlowArguments& arguments) 
         FlowPoints{*Tensor::FromVector({std::ssize(arguments.points) / 2, 2}, arguments.points)};
   }
   if (!arguments.points_file.empty()) {
-    OCULA_ASSIGN_OR_RETURN(const Tensor file, ReadTensorFile(arguments.points_file));
-    // OpenCV's lists of points are [count, 1, 2].
-    Shape shape = file.shape();
-    if (shape.size() == 3 && shape[1] == 1) shape.erase(shape.begin() + 1);
-    result.layout = FlowPoints{*Tensor::FromVector(shape, file.ToVector<float>())};
+    OCULA_ASSIGN_OR_RETURN(Tensor points, ReadPoints(arguments.points_file));
+    result.layout = FlowPoints{std::move(points)};
+  }
+  if (!arguments.regions_file.empty()) {
+    OCULA_ASSIGN_OR_RETURN(const Tensor table, ReadRectangles(arguments.regions_file));
+    FlowRegions regions{std::vector<Rect>(table.spec().rows()), arguments.regions.speed_threshold};
+    table.CopyTo(regions.rects.data(), sizeof(Rect));
+    result.layout = std::move(regions);
   }
   return result;
 }
@@ -62,18 +65,21 @@ absl::Status RunVideo(const Client& client, const FlowArguments& arguments,
     OCULA_RETURN_IF_ERROR(outputs.Write(*reply.result, *reply.previous_frame_id, reply.frame_id));
     return reply.result->report;
   };
-  return StreamFrames(client.OpenFlowStream(options), frames.files, ReadPixels, write);
+  return StreamFrames(client.OpenFlowStream(options), frames.files, AsFrame, write);
 }
 
 // They count as many, and go through a stream, unless they are just two files.
 absl::StatusOr<InputFiles> ListFrames(const std::vector<Path>& given) {
   OCULA_ASSIGN_OR_RETURN(InputFiles frames, ListInputs(given));
-  if (frames.files.size() < 2)
+  if (frames.files.size() < 2) {
+    OCULA_RETURN_IF_ERROR(ReadTensorFile(frames.files[0].path).status());  // As for a video.
     return Invalid(given[0].string(), " is only one frame; give two frames or a folder of more");
+  }
   if (std::ranges::equal(frames.files, given, {}, &InputFile::path) && given.size() == 2)
     return InputFiles{{{given[0]}, {given[1], given[1].stem()}}};
-  for (const auto& [path, name] : frames.files) {
-    if (name != path.stem()) return Invalid("there are two frames called ", path.stem().string());
+  for (const auto& [path, name, page, index] : frames.files) {
+    if (!page && name != path.stem())
+      return Invalid("there are two frames called ", path.stem().string());
   }
   return frames;
 }

@@ -26,7 +26,7 @@ absl::StatusOr<FlowOutputs> FlowOutputs::Make(const FlowArguments& arguments,
     if (!is_table) return Invalid("give --output, to say where the flow goes");
     OCULA_RETURN_IF_ERROR(outputs.AddTable({}));
   }
-  FileClaims claims(frames, {arguments.points_file});
+  FileClaims claims(frames, {arguments.points_file, arguments.regions_file});
   const InputFiles later{{frames.files.begin() + 1, frames.files.end()}, frames.many};
   const auto files = [&](const Path& path, const std::vector<std::string>& extensions) {
     return OutputFiles::Make(path, extensions, later, claims);
@@ -54,9 +54,9 @@ absl::StatusOr<FlowOutputs> FlowOutputs::Make(const FlowArguments& arguments,
   return outputs;
 }
 
-absl::StatusOr<Tensor> FlowOutputs::Draw(const Tensor& flow, const Path& earlier_frame) const {
+absl::StatusOr<Tensor> FlowOutputs::Draw(const Tensor& flow, const InputFile& earlier_frame) {
   if (arguments_.picture == Picture::kWheel) return ColourWheel(flow);
-  OCULA_ASSIGN_OR_RETURN(const Tensor frame, ReadTensorFile(earlier_frame));
+  OCULA_ASSIGN_OR_RETURN(const Tensor frame, reader_.Read(earlier_frame));
   const bool is_block = arguments_.method == FlowMethodName::kBlock;
   const Size block = is_block ? arguments_.block.block : Size{1, 1};
   const Size shift = is_block ? arguments_.block.shift : Size{1, 1};
@@ -99,7 +99,7 @@ absl::Status FlowOutputs::Write(const FlowResult& result, size_t earlier, size_t
   for (const OutputFiles& files : flow_files_) {
     Tensor tensor = files.has_extension(".npy") ? values : InPixels(values);
     if (files.has_extension(".png")) {
-      OCULA_ASSIGN_OR_RETURN(tensor, Draw(tensor, frames_.files.at(earlier).path));
+      OCULA_ASSIGN_OR_RETURN(tensor, Draw(tensor, frames_.files.at(earlier)));
     }
     OCULA_RETURN_IF_ERROR(files.Write(frame, tensor));
   }

@@ -5,6 +5,7 @@
 
 #include "absl/status/statusor.h"
 #include "client/cli/flow_arguments.h"
+#include "client/cli/input_reader.h"
 #include "client/cli/output_files.h"
 #include "client/cli/table.h"
 
@@ -30,7 +31,7 @@ class FlowOutputs {
 
   bool has_regions() const { return std::holds_alternative<FlowRegions>(result_.layout); }
   bool is_table() const { return !std::holds_alternative<FlowGrid>(result_.layout); }
-  absl::StatusOr<Tensor> Draw(const Tensor& flow, const Path& earlier_frame) const;
+  absl::StatusOr<Tensor> Draw(const Tensor& flow, const InputFile& earlier_frame);
   absl::Status AddTable(const Path& path);
   void AddRows(const Tensor& rows, const InputFile& frame);
 
@@ -41,6 +42,7 @@ class FlowOutputs {
   std::optional<OutputFiles> confidence_files_;
   std::optional<OutputFiles> cost_files_;
   std::vector<Table> tables_;
+  InputReader reader_;
 };
 
 }  // namespace ocula::cli

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "absl/strings/ascii.h"
+#include "client/cli/input_reader.h"
 #include "client/cli/printing.h"
 #include "common/status.h"
 
@@ -39,13 +40,14 @@ struct Naming {
 
 Naming NamingOf(FileKind kind) {
   if (kind == FileKind::kDescriptors)
-    return {
-        "descriptors", ".npy, .fvecs, .ivecs or .bvecs", {".npy", ".fvecs", ".ivecs", ".bvecs"}};
+    return {"descriptors",
+            ".npy, .npz, .fvecs, .ivecs or .bvecs",
+            {".npy", ".npz", ".fvecs", ".ivecs", ".bvecs"}};
   // The last few cannot be read, but are images that nobody would want passed over.
   return {"images",
-          "PNG, JPEG, TIFF, WebP, BMP, PNM or .npy",
-          {".png", ".jpg", ".jpeg", ".jfif", ".tif", ".tiff", ".webp", ".bmp", ".pbm", ".pgm",
-           ".ppm", ".pnm", ".npy", ".gif", ".heic", ".heif", ".avif", ".jp2", ".jxl"}};
+          "PNG, JPEG, TIFF, WebP, GIF, BMP, PNM or .npy",
+          {".png", ".apng", ".jpg", ".jpeg", ".jfif", ".tif",  ".tiff", ".webp", ".bmp", ".pbm",
+           ".pgm", ".ppm",  ".pnm", ".npy",  ".gif",  ".heic", ".heif", ".avif", ".jp2", ".jxl"}};
 }
 
 absl::Status AppendFolder(const fs::path& folder, const Naming& naming,
@@ -75,6 +77,10 @@ absl::Status AppendFolder(const fs::path& folder, const Naming& naming,
 
 }  // namespace
 
+std::string InputFile::ToString() const {
+  return page ? absl::StrCat(path.string(), ", page ", *page) : path.string();
+}
+
 absl::StatusOr<InputFiles> ListInputs(const std::vector<Path>& files_and_folders, FileKind kind) {
   const Naming naming = NamingOf(kind);
   InputFiles inputs{.many = files_and_folders.size() > 1};
@@ -89,8 +95,17 @@ absl::StatusOr<InputFiles> ListInputs(const std::vector<Path>& files_and_folders
   if (inputs.files.empty()) return Invalid("there are no ", naming.formats, " files to work on");
   std::map<Path, int> stems;
   for (const InputFile& file : inputs.files) ++stems[file.path.stem()];
-  for (InputFile& file : inputs.files)
-    file.name = stems[file.path.stem()] > 1 ? file.path.filename() : file.path.stem();
+  const std::vector<InputFile> whole_files = std::exchange(inputs.files, {});
+  for (int index = 0; index < std::ssize(whole_files); ++index) {
+    const Path& path = whole_files[index].path;
+    const std::string name = stems[path.stem()] > 1 ? path.filename() : path.stem();
+    const int pages = kind == FileKind::kImages ? CountPages(path) : 1;
+    if (pages == 1) inputs.files.push_back({path, name, std::nullopt, index});
+    for (int page = 0; pages > 1 && page < pages; ++page)
+      inputs.files.push_back({path, absl::StrCat(name, "_", page), page, index});
+    inputs.has_pages |= pages > 1;
+  }
+  inputs.many |= inputs.has_pages;
   return inputs;
 }
 

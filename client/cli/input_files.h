@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -10,16 +11,25 @@
 
 namespace ocula::cli {
 
+// A file, or one page of a file that has several.
 struct InputFile {
+  // For messages.
+  std::string ToString() const;
+
   Path path;
   // What its results are called: its name, without the extension unless another's is then the same.
+  // A page's ends in _ and its number.
   std::string name;
+  std::optional<int> page;
+  int index = 0;  // Of its file among the inputs.
 };
 
 struct InputFiles {
   std::vector<InputFile> files;  // At least one.
-  // Whether a folder or several files were given, however many that came to.
+  // Whether a folder, several files or a file of several pages was given, however many that came
+  // to.
   bool many = false;
+  bool has_pages = false;
 };
 
 enum class FileKind : uint8_t { kImages, kDescriptors };

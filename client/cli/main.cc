@@ -11,7 +11,7 @@ namespace {
 int Main(int argc, char** argv) {
   CommandLine line("ocula", OCULA_VERSION,
                    "Runs computer vision on an Ocula server. Images are PNG, JPEG, TIFF, WebP, "
-                   "BMP, PNM or .npy.");
+                   "GIF, BMP, PNM or .npy.");
   const Command root = line.root();
   ClientOptions connection;
   DefineConnection(root, connection);
@@ -21,7 +21,7 @@ int Main(int argc, char** argv) {
   DefineMorph(root.AddCommand("morph", "Erosion, dilation and the operations made of them"));
   DefineIntegral(root.AddCommand("integral", "Integral images"));
   DefineTemplate(root.AddCommand("template", "Where a template lies in images"));
-  DefineDetect(root.AddCommand("detect", "Faces and other objects, by a Haar cascade"));
+  DefineDetect(root.AddCommand("detect", "Faces and other objects, by a Haar or LBP cascade"));
   DefinePipeline(root.AddCommand("pipeline", "Steps from a JSON file, run on files or frames"));
   DefineLoad(root.AddCommand("load", "Measures the server under repeated calls"), connection);
   DefineInfo(root.AddCommand("info", "The server's version, devices and limits"));

@@ -55,7 +55,9 @@ struct Inputs {
 };
 
 absl::StatusOr<Inputs> ReadInputs(const Client& client, const Arguments& arguments) {
-  OCULA_ASSIGN_OR_RETURN(const Tensor query, ReadDescriptors(arguments.query));
+  const Norm norm = arguments.options.norm;
+  const bool counts_bits = norm == Norm::kHamming || norm == Norm::kHamming2;
+  OCULA_ASSIGN_OR_RETURN(const Tensor query, ReadDescriptors(arguments.query, counts_bits));
   MatchFilter filter = arguments.filter;
   for (const auto& [image, path] : arguments.masks) {
     OCULA_ASSIGN_OR_RETURN(filter.masks[image], ReadMask(path));
@@ -63,7 +65,7 @@ absl::StatusOr<Inputs> ReadInputs(const Client& client, const Arguments& argumen
   if (arguments.collection) return Inputs{query, Collection(client, *arguments.collection), filter};
   std::vector<Tensor> train;
   for (const Path& path : arguments.train) {
-    OCULA_ASSIGN_OR_RETURN(train.emplace_back(), ReadDescriptors(path));
+    OCULA_ASSIGN_OR_RETURN(train.emplace_back(), ReadDescriptors(path, counts_bits));
   }
   return Inputs{query, train, filter};
 }
@@ -162,7 +164,8 @@ void AddFilterOptions(const Command& group, Arguments& arguments) {
 
 void DefineMatch(const Command& command) {
   const auto arguments = std::make_shared<Arguments>();
-  command.Add("query", arguments->query, "A .npy, .fvecs or .bvecs file of descriptors").Required();
+  command.Add("query", arguments->query, "A .npy, .npz, .fvecs or .bvecs file of descriptors")
+      .Required();
   const Option train = command.Add("train", arguments->train,
                                    "Such a file for each train image, or folders of them");
   command.Add("-c,--collection", arguments->collection, "A collection to search instead")

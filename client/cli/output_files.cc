@@ -75,13 +75,13 @@ absl::StatusOr<OutputFiles> OutputFiles::Make(Path path, const std::vector<std::
   if (!HasExtension(path, ".*")) OCULA_RETURN_IF_ERROR(CheckExtension(path, extensions));
   if (inputs.many && !absl::StrContains(path.string(), "{}")) {
     return Invalid(path.string(),
-                   " would be written for every input; give a folder, or put {} in "
+                   " would be written for every input and page; give a folder, or put {} in "
                    "it for the input's name");
   }
   OutputFiles outputs(std::move(path), std::ranges::count(extensions, ".png") > 0);
   for (const InputFile& input : inputs.files) {
     for (const Path& each : std::set{outputs.PathFor(input, true), outputs.PathFor(input, false)})
-      OCULA_RETURN_IF_ERROR(claims.Claim(each, input.path));
+      OCULA_RETURN_IF_ERROR(claims.Claim(each, input.ToString()));
   }
   if (outputs.PathFor(inputs.files.front(), false) == outputs.path_)
     OCULA_RETURN_IF_ERROR(CheckFolderOf(outputs.path_));

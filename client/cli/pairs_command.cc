@@ -1,3 +1,5 @@
+#include <map>
+
 #include "client/cli/commands.h"
 #include "client/cli/file_readers.h"
 #include "client/cli/match_options.h"
@@ -24,10 +26,30 @@ bool ParsePair(absl::string_view text, std::optional<std::vector<ImagePair>>& pa
   return true;
 }
 
-absl::StatusOr<std::vector<ImagePair>> ReadPairs(const Path& path) {
-  OCULA_ASSIGN_OR_RETURN(const auto images, ReadIntegerRows(path, {"query_image", "train_image"}));
+// Each image's index by its label. A label that several have has none.
+absl::StatusOr<std::map<std::string, std::optional<double>>> IndicesByLabel(
+    const Collection& collection) {
+  OCULA_ASSIGN_OR_RETURN(const std::vector<ImageInfo> images, collection.Images());
+  std::map<std::string, std::optional<double>> indices;
+  for (const ImageInfo& image : images) {
+    if (const auto [place, is_new] = indices.emplace(image.label, image.image); !is_new)
+      place->second.reset();
+  }
+  indices.erase("");
+  return indices;
+}
+
+absl::StatusOr<std::vector<ImagePair>> ReadPairs(const Path& path, const Collection& collection) {
+  OCULA_ASSIGN_OR_RETURN(const auto indices, IndicesByLabel(collection));
+  TableForm form = PairForm();
+  form.look_up = [&indices](const std::string& label) {
+    const auto found = indices.find(label);
+    return found != indices.end() ? found->second : std::nullopt;
+  };
+  OCULA_ASSIGN_OR_RETURN(const std::vector<double> images, ReadRows(path, form));
   std::vector<ImagePair> pairs(images.size() / 2);
-  for (size_t i = 0; i < pairs.size(); ++i) pairs[i] = {images[2 * i], images[2 * i + 1]};
+  for (size_t i = 0; i < pairs.size(); ++i)
+    pairs[i] = {static_cast<int>(images[2 * i]), static_cast<int>(images[2 * i + 1])};
   return pairs;
 }
 
@@ -56,10 +78,11 @@ absl::Status Run(const Client& client, const Arguments& arguments) {
                                                                      {"query", kInt32},
                                                                      {"train", kInt32},
                                                                      {"distance", kFloat32}}));
+  const Collection collection(client, arguments.name);
   if (!arguments.pairs_file.empty()) {
-    OCULA_ASSIGN_OR_RETURN(options.pairs, ReadPairs(arguments.pairs_file));
+    OCULA_ASSIGN_OR_RETURN(options.pairs, ReadPairs(arguments.pairs_file, collection));
   }
-  PairStream stream = Collection(client, arguments.name).MatchPairs(options);
+  PairStream stream = collection.MatchPairs(options);
   absl::Status status = ReceivePairs(stream, table);
   if (!status.ok() && stream.position() == options.start) return status;
   OCULA_RETURN_IF_ERROR(table.Finish());  // What was computed is kept even after a failure.
@@ -77,7 +100,9 @@ void DefineCollectionPairs(const Command& command) {
       "--pair", "QUERY,TRAIN",
       [&options](const std::string& text) { return ParsePair(text, options.pairs); },
       "Two images' indices; by default, every two");
-  command.Add("--pairs", arguments->pairs_file, "A text or .npy file with a pair in each row")
+  command
+      .Add("--pairs", arguments->pairs_file,
+           "A table or .npy file with two images' indices or labels in each row")
       .Excludes({listed});
   command.Add("--min_matches", options.min_matches, "Leave out pairs that have fewer");
   command.Add("--start", options.start, "The position to resume from");

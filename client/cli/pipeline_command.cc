@@ -15,6 +15,7 @@ struct Arguments {
   Path pipeline;
   BatchArguments batch;
   std::vector<std::string> outputs;
+  bool allow_restart = false;
 };
 
 // A pipeline with its constants, and the files for the one input that may be left.
@@ -27,7 +28,12 @@ struct Work {
 absl::StatusOr<Tensor> ReadConstant(const Path& path) {
   const bool is_text =
       HasExtension(path, ".csv") || HasExtension(path, ".tsv") || HasExtension(path, ".txt");
-  return is_text ? ReadRectangles(path) : ReadTensorFile(path);
+  if (!is_text) return ReadTensorFile(path);
+  // Whichever step takes the table refuses the wrong kind.
+  absl::StatusOr<Tensor> rectangles = ReadRectangles(path);
+  if (rectangles.ok()) return rectangles;
+  absl::StatusOr<Tensor> points = ReadPoints(path);
+  return points.ok() ? points : rectangles;
 }
 
 absl::StatusOr<Work> ReadWork(const Arguments& arguments) {
@@ -80,10 +86,9 @@ absl::Status RunCalls(const Client& client, const Pipeline& pipeline, const Inpu
 }
 
 absl::Status RunStream(const Client& client, const Pipeline& pipeline, const InputFiles& frames,
-                       PipelineOutputs& outputs) {
-  const auto read = [&](const Path& path) -> absl::StatusOr<std::vector<NamedInput>> {
-    OCULA_ASSIGN_OR_RETURN(Tensor frame, ReadTensorFile(path));
-    return std::vector<NamedInput>{{pipeline.inputs()[0], std::move(frame)}};
+                       bool allow_restart, PipelineOutputs& outputs) {
+  const auto as_inputs = [&](const Tensor& frame) {
+    return std::vector<NamedInput>{{pipeline.inputs()[0], frame}};
   };
   const auto write = [&](const PipelineReply& reply) -> absl::StatusOr<Report> {
     if (!reply.result) return Report();
@@ -92,7 +97,8 @@ absl::Status RunStream(const Client& client, const Pipeline& pipeline, const Inp
     outputs.AddRows(frame, *reply.result);
     return reply.result->report;
   };
-  return StreamFrames(client.OpenStream(pipeline), frames.files, read, write);
+  return StreamFrames(client.OpenStream(pipeline, {}, allow_restart), frames.files, as_inputs,
+                      write);
 }
 
 absl::Status Run(const Client& client, const Arguments& arguments) {
@@ -102,14 +108,16 @@ absl::Status Run(const Client& client, const Arguments& arguments) {
   OCULA_ASSIGN_OR_RETURN(
       const InputFiles inputs,
       ListInputs(work.inputs.empty() ? std::vector{arguments.pipeline} : work.inputs));
-  if (pipeline.uses_previous() && inputs.files.size() < 2)
+  if (pipeline.uses_previous() && inputs.files.size() < 2) {
+    OCULA_RETURN_IF_ERROR(ReadTensorFile(inputs.files[0].path).status());  // As for a video.
     return Invalid("the pipeline uses the previous frame, so it needs at least two frames");
+  }
   FileClaims claims(inputs, work.files_read);
   OCULA_ASSIGN_OR_RETURN(
       PipelineOutputs outputs,
       PipelineOutputs::Make(arguments.outputs, pipeline.outputs(), inputs, claims));
   return outputs.Finish(pipeline.uses_previous()
-                            ? RunStream(client, pipeline, inputs, outputs)
+                            ? RunStream(client, pipeline, inputs, arguments.allow_restart, outputs)
                             : RunCalls(client, pipeline, inputs, arguments.batch.jobs, outputs));
 }
 
@@ -126,6 +134,8 @@ void DefinePipeline(const Command& command) {
            "A folder, or NAME=PATH for one output: a folder, a .png, .npy or .flo file with {} for "
            "each input's name, or one .csv or .json table")
       .Required();
+  command.AddFlag("--allow_restart", arguments->allow_restart,
+                  "If the server is lost, let a pipeline that accumulates start again");
   command.SetAction([arguments](const Client& client) { return Run(client, *arguments); });
 }
 

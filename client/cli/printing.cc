@@ -1,5 +1,7 @@
 #include "client/cli/printing.h"
 
+#include <utf8.h>
+
 #include <iostream>
 
 #include "absl/strings/ascii.h"
@@ -10,16 +12,14 @@
 namespace ocula::cli {
 
 std::string TerminalText(absl::string_view text) {
-  std::string shown;
-  for (size_t at = 0; at < text.size(); ++at) {
-    // U+0080 to U+009F are controls too.
-    const bool is_high_control =
-        text[at] == '\xC2' && at + 1 < text.size() && (text[at + 1] & 0xE0) == 0x80;
-    if (is_high_control) ++at;
-    if (is_high_control || absl::ascii_iscntrl(text[at])) {
-      absl::StrAppendFormat(&shown, "\\x%02x", static_cast<unsigned char>(text[at]));
+  std::string valid, shown;
+  utf8::replace_invalid(text.begin(), text.end(), std::back_inserter(valid));
+  for (auto next = valid.begin(); next != valid.end();) {
+    const uint32_t character = utf8::next(next, valid.end());
+    if (character < 0x20 || (character >= 0x7F && character < 0xA0)) {
+      absl::StrAppendFormat(&shown, "\\x%02x", character);
     } else {
-      shown.push_back(text[at]);
+      utf8::append(character, std::back_inserter(shown));
     }
   }
   return shown;
@@ -37,8 +37,19 @@ void PrintProblem(absl::string_view message) {
   std::cerr << absl::StrCat("ocula: ", TerminalText(message), "\n");
 }
 
+std::vector<std::string> RemarksOn(const Report& report) {
+  std::vector<std::string> remarks;
+  for (const std::string& warning : report.warnings) remarks.push_back("warning: " + warning);
+  for (const auto& [step, option, value, black] : report.scales) {
+    if (option == "intensity_scale" && value == 1) continue;
+    remarks.push_back(absl::StrCat("note: ", step, " used ", option, " ", value,
+                                   black != 0 ? absl::StrCat(", with black at ", black) : ""));
+  }
+  return remarks;
+}
+
 void PrintReport(const Report& report) {
-  for (const std::string& warning : report.warnings) PrintProblem("warning: " + warning);
+  for (const std::string& remark : RemarksOn(report)) PrintProblem(remark);
   std::cerr << absl::StrFormat(
       "%s: queue %.3f ms, upload %.3f ms, compute %.3f ms, download %.3f ms\n", report.device,
       absl::ToDoubleMilliseconds(report.queue_time), absl::ToDoubleMilliseconds(report.upload_time),

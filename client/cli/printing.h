@@ -2,6 +2,7 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "absl/strings/string_view.h"
 #include "ocula/report.h"
@@ -17,7 +18,10 @@ std::string CsvText(absl::string_view text);
 // One line on standard error.
 void PrintProblem(absl::string_view message);
 
-// Where and how quickly a call ran, and its warnings, on standard error.
+// A call's warnings, and any scale that it gave its pixels.
+std::vector<std::string> RemarksOn(const Report& report);
+
+// Where and how quickly a call ran, and those remarks, on standard error.
 void PrintReport(const Report& report);
 
 }  // namespace ocula::cli

@@ -15,10 +15,10 @@ Progress::Progress(size_t total, std::string unit)
 }
 
 void Progress::Succeeded(const Report& report) {
-  for (const std::string& warning : report.warnings) {
-    if (!warnings_.insert(warning).second) continue;
+  for (const std::string& remark : RemarksOn(report)) {
+    if (!remarks_.insert(remark).second) continue;
     Hide();
-    PrintProblem("warning: " + warning);
+    PrintProblem(remark);
   }
   ++ended_;
   Show();

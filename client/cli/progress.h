@@ -38,7 +38,7 @@ class Progress {
   const bool visible_;
   size_t ended_ = 0;
   size_t failed_ = 0;
-  std::set<std::string> warnings_;
+  std::set<std::string> remarks_;
 };
 
 }  // namespace ocula::cli

@@ -6,24 +6,25 @@
 #include <vector>
 
 #include "absl/cleanup/cleanup.h"
-#include "client/cli/input_files.h"
+#include "client/cli/input_reader.h"
 #include "client/cli/progress.h"
 #include "common/status.h"
 
 namespace ocula::cli {
 
-// Sends what `read` makes of each path, with its index as its id, and gives each good reply to
-// `use`, which returns its report. A bad frame is printed, and makes the whole an error, but the
-// stream goes on.
-template <typename Stream, typename Read, typename Use>
-absl::Status StreamFrames(Stream stream, const std::vector<InputFile>& frames, const Read& read,
-                          const Use& use) {
+// Sends what `convert` makes of each frame's pixels, with its index as its id, and gives each good
+// reply to `use`, which returns its report. A bad frame is printed, and makes the whole an error,
+// but the stream goes on.
+template <typename Stream, typename Convert, typename Use>
+absl::Status StreamFrames(Stream stream, const std::vector<InputFile>& frames,
+                          const Convert& convert, const Use& use) {
   std::vector<std::promise<absl::Status>> readings(frames.size());
   const std::jthread sender([&] {
+    InputReader reader;
     for (size_t id = 0; id < frames.size(); ++id) {
-      const auto frame = read(frames[id].path);
+      const absl::StatusOr<Tensor> frame = reader.Read(frames[id]);
       readings[id].set_value(frame.status());
-      if (frame.ok() && !stream.Send(*frame, id)) return;
+      if (frame.ok() && !stream.Send(convert(*frame), id)) return;
     }
     stream.CloseSending();
   });
@@ -37,7 +38,7 @@ absl::Status StreamFrames(Stream stream, const std::vector<InputFile>& frames, c
     }
     OCULA_ASSIGN_OR_RETURN(const auto reply, stream.Receive());
     if (!reply) return progress.Summary();
-    const std::string path = frames[id].path.string();
+    const std::string path = frames[id].ToString();
     if (reply->dropped) {
       progress.Skipped(absl::StrCat(path, " waited too long, and was dropped"));
     } else if (!reply->error.ok()) {

@@ -1,5 +1,3 @@
-#include <cmath>
-
 #include "client/cli/box_listing.h"
 #include "client/cli/commands.h"
 #include "client/cli/template_options.h"
@@ -17,7 +15,7 @@ struct Arguments {
   Path mask;
   BoxListing listing{.details = {{"score", kFloat32}, {"fine_x", kFloat32}, {"fine_y", kFloat32}}};
   Path scores;
-  TemplateMethod method = TemplateMethod::kCcoeffNormed;
+  TemplateOptions options;
   PeakOptions peaks;
 };
 
@@ -27,70 +25,24 @@ struct Target {
   std::optional<Tensor> mask;
 };
 
-bool HasAlpha(const Path& path, const Tensor& picture) {
-  return picture.spec().channels() == 4 && !HasExtension(path, ".npy");
+// In a type that the server takes. A mask's integers other than bytes are weights.
+Tensor Comparable(const Tensor& picture) {
+  return picture.type() == kUint8 ? picture
+                                  : *Tensor::FromVector(picture.shape(), picture.ToVector<float>());
 }
 
-template <typename T>
-Tensor ChannelsAs(const Tensor& picture, int64_t first, int64_t count) {
-  const TensorSpec& spec = picture.spec();
-  const std::vector<T> all = picture.ToVector<T>();
-  std::vector<T> chosen;
-  for (int64_t at = first; at < std::ssize(all); at += spec.channels()) {
-    for (int64_t channel = 0; channel < count; ++channel) chosen.push_back(all[at + channel]);
-  }
-  return *Tensor::FromVector({spec.rows(), spec.columns(), count}, std::move(chosen));
-}
-
-// Without its alpha, and in a type that the server takes.
-Tensor Comparable(const Path& path, const Tensor& picture) {
-  if (picture.shape().size() > 3) return picture;
-  const int64_t channels = HasAlpha(path, picture) ? 3 : picture.spec().channels();
-  if (picture.type() != kUint8) return ChannelsAs<float>(picture, 0, channels);
-  return HasAlpha(path, picture) ? ChannelsAs<uint8_t>(picture, 0, channels) : picture;
-}
-
-// Of a comparable picture, which is left as it is unless it is BGR.
-Tensor Grey(const Tensor& picture) {
-  if (picture.shape().size() != 3 || picture.spec().channels() != 3) return picture;
-  const std::vector<float> bgr = picture.ToVector<float>();
-  std::vector<float> grey(bgr.size() / 3);
-  for (size_t i = 0; i < grey.size(); ++i) {
-    grey[i] = 0.114F * bgr[3 * i] + 0.587F * bgr[3 * i + 1] + 0.299F * bgr[3 * i + 2];
-    if (picture.type() == kUint8) grey[i] = std::round(grey[i]);
-  }
-  const Tensor floats =
-      *Tensor::FromVector({picture.spec().rows(), picture.spec().columns()}, std::move(grey));
-  return picture.type() == kUint8 ? ChannelsAs<uint8_t>(floats, 0, 1) : floats;
-}
-
-// A folder may mix grey and colour files, so a pair that differ is compared in grey.
-absl::StatusOr<TemplateResult> Search(const Client& client, Target target, const InputFile& file,
-                                      const Tensor& picture, const TemplateOptions& options) {
-  Tensor image = Comparable(file.path, picture);
-  if (image.spec().channels() == 1 || target.pattern.spec().channels() == 1) {
-    image = Grey(image);
-    target.pattern = Grey(target.pattern);
-    if (target.mask) target.mask = Grey(*target.mask);
-  }
-  return client.MatchTemplate(image, target.pattern, options, target.mask);
+absl::StatusOr<TemplateResult> Search(const Client& client, const Target& target,
+                                      const Tensor& image, TemplateOptions options,
+                                      std::optional<PeakOptions> peaks) {
+  options.peaks = peaks;
+  return client.MatchTemplate(Comparable(image), target.pattern, options, target.mask);
 }
 
 absl::StatusOr<Target> ReadTarget(const Arguments& arguments) {
   OCULA_ASSIGN_OR_RETURN(const Tensor pattern, ReadTensorFile(arguments.pattern));
-  Target target{Comparable(arguments.pattern, pattern)};
-  if (!arguments.mask.empty()) {
-    OCULA_ASSIGN_OR_RETURN(const Tensor mask, ReadTensorFile(arguments.mask));
-    target.mask = Comparable(arguments.mask, mask);
-  } else if (HasAlpha(arguments.pattern, pattern)) {
-    const std::vector<float> alpha = ChannelsAs<float>(pattern, 3, 1).ToVector<float>();
-    std::vector<uint8_t> shows(alpha.size());
-    std::ranges::transform(alpha, shows.begin(), [](float value) { return value > 0; });
-    if (std::ranges::count(shows, 0) > 0) {
-      target.mask = *Tensor::FromVector({pattern.shape()[0], pattern.shape()[1]}, std::move(shows));
-    }
-  }
-  return target;
+  if (arguments.mask.empty()) return Target{Comparable(pattern)};
+  OCULA_ASSIGN_OR_RETURN(const Tensor mask, ReadTensorFile(arguments.mask));
+  return Target{Comparable(pattern), Comparable(mask)};
 }
 
 absl::Status WriteMaps(const Client& client, const Arguments& arguments, const Target& target,
@@ -100,7 +52,7 @@ absl::Status WriteMaps(const Client& client, const Arguments& arguments, const T
   const auto process = [&](const InputFile& file,
                            const Tensor& image) -> absl::StatusOr<FileOutcome> {
     OCULA_ASSIGN_OR_RETURN(const TemplateResult result,
-                           Search(client, target, file, image, {arguments.method}));
+                           Search(client, target, image, arguments.options, std::nullopt));
     OCULA_RETURN_IF_ERROR(maps.Write(file, result.scores));
     return FileOutcome{result.report};
   };
@@ -109,9 +61,9 @@ absl::Status WriteMaps(const Client& client, const Arguments& arguments, const T
 
 absl::Status ListPeaks(const Client& client, const Arguments& arguments, const Target& target,
                        const InputFiles& inputs, FileClaims& claims) {
-  const auto find = [&](const InputFile& file, const Tensor& image) -> absl::StatusOr<FoundBoxes> {
-    OCULA_ASSIGN_OR_RETURN(const TemplateResult peaks, Search(client, target, file, image,
-                                                              {arguments.method, arguments.peaks}));
+  const auto find = [&](const InputFile&, const Tensor& image) -> absl::StatusOr<FoundBoxes> {
+    OCULA_ASSIGN_OR_RETURN(const TemplateResult peaks,
+                           Search(client, target, image, arguments.options, arguments.peaks));
     return FoundBoxes{peaks.report, peaks.boxes, {peaks.scores, peaks.positions}};
   };
   return ListBoxes(arguments.listing, inputs, claims, arguments.batch.jobs, find);
@@ -124,7 +76,9 @@ void DefineTemplate(const Command& command) {
   command.Add("template", arguments->pattern, "What to look for, less any transparent pixels")
       .Required();
   arguments->batch.AddOptionsTo(command, "images", "Files, or folders of them").Required();
-  AddTemplateMethod(command, arguments->method);
+  AddTemplateMethod(command, arguments->options.method);
+  command.AddFlag("--keep_channels", arguments->options.keep_channels,
+                  "Compare a fourth channel like the others, as OpenCV does, and not as alpha");
   command.Add("--mask", arguments->mask, "The template's pixels that count, or their weights");
   command.Add(
       "--scores", arguments->scores,

@@ -53,7 +53,12 @@ def test_it_carries_on_past_bad_files(command, images):
     Path("in/p5.gif").write_bytes(b"GIF89a")
     np.save("in/p6", np.zeros(4, np.uint8))
     done = command("morph", "erode", "in", "missing.png", "-o", "out", status=1)
-    causes = ["p1.png: the PNG file is damaged", "but GIF", "p6.npy: image", "missing.png: No such"]
+    causes = [
+        "p1.png: the PNG file is damaged",
+        "GIF file is damaged",
+        "p6.npy: image",
+        "missing.png: No such",
+    ]
     for line, cause in zip(done.stderr.splitlines(), [*causes, "4 of 9 files failed"], strict=True):
         assert cause in line
     assert {path.stem for path in files_in("out")} == images.keys() - {"p1"}

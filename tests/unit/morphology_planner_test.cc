@@ -21,7 +21,7 @@ int64_t CountProbes(const StructuringElement& element) {
   const engine::Element resolved = Must(engine::ResolveElement(element));
   int64_t probes = 0;
   for (const engine::Steps& part : engine::SplitIntoSteps(resolved.runs, {.step = 8, .radix = 8})) {
-    for (const engine::Step& step : part.list) probes += std::ssize(step.probes);
+    for (const engine::ProbeStep& step : part.list) probes += std::ssize(step.probes);
   }
   return probes;
 }

@@ -15,6 +15,7 @@
 #include "client/cpp/bulk_call.h"
 #include "client/cpp/direct/bulk_lines.h"
 #include "client/cpp/direct/shm_lines.h"
+#include "client/cpp/forks.h"
 #include "client/cpp/replicas.h"
 #include "client/cpp/resuming_stream.h"
 #include "client/cpp/settings.h"
@@ -35,9 +36,11 @@ using RawStream = grpc::ClientReaderWriter<grpc::ByteBuffer, grpc::ByteBuffer>;
 constexpr size_t kLeastBytesForChunks = 256 << 10;
 
 absl::StatusOr<std::shared_ptr<Replicas>> Connect(const ClientOptions& options) {
+  OCULA_RETURN_IF_ERROR(CheckNotForked());
   OCULA_RETURN_IF_ERROR(CheckMetadata("token", options.token));
   if (options.retries < 0) return Invalid("retries is ", options.retries, "; it must be 0 or more");
-  return Replicas::Connect(options);
+  OCULA_ASSIGN_OR_RETURN(std::shared_ptr<Replicas> replicas, Replicas::Connect(options));
+  return LeftToParent(std::move(replicas));
 }
 
 void Describe(grpc::ClientContext& context, const Metadata& metadata) {
@@ -176,6 +179,31 @@ class FailedStream final : public MessageStream {
   const absl::Status cause_;
 };
 
+// A stream that a forked child cannot touch.
+class ParentsStream final : public MessageStream {
+ public:
+  explicit ParentsStream(std::shared_ptr<MessageStream> stream)
+      : stream_(LeftToParent(std::move(stream))) {}
+
+  bool Write(const Parcel& message) override {
+    return CheckNotForked().ok() && stream_->Write(message);
+  }
+  void CloseWriting() override {
+    if (CheckNotForked().ok()) stream_->CloseWriting();
+  }
+  absl::StatusOr<Parcel> Read(const Message& prototype) override {
+    OCULA_RETURN_IF_ERROR(CheckNotForked());
+    return stream_->Read(prototype);
+  }
+  void Cancel() override {
+    if (CheckNotForked().ok()) stream_->Cancel();
+  }
+  bool has_restarted() const override { return stream_->has_restarted(); }
+
+ private:
+  const std::shared_ptr<MessageStream> stream_;
+};
+
 }  // namespace
 
 struct Channel::Attempt {
@@ -190,11 +218,12 @@ Channel::Channel(const ClientOptions& options)
     : options_(WithEnvironment(options)), replicas_(Connect(options_)) {
   if (!replicas_.ok()) return;
   if (!options_.tls && (*replicas_)->is_one_server_with_no_proxy())
-    bulk_lines_ = std::make_shared<BulkLines>(options_.address);
+    bulk_lines_ = LeftToParent(std::make_shared<BulkLines>(options_.address));
   if (options_.shm_socket.empty()) return;
-  shared_memory_ = std::make_shared<SharedMemory>(options_.shm_socket);
+  shared_memory_ = LeftToParent(std::make_shared<SharedMemory>(options_.shm_socket));
   // Whoever gives a list wants calls spread over it.
-  if ((*replicas_)->size() == 1) shm_lines_ = std::make_shared<ShmLines>(options_.shm_socket);
+  if ((*replicas_)->size() == 1)
+    shm_lines_ = LeftToParent(std::make_shared<ShmLines>(options_.shm_socket));
 }
 
 Channel Channel::WithLogId(std::string log_id) const {
@@ -213,10 +242,12 @@ absl::StatusOr<WritableBytes> Channel::Allocate(int64_t bytes) const {
   constexpr int64_t kMostBytes = std::numeric_limits<int32_t>::max();
   if (bytes < 0 || bytes > kMostBytes)
     return Invalid("bytes is ", bytes, "; it must be from 0 to ", kMostBytes);
-  return shared_memory_ != nullptr ? shared_memory_->Allocate(bytes) : AllocateBytes(bytes);
+  return shared_memory_ != nullptr && CheckNotForked().ok() ? shared_memory_->Allocate(bytes)
+                                                            : AllocateBytes(bytes);
 }
 
 absl::Status Channel::CheckUsable() const {
+  OCULA_RETURN_IF_ERROR(CheckNotForked());
   OCULA_RETURN_IF_ERROR(replicas_.status());
   return CheckMetadata("log_id", options_.log_id);
 }
@@ -314,11 +345,14 @@ std::unique_ptr<MessageStream> Channel::Open(const char* method, const Parcel& f
     return std::make_unique<FailedStream>(std::move(usable));
   }
   if (requests == Requests::kOne)
-    return OpenLeg(method, first, requests, /*shares_memory=*/false).stream;
+    return std::make_unique<ParentsStream>(
+        OpenLeg(method, first, requests, /*shares_memory=*/false).stream);
   const auto open = [self = *this, method](const Parcel& opening, bool shares_memory) {
-    return self.OpenLeg(method, opening, Requests::kMany, shares_memory);
+    return self.OpenLeg(method, opening, Requests::kFrames, shares_memory);
   };
-  return NewResumingStream(open, first, Retries(options_.retries, (*replicas_)->size()));
+  return std::make_unique<ParentsStream>(
+      NewResumingStream(open, first, Retries(options_.retries, (*replicas_)->size()),
+                        requests == Requests::kRestartableFrames));
 }
 
 }  // namespace ocula

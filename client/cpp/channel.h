@@ -29,6 +29,8 @@ class MessageStream {
   virtual absl::StatusOr<wire::Parcel> Read(const wire::Message& prototype) = 0;
   // Thread-safe.
   virtual void Cancel() = 0;
+  // For the reader: whether what the stream accumulates started again with the latest reply.
+  virtual bool has_restarted() const { return false; }
 };
 
 // Calls to a server or its replicas, in terms of parcels and not of gRPC. Thread-safe.
@@ -53,7 +55,8 @@ class Channel {
 
   // Starts a call with its first request, which may be its only one. If not, each later one is a
   // frame, which must get one reply, and the stream resumes by itself. `method` must outlive it.
-  enum class Requests : uint8_t { kOne, kMany };
+  // Only with kRestartableFrames does it resume if that loses what it has accumulated.
+  enum class Requests : uint8_t { kOne, kFrames, kRestartableFrames };
   std::unique_ptr<MessageStream> Open(const char* method, const wire::Parcel& first,
                                       Requests requests) const;
 

@@ -82,8 +82,9 @@ absl::StatusOr<FlowResult> Client::BlockFlow(const Input& first, const Input& se
 FlowStream Client::OpenFlowStream(const FlowStreamOptions& options) const {
   const wire::ParcelOf<v1::FlowStreamRequest> request;
   WriteOptions(options, request, *request->mutable_options());
-  return FlowStream(
-      channel_->Open("/ocula.v1.OculaService/FlowStream", request, Channel::Requests::kMany));
+  // A warm start is only a first guess, which the pair after a break can do without.
+  return FlowStream(channel_->Open("/ocula.v1.OculaService/FlowStream", request,
+                                   Channel::Requests::kRestartableFrames));
 }
 
 absl::StatusOr<MorphologyResult> Client::Morphology(const Input& image,

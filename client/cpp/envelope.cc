@@ -1,11 +1,12 @@
 #include "client/cpp/envelope.h"
 
+#include <utf8.h>
+
 #include <algorithm>
 #include <limits>
 
 #include "absl/strings/cord.h"
 #include "absl/strings/escaping.h"
-#include "client/cpp/utf8.h"
 #include "common/status.h"
 #include "common/wire/metadata.h"
 
@@ -22,7 +23,7 @@ absl::Status CheckText(const wire::Message& part) {
     for (int i = 0; i < (field->is_repeated() ? reflection.FieldSize(part, field) : 1); ++i) {
       const std::string text = field->is_repeated() ? reflection.GetRepeatedString(part, field, i)
                                                     : reflection.GetString(part, field);
-      if (IsUtf8(text)) continue;
+      if (utf8::is_valid(text)) continue;
       return Invalid(field->name(), " is \"", absl::CHexEscape(text), "\"; it must be UTF-8");
     }
   }

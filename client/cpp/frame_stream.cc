@@ -78,7 +78,9 @@ absl::StatusOr<std::optional<FrameReplyOf<Result>>> FrameStream<Frame, Result>::
   using Response = typename Messages<Result>::Response;
   OCULA_ASSIGN_OR_RETURN(const wire::ParcelOf<Response> response, Read<Response>(*stream_));
   if (!response) return std::optional<FrameReplyOf<Result>>();
-  FrameReplyOf<Result> reply{.frame_id = response->frame_id(), .dropped = response->dropped()};
+  FrameReplyOf<Result> reply{.frame_id = response->frame_id(),
+                             .dropped = response->dropped(),
+                             .restarted = stream_->has_restarted()};
   if (response->has_previous_frame_id()) reply.previous_frame_id = response->previous_frame_id();
   const v1::FrameError& error = response->error();
   reply.error =

@@ -4,6 +4,7 @@
 #include <map>
 #include <string>
 
+#include "ocula/v1/flow_stream.pb.h"
 #include "ocula/v1/pipeline.pb.h"
 
 namespace ocula {
@@ -12,6 +13,8 @@ std::optional<int> FramesRemembered(const wire::Parcel& opening) {
   std::vector<v1::Step*> steps;
   for (wire::Message* part : wire::PartsOf(opening.message())) {
     if (auto* step = dynamic_cast<v1::Step*>(part)) steps.push_back(step);
+    const auto* flow = dynamic_cast<v1::FlowStreamOptions*>(part);
+    if (flow != nullptr && flow->warm_start()) return std::nullopt;
   }
   // How far back each step looks. Without a cycle, that is no more frames than there are steps.
   std::map<std::string, int> reach;

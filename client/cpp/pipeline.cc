@@ -81,14 +81,15 @@ absl::StatusOr<PipelineResult> Client::Run(const Pipeline& pipeline,
   return ReadPipelineResult(reply->report(), reply->outputs(), reply);
 }
 
-PipelineStream Client::OpenStream(const Pipeline& pipeline,
-                                  std::optional<absl::Duration> max_wait) const {
+PipelineStream Client::OpenStream(const Pipeline& pipeline, std::optional<absl::Duration> max_wait,
+                                  bool allow_restart) const {
   const wire::ParcelOf<v1::PipelineStreamRequest> request;
   v1::PipelineStreamOptions& options = *request->mutable_options();
   Pipeline::Steps::Write(pipeline, request, *options.mutable_pipeline());
   if (max_wait) wire::WriteDuration(*max_wait, *options.mutable_max_wait());
-  return PipelineStream(
-      channel_->Open("/ocula.v1.OculaService/PipelineStream", request, Channel::Requests::kMany));
+  return PipelineStream(channel_->Open(
+      "/ocula.v1.OculaService/PipelineStream", request,
+      allow_restart ? Channel::Requests::kRestartableFrames : Channel::Requests::kFrames));
 }
 
 }  // namespace ocula

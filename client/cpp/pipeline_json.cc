@@ -198,6 +198,18 @@ absl::Status Store(const absl::StatusOr<Tensor>& tensor, v1::Tensor& message) {
   return absl::OkStatus();
 }
 
+absl::StatusOr<Json> RectanglesIn(const v1::Tensor& file) {
+  const TensorSpec spec{static_cast<ElementType>(file.element_type()),
+                        {file.shape().begin(), file.shape().end()}};
+  OCULA_ASSIGN_OR_RETURN(const Tensor table, Tensor::FromBytes(spec, file.data()));
+  if (spec.shape != Shape{spec.rows(), 4})
+    return Invalid(" is ", spec.ToString(), "; each row must be x, y, width, height");
+  Json rows = Json::array();
+  for (int64_t row = 0; row < spec.rows(); ++row)
+    rows.push_back(table.Slice(row, 1).ToVector<double>());
+  return rows;
+}
+
 // Each `path` names its `json` in errors.
 class Reader {
  public:
@@ -225,6 +237,12 @@ class Reader {
         OCULA_RETURN_IF_ERROR(ReadOne(json[i], field, absl::StrCat(path, "[", i, "]"), message));
       return absl::OkStatus();
     }
+    if (field->is_repeated() && Holds<v1::Rect>(field) && json.contains("file")) {
+      v1::Tensor file;
+      OCULA_RETURN_IF_ERROR(ReadTensor(json, field, path, file));
+      OCULA_ASSIGN_OR_RETURN(const Json rows, Prefixed(path, RectanglesIn(file)));
+      return ReadField(rows, field, path, message);
+    }
     if (!Holds<v1::NamedTensor>(field) || !json.is_object())
       return ReadOne(json, field, path, message);
     for (const auto& [name, tensor] : json.items()) {
@@ -247,7 +265,8 @@ class Reader {
     if (Holds<v1::Tensor>(field))
       return ReadTensor(json, field, path, static_cast<v1::Tensor&>(part));
     if (Holds<v1::Step>(field)) return ReadStep(json, path, static_cast<v1::Step&>(part));
-    return json.is_object() ? ReadObject(json, path, part) : ReadShorthand(json, path, part);
+    return json.is_object() && !json.contains("file") ? ReadObject(json, path, part)
+                                                      : ReadShorthand(json, path, part);
   }
 
   // A list gives each number of a point, size or rectangle. Otherwise a list or text goes to the
@@ -267,9 +286,9 @@ class Reader {
       return absl::OkStatus();
     }
     for (const Field* field : fields) {
-      if (json.is_array() ? Holds<v1::Tensor>(field) || field->is_repeated()
-                          : json.is_string() &&
-                                (Holds<v1::Tensor>(field) || field->type() == Field::TYPE_STRING))
+      if (json.is_structured() ? Holds<v1::Tensor>(field) || field->is_repeated()
+                               : json.is_string() && (Holds<v1::Tensor>(field) ||
+                                                      field->type() == Field::TYPE_STRING))
         return ReadField(json, field, path, message);
     }
     return Wrong(path, json, "an object");

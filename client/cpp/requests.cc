@@ -53,6 +53,7 @@ void WriteInput(const Input& input, const wire::Parcel& request, v1::Tensor& mes
     return request.Attach(*tensor, message);
   if (const auto* image = std::get_if<EncodedImage>(&input.source())) {
     const TensorSpec spec{ElementType::kUint8, {std::ssize(image->file)}};
+    if (image->page) message.set_page(*image->page);
     return request.AttachFile(
         Tensor::View(spec, std::as_bytes(std::span(image->file))).value_or(Tensor()), message);
   }
@@ -84,15 +85,15 @@ void WriteOptions(const FlowOptions& options, v1::FlowOptions& message) {
   message.set_window(static_cast<v1::FlowWindow>(options.window));
   message.set_fast_pyramids(options.fast_pyramids);
   message.set_channel_order(static_cast<v1::ChannelOrder>(options.channel_order));
-  message.set_intensity_scale(options.intensity_scale);
+  if (options.intensity_scale) message.set_intensity_scale(*options.intensity_scale);
 }
 
 void WriteOptions(const BlockFlowOptions& options, v1::BlockFlowOptions& message) {
   WriteSize(options.block, *message.mutable_block());
   WriteSize(options.shift, *message.mutable_shift());
   WriteSize(options.max_range, *message.mutable_max_range());
-  message.set_accept_level(options.accept_level);
-  message.set_escape_level(options.escape_level);
+  if (options.accept_level) message.set_accept_level(*options.accept_level);
+  if (options.escape_level) message.set_escape_level(*options.escape_level);
   message.set_channel_order(static_cast<v1::ChannelOrder>(options.channel_order));
 }
 
@@ -132,6 +133,9 @@ void WriteOptions(const DetectOptions& options, v1::DetectOptions& message) {
 
 void WriteOptions(const TemplateOptions& options, v1::TemplateOptions& message) {
   message.set_method(static_cast<v1::TemplateMethod>(options.method));
+  message.set_keep_channels(options.keep_channels);
+  if (options.channel_order != ChannelOrder::kBgr)
+    message.set_channel_order(static_cast<v1::ChannelOrder>(options.channel_order));
   if (options.peaks) WritePeaks(*options.peaks, *message.mutable_peaks());
 }
 

@@ -1,5 +1,7 @@
 #include "client/cpp/resuming_stream.h"
 
+#include <google/protobuf/reflection.h>
+
 #include <condition_variable>
 #include <deque>
 #include <mutex>
@@ -7,7 +9,7 @@
 
 #include "client/cpp/frames_remembered.h"
 #include "common/status.h"
-#include "ocula/v1/report.pb.h"
+#include "common/wire/report.h"
 
 namespace ocula {
 namespace {
@@ -17,8 +19,8 @@ using wire::Parcel;
 
 // A caller with one thread may be this far ahead of the replies, so it must not wait.
 constexpr int64_t kFramesAhead = 4;
-constexpr const char* kForgot =
-    "the stream was resumed, so what its pipeline accumulates has started again";
+constexpr const char* kRestarted =
+    "the stream was resumed, so what it accumulates has started again";
 
 // The same request, which no longer refers to memory that the caller may reuse.
 Parcel Retained(const Parcel& request) {
@@ -32,6 +34,21 @@ Parcel Retained(const Parcel& request) {
     }
   }
   return kept;
+}
+
+// Puts them in a stream's options, so that a later leg goes on with them.
+void NoteScales(const wire::Scales& scales, const Parcel& opening) {
+  Message& request = opening.message();
+  Message& options = *request.GetReflection()->MutableMessage(
+      &request, request.GetDescriptor()->FindFieldByName("options"));
+  const auto known = options.GetReflection()->GetMutableRepeatedFieldRef<v1::Scale>(
+      &options, options.GetDescriptor()->FindFieldByName("scales"));
+  v1::Scale scratch;
+  for (const v1::Scale& scale : scales) {
+    int place = 0;
+    while (place < known.size() && known.Get(place, &scratch).step() != scale.step()) ++place;
+    place < known.size() ? known.Set(place, scale) : known.Add(scale);
+  }
 }
 
 // The fields that every stream's responses have.
@@ -69,10 +86,11 @@ class FrameFields {
 // caller's next one, and the server takes them only as their replies are read.
 class ResumingStream final : public MessageStream {
  public:
-  ResumingStream(LegOpener open, const Parcel& opening, const Retries& retries)
+  ResumingStream(LegOpener open, const Parcel& opening, const Retries& retries, bool allow_restart)
       : open_(std::move(open)),
         opening_(Retained(opening)),
         remembered_(FramesRemembered(opening_)),
+        allow_restart_(allow_restart),
         fresh_retries_(retries),
         retries_(retries) {
     StartLeg(/*shares_memory=*/true);
@@ -104,7 +122,8 @@ class ResumingStream final : public MessageStream {
       absl::StatusOr<Parcel> reply = ReadLeg(prototype);
       if (reply.ok() && *reply) return reply;
       EndLeg();
-      if (reply.ok() || !Resume(reply.status())) End(reply.status());
+      const absl::Status ending = reply.ok() ? absl::OkStatus() : Resume(reply.status());
+      if (reply.ok() || !ending.ok()) End(ending);
     }
     const std::lock_guard lock(mutex_);
     OCULA_RETURN_IF_ERROR(end_.value_or(absl::OkStatus()));
@@ -112,6 +131,8 @@ class ResumingStream final : public MessageStream {
   }
 
   void Cancel() override { End(absl::CancelledError("the stream was cancelled")); }
+
+  bool has_restarted() const override { return has_restarted_; }
 
  private:
   // Under the lock.
@@ -183,19 +204,24 @@ class ResumingStream final : public MessageStream {
   }
 
   void Acknowledge(const FrameFields& fields) {
-    if (v1::Report* report = fields.report(); report && std::exchange(has_forgotten_, false)) {
-      report->add_warnings(kForgot);
-    }
+    v1::Report* const report = fields.report();
+    has_restarted_ = report != nullptr && std::exchange(will_restart_, false);
+    if (has_restarted_) report->add_warnings(kRestarted);
+    if (report != nullptr) NoteScales(report->scales(), opening_);
     const std::lock_guard lock(mutex_);
     if (unanswered_.empty()) return;
     if (fields.is_good()) good_.push_back(std::move(unanswered_.front()));
-    if (std::ssize(good_) > remembered_.value_or(1)) good_.pop_front();
+    if (std::ssize(good_) > remembered_.value_or(1)) {
+      good_.pop_front();
+      has_forgotten_frames_ = true;
+    }
     unanswered_.pop_front();
     ++answered_;
     changed_.notify_all();
   }
 
-  bool Resume(const absl::Status& failure) {
+  // OK if there is a new leg, and otherwise what ends the stream.
+  absl::Status Resume(const absl::Status& failure) {
     // Not sooner, or a frame that fells servers would be sent to every one.
     if (has_caught_up_) {
       retries_ = fresh_retries_;
@@ -203,20 +229,27 @@ class ResumingStream final : public MessageStream {
     }
     const std::optional<absl::Duration> pause =
         retries_.PauseAfter(failure, leg_.was_connected, absl::InfiniteDuration());
-    if (!pause) return false;
+    if (!pause) return failure;
+    will_restart_ = !remembered_ && has_forgotten_frames_;
+    if (will_restart_ && !allow_restart_) {
+      return absl::FailedPreconditionError(
+          absl::StrCat("the stream broke (", failure.message(),
+                       "), and what its pipeline has accumulated is lost; give allow_restart to "
+                       "let it start again"));
+    }
     std::unique_lock lock(mutex_);
     if (changed_.wait_for(lock, absl::ToChronoNanoseconds(*pause),
                           [&] { return end_.has_value(); }))
-      return false;
+      return failure;
     lock.unlock();
-    has_forgotten_ = !remembered_ && !good_.empty();
     StartLeg(retries_.shares_memory());
-    return true;
+    return absl::OkStatus();
   }
 
   const LegOpener open_;
   const Parcel opening_;
   const std::optional<int> remembered_;
+  const bool allow_restart_;
   const Retries fresh_retries_;
 
   // These are the reader's.
@@ -226,7 +259,9 @@ class ResumingStream final : public MessageStream {
   int64_t repeated_ = 0;     // How many of the leg's replies are still for those.
   int64_t backlog_end_ = 0;  // How many frames there were when the leg began.
   bool has_caught_up_ = false;
-  bool has_forgotten_ = false;
+  bool has_forgotten_frames_ = false;  // Whether a good one has left `good_`.
+  bool will_restart_ = false;
+  bool has_restarted_ = false;
 
   std::mutex mutex_;
   std::condition_variable changed_;
@@ -242,8 +277,8 @@ class ResumingStream final : public MessageStream {
 }  // namespace
 
 std::unique_ptr<MessageStream> NewResumingStream(LegOpener open, const Parcel& opening,
-                                                 const Retries& retries) {
-  return std::make_unique<ResumingStream>(std::move(open), opening, retries);
+                                                 const Retries& retries, bool allow_restart) {
+  return std::make_unique<ResumingStream>(std::move(open), opening, retries, allow_restart);
 }
 
 }  // namespace ocula

@@ -16,8 +16,9 @@ struct Leg {
 using LegOpener = std::function<Leg(const wire::Parcel& opening, bool shares_memory)>;
 
 // A stream of frames that outlives its call. It keeps the frames that are unanswered, and the last
-// good ones before them, and sends them again in a new call when `retries` allows one.
+// good ones before them, and sends them again in a new call when `retries` allows one. One that
+// would lose what it has accumulated fails instead, unless `allow_restart`.
 std::unique_ptr<MessageStream> NewResumingStream(LegOpener open, const wire::Parcel& opening,
-                                                 const Retries& retries);
+                                                 const Retries& retries, bool allow_restart);
 
 }  // namespace ocula

@@ -22,10 +22,15 @@ void Describe(const SharedRegion& region, int64_t offset, int64_t length, v1::Sh
   range.set_length(length);
 }
 
-// The range is freed with the result's last copy.
-std::shared_ptr<const void> FreeLater(const std::shared_ptr<SharedRegion>& region, int64_t start,
+// The whole region as a caller sees it. The range is freed with the last copy of the owner, unless
+// a fork has given it to another process too.
+absl::StatusOr<WritableBytes> HandOut(const std::shared_ptr<SharedRegion>& region, int64_t start,
                                       int64_t end) {
-  return {region.get(), [region, start, end](const void*) { region->Free(start, end - start); }};
+  OCULA_ASSIGN_OR_RETURN(const auto mapping, region->Mapping());
+  return WritableBytes{mapping->bytes(), {region.get(), [=](const void*) {
+                                            if (mapping->is_shared())
+                                              region->Free(start, end - start);
+                                          }}};
 }
 
 bool IsWorthSharing(const v1::Tensor* field) {
@@ -75,11 +80,12 @@ absl::Status SharedMemory::Loan::Settle(const wire::Parcel& reply) {
   region->Free(start, output_start_ - start);
   region->Free(used_end, end - used_end);
   // Results do not keep their region open.
-  const auto results = FreeLater(region->shared_from_this(), output_start_, used_end);
+  OCULA_ASSIGN_OR_RETURN(const WritableBytes results,
+                         HandOut(region->shared_from_this(), output_start_, used_end));
   for (v1::Tensor* field : shared) {
     OCULA_ASSIGN_OR_RETURN(TensorSpec spec, wire::ReadSpec(*field));
-    const auto bytes = region->bytes().subspan(field->shared().offset(), field->shared().length());
-    reply.Attach(Tensor::View(std::move(spec), bytes, 0, results), *field);
+    const auto bytes = results.bytes.subspan(field->shared().offset(), field->shared().length());
+    reply.Attach(Tensor::View(std::move(spec), bytes, 0, results.owner), *field);
   }
   return absl::OkStatus();
 }
@@ -92,8 +98,8 @@ absl::StatusOr<WritableBytes> SharedMemory::Allocate(int64_t bytes) {
   if (bytes < kLeastWorthSharing) return AllocateBytes(bytes);
   OCULA_ASSIGN_OR_RETURN(const Range range, FindRange(Aligned(bytes)));
   if (range.region == nullptr) return AllocateBytes(bytes);
-  return WritableBytes{range.region->bytes().subspan(range.start, bytes),
-                       FreeLater(range.region, range.start, range.end)};
+  OCULA_ASSIGN_OR_RETURN(const WritableBytes whole, HandOut(range.region, range.start, range.end));
+  return WritableBytes{whole.bytes.subspan(range.start, bytes), whole.owner};
 }
 
 absl::StatusOr<std::unique_ptr<SharedMemory::Loan>> SharedMemory::Lend(

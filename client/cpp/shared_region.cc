@@ -37,7 +37,7 @@ absl::StatusOr<FileDescriptor> Connect(const std::string& path) {
 absl::StatusOr<std::shared_ptr<SharedRegion>> SharedRegion::Open(const std::string& socket_path,
                                                                  int64_t size) {
   OCULA_ASSIGN_OR_RETURN(FileDescriptor connection, Connect(socket_path));
-  const FileDescriptor memory(memfd_create("ocula", MFD_CLOEXEC | MFD_ALLOW_SEALING));
+  FileDescriptor memory(memfd_create("ocula", MFD_CLOEXEC | MFD_ALLOW_SEALING));
   if (!memory || ftruncate(memory.get(), size) != 0 ||
       fcntl(memory.get(), F_ADD_SEALS, F_SEAL_SHRINK) != 0) {
     return absl::ErrnoToStatus(errno, "cannot make shared memory");
@@ -53,19 +53,30 @@ absl::StatusOr<std::shared_ptr<SharedRegion>> SharedRegion::Open(const std::stri
   if (!absl::ConsumePrefix(&answer, wire::kAccepted)) return Unreachable(socket_path, "no answer");
   void* mapped = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_SHARED, memory.get(), 0);
   if (mapped == MAP_FAILED) return absl::ErrnoToStatus(errno, "cannot map shared memory");
-  return std::make_shared<SharedRegion>(std::span(static_cast<std::byte*>(mapped), size),
+  return std::make_shared<SharedRegion>(std::make_shared<const FileDescriptor>(std::move(memory)),
+                                        std::span(static_cast<std::byte*>(mapped), size),
                                         std::move(connection), std::string(answer));
 }
 
 SharedRegion::~SharedRegion() { munmap(bytes_.data(), bytes_.size()); }
 
-std::optional<int64_t> SharedRegion::OffsetOf(const Tensor& tensor) const {
-  const std::byte* const start = tensor.row(0);
-  if (!tensor.is_packed() || std::less<>()(start, bytes_.data()) ||
-      std::greater<>()(start + tensor.spec().bytes(), bytes_.data() + bytes_.size())) {
+absl::StatusOr<std::shared_ptr<const ForkSafeMapping>> SharedRegion::Mapping() {
+  const std::lock_guard lock(mutex_);
+  if (mapping_ == nullptr || !mapping_->is_shared()) {
+    OCULA_ASSIGN_OR_RETURN(mapping_, ForkSafeMapping::Of(file_, bytes_.size()));
+  }
+  return mapping_;
+}
+
+std::optional<int64_t> SharedRegion::OffsetOf(const Tensor& tensor) {
+  const std::lock_guard lock(mutex_);
+  if (mapping_ == nullptr || !mapping_->is_shared() || !tensor.is_packed()) return std::nullopt;
+  const std::byte *const start = tensor.row(0), *const first = mapping_->bytes().data();
+  if (std::less<>()(start, first) ||
+      std::greater<>()(start + tensor.spec().bytes(), first + bytes_.size())) {
     return std::nullopt;
   }
-  return start - bytes_.data();
+  return start - first;
 }
 
 std::shared_ptr<SharedRegion> SharedRegion::Use() {
@@ -74,10 +85,7 @@ std::shared_ptr<SharedRegion> SharedRegion::Use() {
   pollfd news{connection_.get(), POLLIN};
   if (!connection_ || poll(&news, 1, 0) > 0) return nullptr;
   ++users_;
-  return {this, [self = shared_from_this()](SharedRegion* /*used*/) {
-            const std::lock_guard ending(self->mutex_);
-            --self->users_;
-          }};
+  return {this, [self = shared_from_this()](SharedRegion* /*used*/) { --self->users_; }};
 }
 
 std::optional<int64_t> SharedRegion::Allocate(int64_t size) {
@@ -92,12 +100,18 @@ void SharedRegion::Free(int64_t offset, int64_t size) {
 
 bool SharedRegion::CloseIfIdle() {
   const std::lock_guard lock(mutex_);
-  if (users_ == 0) connection_ = FileDescriptor();
-  return users_ == 0;
+  const bool is_idle = users_ == 0;
+  if (is_idle) HangUp();
+  return is_idle;
 }
 
 void SharedRegion::Close() {
   const std::lock_guard lock(mutex_);
+  HangUp();
+}
+
+void SharedRegion::HangUp() {
+  shutdown(connection_.get(), SHUT_RDWR);  // A forked child may have the descriptor too.
   connection_ = FileDescriptor();
 }
 

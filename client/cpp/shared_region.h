@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <memory>
 #include <mutex>
 #include <optional>
@@ -7,6 +8,7 @@
 #include <string>
 
 #include "absl/status/statusor.h"
+#include "client/cpp/forks.h"
 #include "common/file_descriptor.h"
 #include "common/range_allocator.h"
 #include "ocula/tensor.h"
@@ -20,8 +22,10 @@ class SharedRegion : public std::enable_shared_from_this<SharedRegion> {
   static absl::StatusOr<std::shared_ptr<SharedRegion>> Open(const std::string& socket_path,
                                                             int64_t size);
 
-  SharedRegion(std::span<std::byte> bytes, FileDescriptor connection, std::string handle)
-      : bytes_(bytes),
+  SharedRegion(std::shared_ptr<const FileDescriptor> file, std::span<std::byte> bytes,
+               FileDescriptor connection, std::string handle)
+      : file_(std::move(file)),
+        bytes_(bytes),
         handle_(std::move(handle)),
         connection_(std::move(connection)),
         ranges_(std::ssize(bytes)) {}
@@ -29,11 +33,14 @@ class SharedRegion : public std::enable_shared_from_this<SharedRegion> {
   SharedRegion& operator=(const SharedRegion&) = delete;
   ~SharedRegion();
 
+  // For the client's own copying. Callers get their memory through Mapping().
   std::span<std::byte> bytes() const { return bytes_; }
   const std::string& handle() const { return handle_; }
 
-  // Where the tensor starts, if it is packed and lies here.
-  std::optional<int64_t> OffsetOf(const Tensor& tensor) const;
+  // One that shows all that has been written to the region so far.
+  absl::StatusOr<std::shared_ptr<const ForkSafeMapping>> Mapping();
+  // Where the tensor starts, if it is packed and the server sees it here.
+  std::optional<int64_t> OffsetOf(const Tensor& tensor);
 
   // Keeps the region open for as long as the result is held. Null if the server has gone, or the
   // region was closed.
@@ -48,13 +55,17 @@ class SharedRegion : public std::enable_shared_from_this<SharedRegion> {
   void Close();
 
  private:
+  void HangUp();
+
+  const std::shared_ptr<const FileDescriptor> file_;
   const std::span<std::byte> bytes_;
   const std::string handle_;
 
   std::mutex mutex_;
   FileDescriptor connection_;
   RangeAllocator ranges_;
-  int users_ = 0;
+  std::shared_ptr<const ForkSafeMapping> mapping_;
+  std::atomic<int> users_ = 0;  // It falls without the lock, which a forked child may find held.
 };
 
 }  // namespace ocula

@@ -6,7 +6,6 @@ import json
 import signal
 import subprocess
 import threading
-import warnings
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
@@ -253,7 +252,7 @@ def test_a_rolling_restart_and_a_kill_lose_nothing(fleet, pool, frames, flows, t
         fleet.kill(fleet.streaming())
 
 
-def interrupted_command(fleet, frames, *arguments):
+def interrupted_command(fleet, frames, *arguments, status=0):
     """Runs it on 500 frames, and kills its server on the way. Returns what it complains of."""
     Path("frames").mkdir()
     for i in range(500):
@@ -268,7 +267,7 @@ def interrupted_command(fleet, frames, *arguments):
         finally:
             command.send_signal(signal.SIGCONT)
         complaints = command.stderr.read()
-    assert command.returncode == 0, complaints
+    assert command.returncode == status, complaints
     return complaints
 
 
@@ -280,39 +279,73 @@ def test_the_commands_stream_survives_a_kill(fleet, frames, flows, tmp_path, mon
         assert_same(cv2.readOpticalFlow(f"out/{i}.flo"), flows[(i - 1) % 7])
 
 
-@pytest.mark.parametrize("language", ["python", "c++"])
-@pytest.mark.parametrize("accumulates", [False, True])
-def test_a_pipeline_resumes_with_what_it_remembers(
-    fleet, frames, tmp_path, monkeypatch, language, accumulates
-):
+def peaks_of(accumulates):
     """The brightest of the last three frames, or of all."""
-    monkeypatch.chdir(tmp_path)
     p = ocula.Pipeline()
     frame = p.input("frame")
     of_two = p.maximum(frame, p.previous("peak" if accumulates else frame, initial=frame))
     p.output(p.maximum(frame, p.previous(of_two, initial=frame), name="peak"))
+    return p
+
+
+def interrupted_replies(fleet, frames, pipeline, **options):
+    """Those to seven frames, whose server is killed after the fifth."""
+    with ocula.Client(fleet.list) as client, live_feed(*frames[:5]) as (feed, add):
+        stream = client.stream_replies(pipeline, feed, **options)
+        replies = [next(stream) for _ in range(5)]
+        fleet.kill(fleet.streaming())
+        for each in (*frames[5:], None):
+            add(each)
+        return [*replies, *stream]
+
+
+@pytest.fixture
+def interrupted_pipeline(fleet, frames, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+    def run(pipeline, *flags, status=0):
+        Path("peak.json").write_text(pipeline.to_json())
+        arguments = "pipeline", "peak.json", "frames", "-oout/{}.npy", *flags
+        return interrupted_command(fleet, frames, *arguments, status=status)
+
+    return run
+
+
+@pytest.mark.parametrize("language", ["python", "c++"])
+def test_a_pipeline_resumes_with_what_it_remembers(fleet, frames, interrupted_pipeline, language):
     if language == "c++":
-        Path("peak.json").write_text(p.to_json())
-        said = interrupted_command(fleet, frames, "pipeline", "peak.json", "frames", "-oout/{}.npy")
+        assert "started again" not in interrupted_pipeline(peaks_of(False))
         peaks = [np.load(f"out/{i}.npy") for i in range(500)]
     else:
-        with (
-            ocula.Client(fleet.list) as client,
-            live_feed(*frames[:5]) as (feed, add),
-            warnings.catch_warnings(record=True) as heard,
-        ):
-            warnings.simplefilter("always")
-            stream = client.stream(p, feed)
-            peaks = [next(stream)["peak"] for _ in range(5)]
-            fleet.kill(fleet.streaming())
-            for each in (*frames[5:], None):
-                add(each)
-            peaks += [outputs["peak"] for outputs in stream]
+        peaks = [
+            each.result["peak"] for each in interrupted_replies(fleet, frames, peaks_of(False))
+        ]
         assert len(peaks) == 7
-        said = "".join(str(each.message) for each in heard)
-    assert said.count("has started again") == accumulates
-    for i, peak in enumerate([] if accumulates else peaks):
+    for i, peak in enumerate(peaks):
         assert_same(peak, np.max([frames[j % 7] for j in range(max(i - 2, 0), i + 1)], axis=0))
+
+
+def test_what_has_accumulated_is_not_reset_unasked(fleet, frames, interrupted_pipeline):
+    with pytest.raises(ocula.FailedPreconditionError, match="allow_restart"):
+        interrupted_replies(fleet, frames, peaks_of(True))
+    assert "allow_restart" in interrupted_pipeline(peaks_of(True), status=1)
+
+
+def test_the_reply_at_which_it_starts_again_says_so(fleet, frames, interrupted_pipeline):
+    with pytest.warns(ocula.RequestWarning, match="has started again"):
+        replies = interrupted_replies(fleet, frames, peaks_of(True), allow_restart=True)
+    assert [each.restarted for each in replies] == [False] * 5 + [True, False]
+    assert interrupted_pipeline(peaks_of(True), "--allow_restart").count("has started again") == 1
+
+
+def test_a_resumed_stream_keeps_its_scale(fleet, frames):
+    """Alone, the later frames would choose another."""
+    fading = [frame / (255 if i < 4 else 25500) for i, frame in enumerate(frames)]
+    p = ocula.Pipeline()
+    frame = p.input("frame")
+    p.output(flow=p.flow(frame.previous, frame, levels=0, iterations=1))
+    replies = interrupted_replies(fleet, fading, p)
+    assert [each.report.scales[0].value for each in replies[1:]] == [255] * 6
 
 
 def test_nothing_is_lost_through_nginx(fleet, pool, frames, flows, tmp_path):

@@ -34,6 +34,12 @@ class Socket {
   // `type` is that of socket(2).
   static absl::StatusOr<Socket> Connect(const Peer& peer, int type, absl::Time until);
   explicit Socket(FileDescriptor descriptor) : descriptor_(std::move(descriptor)) {}
+  Socket(Socket&&) noexcept = default;
+  Socket& operator=(Socket&&) noexcept = default;
+  // Closing would not be enough, since a forked child may have the descriptor too.
+  ~Socket() {
+    if (descriptor_) shutdown(descriptor_.get(), SHUT_RDWR);
+  }
 
   // Sends all of `parts`, and changes them.
   absl::Status Send(std::span<iovec> parts, absl::Time until) const;

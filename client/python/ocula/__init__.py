@@ -45,6 +45,7 @@ from ocula._results import (
     FrameReply,
     IntegralResult,
     Report,
+    Scale,
 )
 from ocula._server_info import DeviceInfo, Limits, ServerInfo
 from ocula._sources import Encoded, Stored
@@ -87,6 +88,7 @@ __all__ = [
     "Report",
     "RequestWarning",
     "ResourceExhaustedError",
+    "Scale",
     "ServerInfo",
     "Stored",
     "StoredImage",

@@ -23,8 +23,10 @@ class Outgoing:
 def frames_remembered(options: Any) -> int | None:
     """How many good frames, at least one, a stream must be given again to be as it was.
 
-    It is None for a pipeline that accumulates over all of them.
+    It is None for a stream that accumulates over all of them.
     """
+    if getattr(options, "warm_start", False):
+        return None
     steps = options.pipeline.steps if hasattr(options, "pipeline") else []
     uses = [
         (step.name, (tensor.value or tensor.previous.name).partition(".")[0], not tensor.value)
@@ -52,6 +54,7 @@ class Backlog:
     def __init__(self, frames: Iterator[Outgoing], remembered: int) -> None:
         self.good: deque[Outgoing] = deque(maxlen=remembered)
         self.drawn = self.answered = 0
+        self.has_forgotten_frames = False  # Whether a good one has left `good`.
         self.failure: Exception | None = None
         self._frames = frames
         self._unanswered: dict[int, Outgoing] = {}
@@ -72,5 +75,6 @@ class Backlog:
         frame = self._unanswered.pop(self.answered)
         self.answered += 1
         if is_good:
+            self.has_forgotten_frames |= len(self.good) == self.good.maxlen
             self.good.append(frame)
         return frame

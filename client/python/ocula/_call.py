@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import functools
 import inspect
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Generator, Sequence
 from dataclasses import dataclass
 from typing import Any, Generic, ParamSpec, TypeVar
 
@@ -61,6 +61,14 @@ class Page(Generic[Result]):
 
     items: list[Result]
     next_token: str
+
+
+def cancel(responses: Any) -> None:
+    """Ends a call that streams its replies, which a tracer may have wrapped in a generator."""
+    if isinstance(responses, Generator):
+        responses.close()
+    else:
+        responses.cancel()
 
 
 def document(method: Any, describe: Callable[..., Any], supplied: int = 0) -> None:

@@ -14,6 +14,7 @@ import numpy as np
 from google.protobuf.message import Message
 
 from ocula import _wire
+from ocula._call import cancel
 from ocula._errors import Error
 from ocula._results import Array
 from ocula.v1.tensor_pb2 import Tensor
@@ -76,7 +77,7 @@ class Assembly:
         return self
 
     def __exit__(self, *exception: object) -> None:
-        self._call.cancel()
+        cancel(self._call)
 
     def _begin(self, reply: Message) -> None:
         self._reply = reply

@@ -19,6 +19,7 @@ from typing import Any, Concatenate
 
 import grpc
 
+from ocula import _forks
 from ocula._call import Arguments, Call, Page, Result, document
 from ocula._chunks import Assembly
 from ocula._collection import AsyncCollection, Collection
@@ -38,7 +39,6 @@ from ocula._operations import (
 from ocula._operations.flow_stream import FlowStream, Method
 from ocula._operations.pipeline import Outputs, PipelineStream, run
 from ocula._pipeline import Pipeline
-from ocula._replicas import Replicas
 from ocula._results import FrameReply
 from ocula._streams import AsyncFrames, Frames, Stream, has_result
 from ocula._threads import DrawnFromLoop, drawn_on_thread
@@ -90,6 +90,8 @@ class Client(Connection):
     `client_key` are PEM files for mutual TLS. `token` is a bearer token. `shm_socket` is the
     server's --shm_socket, to move large arrays through shared memory. Each of these six, if not
     given, comes from the variable of its name, such as $OCULA_SERVER_CA.
+
+    A forked child may use its parent's client, which then makes connections of its own.
     """
 
     block_flow = _blocking(flow.block_flow)
@@ -131,28 +133,44 @@ class Client(Connection):
         return self._replies(FlowStream(method, warm_start, max_wait, options), frames)
 
     def stream(
-        self, pipeline: Pipeline, frames: Frames, *, max_wait: float | None = None
+        self,
+        pipeline: Pipeline,
+        frames: Frames,
+        *,
+        max_wait: float | None = None,
+        allow_restart: bool = False,
     ) -> Generator[Outputs, None, None]:
         """Runs a pipeline on each frame, and yields the outputs of those that have any.
 
         The arguments are those of `stream_replies`. A bad frame raises.
         """
-        return _results(self.stream_replies(pipeline, frames, max_wait=max_wait))
+        return _results(
+            self.stream_replies(pipeline, frames, max_wait=max_wait, allow_restart=allow_restart)
+        )
 
     def stream_replies(
-        self, pipeline: Pipeline, frames: Frames, *, max_wait: float | None = None
+        self,
+        pipeline: Pipeline,
+        frames: Frames,
+        *,
+        max_wait: float | None = None,
+        allow_restart: bool = False,
     ) -> Generator[FrameReply, None, None]:
         """`flow_replies` for a pipeline: a reply's result is its outputs by name, if it has any.
 
         A frame is the pipeline's one input, or a dict of its inputs, or an `ocula.Frame` of either.
+
+        If its server is lost, a pipeline that accumulates over all its frames raises. With
+        `allow_restart` it starts again instead, and the next reply says `restarted`.
         """
-        return self._replies(PipelineStream(pipeline, max_wait), frames)
+        return self._replies(PipelineStream(pipeline, max_wait, allow_restart), frames)
 
     def _replies(self, stream: Stream, frames: Frames) -> Generator[FrameReply, None, None]:
         try:
             for reply in self._carry(stream, frames, self._caller.metadata()):
                 self._publish(reply.report, stacklevel=2)
                 yield reply
+                stream.check_process()
         finally:
             stream.end()
 
@@ -218,15 +236,17 @@ class Client(Connection):
                 with self._attempt(call, attempts) as outgoing:
                     if not isinstance(outgoing, bytes):
                         return self._decode(call, call.response_type.FromString(outgoing.reply()))
-                    channel = self._replicas.choose(attempts)
-                    answer, is_chunked = self._send(channel, call, outgoing, attempts.timeout)
+                    with _forks.inside_grpc():
+                        channel = self._choose(attempts)
+                        answer, is_chunked = self._send(channel, call, outgoing, attempts.timeout)
+                        if is_chunked:
+                            with Assembly(answer, call.response_type) as assembly:
+                                for message in answer:
+                                    assembly.add(message)
                     if not is_chunked:
                         return self._decode(call, answer)
-                    with Assembly(answer, call.response_type) as assembly:
-                        for message in answer:
-                            assembly.add(message)
-                        with assembly.reading() as reply:
-                            return self._decode(call, reply)
+                    with assembly.reading() as reply:
+                        return self._decode(call, reply)
             except Error as error:
                 time.sleep(self._pause_after(error, attempts))
 
@@ -264,16 +284,28 @@ class AsyncClient(Connection):
         return self._replies(FlowStream(method, warm_start, max_wait, options), frames)
 
     def stream(
-        self, pipeline: Pipeline, frames: AsyncFrames, *, max_wait: float | None = None
+        self,
+        pipeline: Pipeline,
+        frames: AsyncFrames,
+        *,
+        max_wait: float | None = None,
+        allow_restart: bool = False,
     ) -> AsyncGenerator[Outputs, None]:
         """`Client.stream`, for an iterable or an asynchronous one."""
-        return _async_results(self.stream_replies(pipeline, frames, max_wait=max_wait))
+        return _async_results(
+            self.stream_replies(pipeline, frames, max_wait=max_wait, allow_restart=allow_restart)
+        )
 
     def stream_replies(
-        self, pipeline: Pipeline, frames: AsyncFrames, *, max_wait: float | None = None
+        self,
+        pipeline: Pipeline,
+        frames: AsyncFrames,
+        *,
+        max_wait: float | None = None,
+        allow_restart: bool = False,
     ) -> AsyncGenerator[FrameReply, None]:
         """`Client.stream_replies`, for an iterable or an asynchronous one."""
-        return self._replies(PipelineStream(pipeline, max_wait), frames)
+        return self._replies(PipelineStream(pipeline, max_wait, allow_restart), frames)
 
     async def _replies(
         self, stream: Stream, frames: AsyncFrames
@@ -289,6 +321,7 @@ class AsyncClient(Connection):
                 async for reply in arriving:
                     self._publish(reply.report, stacklevel=2)
                     yield reply
+                    stream.check_process()
 
     async def create_collection(
         self,
@@ -327,8 +360,11 @@ class AsyncClient(Connection):
     async def close(self) -> None:
         """Cancels the calls under way, and closes the connection."""
         self._close()
-        for channel in self._async_replicas.channels:
-            await channel.close(None)
+        # gRPC's thread for asyncio ends when its last channel is freed.
+        self._senders.clear()
+        if (replicas := self._replicas.pop(grpc.aio, None)) is not None:
+            await replicas.close_async()
+            _forks.note_closed(replicas)
 
     async def __aenter__(self) -> AsyncClient:
         return self
@@ -345,9 +381,6 @@ class AsyncClient(Connection):
             if not (token := page.next_token):
                 return
 
-    def _connect(self) -> None:
-        self._async_replicas = Replicas(grpc.aio, self._entries, self._tls)
-
     async def _run(self, call: Call[Result]) -> Result:
         attempts = self._attempts_at(call)
         while True:
@@ -356,7 +389,7 @@ class AsyncClient(Connection):
                     if not isinstance(outgoing, bytes):
                         reply = call.response_type.FromString(await outgoing.reply_async())
                         return self._decode(call, reply)
-                    channel = await self._async_replicas.choose_async(attempts)
+                    channel = await self._choose_async(attempts)
                     answer, is_chunked = self._send(channel, call, outgoing, attempts.timeout)
                     if not is_chunked:
                         return self._decode(call, await answer)

@@ -6,9 +6,7 @@ import functools
 from collections.abc import AsyncIterator, Callable, Coroutine, Iterator
 from typing import TYPE_CHECKING, Any, Concatenate
 
-import grpc
-
-from ocula import _wire
+from ocula import _forks, _wire
 from ocula._call import Arguments, Call, Result, document
 from ocula._match_results import ImageInfo, PairMatches
 from ocula._operations import collection
@@ -32,10 +30,10 @@ class Pairs(PairCursor):
 
     def __next__(self) -> PairMatches:
         while not self._unread:
-            with self._closing_on_error(), self._client._translating_errors():
+            with self._closing_on_error(), self._client._translating_errors(), _forks.inside_grpc():
                 if self._responses is None:
                     client = self._client
-                    self._call(client._replicas.choose(client._new_attempts()), client._caller)
+                    self._call(client._choose(client._new_attempts()), client._caller)
                 response = next(self._responses, None)
             if response is None:
                 raise StopIteration
@@ -59,10 +57,10 @@ class AsyncPairs(PairCursor):
             with self._closing_on_error(), self._client._translating_errors():
                 if self._responses is None:
                     client = self._client
-                    channel = await client._async_replicas.choose_async(client._new_attempts())
-                    self._call(channel, client._caller)
-                response = await self._responses.read()
-            if response is grpc.aio.EOF:
+                    channel = await client._choose_async(client._new_attempts())
+                    self._arriving = aiter(self._call(channel, client._caller))
+                response = await anext(self._arriving, None)
+            if response is None:
                 raise StopAsyncIteration
             self._take_in(response)
             self._client._publish(_wire.read_report(response.report), stacklevel=2)

@@ -8,13 +8,14 @@ import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
+from types import ModuleType
 from typing import Any
 
 import grpc
 import numpy as np
 from numpy.typing import DTypeLike
 
-from ocula import _chunks, _errors, _wire
+from ocula import _chunks, _errors, _forks, _wire
 from ocula._call import Arguments, Call, Result
 from ocula._credentials import Caller, File, Metadata, tls_credentials
 from ocula._replicas import Replicas, split_list
@@ -29,7 +30,7 @@ _MAX_MESSAGE_BYTES = 2**31 - 1
 _last_report: ContextVar[Report | None] = ContextVar("ocula_last_report", default=None)
 
 
-class Connection:
+class Connection(_forks.ForkAware):
     """How to reach a server, and the handling of its replies and errors."""
 
     def __init__(
@@ -53,16 +54,10 @@ class Connection:
         self.retries = retries
         self._tls = tls_credentials(tls, server_ca, client_cert, client_key)
         self._caller = Caller(token)
-        shm_socket = shm_socket or os.environ.get("OCULA_SHM_SOCKET")
-        self._shared_memory = SharedMemory(os.fspath(shm_socket)) if shm_socket else None
-        self._lines = None
-        # Whoever gives a list wants calls spread over it.
-        if shm_socket and len(self._entries) == 1:
-            self._lines = ShmLines(os.fspath(shm_socket), self.address)
-        self._senders: dict[tuple[Any, str], Any] = {}
+        self._shm_socket = os.fspath(shm_socket or os.environ.get("OCULA_SHM_SOCKET", ""))
         self._closed = False
-        self._replicas = Replicas(grpc, self._entries, self._tls)
-        self._connect()
+        self._start_afresh()
+        super().__init__()
 
     @property
     def last_report(self) -> Report | None:
@@ -81,8 +76,40 @@ class Connection:
         shared = self._shared_memory.allocate(plain.nbytes)
         return plain if shared is None else shared.view(plain.dtype).reshape(plain.shape)
 
-    def _connect(self) -> None:
-        """Opens any channels beyond the blocking ones."""
+    def _start_afresh(self) -> None:
+        """Sets all that belongs to one process. Channels and regions are made when first needed."""
+        self._replicas: dict[ModuleType, Replicas] = {}
+        self._senders: dict[tuple[Any, str], Any] = {}
+        self._shared_memory = SharedMemory(self._shm_socket) if self._shm_socket else None
+        self._lines = None
+        # Whoever gives a list wants calls spread over it, and whoever wraps gRPC wants to see them.
+        is_wrapped = any(hasattr(api.insecure_channel, "__wrapped__") for api in (grpc, grpc.aio))
+        if self._shm_socket and len(self._entries) == 1 and not is_wrapped:
+            self._lines = ShmLines(self._shm_socket, self.address)
+
+    def _in_forked_child(self) -> None:
+        _forks.never_free((self._replicas, self._senders))
+        self._start_afresh()
+
+    def _replicas_for(self, api: ModuleType) -> Replicas:
+        """`api` is grpc or grpc.aio. Call it inside `_forks.inside_grpc`."""
+        with _forks.lock:
+            if self._closed:
+                raise _errors.CancelledError("the client is closed")
+            if api not in self._replicas:
+                self._replicas[api] = Replicas(api, self._entries, self._tls)
+                if api is grpc.aio:
+                    _forks.note_open(self._replicas[api], "an AsyncClient")
+            return self._replicas[api]
+
+    def _choose(self, attempts: Attempts) -> Any:
+        """A blocking channel. Call it inside `_forks.inside_grpc`."""
+        return self._replicas_for(grpc).choose(attempts)
+
+    async def _choose_async(self, attempts: Attempts) -> Any:
+        with _forks.inside_grpc():
+            replicas = self._replicas_for(grpc.aio)
+        return await replicas.choose_async(attempts)
 
     def _new_attempts(self) -> Attempts:
         return Attempts(self.retries, None, len(self._entries))
@@ -133,6 +160,9 @@ class Connection:
         """The seconds to wait before the next attempt. It raises `error` if that is final."""
         if self._closed:
             raise error
+        is_in_doubt = isinstance(error, _errors.UnavailableError | _errors.CancelledError)
+        if is_in_doubt and error.reason != "OVERLOADED" and grpc in self._replicas:
+            self._replicas[grpc].doubt()
         return attempts.pause_after(error)
 
     def _carry(self, stream: Stream, frames: Frames, metadata: Metadata) -> Iterator[FrameReply]:
@@ -142,26 +172,31 @@ class Connection:
         while not stream.ended.is_set():
             try:
                 with self._translating_errors():
-                    channel = self._replicas.choose(attempts)
                     memory = self._shared_memory if attempts.shares_memory else None
-                    yield from stream.call(channel, metadata, memory)
+                    with _forks.inside_grpc():
+                        stream.start_call(self._choose(attempts), metadata, memory)
+                    yield from stream.replies()
                 break
             except _errors.Error as error:
                 # Not sooner, or a frame that fells servers would be sent to every one.
                 if stream.has_caught_up:
                     attempts = self._new_attempts()
                     attempts.restarting = attempts.was_connected = True
-                stream.ended.wait(self._pause_after(error, attempts))
+                pause = self._pause_after(error, attempts)
+                stream.check_resumable(error)
+                stream.ended.wait(pause)
         stream.raise_if_frames_failed()
 
     def _close(self) -> None:
-        self._closed = True
+        with _forks.lock:
+            self._closed = True
         if self._shared_memory is not None:
             self._shared_memory.close()
         if self._lines is not None:
             self._lines.close()
-        for channel in self._replicas.channels:
-            channel.close()
+        if (replicas := self._replicas.get(grpc)) is not None:
+            with _forks.inside_grpc():
+                replicas.close()
 
     def _send(
         self, channel: Any, call: Call[Any], request: bytes, timeout: float | None

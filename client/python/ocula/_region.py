@@ -9,13 +9,15 @@ import os
 import select
 import socket
 import threading
+import weakref
 from collections import deque
 from dataclasses import dataclass
-from weakref import WeakSet
 
 import numpy as np
 
+from ocula import _forks
 from ocula._errors import FailedPreconditionError, ResourceExhaustedError, UnavailableError
+from ocula._mapping import Mapping
 from ocula._results import Array
 
 _PATIENCE_SECONDS = 10
@@ -49,31 +51,42 @@ class Use:
     region: Region
 
 
-class Region:
-    """A region, its free ranges, and the connection that keeps its handle alive. Thread-safe."""
+class Region(_forks.ForkAware):
+    """A region, its free ranges, and the connection that keeps its handle alive. Thread-safe.
+
+    `bytes` is for the client's own copying. Callers get their arrays through `mapping()`.
+    """
 
     def __init__(self, socket_path: str, size: int) -> None:
-        memory = os.memfd_create("ocula", os.MFD_CLOEXEC | os.MFD_ALLOW_SEALING)
-        try:
-            os.ftruncate(memory, size)
-            fcntl.fcntl(memory, fcntl.F_ADD_SEALS, fcntl.F_SEAL_SHRINK)
-            self.bytes = np.frombuffer(mmap.mmap(memory, size), np.uint8)
-            self._connection = socket.socket(socket.AF_UNIX, socket.SOCK_SEQPACKET)
-            self.handle = _shake_hands(self._connection, socket_path, memory)
-        finally:
-            os.close(memory)
-        self.address: int = self.bytes.ctypes.data
+        self._file = os.memfd_create("ocula", os.MFD_CLOEXEC | os.MFD_ALLOW_SEALING)
+        weakref.finalize(self, os.close, self._file).atexit = False
+        os.ftruncate(self._file, size)
+        fcntl.fcntl(self._file, fcntl.F_ADD_SEALS, fcntl.F_SEAL_SHRINK)
+        self.bytes = np.frombuffer(mmap.mmap(self._file, size), np.uint8)
+        self._mapping = Mapping(self._file, size)
+        self._connection = socket.socket(socket.AF_UNIX, socket.SOCK_SEQPACKET)
+        self.handle = _shake_hands(self._connection, socket_path, self._file)
         # The server says nothing more, so anything to read means that it has gone.
         self._news = select.poll()
         self._news.register(self._connection, select.POLLIN)
         self._lock = threading.Lock()
         self._gaps = [(0, size)]
         self._freed: deque[tuple[int, int]] = deque()
-        self._uses: WeakSet[Use] = WeakSet()
+        self._uses: weakref.WeakSet[Use] = weakref.WeakSet()
+        super().__init__()
+
+    def mapping(self) -> Mapping:
+        """One that shows all that has been written to the region so far."""
+        with _forks.lock:
+            if not self._mapping.is_shared:
+                self._mapping = Mapping(self._file, self.bytes.size)
+            return self._mapping
 
     def offset_of(self, array: Array) -> int | None:
-        """Where the array starts, if it is packed and lies here."""
-        start: int = array.__array_interface__["data"][0] - self.address
+        """Where the array starts, if it is packed and the server sees it here."""
+        if not (mapping := self._mapping).is_shared:
+            return None
+        start: int = array.__array_interface__["data"][0] - mapping.address
         is_here = array.flags.c_contiguous and 0 <= start <= self.bytes.size - array.nbytes
         return start if is_here else None
 
@@ -111,6 +124,14 @@ class Region:
     def close(self) -> None:
         """The same, whoever uses it."""
         self._connection.close()
+
+    def _before_fork(self) -> None:
+        if self._mapping.is_shared:
+            self._mapping.make_private(self._file)
+
+    def _in_forked_child(self) -> None:
+        self._lock = threading.Lock()
+        self.close()
 
     def _add_gap(self, start: int, end: int) -> None:
         index = bisect.bisect(self._gaps, (start, end))

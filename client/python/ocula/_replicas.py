@@ -15,6 +15,7 @@ from typing import Any
 
 import grpc
 
+from ocula._connectivity import Connectivity
 from ocula._errors import CancelledError, InvalidArgumentError
 from ocula._retries import Attempts
 
@@ -44,8 +45,8 @@ _WATCHING = [
     ("grpc.http2.ping_timeout_ms", 10_000),  # Newer versions of gRPC go by this instead.
     ("grpc.http2.max_pings_without_data", 0),
 ]
-_READY = grpc.ChannelConnectivity.READY.value[0]
-_FAILING = grpc.ChannelConnectivity.TRANSIENT_FAILURE.value[0]
+_READY = grpc.ChannelConnectivity.READY
+_FAILING = grpc.ChannelConnectivity.TRANSIENT_FAILURE
 _LONGEST_WAIT_TO_CONNECT = 1.0
 _POLL_SECONDS = 0.001
 
@@ -60,14 +61,6 @@ def split_list(address: str) -> list[str]:
     raise InvalidArgumentError(
         f"address is {address!r}; it must be HOST:PORT, unix:PATH or a list of them"
     )
-
-
-def _state(channel: Any, connect: bool) -> int:
-    # A blocking channel's only public way is a subscription, with a thread that outlives it.
-    try:
-        return int(channel._channel.check_connectivity_state(connect))
-    except ValueError:
-        raise CancelledError("the client is closed") from None
 
 
 class Replicas:
@@ -90,9 +83,31 @@ class Replicas:
         is_single = len(entries) == 1 and _ONE_SERVER.match(entries[0])
         # These use only servers whose health is SERVING, unless the address can mean just one.
         self._preferred = self._direct if is_single else [connect(e, *_WATCHING) for e in entries]
-        self.channels = {*self._direct, *self._preferred}
+        self._channels = {*self._direct, *self._preferred}
         # Or else every program that makes one call would make it to the first.
         self._turns = itertools.count(os.urandom(1)[0])
+        self._states = {
+            each: each if api is grpc.aio else Connectivity(each) for each in self._preferred
+        }
+        # Following a blocking channel takes a thread, so a lone server is trusted until it fails.
+        self._is_trusted = self._may_be_trusted = bool(is_single) and api is grpc
+        self._closed = False
+
+    def doubt(self) -> None:
+        """A call has failed in a way that may mean that its server has gone."""
+        self._is_trusted = False
+
+    def close(self) -> None:
+        """For blocking channels."""
+        self._closed = True
+        for channel in self._channels:
+            self._states.get(channel, channel).close()
+
+    async def close_async(self) -> None:
+        """`close`, for those of asyncio."""
+        self._closed = True
+        for channel in self._channels:
+            await channel.close()
 
     def choose(self, attempts: Attempts) -> Any:
         """The next channel that is ready. It notes in `attempts` whether that is connected.
@@ -116,13 +131,24 @@ class Replicas:
         """None for each time that it is too soon to tell, and then a channel."""
         left = math.inf if attempts.timeout is None else attempts.timeout
         give_up = time.monotonic() + min(_LONGEST_WAIT_TO_CONNECT, left)
-        while True:
-            states = {channel: _state(channel, connect=True) for channel in self._preferred}
+        while not self._is_trusted:
+            if self._closed:
+                raise CancelledError("the client is closed")
+            states = {each: known.get_state(True) for each, known in self._states.items()}
             ready = [channel for channel, state in states.items() if state == _READY]
+            if ready and self._may_be_trusted:
+                self._is_trusted = True
+                self._stop_following()
             if ready or {*states.values()} == {_FAILING} or time.monotonic() >= give_up:
                 break
             yield None
+        else:
+            ready = self._preferred
         among = ready or self._direct
-        channel = among[next(self._turns) % len(among)]
-        attempts.was_connected = bool(ready) or _state(channel, connect=False) == _READY
-        yield channel
+        attempts.was_connected = bool(ready)
+        yield among[next(self._turns) % len(among)]
+
+    def _stop_following(self) -> None:
+        for known in self._states.values():
+            if isinstance(known, Connectivity):
+                known.stop()

@@ -19,6 +19,19 @@ REGION_DTYPE = np.dtype(
 
 
 @dataclass(frozen=True)
+class Scale:
+    """The `value` that a step used for `option`: a flow's "intensity_scale", or Sauvola's "range".
+
+    `black` is the pixel value that Sauvola's threshold took for black.
+    """
+
+    step: str
+    option: str
+    value: float
+    black: float
+
+
+@dataclass(frozen=True)
 class Report:
     """How the server ran a call. Times are in seconds."""
 
@@ -29,6 +42,7 @@ class Report:
     compute_time: float
     download_time: float
     warnings: tuple[str, ...]
+    scales: tuple[Scale, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,6 +58,7 @@ class FrameReply:
     """A stream's answer to one frame. The first good frame has no result, and no error.
 
     `result` is what the single call would return for `previous_frame_id` and this frame.
+    `restarted` means that the stream has resumed, and what it accumulates has started again.
     """
 
     frame_id: int
@@ -52,6 +67,7 @@ class FrameReply:
     error: Error | None
     dropped: bool
     report: Report | None
+    restarted: bool = False
 
 
 @dataclass(frozen=True, eq=False)

@@ -43,17 +43,20 @@ class _Result:
 
     def __init__(self, region: Region, start: int, length: int, use: Use | None = None) -> None:
         self._region = region
+        self._mapping = region.mapping()
         self._use = use
         self.start, self.end = start, start + _aligned(length)
         self.__array_interface__ = {
             "version": 3,
             "typestr": "|u1",
             "shape": (length,),
-            "data": (region.address + start, False),
+            "data": (self._mapping.address + start, False),
         }
 
     def __del__(self) -> None:
-        self._region.free(self.start, self.end)
+        # Otherwise a forked child may have the array too.
+        if self._mapping.is_shared:
+            self._region.free(self.start, self.end)
 
 
 class Loan:

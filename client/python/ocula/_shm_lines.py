@@ -12,7 +12,7 @@ from contextlib import suppress
 
 from google.protobuf.message import DecodeError
 
-from ocula import _errors
+from ocula import _errors, _forks
 from ocula._credentials import Metadata
 from ocula._dozing import doze
 from ocula.v1.shm_call_pb2 import ShmAnswer, ShmCall
@@ -26,7 +26,7 @@ _LONGEST_DOZE = 0.005
 _SELECT_LIMIT = 1024
 
 
-class ShmLines:
+class ShmLines(_forks.ForkAware):
     """Connections that each carry one call at a time. Thread-safe."""
 
     def __init__(self, socket_path: str, address: str) -> None:
@@ -40,6 +40,7 @@ class ShmLines:
         self._lock = threading.Lock()
         self._idle: list[socket.socket] = []
         self._busy: set[socket.socket] = set()
+        super().__init__()
 
     def send(
         self, method: str, metadata: Metadata, request: bytes, timeout: float | None
@@ -65,7 +66,7 @@ class ShmLines:
             if is_fit and not self.closed:
                 self._idle.append(line)
                 return
-        # A forked child may have the descriptor too.
+        # A child that was forked by other means than Python's may have the descriptor too.
         _hang_up(line)
         line.close()
 
@@ -77,6 +78,11 @@ class ShmLines:
                 self._idle.pop().close()
             for line in self._busy:
                 _hang_up(line)
+
+    def _in_forked_child(self) -> None:
+        # Hanging up would end them for the parent too.
+        for line in [*self._idle, *self._busy]:
+            line.close()
 
     def _take_idle(self) -> socket.socket | None:
         with self._lock:

@@ -20,12 +20,14 @@ class Source(ABC):
 
 @dataclass(frozen=True)
 class Encoded(Source):
-    """The bytes of a PNG, JPEG, TIFF, WebP, BMP or PNM file, for the server to decode.
+    """The bytes of a PNG, JPEG, TIFF, WebP, GIF, BMP or PNM file, for the server to decode.
 
-    `file` is bytes, or any other buffer, such as what cv2.imencode returns.
+    `file` is bytes, or any other buffer, such as what cv2.imencode returns. If it has several
+    pages, or is an animation, `page` must say which, from 0.
     """
 
     file: Any = field(repr=False)
+    page: int | None = None
 
     def write(self, message: tensor_pb2.Tensor) -> None:
         """Sets `encoded`."""
@@ -37,6 +39,11 @@ class Encoded(Source):
                 "try Path(name).read_bytes()"
             ) from None
         message.encoded = self.file if isinstance(self.file, bytes) else contents.tobytes()
+        if self.page is not None:
+            try:
+                message.page = self.page
+            except (TypeError, ValueError) as error:
+                raise InvalidArgumentError(f"page is {self.page!r}: {error}") from error
 
 
 @dataclass(frozen=True)

@@ -13,9 +13,9 @@ from typing import Any
 
 import grpc
 
-from ocula import _errors, _wire
+from ocula import _errors, _forks, _wire
 from ocula._backlog import Backlog, Outgoing, frames_remembered
-from ocula._call import SERVICE
+from ocula._call import SERVICE, cancel
 from ocula._credentials import Metadata
 from ocula._results import Frame, FrameReply
 from ocula._shared_memory import Loan, SharedMemory
@@ -23,7 +23,7 @@ from ocula._shared_memory import Loan, SharedMemory
 Frames = Iterable[Any]
 AsyncFrames = Frames | AsyncIterable[Any]
 
-_FORGOT = "the stream was resumed, so what its pipeline accumulates has started again"
+_RESTARTED = "the stream was resumed, so what it accumulates has started again"
 
 
 class Leg:
@@ -63,8 +63,11 @@ class Leg:
         """Cancels it, unless it is over. Any thread may call it."""
         with self._lock:
             self._ended = True
-            if self.responses:
-                self.responses.cancel()
+            # A tracer's generator refuses while it is being read. Its requests end instead.
+            with suppress(ValueError):
+                if self.responses:
+                    cancel(self.responses)
+            _forks.note_closed(self)
             # Taking them keeps the thread that reads from settling the same ones.
             with suppress(IndexError):
                 while True:
@@ -85,7 +88,7 @@ class Leg:
         return data
 
 
-class Stream(ABC):
+class Stream(_forks.ForkAware, ABC):
     """Turns one stream's frames into requests, and its responses into replies.
 
     It outlives its calls: each new one is sent the frames that it needs to go on where the last
@@ -93,7 +96,12 @@ class Stream(ABC):
     """
 
     def __init__(
-        self, method: str, opening: Any, response_type: Any, max_wait: float | None
+        self,
+        method: str,
+        opening: Any,
+        response_type: Any,
+        max_wait: float | None,
+        allow_restart: bool,
     ) -> None:
         """`opening` is the first request, which has the options and no frame."""
         if max_wait is not None:
@@ -108,7 +116,11 @@ class Stream(ABC):
         self._remembered = frames_remembered(opening.options)
         self._lock = threading.Lock()
         self._leg: Leg | None = None
+        self._allow_restart = allow_restart
+        self._has_restarted = False  # Until a reply has said so.
+        self._is_inherited = False
         self.ended = threading.Event()
+        super().__init__()
 
     @abstractmethod
     def write_frame(self, request: Any, frame: Any) -> None:
@@ -123,28 +135,48 @@ class Stream(ABC):
         outgoing = (self._outgoing(n, frame, shares_memory) for n, frame in enumerate(frames))
         self._backlog = Backlog(outgoing, self._remembered or 1)
 
-    def call(
+    def start_call(
         self, channel: grpc.Channel, metadata: Metadata, memory: SharedMemory | None
-    ) -> Iterator[FrameReply]:
-        """Makes one call, and yields the replies that no earlier one gave."""
+    ) -> None:
+        """Makes the next call, unless the stream has ended."""
         start: Any = channel.stream_stream(
             SERVICE + self._method, None, self._response_type.FromString
         )
         with self._lock:
-            if self.ended.is_set():
-                return
             leg = self._leg = Leg(self._backlog, memory)
-            leg.responses = start(leg.requests(self._opening), metadata=metadata)
-        has_forgotten = self._remembered is None and leg.repeats > 0
+            if not self.ended.is_set():
+                leg.responses = start(leg.requests(self._opening), metadata=metadata)
+                _forks.note_open(leg, "a stream")
+
+    def replies(self) -> Iterator[FrameReply]:
+        """Yields those of the latest call that no earlier one gave."""
+        if (leg := self._leg) is None:
+            return
         try:
             for response in leg.responses:
-                if has_forgotten and not leg.repeats and response.HasField("report"):
-                    response.report.warnings.append(_FORGOT)
-                    has_forgotten = False
                 if (reply := self._take(leg, response)) is not None:
                     yield reply
         finally:
-            leg.end()
+            if not self._is_inherited:
+                leg.end()
+
+    def check_resumable(self, cause: _errors.Error) -> None:
+        """Raises if a new call would lose what has accumulated, unless that is allowed."""
+        if self._remembered is not None or not self._backlog.has_forgotten_frames:
+            return
+        if not self._allow_restart:
+            raise _errors.FailedPreconditionError(
+                f"the stream broke ({cause}), and what its pipeline has accumulated is lost; give "
+                "allow_restart=True to let it start again"
+            ) from cause
+        self._has_restarted = True
+
+    def check_process(self) -> None:
+        """Raises in a forked child."""
+        if self._is_inherited:
+            raise _errors.FailedPreconditionError(
+                "this stream belongs to the process that this one was forked from; read it there"
+            )
 
     @property
     def has_caught_up(self) -> bool:
@@ -153,6 +185,8 @@ class Stream(ABC):
 
     def end(self) -> None:
         """Cancels its call, and makes no more."""
+        if self._is_inherited:
+            return
         with self._lock:
             self.ended.set()
             if self._leg is not None:
@@ -162,6 +196,11 @@ class Stream(ABC):
         """Call it after the last reply. An exception from the caller's frames just ended them."""
         if self._backlog.failure is not None:
             raise self._backlog.failure
+
+    def _in_forked_child(self) -> None:
+        if self._leg is not None:
+            self._is_inherited = True
+            _forks.never_free(self)
 
     def _outgoing(self, number: int, frame: Any, shares_memory: bool) -> Outgoing:
         named = frame if isinstance(frame, Frame) else Frame(number, frame)
@@ -193,6 +232,11 @@ class Stream(ABC):
             return None
         has_previous = response.HasField("previous_frame_id")
         frame = self._backlog.acknowledge(not response.dropped and (error is None or has_previous))
+        restarted = self._has_restarted and response.HasField("report")
+        if restarted:
+            response.report.warnings.append(_RESTARTED)
+            self._has_restarted = False
+        self._note_scales(response.report.scales)
         return FrameReply(
             frame_id=response.frame_id,
             previous_frame_id=response.previous_frame_id if has_previous else None,
@@ -200,7 +244,15 @@ class Stream(ABC):
             error=frame.error or error,
             dropped=response.dropped,
             report=_wire.read_report(response.report) if response.HasField("report") else None,
+            restarted=restarted,
         )
+
+    def _note_scales(self, scales: Iterable[Any]) -> None:
+        """A later call goes on with them."""
+        known = self._opening.options.scales
+        for scale in scales:
+            place = next((each for each in known if each.step == scale.step), None)
+            (known.add() if place is None else place).CopyFrom(scale)
 
 
 def has_result(reply: FrameReply) -> bool:

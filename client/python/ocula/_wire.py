@@ -15,7 +15,7 @@ from google.protobuf.message import Message
 from numpy.typing import ArrayLike, DTypeLike
 
 from ocula._errors import InvalidArgumentError
-from ocula._results import Array, Report
+from ocula._results import Array, Report, Scale
 from ocula._sources import Source
 from ocula.v1 import report_pb2, tensor_pb2
 
@@ -67,6 +67,12 @@ def as_array(value: ArrayLike | None, field: str) -> Array:
             f"{field} is of type {type(value).__name__}; it must be an array. An image may also be "
             "ocula.Encoded(a file's bytes)"
         )
+    if isinstance(value, np.lib.npyio.NpzFile):
+        if len(value.files) != 1:
+            raise InvalidArgumentError(
+                f"{field} is an .npz file of the arrays {value.files}; give one of them"
+            )
+        value = value[value.files[0]]
     try:
         array = np.asarray(value)
     except (TypeError, ValueError) as error:
@@ -205,6 +211,7 @@ def read_report(message: report_pb2.Report) -> Report:
         compute_time=_seconds(message.compute_time),
         download_time=_seconds(message.download_time),
         warnings=tuple(message.warnings),
+        scales=tuple(Scale(s.step, s.option, s.value, s.black) for s in message.scales),
     )
 
 

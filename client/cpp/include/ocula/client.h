@@ -55,6 +55,9 @@ std::string LogIdOf(const absl::Status& status);
 // Thread-safe, and cheap to copy: copies share connections, which are made on first use. Calls
 // block. They send a large tensor that has an owner without copying it, and may then hold that
 // owner a little longer. Errors have the server's code and message.
+//
+// A child that is forked while any Client exists can make no calls: they fail at once. Its copies
+// of results are ordinary memory.
 class Client {
  public:
   // If the options cannot be used, as when a file is missing, every call says why.
@@ -87,9 +90,11 @@ class Client {
                                      const std::vector<NamedInput>& inputs,
                                      Encoding encoding = Encoding::kRaw) const;
 
-  // As OpenFlowStream(). A frame that has waited `max_wait` at the server is dropped.
-  PipelineStream OpenStream(const Pipeline& pipeline,
-                            std::optional<absl::Duration> max_wait = {}) const;
+  // As OpenFlowStream(). A frame that has waited `max_wait` at the server is dropped. If the server
+  // is lost, a pipeline that accumulates over all its frames fails, or with `allow_restart` starts
+  // again, and the next reply says so.
+  PipelineStream OpenStream(const Pipeline& pipeline, std::optional<absl::Duration> max_wait = {},
+                            bool allow_restart = false) const;
 
   absl::StatusOr<MatchResult> Match(const Input& query, const TrainSet& train,
                                     const MatchOptions& options = {},

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <utility>
 #include <variant>
@@ -8,9 +9,10 @@
 
 namespace ocula {
 
-// The bytes of a PNG, JPEG, TIFF, WebP, BMP or PNM file, for the server to decode.
+// The bytes of a PNG, JPEG, TIFF, WebP, GIF, BMP or PNM file, for the server to decode.
 struct EncodedImage {
   std::string file;
+  std::optional<int> page;  // From 0. Required if the file has several pages or frames.
 };
 
 // The descriptors of an image in one of the server's collections.

@@ -41,6 +41,7 @@ struct FrameReplyOf {
   std::optional<Result> result;
   absl::Status error;
   bool dropped = false;
+  bool restarted = false;  // The stream has resumed, and what it accumulates has started again.
 };
 using FrameReply = FrameReplyOf<FlowResult>;
 using PipelineReply = FrameReplyOf<PipelineResult>;

@@ -36,7 +36,8 @@ class FlowStream(Stream):
         _wire.fill(opening.options, warm_start=warm_start)
         self._by_blocks = method == "block"
         self._results = flow_result.results_of(single.result)
-        super().__init__("FlowStream", opening, FlowStreamResponse, max_wait)
+        # A warm start is only a first guess, which the pair after a break can do without.
+        super().__init__("FlowStream", opening, FlowStreamResponse, max_wait, allow_restart=True)
 
     def write_frame(self, request: FlowStreamRequest, frame: Any) -> None:
         """As for a single call."""

@@ -84,11 +84,13 @@ def run(
 class PipelineStream(Stream):
     """A frame is the `inputs` of `run`."""
 
-    def __init__(self, pipeline: Pipeline, max_wait: float | None) -> None:
+    def __init__(self, pipeline: Pipeline, max_wait: float | None, allow_restart: bool) -> None:
         self._built = _build(pipeline)
         opening = pb.PipelineStreamRequest()
         opening.options.pipeline.CopyFrom(self._built.message)
-        super().__init__("PipelineStream", opening, pb.PipelineStreamResponse, max_wait)
+        super().__init__(
+            "PipelineStream", opening, pb.PipelineStreamResponse, max_wait, allow_restart
+        )
 
     def write_frame(self, request: pb.PipelineStreamRequest, frame: Any) -> None:
         """As for a single call."""

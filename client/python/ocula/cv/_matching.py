@@ -130,7 +130,7 @@ class BFMatcher:
     def train(self) -> None:
         """Sends the added images to the server now, instead of with the next search."""
         if not self.empty():
-            self._added.use(lambda train: isinstance(train, Collection) and train.describe())
+            self._added.use(lambda train, _: isinstance(train, Collection) and train.describe())
 
     def clear(self) -> None:
         """Forgets the added images."""
@@ -197,8 +197,10 @@ class BFMatcher:
         return tuple(objects[start:end] for start, end in pairwise(starts.tolist()))
 
     def _search(self, query: Descriptors, train: Any, masks: Any, **options: Any) -> Array:
-        def search(among: Train) -> Array:
-            return get_client().match(query, among, norm=self._norm, masks=masks, **options)
+        def search(among: Train, include: range | None = None) -> Array:
+            return get_client().match(
+                query, among, norm=self._norm, masks=masks, include=include, **options
+            )
 
         if train is not self._added:
             return search(train)

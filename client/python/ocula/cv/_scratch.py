@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import threading
 import uuid
-import weakref
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from multiprocessing.util import Finalize
 from typing import Any
 
+from ocula import _forks
 from ocula._call import Result
 from ocula._client import Client
 from ocula._collection import Collection
@@ -48,7 +49,7 @@ def _batches(images: list[Array | None]) -> Iterator[list[Array | None]]:
         yield batch
 
 
-class ScratchImages:
+class ScratchImages(_forks.ForkAware):
     """A list of images, mirrored in a collection that goes when this does. Thread-safe."""
 
     def __init__(self) -> None:
@@ -57,7 +58,9 @@ class ScratchImages:
         self._collection: Collection | None = None
         self._delete_collection: Callable[[], Any] = lambda: None
         self._sent = 0
+        self._is_inherited = False  # From a parent process, which may add to the collection.
         self._read_only_client: Client | None = None
+        super().__init__()
 
     @property
     def images(self) -> tuple[Array | None, ...]:
@@ -76,8 +79,8 @@ class ScratchImages:
             self._images = []
             self._drop_collection()
 
-    def use(self, search: Callable[[Collection | list[Array | None]], Result]) -> Result:
-        """Calls `search` with a collection of the images, making it again if it has gone.
+    def use(self, search: Callable[[Collection | list[Array | None], range], Result]) -> Result:
+        """Calls `search` with a collection and the images' indices, making it again if it has gone.
 
         If the client may not make one, `search` gets the images themselves.
         """
@@ -87,26 +90,34 @@ class ScratchImages:
                 return self._use_collection(search)
             except PermissionDeniedError:
                 self._read_only_client = client
-        return search([_as_matrix(image) for image in self.images])
+        images = [_as_matrix(image) for image in self.images]
+        return search(images, range(len(images)))
 
-    def _use_collection(self, search: Callable[[Collection], Result]) -> Result:
-        collection = self._updated(gone=None)
+    def _in_forked_child(self) -> None:
+        self._lock = threading.Lock()
+        self._is_inherited = True
+
+    def _use_collection(self, search: Callable[[Collection, range], Result]) -> Result:
+        collection, indices = self._updated(gone=None)
         try:
-            return search(collection)
+            return search(collection, indices)
         except NotFoundError:
-            return search(self._updated(gone=collection))
+            return search(*self._updated(gone=collection))
 
-    def _updated(self, gone: Collection | None) -> Collection:
+    def _updated(self, gone: Collection | None) -> tuple[Collection, range]:
         with self._lock:
-            known = self._collection
-            if known is not None and known is not gone and known.client is get_client():
+            known, indices = self._collection, range(len(self._images))
+            # A child reads its parent's until it has images of its own.
+            will_do = not self._is_inherited or self._sent == len(self._images)
+            if known is not None and known is not gone and known.client is get_client() and will_do:
                 with suppress(NotFoundError):
-                    return self._send_rest(known)
+                    return self._send_rest(known), indices
             self._drop_collection()
             name = f"ocula.cv/{uuid.uuid4().hex}"
             self._collection = get_client().create_collection(name, ttl=_TTL_SECONDS)
-            self._delete_collection = weakref.finalize(self, _delete, self._collection)
-            return self._send_rest(self._collection)
+            # Unlike weakref's, it runs only in this process, and also when that is a worker's.
+            self._delete_collection = Finalize(self, _delete, [self._collection], exitpriority=0)
+            return self._send_rest(self._collection), indices
 
     def _send_rest(self, collection: Collection) -> Collection:
         try:
@@ -118,5 +129,5 @@ class ScratchImages:
         return collection
 
     def _drop_collection(self) -> None:
-        self._collection, self._sent = None, 0
+        self._collection, self._sent, self._is_inherited = None, 0, False
         self._delete_collection()

@@ -2,19 +2,18 @@
 
 from __future__ import annotations
 
-import threading
 from collections.abc import Mapping
 from typing import TypeVar
 
 import numpy as np
 
+from ocula import _forks
 from ocula._client import Client
 from ocula._errors import InvalidArgumentError
 from ocula._results import Array
 
 Value = TypeVar("Value")
 
-_lock = threading.Lock()
 _client: Client | None = None
 
 
@@ -24,14 +23,14 @@ def set_client(client: Client | None) -> None:
     None goes back to the default server.
     """
     global _client
-    with _lock:
+    with _forks.lock:
         _client = client
 
 
 def get_client() -> Client:
     """Returns the client that was set, or connects to the default server."""
     global _client
-    with _lock:
+    with _forks.lock:
         if _client is None:
             _client = Client()
         return _client

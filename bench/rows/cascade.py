@@ -45,5 +45,5 @@ def _faces(name: str, stated_ms: float) -> Workload:
 ROWS = (
     Row("detect-hd", partial(_faces, "frontalface_default", 99), 10, None),
     Row("detect-hd-trees", partial(_faces, "frontalface_alt2", 110), None, None),
-    Row("detect-hd-lbp", partial(_faces, "lbp_frontalface", 50), None, None),
+    Row("detect-hd-lbp", partial(_faces, "lbp_frontalface", 41), None, None),
 )

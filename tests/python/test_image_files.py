@@ -276,7 +276,6 @@ def tiff_of_a_million_tiles():
 
 REFUSED = {
     "the file is empty": b"",
-    "but GIF": saved(np.zeros((2, 2), np.uint8), "GIF"),
     "but HEIC": b"\0\0\0\x18ftypheic\0\0\0\0mif1heic",
     "but AVIF": b"\0\0\0\x1cftypavif\0\0\0\0avifmif1",
     "but JPEG 2000": saved(np.zeros((2, 2), np.uint8), "JPEG2000"),

@@ -25,17 +25,33 @@ absl::Status CheckAlike(absl::string_view a_name, const TensorSpec& a, absl::str
                  "; they must be the same type");
 }
 
+// Integers that are not a mask have a scale of 1. A few pixels show that of most frames, which
+// saves two launches and a download.
+bool IsPlainlyNoMask(const Tensor& frame) {
+  if (IsFloat(frame.type())) return false;
+  constexpr int64_t kSamples = 16;
+  const TensorSpec& spec = frame.spec();
+  const int64_t green = spec.channels() > 1 ? 1 : 0;
+  for (int64_t i = 0; i < kSamples; ++i) {
+    const int64_t element = spec.columns() * i / kSamples * spec.channels() + green;
+    const std::byte low_byte = frame.row(spec.rows() * i / kSamples)[element * SizeOf(spec.type)];
+    if (low_byte >= std::byte{3}) return true;  // Its grey is then at least 2.
+  }
+  return false;
+}
+
 struct FlowPlanner {
   // The value's parts are Prepare()'s, and its spec stays the frame's.
   absl::StatusOr<Value> PrepareOne(PlanBuilder& plan, const Value& frame) const {
     OCULA_RETURN_IF_ERROR(method->CheckFrame(plan, second_field, frame.spec));
-    return Value(frame.spec, Prepare(plan, {frame.tensor()})[0]);
+    return Value(frame.spec, Prepare(plan, {frame.tensor()}, method->intensity_scale())[0]);
   }
 
   absl::StatusOr<ScaledValues> ComparePrepared(PlanBuilder& plan, std::span<const Value> values,
                                                const std::optional<Scale>& earlier) const {
     OCULA_RETURN_IF_ERROR(CheckAlike(second_field, values[1].spec, first_field, values[0].spec));
-    return Compare(plan, values[0].spec, {values[0].parts, values[1].parts}, values[2], earlier);
+    return Compare(plan, values[0].spec, {values[0].parts, values[1].parts}, values[2],
+                   method->intensity_scale(), earlier);
   }
 
   // Preparing both frames together halves those launches.
@@ -45,16 +61,19 @@ struct FlowPlanner {
     OCULA_RETURN_IF_ERROR(method->CheckFrame(plan, first_field, first.spec));
     OCULA_RETURN_IF_ERROR(method->CheckFrame(plan, second_field, second.spec));
     OCULA_RETURN_IF_ERROR(CheckAlike(first_field, first.spec, second_field, second.spec));
-    return Compare(plan, first.spec, Prepare(plan, {first.tensor(), second.tensor()}), values[2],
-                   earlier);
+    std::optional<double> known = method->intensity_scale();
+    if (!known && !earlier && first.host && IsPlainlyNoMask(*first.host)) known = 1;
+    return Compare(plan, first.spec, Prepare(plan, {first.tensor(), second.tensor()}, known),
+                   values[2], known, earlier);
   }
 
-  // Each frame's parts are the method's, and then its range if that is to choose the scale.
-  std::vector<PreparedFrame> Prepare(PlanBuilder& plan, std::vector<DeviceTensor> frames) const {
+  // Each frame's parts are the method's, and then its range unless the scale is known.
+  std::vector<PreparedFrame> Prepare(PlanBuilder& plan, std::vector<DeviceTensor> frames,
+                                     std::optional<double> known_scale) const {
     for (DeviceTensor& frame : frames) {
       if (frame.spec.channels() > 1) frame = PlanGrey(plan, frame, method->channel_order());
     }
-    if (method->intensity_scale()) return method->Prepare(plan, frames);
+    if (known_scale) return method->Prepare(plan, frames);
     const std::vector<DeviceTensor> ranges = PlanRanges(plan, frames);
     std::vector<PreparedFrame> prepared = method->Prepare(plan, frames);
     for (size_t i = 0; i < frames.size(); ++i) prepared[i].push_back(ranges[i]);
@@ -63,7 +82,7 @@ struct FlowPlanner {
 
   absl::StatusOr<ScaledValues> Compare(PlanBuilder& plan, const TensorSpec& frame,
                                        const std::vector<PreparedFrame>& frames,
-                                       const Value& initial,
+                                       const Value& initial, std::optional<double> known_scale,
                                        const std::optional<Scale>& earlier) const {
     const FieldLayout layout = method->LayoutFor(SizeOfFrame(frame));
     OCULA_RETURN_IF_ERROR(CheckResultFits(result, layout));
@@ -72,8 +91,8 @@ struct FlowPlanner {
       return Invalid("initial_flow is ", initial.spec.ToString(), "; it must be ", spec.ToString());
     }
     ScaledValues planned{.scale = {.option = "intensity_scale"}};
-    if (const std::optional<double> given = method->intensity_scale()) {
-      planned.scale.value = *given;
+    if (known_scale) {
+      planned.scale.value = *known_scale;
     } else {
       planned.chosen = PlanScale(plan, ScalePurpose::kFlow, frame.type, frames[0].back(),
                                  frames[1].back(), earlier);

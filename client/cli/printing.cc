@@ -38,8 +38,8 @@ void PrintProblem(absl::string_view message) {
 }
 
 std::vector<std::string> RemarksOn(const Report& report) {
-  std::vector<std::string> remarks;
-  for (const std::string& warning : report.warnings) remarks.push_back("warning: " + warning);
+  std::vector<std::string> remarks = report.warnings;
+  for (std::string& remark : remarks) remark.insert(0, "warning: ");
   for (const auto& [step, option, value, black] : report.scales) {
     if (option == "intensity_scale" && value == 1) continue;
     remarks.push_back(absl::StrCat("note: ", step, " used ", option, " ", value,

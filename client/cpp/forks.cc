@@ -7,6 +7,7 @@
 #include <cerrno>
 #include <mutex>
 #include <set>
+#include <tuple>
 
 namespace ocula {
 namespace {
@@ -67,8 +68,8 @@ ForkSafeMapping::~ForkSafeMapping() {
 void ForkSafeMapping::MakePrivate() {
   is_shared_ = false;
   // It replaces a mapping of the same size and reserves nothing, so it has no cause to fail.
-  static_cast<void>(mmap(bytes_.data(), bytes_.size(), PROT_READ | PROT_WRITE,
-                         MAP_PRIVATE | MAP_FIXED | MAP_NORESERVE, file_->get(), 0));
+  std::ignore = mmap(bytes_.data(), bytes_.size(), PROT_READ | PROT_WRITE,
+                     MAP_PRIVATE | MAP_FIXED | MAP_NORESERVE, file_->get(), 0);
 }
 
 }  // namespace ocula

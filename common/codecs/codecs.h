@@ -27,7 +27,7 @@ std::unique_ptr<ImagePages> NewPages(
 OpenedImage OpenPng(absl::string_view file);
 OpenedImage OpenTiff(absl::string_view file);
 OpenedImage OpenWebp(absl::string_view file);
-OpenedImage OpenGif(absl::string_view file);
+OpenedImage OpenGif(absl::string_view bytes);
 OpenedImage OpenPnm(absl::string_view file);
 absl::StatusOr<Tensor> DecodeJpeg(absl::string_view file, const AdmitImage& admit);
 absl::StatusOr<Tensor> DecodeBmp(absl::string_view file, const AdmitImage& admit);

@@ -134,7 +134,7 @@ std::optional<absl::StatusOr<Tensor>> DecodeNpyHashes(absl::string_view file) {
   const absl::string_view dictionary = TakeDictionary(file).value_or("");
   if (!absl::StrContains(dictionary, "u8'")) return std::nullopt;
   // The same bits, in a type that tensors have.
-  const absl::StatusOr<Tensor> words =
+  absl::StatusOr<Tensor> words =
       DecodeArray(absl::StrReplaceAll(dictionary, {{"u8'", "i8'"}}), file);
   if (!words.ok() || words->shape().size() > 2) return words;
   return Tensor::FromBytes({ElementType::kUint8, {words->spec().rows(), words->spec().row_bytes()}},

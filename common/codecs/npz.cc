@@ -24,6 +24,7 @@ absl::StatusOr<std::string> UnpackNpz(absl::string_view file) {
   }
   if (const int64_t count = zip_get_num_entries(archive.get(), 0); count != 1) {
     std::vector<absl::string_view> names;
+    names.reserve(kNamesShown);
     for (int64_t i = 0; i < std::min(count, kNamesShown); ++i)
       names.push_back(absl::NullSafeStringView(zip_get_name(archive.get(), i, 0)));
     return Invalid("the .npz file has ", count, " arrays (", absl::StrJoin(names, ", "),

@@ -9,6 +9,6 @@
 namespace ocula::codecs {
 
 // The offset of each page's directory. There is at least one. Thread-safe.
-absl::StatusOr<std::vector<uint64_t>> FindTiffPages(absl::string_view file);
+absl::StatusOr<std::vector<uint64_t>> FindTiffPages(absl::string_view bytes);
 
 }  // namespace ocula::codecs

@@ -75,7 +75,7 @@ void FillWithNoData(const TiffFile& file, int bits, int format, size_t row_bytes
     block[byte] = packed;
   }
   for (size_t row = row_bytes; row < block.size(); row += row_bytes)
-    std::ranges::copy(block.first(row_bytes), block.begin() + row);
+    std::ranges::copy(block.first(row_bytes), block.subspan(row).begin());
 }
 
 }  // namespace ocula::codecs

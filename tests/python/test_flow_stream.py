@@ -170,13 +170,13 @@ def test_closed_and_abandoned_streams_free_their_memory(tight):
 
 
 def test_a_stream_outlasts_the_idle_timeout_while_its_caller_lives(tight):
-    server, _, frames = tight
-    with server.ready_client(retries=0) as client, live_feed(*frames[:2]) as (feed, add):
+    server, frame = tight[0], np.zeros((400, 500), np.uint8)
+    with server.ready_client(retries=0) as client, live_feed(frame, frame) as (feed, add):
         paused = client.flow_stream(feed, grid=100, **QUICK)
-        unread = client.flow_stream([frames[0][:500]] * 40, **QUICK)
+        unread = client.flow_stream([frame] * 40, **QUICK)
         next(paused), next(unread)
         time.sleep(5)
-        add(frames[2]), add(None)
+        add(frame), add(None)
         assert (len(list(paused)), len(list(unread))) == (1, 38)
 
 

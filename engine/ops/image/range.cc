@@ -53,6 +53,7 @@ void Survey(PlanBuilder& plan, std::string kernel, const std::vector<RangeTask>&
 std::vector<DeviceTensor> PlanRanges(PlanBuilder& plan, const std::vector<DeviceTensor>& images) {
   std::vector<DeviceTensor> ranges;
   std::vector<RangeTask> tasks;
+  tasks.reserve(images.size());
   for (const DeviceTensor& image : images)
     tasks.push_back(TaskFor(plan, image, ranges.emplace_back(NewRange(plan)).address, {}));
   // No unsigned integer is far enough from the rest to be no data.

@@ -14,7 +14,8 @@ file(GLOB searches CONFIGURE_DEPENDS search/*.cc)
 ocula_library(ocula_engine_search SOURCES ${searches} PUBLIC ocula_engine_ops absl::flat_hash_map)
 
 ocula_library(ocula_engine_schedule
-  SOURCES schedule/batcher.cc schedule/build_queue.cc schedule/frame_window.cc
+  SOURCES schedule/batcher.cc schedule/build_queue.cc schedule/device_time.cc
+          schedule/frame_window.cc
   PUBLIC ocula_engine_pipeline)
 
 file(GLOB opencl_sources CONFIGURE_DEPENDS opencl/*.cc)

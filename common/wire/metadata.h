@@ -5,6 +5,7 @@ namespace ocula::wire {
 
 inline constexpr const char* kAuthorizationKey = "authorization";
 inline constexpr const char* kChunkedReplyKey = "ocula-chunked-reply";
+inline constexpr const char* kClientIdKey = "ocula-client-id";
 inline constexpr const char* kRequestBytesKey = "ocula-request-bytes";
 inline constexpr const char* kRequestIdKey = "x-request-id";
 inline constexpr const char* kRetryAfterKey = "grpc-retry-pushback-ms";

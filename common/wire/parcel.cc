@@ -61,7 +61,6 @@ struct Parcel::Contents {
   std::unique_ptr<Message> message;
   std::vector<Attachment> attachments;
   std::vector<std::shared_ptr<const void>> resources;
-  int64_t held_bytes = 0;
   std::optional<int64_t> parsed_size;
 };
 
@@ -139,12 +138,9 @@ Parcel Parcel::Fork() const {
   return fork;
 }
 
-void Parcel::Hold(std::shared_ptr<const void> resource, int64_t bytes) const {
-  contents_->held_bytes += bytes;
+void Parcel::Hold(std::shared_ptr<const void> resource) const {
   contents_->resources.push_back(std::move(resource));
 }
-
-int64_t Parcel::held_bytes() const { return contents_->held_bytes; }
 
 void Parcel::Attach(absl::StatusOr<Tensor> tensor, v1::Tensor& field) const {
   field.Clear();

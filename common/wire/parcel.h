@@ -51,9 +51,7 @@ class Parcel {
   // A parcel whose message can be changed without changing this one's.
   Parcel Fork() const;
   // Keeps `resource` for as long as the parcel, or any tensor that views it, lives.
-  void Hold(std::shared_ptr<const void> resource, int64_t bytes = 0) const;
-  // The sum of those `bytes`.
-  int64_t held_bytes() const;
+  void Hold(std::shared_ptr<const void> resource) const;
 
   // Makes `field`, which is part of the message, stand for `tensor`, or for the error that View()
   // then gives. A tensor with no owner must last as long as the parcel is used.

@@ -15,6 +15,9 @@
 
 namespace ocula::engine {
 
+// A GPU can upload, compute and download at once.
+inline constexpr int kWorkspaceShares = 3;
+
 struct DeviceDescription {
   int index = 0;  // Among the devices of all platforms.
   std::string name;
@@ -59,8 +62,8 @@ class Device {
 
   virtual const DeviceDescription& description() const = 0;
   virtual const DeviceTraits& traits() const = 0;
-  // As many as the device's memory was divided for.
-  virtual absl::StatusOr<std::vector<std::unique_ptr<Queue>>> OpenQueues() = 0;
+  // The batches on all its queues may together take kWorkspaceShares times max_workspace_bytes.
+  virtual absl::StatusOr<std::unique_ptr<Queue>> OpenQueue() = 0;
   // Gives pooled memory that nothing is using back to the system.
   virtual void ReleaseIdleMemory() = 0;
   virtual MemoryUse memory_use() const = 0;

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "common/request_context.h"
 #include "engine/core/arithmetic.h"
 #include "engine/core/plan_builder.h"
 #include "ocula/report.h"
@@ -43,20 +44,16 @@ struct JobResult {
   // In the order of its Keep() calls.
   std::vector<ResidentTensor> kept;
   Report report;
+  Lease reserved;  // For the tensors.
 };
 
 struct Job {
-  bool IsAbandoned(Clock::time_point now) const {
-    return deadline <= now || (is_cancelled && is_cancelled());
-  }
-
   Planner planner;
   // Called exactly once: from Submit() for a refusal, otherwise on a device's thread, which it
   // must not hold up.
   std::function<void(absl::StatusOr<JobResult>)> on_done;
-  // At its deadline, or when `is_cancelled` says so, a job leaves the queue or ends with its slice.
-  Clock::time_point deadline = Clock::time_point::max();
-  std::function<bool()> is_cancelled;
+  // Once that is abandoned, the job leaves the queue or ends with its slice.
+  RequestContext context;
   // If set, no other device will do.
   const Device* device = nullptr;
   // If set, the device writes the large results that fit here, packed, as TakeFront() places

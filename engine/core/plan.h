@@ -2,6 +2,7 @@
 // transfers and its launches. A finished plan is immutable, so any thread may read it.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -151,13 +152,18 @@ struct Plan {
   std::string signature;
 };
 
+// About how much host memory its results need, beyond their destination.
+inline int64_t HostResultBytes(const Plan& plan) {
+  int64_t bytes = 0;
+  for (const Plan::Download& result : plan.downloads) bytes += result.tensor.spec.bytes();
+  return std::max<int64_t>(bytes - std::ssize(plan.destination.bytes), 0);
+}
+
 // Whether its results will keep the host's cores busy for milliseconds, since they are large and
 // have no destination. A core is then worth more than the microseconds that spinning on it saves.
 inline bool HasMuchToSend(const Plan& plan) {
   constexpr int64_t kMuchBytes = 4 << 20;
-  int64_t bytes = 0;
-  for (const Plan::Download& result : plan.downloads) bytes += result.tensor.spec.bytes();
-  return bytes - std::ssize(plan.destination.bytes) >= kMuchBytes;
+  return HostResultBytes(plan) >= kMuchBytes;
 }
 
 }  // namespace ocula::engine

@@ -28,20 +28,15 @@ cl_uint ComputeCapability(const FoundDevice& found) {
          found.device.getInfo<CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV>();
 }
 
-// Each queue's workspace and the resident memory get an equal share.
+// The resident memory is one more share.
 MemoryBudget Divide(const FoundDevice& found, const DeviceOptions& options) {
-  // A GPU can upload, compute and download at once. On any device, two long jobs leave one queue
-  // for short ones.
-  constexpr int kQueues = 3;
   const bool is_gpu = found.description.kind == DeviceKind::kGpu;
   int64_t bytes = options.max_device_bytes;
   if (bytes == 0) bytes = found.description.memory_bytes / 4 * (is_gpu ? 3 : 2);
   const auto largest = static_cast<int64_t>(found.device.getInfo<CL_DEVICE_MAX_MEM_ALLOC_SIZE>());
-  const int64_t share = std::min(bytes / (kQueues + 1), largest);
-  return {.workspace_bytes = share,
-          .queues = kQueues,
-          .resident_bytes = share,
-          .input_bytes = options.max_input_bytes};
+  const int64_t share = std::min(bytes / (engine::kWorkspaceShares + 1), largest);
+  return {
+      .workspace_bytes = share, .resident_bytes = share, .input_bytes = options.max_input_bytes};
 }
 
 engine::DeviceTraits TraitsOf(const FoundDevice& found, const MemoryBudget& budget,
@@ -125,13 +120,7 @@ class ContextDevice final : public Device {
     return absl::OkStatus();
   }
 
-  absl::StatusOr<std::vector<std::unique_ptr<engine::Queue>>> OpenQueues() override {
-    std::vector<std::unique_ptr<engine::Queue>> queues;
-    for (int i = 0; i < budget_.queues; ++i) {
-      OCULA_ASSIGN_OR_RETURN(queues.emplace_back(), NewExecutor());
-    }
-    return queues;
-  }
+  absl::StatusOr<std::unique_ptr<engine::Queue>> OpenQueue() override { return NewExecutor(); }
 
   absl::StatusOr<Measurement> Measure(const engine::Plan& plan,
                                       const MeasureOptions& options) override {

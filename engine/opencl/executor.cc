@@ -78,6 +78,8 @@ Executor::Executor(cl::CommandQueue queue, ProgramCache& programs, DeviceMemory&
       memory_(memory),
       shape_(shape),
       compute_units_(compute_units),
+      is_cpu_((queue_.getInfo<CL_QUEUE_DEVICE>().getInfo<CL_DEVICE_TYPE>() & CL_DEVICE_TYPE_CPU) !=
+              0),
       waits_spin_(waits_spin) {}
 
 absl::StatusOr<cl::Kernel> Executor::KernelFor(const engine::KernelSpec& spec) {
@@ -186,9 +188,10 @@ absl::Status Executor::LaunchAll(Batch& batch) {
 absl::Status Executor::LaunchInSlices(Batch& batch, const engine::Pacing& pacing) {
   // Groups differ in cost, so a quick slice is only trusted so far.
   constexpr double kMostGrowth = 4;
-  const auto fewest = static_cast<double>(2 * compute_units_);
+  // One of a CPU's groups keeps its core busy, and may take as long as a slice.
+  const auto fewest = static_cast<double>((is_cpu_ ? 1 : 2) * compute_units_);
   for (size_t index = 0; index < batch.linked.launches().size(); ++index) {
-    double groups = 4 * fewest;
+    double groups = is_cpu_ ? fewest : 4 * fewest;
     for (size_t first = 0; first < batch.linked.launches()[index].groups;) {
       if (!pacing.carry_on()) return absl::CancelledError();
       const auto count = static_cast<size_t>(groups);

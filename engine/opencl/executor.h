@@ -50,6 +50,7 @@ class Executor final : public engine::Queue {
   DeviceMemory& memory_;
   const LaunchShape shape_;
   const int compute_units_;
+  const bool is_cpu_;
   const bool waits_spin_;
   absl::flat_hash_map<std::string, cl::Kernel> kernels_;
 };

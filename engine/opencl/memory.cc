@@ -54,7 +54,7 @@ DeviceMemory::DeviceMemory(const cl::Context& context, const cl::CommandQueue& q
       budget_(budget),
       owner_(owner),
       workspaces_(std::make_shared<engine::BlockPool<cl::Buffer>>(
-          budget.workspace_bytes * budget.queues, budget.workspace_bytes,
+          budget.workspace_bytes * engine::kWorkspaceShares, budget.workspace_bytes,
           [context](int64_t bytes) { return NewBuffer(context, 0, bytes); })),
       pinned_(NewPinnedPool(queue, kPinnedBudgetBytes, budget.workspace_bytes)),
       inputs_(NewPinnedPool(queue, budget.input_bytes, kMaxInputBytes)),

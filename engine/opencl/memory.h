@@ -36,8 +36,7 @@ absl::StatusOr<std::unique_ptr<PinnedBlock>> NewPinned(const cl::CommandQueue& q
 
 // How a device's memory is divided.
 struct MemoryBudget {
-  int64_t workspace_bytes = 0;  // For each queue.
-  int queues = 0;
+  int64_t workspace_bytes = 0;  // One share.
   int64_t resident_bytes = 0;
   int64_t input_bytes = 0;  // Pinned, on the host.
 };

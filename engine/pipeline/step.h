@@ -60,9 +60,9 @@ struct ScaledValues {
 
 // For whom the host finishes a step.
 struct Finishing {
-  Clock::time_point deadline = Clock::time_point::max();
-  std::function<bool()> is_cancelled;
-  Report report;  // So far.
+  RequestContext context;
+  Report report;                // So far.
+  std::vector<Lease> reserved;  // For the results that steps have made on the host.
 };
 
 // Immutable once in a pipeline, and its functions must be thread-safe.

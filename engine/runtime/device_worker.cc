@@ -7,6 +7,8 @@
 namespace ocula::engine {
 namespace {
 
+using enum JobLength;
+
 constexpr absl::Duration kIdleBeforeRelease = absl::Seconds(30);
 // Waking a thread takes longer than a small job does, so one spins for this long before it sleeps.
 constexpr std::chrono::milliseconds kLingerFor(3);
@@ -29,6 +31,14 @@ BatchLimits FitTo(const Device& device, BatchLimits limits) {
   return limits;
 }
 
+absl::StatusOr<std::vector<std::unique_ptr<Queue>>> OpenQueues(Device& device, int count) {
+  std::vector<std::unique_ptr<Queue>> queues(count);
+  for (std::unique_ptr<Queue>& queue : queues) {
+    OCULA_ASSIGN_OR_RETURN(queue, device.OpenQueue());
+  }
+  return queues;
+}
+
 absl::Status Judge(const KnownAnswer& check, const absl::StatusOr<JobResult>& result) {
   const std::string prefix = absl::StrCat("the ", check.name, " check failed: ");
   if (!result.ok()) return Prefixed(prefix, result.status());
@@ -39,7 +49,7 @@ absl::Status Judge(const KnownAnswer& check, const absl::StatusOr<JobResult>& re
 absl::Status ShuttingDown() { return Unavailable(kShuttingDown, "the server is shutting down"); }
 
 absl::Status WhyAbandoned(const Job& job, absl::string_view where) {
-  return job.deadline <= Clock::now()
+  return job.context.deadline <= Clock::now()
              ? absl::DeadlineExceededError(absl::StrCat("the deadline passed ", where))
              : absl::CancelledError(absl::StrCat("the call was cancelled ", where));
 }
@@ -51,7 +61,7 @@ DeviceWorker::DeviceWorker(std::unique_ptr<Device> device, const BatchLimits& li
     : device_(std::move(device)),
       recovery_(recovery),
       observer_(observer),
-      batcher_(FitTo(*device_, limits)),
+      batcher_(FitTo(*device_, limits), device_->traits().max_workspace_bytes),
       in_driver_since_(1) {}
 
 void DeviceWorker::Start(std::vector<KnownAnswer> checks) {
@@ -100,7 +110,8 @@ void DeviceWorker::Supervise() {
 }
 
 absl::Status DeviceWorker::ServeUntilFailure() {
-  absl::StatusOr<std::vector<std::unique_ptr<Queue>>> queues = device_->OpenQueues();
+  const BatchLimits& limits = batcher_.limits();
+  auto queues = OpenQueues(*device_, limits.short_queues + limits.long_queues);
   absl::ReleasableMutexLock lock(&mutex_);
   checks_left_ = checks_.size();
   if (!queues.ok()) return queues.status();
@@ -115,8 +126,6 @@ absl::Status DeviceWorker::ServeUntilFailure() {
   builds_ = {};
   for (PlannedJob& job : jobs) Enqueue(std::move(job));
   interruption_ = absl::OkStatus();
-  // One queue is kept for short jobs.
-  max_running_long_ = std::max(static_cast<int>(queues->size()) - 1, 1);
   const size_t thread_count = queues->size() + BuilderCount();
   in_driver_since_.resize(1 + thread_count);
   lock.Release();
@@ -124,7 +133,8 @@ absl::Status DeviceWorker::ServeUntilFailure() {
   std::vector<std::jthread> threads;
   threads.reserve(thread_count);
   for (const std::unique_ptr<Queue>& queue : *queues) {
-    threads.emplace_back([this, &queue, thread = 1 + threads.size()] { Serve(*queue, thread); });
+    const auto length = std::ssize(threads) < limits.short_queues ? kShort : kLong;
+    threads.emplace_back(&DeviceWorker::Serve, this, std::ref(*queue), 1 + threads.size(), length);
   }
   while (threads.size() < thread_count) {
     threads.emplace_back([this, thread = 1 + threads.size()] { BuildPrograms(thread); });
@@ -152,17 +162,21 @@ void DeviceWorker::OnChecked(const absl::Status& verdict) {
 
 void DeviceWorker::Submit(Job job, Plan plan, Clock::time_point arrival) {
   const absl::Duration estimate = device_->traits().TimeFor(plan.work);
+  absl::StatusOr<Lease> reserved = job.context.ReserveResult(HostResultBytes(plan));
+  if (!reserved.ok()) return job.on_done(reserved.status());
   absl::ReleasableMutexLock lock(&mutex_);
-  if (stats_.state == DeviceState::kReady && !batcher_.full()) {
-    backlog_ += estimate;
-    Enqueue({std::move(job), std::move(plan), arrival, estimate});
+  if (stats_.state != DeviceState::kReady || batcher_.IsFullFor(job.context.caller)) {
+    const absl::Status refusal = Refusal();
     lock.Release();
-    ++submitted_;
-    return;
+    return job.on_done(refusal);
   }
-  const absl::Status refusal = Refusal();
+  std::optional<PlannedJob> displaced = batcher_.MakeRoomFor(job.context.caller);
+  const absl::Status refusal = displaced ? Refusal() : absl::OkStatus();
+  backlog_ += estimate;
+  Enqueue({std::move(job), std::move(plan), arrival, estimate, *std::move(reserved)});
   lock.Release();
-  job.on_done(refusal);
+  ++submitted_;
+  if (displaced) Answer(*displaced, refusal);
 }
 
 absl::Status DeviceWorker::Refusal() const {
@@ -184,7 +198,7 @@ absl::Status DeviceWorker::Refusal() const {
 }
 
 void DeviceWorker::Enqueue(PlannedJob job) {
-  if (builds_.IsBuilt(job.plan)) return batcher_.Add(std::move(job));
+  if (builds_.IsBuilt(job.plan)) return batcher_.Add(std::move(job), Clock::now());
   builds_.Request(job.plan);
   batcher_.Hold(std::move(job));
 }
@@ -217,7 +231,7 @@ void DeviceWorker::OnBuilt(const ProgramSpec& program) {
   builds_.MarkBuilt(program);
   const BuildQueue& builds = builds_;
   for (PlannedJob& job : batcher_.TakeHeld([&](const Plan& plan) { return builds.IsBuilt(plan); }))
-    batcher_.Add(std::move(job));
+    batcher_.Add(std::move(job), Clock::now());
   const bool is_warming_up = checks_left_ > 0 && interruption_.ok();
   const int built = builds.built(), total = builds.size();
   lock.Release();
@@ -236,43 +250,44 @@ void DeviceWorker::OnBuildFailed(const ProgramSpec& program, const absl::Status&
   for (PlannedJob& job : failed) Answer(job, cause);
 }
 
-void DeviceWorker::Serve(Queue& queue, size_t thread) {
-  const auto may_take_long = [this]() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_) {
-    return running_long_ < max_running_long_;
-  };
-  const auto has_news = [&]() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_) {
-    return (!is_lingering_ && batcher_.CanTake(may_take_long())) || !interruption_.ok();
-  };
+bool DeviceWorker::HasShortNews() const {
+  return (!is_lingering_ && batcher_.CanTake(kShort)) || !interruption_.ok();
+}
+
+bool DeviceWorker::HasLongNews() const { return batcher_.CanTake(kLong) || !interruption_.ok(); }
+
+void DeviceWorker::Serve(Queue& queue, size_t thread, JobLength length) {
+  const absl::Condition has_news(
+      this, length == kLong ? &DeviceWorker::HasLongNews : &DeviceWorker::HasShortNews);
   for (bool lingered = false;;) {
     mutex_.Lock();
     if (std::exchange(lingered, false)) is_lingering_ = false;
-    const bool woke = mutex_.AwaitWithTimeout(absl::Condition(&has_news), kIdleBeforeRelease);
+    const bool woke = mutex_.AwaitWithTimeout(has_news, kIdleBeforeRelease);
     const bool ends = !interruption_.ok();
-    const bool is_idle = running_short_ + running_long_ == 0;
+    const bool is_idle = batcher_.is_idle();
     const Clock::time_point now = Clock::now();
-    Batcher::Taken taken = batcher_.Take(now, may_take_long());
+    Batcher::Taken taken = batcher_.Take(length, now);
     if (!taken.batch.empty()) {
       if (is_idle) busy_since_ = now;
-      ++(taken.is_long ? running_long_ : running_short_);
       in_driver_since_[thread] = now;
     }
     mutex_.Unlock();
 
     if (ends) return;
-    if (!woke && is_idle) device_->ReleaseIdleMemory();
+    if (!woke && is_idle && length == kShort) device_->ReleaseIdleMemory();
     for (PlannedJob& job : taken.abandoned) Answer(job, WhyAbandoned(job.job, "in the queue"));
     if (taken.batch.empty()) continue;
     // A CPU device needs its cores for itself.
-    const bool may_spin = device_->description().kind == DeviceKind::kGpu &&
+    const bool may_spin = length == kShort && device_->description().kind == DeviceKind::kGpu &&
                           std::ranges::none_of(taken.batch, HasMuchToSend, &PlannedJob::plan);
-    Run(queue, thread, std::move(taken.batch), taken.is_long);
+    Run(queue, thread, length, std::move(taken));
     lingered = may_spin && Linger();
   }
 }
 
 bool DeviceWorker::Linger() {
   absl::ReleasableMutexLock lock(&mutex_);
-  if (batcher_.CanTake(/*may_take_long=*/true) || std::exchange(is_lingering_, true)) return false;
+  if (batcher_.CanTake(kShort) || std::exchange(is_lingering_, true)) return false;
   const uint64_t seen = submitted_;
   lock.Release();
   for (const auto end = Clock::now() + kLingerFor; submitted_ == seen && Clock::now() < end;)
@@ -287,17 +302,26 @@ void DeviceWorker::DropAbandoned() {
   for (PlannedJob& job : abandoned) Answer(job, WhyAbandoned(job.job, "in the queue"));
 }
 
-bool DeviceWorker::LetShortJobsPass(const Job& job, size_t thread) {
-  const auto is_clear = [this]()
-                            ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_) { return running_short_ == 0; };
+bool DeviceWorker::AwaitTurn(const Job& job, Batcher::Ticket ticket, size_t thread) {
+  const auto is_clear = [this] { return !batcher_.has_short_batch(); };
+  const auto has_turn = [&] { return batcher_.MayResume(ticket); };
+  const auto is_wanted = [&]() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_) {
+    return interruption_.ok() && !job.context.IsAbandoned(Clock::now());
+  };
   const absl::MutexLock lock(&mutex_);
-  // Not for ever, or a stream of short jobs would starve it.
+  in_driver_since_[thread].reset();
+  batcher_.Pause(ticket, Clock::now());
+  // Not for ever, or the caller's own stream of short jobs would starve it.
   mutex_.AwaitWithTimeout(absl::Condition(&is_clear), batcher_.longest_short_job());
+  while (is_wanted() && !has_turn())
+    mutex_.AwaitWithTimeout(absl::Condition(&has_turn), batcher_.limits().slice_time);
+  batcher_.Resume(ticket, Clock::now());
   in_driver_since_[thread] = Clock::now();
-  return interruption_.ok() && !job.IsAbandoned(Clock::now());
+  return is_wanted();
 }
 
-void DeviceWorker::Run(Queue& queue, size_t thread, std::vector<PlannedJob> batch, bool is_long) {
+void DeviceWorker::Run(Queue& queue, size_t thread, JobLength length, Batcher::Taken taken) {
+  std::vector<PlannedJob>& batch = taken.batch;
   std::erase_if(batch, [this](PlannedJob& job) {
     if (std::ranges::none_of(job.plan.resident, [](const auto& block) { return IsLost(*block); }))
       return false;
@@ -310,16 +334,19 @@ void DeviceWorker::Run(Queue& queue, size_t thread, std::vector<PlannedJob> batc
     plans.push_back(&job.plan);
     estimate += job.estimate;
   }
-  const Pacing pacing{batcher_.slice_time(),
-                      [&] { return LetShortJobsPass(batch[0].job, thread); }};
+  const Pacing pacing{batcher_.limits().slice_time,
+                      [&] { return AwaitTurn(batch[0].job, taken.ticket, thread); }};
   absl::StatusOr<std::vector<JobResult>> results = std::vector<JobResult>();
-  if (!plans.empty()) results = queue.Run(plans, is_long ? &pacing : nullptr);
+  if (!plans.empty()) {
+    results = RefusingIfOutOfMemory(
+        [&] { return queue.Run(plans, length == kLong ? &pacing : nullptr); });
+  }
   const Clock::time_point end = Clock::now();
 
   absl::ReleasableMutexLock lock(&mutex_);
   in_driver_since_[thread].reset();
-  --(is_long ? running_long_ : running_short_);
-  if (running_short_ + running_long_ == 0) stats_.busy_time += absl::FromChrono(end - busy_since_);
+  batcher_.Finish(taken.ticket, end);
+  if (batcher_.is_idle()) stats_.busy_time += absl::FromChrono(end - busy_since_);
   // A small batch's time is mostly latency, which says nothing of speed.
   if (results.ok() && estimate > absl::Milliseconds(1)) {
     const double ratio = absl::FDivDuration(results->front().report.compute_time, estimate);
@@ -353,6 +380,8 @@ void DeviceWorker::Answer(PlannedJob& job, absl::StatusOr<JobResult> result) {
     backlog_ -= job.estimate;
   }
   // Whoever hears the answer may at once want the memory that these hold.
+  if (result.ok()) result->reserved = job.reserved;
+  job.reserved.reset();
   job.plan = {};
   job.job.planner = nullptr;
   job.job.on_done(std::move(result));
@@ -367,7 +396,7 @@ void DeviceWorker::Interrupt(const absl::Status& cause) {
     stats_.state = DeviceState::kRebuilding;
     ++stats_.failures;
   }
-  std::list<PlannedJob> waiting = batcher_.TakeAll();
+  std::vector<PlannedJob> waiting = batcher_.TakeAll();
   // They never ran, so they cannot be the cause, and are safe to send again.
   const absl::Status refusal = Refusal();
   lock.Release();
@@ -400,14 +429,13 @@ WorkerStats DeviceWorker::stats() const {
   const absl::MutexLock lock(&mutex_);
   WorkerStats stats = stats_;
   stats.waiting = batcher_.size();
-  if (running_short_ + running_long_ > 0)
-    stats.busy_time += absl::FromChrono(Clock::now() - busy_since_);
+  if (!batcher_.is_idle()) stats.busy_time += absl::FromChrono(Clock::now() - busy_since_);
   return stats;
 }
 
-bool DeviceWorker::full() const {
+bool DeviceWorker::IsFullFor(Caller caller) const {
   const absl::MutexLock lock(&mutex_);
-  return batcher_.full();
+  return batcher_.IsFullFor(caller);
 }
 
 absl::Duration DeviceWorker::TimeToFinish(double work) const {

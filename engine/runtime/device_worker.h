@@ -33,8 +33,8 @@ struct WorkerStats {
   absl::Duration busy_time;  // While any queue was running a batch.
 };
 
-// Owns one device, the jobs that wait for it, and a thread for each of its queues. With several
-// queues, one batch's transfers overlap another's kernels. Other threads build programs, while
+// Owns one device, the jobs that wait for it, and a thread for each of its queues, which take
+// either short batches or long jobs. Other threads build programs, while
 // the jobs that need them are held, and a further one rebuilds the device when it fails.
 // Thread-safe.
 class DeviceWorker {
@@ -59,7 +59,7 @@ class DeviceWorker {
   const Device& device() const { return *device_; }
   DeviceState state() const { return stats().state; }
   WorkerStats stats() const;
-  bool full() const;
+  bool IsFullFor(Caller caller) const;
   // How long the jobs that it has, and then `work`, should take at the speed that it has shown.
   absl::Duration TimeToFinish(double work) const;
   // Whether the driver has kept some thread for longer than it may.
@@ -75,13 +75,15 @@ class DeviceWorker {
   bool HasNewsForBuilders() const ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   void OnBuilt(const ProgramSpec& program);
   void OnBuildFailed(const ProgramSpec& program, const absl::Status& cause);
-  void Serve(Queue& queue, size_t thread);
-  void Run(Queue& queue, size_t thread, std::vector<PlannedJob> batch, bool is_long);
+  bool HasShortNews() const ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  bool HasLongNews() const ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  void Serve(Queue& queue, size_t thread, JobLength length);
+  void Run(Queue& queue, size_t thread, JobLength length, Batcher::Taken taken);
   // Spins until a job comes or a moment has passed, and the other threads sleep on until the caller
   // clears is_lingering_. False if there was no need.
   bool Linger();
   // Between a long job's slices. False if it should not go on.
-  bool LetShortJobsPass(const Job& job, size_t thread);
+  bool AwaitTurn(const Job& job, Batcher::Ticket ticket, size_t thread);
   void Answer(PlannedJob& job, absl::StatusOr<JobResult> result);
   void OnChecked(const absl::Status& verdict);
   // Ends the serving and building threads, and refuses the waiting jobs.
@@ -104,9 +106,6 @@ class DeviceWorker {
   absl::Status interruption_ ABSL_GUARDED_BY(mutex_);
   size_t checks_left_ ABSL_GUARDED_BY(mutex_) = 0;
   bool is_lingering_ ABSL_GUARDED_BY(mutex_) = false;
-  int running_short_ ABSL_GUARDED_BY(mutex_) = 0;
-  int running_long_ ABSL_GUARDED_BY(mutex_) = 0;
-  int max_running_long_ ABSL_GUARDED_BY(mutex_) = 1;
   Clock::time_point busy_since_ ABSL_GUARDED_BY(mutex_);
   // The estimates of the jobs that are waiting or running, and how far out estimates have been.
   absl::Duration backlog_ ABSL_GUARDED_BY(mutex_);

@@ -46,13 +46,15 @@ DeviceState Engine::state() const {
   return earliest;
 }
 
-bool Engine::full() const { return Candidates(0)[0].worker->full(); }
+bool Engine::IsFullFor(Caller caller) const {
+  return Candidates(caller, 0)[0].worker->IsFullFor(caller);
+}
 
-std::vector<Engine::Candidate> Engine::Candidates(double work) const {
+std::vector<Engine::Candidate> Engine::Candidates(Caller caller, double work) const {
   if (workers_.size() == 1) return {{workers_[0].get()}};
   std::vector<Candidate> candidates;
   for (const auto& worker : workers_) {
-    if (worker->state() != DeviceState::kReady || worker->full()) continue;
+    if (worker->state() != DeviceState::kReady || worker->IsFullFor(caller)) continue;
     candidates.push_back({worker.get(), worker->TimeToFinish(work)});
   }
   std::ranges::sort(candidates, {}, &Candidate::time_to_finish);
@@ -68,15 +70,18 @@ void Engine::Submit(Job job) {
   std::map<DeviceWorker*, absl::StatusOr<Plan>> plans;
   const auto plan_for = [&](DeviceWorker* worker) -> absl::StatusOr<Plan>& {
     const auto [plan, is_new] = plans.try_emplace(worker);
-    if (is_new) plan->second = MakePlan(job.planner, worker->device().traits(), options_.limits);
+    if (is_new) {
+      plan->second = RefusingIfOutOfMemory(
+          [&] { return MakePlan(job.planner, worker->device().traits(), options_.limits); });
+    }
     return plan->second;
   };
 
   std::vector<DeviceWorker*> order;
   if (job.device == nullptr) {
     // Only a plan knows the work, which is much the same on every device.
-    const absl::StatusOr<Plan>& first = plan_for(Candidates(0)[0].worker);
-    for (const Candidate& each : Candidates(first.ok() ? first->work : 0))
+    const absl::StatusOr<Plan>& first = plan_for(Candidates(job.context.caller, 0)[0].worker);
+    for (const Candidate& each : Candidates(job.context.caller, first.ok() ? first->work : 0))
       order.push_back(each.worker);
   }
   // The only capable device may have no room just now, and then its refusal is worth a retry.

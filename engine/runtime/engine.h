@@ -41,11 +41,11 @@ class Engine {
   // that can run it and should finish it soonest.
   void Submit(Job job);
 
-  // The devices that have room for a job, soonest to finish `work` first. If none has, the one that
-  // is nearest to it, which will say why not.
-  std::vector<Candidate> Candidates(double work) const;
-  // Whether every device that is ready has a full queue, and one is.
-  bool full() const;
+  // The devices that have room for a caller's job, soonest to finish `work` first. If none has, the
+  // one that is nearest to it, which will say why not.
+  std::vector<Candidate> Candidates(Caller caller, double work) const;
+  // Whether no device that is ready has a place in its queue for the caller, and one is.
+  bool IsFullFor(Caller caller) const;
 
   // Answers every job that was submitted, and refuses later ones.
   void Stop();

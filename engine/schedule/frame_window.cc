@@ -65,7 +65,7 @@ std::optional<Job> FrameWindow::Prepare(Slot& slot, Run& run, Clock::time_point 
   slot.stage = Stage::kPreparing;
   run.report().queue_time = absl::FromChrono(now - slot.arrival);
   Job job = run.FirstJob(state_);
-  job.deadline = deadline;
+  job.context.deadline = deadline;
   return job;
 }
 

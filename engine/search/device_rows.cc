@@ -58,6 +58,11 @@ absl::StatusOr<Tensor> DeviceRows::Read(const Segment& segment) const {
 }
 
 absl::StatusOr<ResidentTensor> DeviceRows::Load(const Segment& segment) const {
+  // A segment's size follows the device's memory, so one that the host's limit could never hold
+  // is read all the same.
+  const absl::StatusOr<Lease> reserved =
+      runner_.context().ReserveResult(PackedRows::SpecOf(metric_, segment.rows()).bytes());
+  if (absl::IsUnavailable(reserved.status())) return reserved.status();
   OCULA_ASSIGN_OR_RETURN(const Tensor rows, Read(segment));
   OCULA_ASSIGN_OR_RETURN(const JobResult result, runner_.Run([&](PlanBuilder& plan) {
     plan.Keep(Packer(plan, metric_).PackTensor(plan.Upload(rows)));

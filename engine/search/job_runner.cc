@@ -15,8 +15,7 @@ JobRunner::Pending JobRunner::Start(Planner planner, std::shared_ptr<const void>
              held.reset();
              promise->set_value(std::move(result));
            },
-       .deadline = setting_.deadline,
-       .is_cancelled = setting_.is_cancelled,
+       .context = setting_.context,
        .device = setting_.device});
   return pending;
 }
@@ -31,6 +30,12 @@ absl::StatusOr<JobResult> JobRunner::Wait(Pending pending) {
   report_.compute_time += step.compute_time;
   report_.download_time += step.download_time;
   return result;
+}
+
+absl::Status JobRunner::Reserve(int64_t bytes) {
+  OCULA_ASSIGN_OR_RETURN(Lease lease, setting_.context.ReserveResult(bytes));
+  if (lease != nullptr) reserved_.push_back(std::move(lease));
+  return absl::OkStatus();
 }
 
 Report JobRunner::TakeReport() {

@@ -3,6 +3,8 @@
 #include <functional>
 #include <future>
 #include <memory>
+#include <utility>
+#include <vector>
 
 #include "engine/core/device.h"
 #include "engine/core/job.h"
@@ -20,8 +22,7 @@ class JobRunner {
     const Device* device = nullptr;
     DeviceTraits traits;
     Limits limits;
-    Clock::time_point deadline = Clock::time_point::max();
-    std::function<bool()> is_cancelled;
+    RequestContext context;
   };
 
   explicit JobRunner(Setting setting) : setting_(std::move(setting)) {}
@@ -35,12 +36,18 @@ class JobRunner {
   absl::StatusOr<JobResult> Wait(Pending pending);
   absl::StatusOr<JobResult> Run(Planner planner) { return Wait(Start(std::move(planner))); }
 
+  // Host memory for results, which stays reserved until TakeReserved()'s result goes.
+  absl::Status Reserve(int64_t bytes);
+  std::vector<Lease> TakeReserved() { return std::exchange(reserved_, {}); }
+  const RequestContext& context() const { return setting_.context; }
+
   // Of the jobs waited for since the last call.
   Report TakeReport();
 
  private:
   const Setting setting_;
   Report report_;
+  std::vector<Lease> reserved_;
 };
 
 }  // namespace ocula::engine

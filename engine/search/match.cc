@@ -127,6 +127,9 @@ absl::StatusOr<std::vector<MatchList>> FindMatches(const std::vector<Tensor>& qu
       survivors[query] = rules.Survivors(found.of(own.first + query));
     }
     if (options.cross_check) OCULA_RETURN_IF_ERROR(CrossCheck(scanner, own, survivors));
+    int64_t count = 0;
+    for (const std::span<const Neighbour>& list : survivors) count += std::ssize(list);
+    results[i].Reserve(count);
     for (int query = 0; query < own.rows(); ++query) {
       for (const Neighbour& neighbour : survivors[query]) {
         const auto [image, row] = layout.RowAt(neighbour.position);
@@ -144,6 +147,7 @@ absl::StatusOr<DistanceMatrix> MeasureDistances(const Tensor& query, const Train
   const int64_t queries = query.spec().rows();
   OCULA_ASSIGN_OR_RETURN(const Scope scope, FindScope(*train.layout, filter, queries));
   OCULA_RETURN_IF_ERROR(runner.limits().CheckReply((queries + 1) * scope.rows * 4));
+  OCULA_RETURN_IF_ERROR(runner.Reserve((queries + 1) * scope.rows * 4));
   std::vector<int32_t> images;
   for (const Span& span : scope.spans) {
     for (int position = span.extent.first; position < span.extent.end; ++position) {

@@ -207,6 +207,7 @@ absl::Status MatchPairs(const TrainSet& train, const MatchPairsOptions& options,
     OCULA_RETURN_IF_ERROR(started.front().status());
     OCULA_ASSIGN_OR_RETURN(PairResults results, matcher.Finish(*started.front()));
     started.pop_front();
+    runner.TakeReserved();  // Sending it reserves it again.
     OCULA_RETURN_IF_ERROR(deliver(std::move(results)));
   }
   return absl::OkStatus();

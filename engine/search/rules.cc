@@ -9,6 +9,11 @@
 
 namespace ocula::engine {
 
+void MatchList::Reserve(int64_t count) {
+  for (std::vector<int32_t>* column : {&queries, &images, &rows}) column->reserve(count);
+  distances.reserve(count);
+}
+
 void MatchList::Add(int query, int image, int row, float distance) {
   queries.push_back(query);
   images.push_back(image);

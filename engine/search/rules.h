@@ -17,6 +17,7 @@ namespace ocula::engine {
 struct MatchList {
   static constexpr int64_t kBytesPerMatch = 16;
 
+  void Reserve(int64_t count);
   void Add(int query, int image, int row, float distance);
   int64_t size() const { return std::ssize(queries); }
 

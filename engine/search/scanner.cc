@@ -9,8 +9,15 @@
 #include "engine/ops/match/distances.h"
 #include "engine/ops/match/lists.h"
 #include "engine/ops/match/select.h"
+#include "engine/search/rules.h"
 
 namespace ocula::engine {
+namespace {
+
+// A match is in a list of neighbours, and then in the reply too.
+constexpr int64_t kHostBytesPerMatch = sizeof(Neighbour) + MatchList::kBytesPerMatch;
+
+}  // namespace
 
 Scanner::Scanner(const TrainSet& train, const Scope& scope, const Metric& metric, Tensor queries,
                  JobRunner& runner)
@@ -78,6 +85,8 @@ absl::StatusOr<Neighbours> Scanner::FindNearest(int k, uint64_t max_sum,
                 {{queries, std::move(runs), std::min(k, scope_.rows), max_sum,
                   skipped.empty() ? Address() : plan.Constant(skipped)}});
   };
+  OCULA_RETURN_IF_ERROR(
+      runner_.Reserve(queries_.spec().rows() * std::min(k, scope_.rows) * kHostBytesPerMatch));
   Neighbours found;
   for (const Pass& pass : CutIntoPasses(all_spans_)) {
     OCULA_ASSIGN_OR_RETURN(const std::vector<Tensor> lists, RunPass(pass, true, planner));
@@ -98,6 +107,7 @@ absl::StatusOr<Scanner::Within> Scanner::FindWithin(uint64_t max_sum, int64_t ma
     starts = StartsOfLists(lists[0]);
     within.count += starts.back();
     if (within.count > max_count) continue;
+    OCULA_RETURN_IF_ERROR(runner_.Reserve(starts.back() * kHostBytesPerMatch));
     if (!ListsAreWhole(lists[0], lists[1])) {
       OCULA_ASSIGN_OR_RETURN(lists, RunPass(pass, true, planner));
     }

@@ -22,7 +22,7 @@ class DryDevice final : public engine::Device {
 
   const engine::DeviceDescription& description() const override { return description_; }
   const engine::DeviceTraits& traits() const override { return traits_; }
-  absl::StatusOr<std::vector<std::unique_ptr<engine::Queue>>> OpenQueues() override {
+  absl::StatusOr<std::unique_ptr<engine::Queue>> OpenQueue() override {
     return absl::UnimplementedError("a dry device has no queues");
   }
   void ReleaseIdleMemory() override {}

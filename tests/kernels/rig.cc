@@ -24,7 +24,7 @@ int ChosenDevice() {
 Rig::Rig(const opencl::DeviceOptions& options, engine::Observer* observer)
     : device_(Must(opencl::Device::Open(ChosenDevice(), options,
                                         observer != nullptr ? *observer : nobody_))),
-      queue_(std::move(Must(device_->OpenQueues()).front())) {}
+      queue_(Must(device_->OpenQueue())) {}
 
 Rig& Rig::Shared() {
   // Never destroyed, since a driver may be gone by the time that statics are.

@@ -123,7 +123,7 @@ class EveryKernel : public testing::Test {
   Random random_{1};
   engine::Observer nobody_;
   const std::unique_ptr<opencl::Device> device_ = Must(opencl::Device::Open(0, {}, nobody_));
-  const std::unique_ptr<engine::Queue> queue_ = std::move(Must(device_->OpenQueues())[0]);
+  const std::unique_ptr<engine::Queue> queue_ = Must(device_->OpenQueue());
   std::set<std::string> launched_;
 };
 

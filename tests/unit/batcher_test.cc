@@ -7,6 +7,9 @@ namespace {
 
 using engine::Batcher;
 using engine::Clock;
+using enum engine::JobLength;
+
+constexpr int64_t kShare = 1000;
 
 // The fake clock. Each job arrives at a second of its own, which then names it.
 Clock::time_point At(int second) { return Clock::time_point(std::chrono::seconds(second)); }
@@ -25,62 +28,69 @@ Seconds Arrivals(const std::vector<engine::PlannedJob>& jobs) {
   return seconds;
 }
 
+Seconds RunNext(Batcher& batcher, Clock::time_point now) {
+  const Batcher::Taken taken = batcher.Take(kShort, now);
+  if (!taken.batch.empty()) batcher.Finish(taken.ticket, now);
+  return Arrivals(taken.batch);
+}
+
 TEST(Batcher, ALoneJobLeavesTheInstantItArrives) {
-  Batcher batcher({});
-  EXPECT_EQ(Arrivals(batcher.Take(At(0)).batch), Seconds{});
-  batcher.Add(Arrival(1, "a"));
-  EXPECT_EQ(Arrivals(batcher.Take(At(1)).batch), Seconds{1});
+  Batcher batcher({}, kShare);
+  EXPECT_EQ(RunNext(batcher, At(0)), Seconds{});
+  batcher.Add(Arrival(1, "a"), At(0));
+  EXPECT_EQ(RunNext(batcher, At(1)), Seconds{1});
   EXPECT_EQ(batcher.size(), 0);
 }
 
 TEST(Batcher, CompatibleJobsGatherAndTheOldestGoesFirst) {
-  Batcher batcher({});
+  Batcher batcher({}, kShare);
   int second = 0;
   for (const char* signature : {"a", "b", "a", "c", "b", "a"})
-    batcher.Add(Arrival(++second, signature));
-  EXPECT_EQ(Arrivals(batcher.Take(At(7)).batch), (Seconds{1, 3, 6}));
-  batcher.Add(Arrival(8, "a"));
-  EXPECT_EQ(Arrivals(batcher.Take(At(9)).batch), (Seconds{2, 5}));
-  EXPECT_EQ(Arrivals(batcher.Take(At(9)).batch), Seconds{4});
-  EXPECT_EQ(Arrivals(batcher.Take(At(9)).batch), Seconds{8});
+    batcher.Add(Arrival(++second, signature), At(0));
+  EXPECT_EQ(RunNext(batcher, At(7)), (Seconds{1, 3, 6}));
+  batcher.Add(Arrival(8, "a"), At(0));
+  EXPECT_EQ(RunNext(batcher, At(9)), (Seconds{2, 5}));
+  EXPECT_EQ(RunNext(batcher, At(9)), Seconds{4});
+  EXPECT_EQ(RunNext(batcher, At(9)), Seconds{8});
 }
 
 TEST(Batcher, BatchesAreBoundedInCountAndBytes) {
-  Batcher batcher({.max_batch_size = 3, .max_batch_bytes = 100});
+  Batcher batcher({.max_batch_size = 3, .max_batch_bytes = 100}, kShare);
   int second = 0;
-  for (const int bytes : {10, 500, 10, 10, 10, 95}) batcher.Add(Arrival(++second, "a", bytes));
-  EXPECT_EQ(Arrivals(batcher.Take(At(9)).batch), (Seconds{1, 3, 4}));
-  EXPECT_EQ(Arrivals(batcher.Take(At(9)).batch), Seconds{2});
-  EXPECT_EQ(Arrivals(batcher.Take(At(9)).batch), Seconds{5});
-  EXPECT_EQ(Arrivals(batcher.Take(At(9)).batch), Seconds{6});
+  for (const int bytes : {10, 500, 10, 10, 10, 95})
+    batcher.Add(Arrival(++second, "a", bytes), At(0));
+  EXPECT_EQ(RunNext(batcher, At(9)), (Seconds{1, 3, 4}));
+  EXPECT_EQ(RunNext(batcher, At(9)), Seconds{2});
+  EXPECT_EQ(RunNext(batcher, At(9)), Seconds{5});
+  EXPECT_EQ(RunNext(batcher, At(9)), Seconds{6});
 }
 
 TEST(Batcher, LongJobsRunAloneAndShortOnesPassThem) {
-  Batcher batcher({.slice_time = absl::Milliseconds(10)});
+  Batcher batcher({.slice_time = absl::Milliseconds(10)}, kShare);
   int second = 0;
-  for (const int milliseconds : {21, 500, 8, 8, 8, 4}) {
+  for (const int milliseconds : {21, 500, 500, 8, 8, 8, 4}) {
     engine::PlannedJob job = Arrival(++second, "a");
     job.estimate = absl::Milliseconds(milliseconds);
-    batcher.Add(std::move(job));
+    batcher.Add(std::move(job), At(9));
   }
-  const Batcher::Taken first = batcher.Take(At(9));
-  EXPECT_TRUE(first.is_long && Arrivals(first.batch) == Seconds{1});
-  const Batcher::Taken passing = batcher.Take(At(9), false);
-  EXPECT_FALSE(passing.is_long);
-  EXPECT_EQ(Arrivals(passing.batch), (Seconds{3, 4, 6}));
-  EXPECT_EQ(Arrivals(batcher.Take(At(9), false).batch), Seconds{5});
-  EXPECT_FALSE(batcher.CanTake(false));
-  EXPECT_EQ(Arrivals(batcher.Take(At(9)).batch), Seconds{2});
+  const Batcher::Taken first = batcher.Take(kLong, At(9));
+  EXPECT_EQ(Arrivals(first.batch), Seconds{1});
+  EXPECT_EQ(Arrivals(batcher.Take(kLong, At(9)).batch), Seconds{2});
+  EXPECT_FALSE(batcher.CanTake(kLong));
+  EXPECT_EQ(RunNext(batcher, At(9)), (Seconds{4, 5, 7}));
+  EXPECT_EQ(RunNext(batcher, At(9)), Seconds{6});
+  batcher.Finish(first.ticket, At(9));
+  EXPECT_EQ(Arrivals(batcher.Take(kLong, At(9)).batch), Seconds{3});
 }
 
 TEST(Batcher, ExpiredAndCancelledJobsNeverRun) {
-  Batcher batcher({.max_queue_size = 3});
-  batcher.Add(Arrival(1, "a", 1, {.deadline = At(5)}));
-  batcher.Add(Arrival(2, "b", 1, {.deadline = At(6)}));
-  EXPECT_FALSE(batcher.full());
-  batcher.Add(Arrival(3, "b", 1, {.is_cancelled = [] { return true; }}));
-  EXPECT_TRUE(batcher.full());
-  const Batcher::Taken taken = batcher.Take(At(5));
+  Batcher batcher({.max_queue_size = 3}, kShare);
+  batcher.Add(Arrival(1, "a", 1, {.context = {.deadline = At(5)}}), At(0));
+  batcher.Add(Arrival(2, "b", 1, {.context = {.deadline = At(6)}}), At(0));
+  EXPECT_FALSE(batcher.IsFullFor({}));
+  batcher.Add(Arrival(3, "b", 1, {.context = {.is_cancelled = [] { return true; }}}), At(0));
+  EXPECT_TRUE(batcher.IsFullFor({}));
+  const Batcher::Taken taken = batcher.Take(kShort, At(5));
   EXPECT_EQ(Arrivals(taken.batch), Seconds{2});
   EXPECT_EQ(Arrivals(taken.abandoned), (Seconds{1, 3}));
 }

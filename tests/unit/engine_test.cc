@@ -49,8 +49,8 @@ class EngineTest : public testing::Test, public engine::Observer {
     engine_.reset();
   }
 
-  FakeDevice& Add(const engine::DeviceTraits& traits = {}, int queues = 1) {
-    auto device = std::make_unique<FakeDevice>(std::to_string(devices_.size()), traits, queues);
+  FakeDevice& Add(const engine::DeviceTraits& traits = {}) {
+    auto device = std::make_unique<FakeDevice>(std::to_string(devices_.size()), traits);
     devices_.push_back(device.get());
     unstarted_.push_back(std::move(device));
     return *devices_.back();
@@ -122,7 +122,8 @@ class EngineTest : public testing::Test, public engine::Observer {
     alarms_.release();
   }
 
-  engine::EngineOptions options_{.recovery = {.first_backoff = absl::Microseconds(100)}};
+  engine::EngineOptions options_{.batching = {.short_queues = 1, .long_queues = 1},
+                                 .recovery = {.first_backoff = absl::Microseconds(100)}};
   std::atomic<int> wrong_answers_ = 0;
   std::vector<FakeDevice*> devices_;
   std::vector<std::unique_ptr<engine::Device>> unstarted_;
@@ -173,7 +174,7 @@ TEST_F(EngineTest, JobsGatherWhileTheDeviceIsBusyAndOverflowIsRefused) {
   Answer alone = Occupy(0);
   Answer second = Submit();
   Answer third = Submit();
-  EXPECT_TRUE(engine_->full());
+  EXPECT_TRUE(engine_->IsFullFor({}));
   EXPECT_EQ(ReasonOf(Submit().get().status()), kOverloaded);
   devices_[0]->may_finish.release(2);
   EXPECT_EQ(Must(alone.get()).report.batch_size, 1);
@@ -206,13 +207,15 @@ TEST_F(EngineTest, AFastDeviceGetsWorkUntilItsBacklogOutweighsItsSpeed) {
 }
 
 TEST_F(EngineTest, ShortJobsPassLongOnesWhichStopWhenCancelled) {
-  Add({}, 2);
+  Add();
   StartReady();
   std::atomic<bool> cancelled = false;
   const engine::Planner huge = Taking(absl::Seconds(9));
-  Answer running = Occupy(0, {.planner = huge, .is_cancelled = [&] { return cancelled.load(); }});
+  Answer running =
+      Occupy(0, {.planner = huge, .context = {.is_cancelled = [&] { return cancelled.load(); }}});
   Answer expiring =
-      Submit({.planner = huge, .deadline = engine::Clock::now() + std::chrono::milliseconds(20)});
+      Submit({.planner = huge,
+              .context = {.deadline = engine::Clock::now() + std::chrono::milliseconds(20)}});
   devices_[0]->may_finish.release();
   EXPECT_TRUE(Submit().get().ok());
   EXPECT_TRUE(Fails(expiring.get().status(), absl::StatusCode::kDeadlineExceeded, "in the queue"));
@@ -324,12 +327,14 @@ TEST_F(EngineTest, ABuildOutlivesTheJobsThatGiveUpOnIt) {
   FakeDevice& device = Add();
   StartReady();
   std::atomic<bool> cancelled = false;
-  Answer leaving =
-      AwaitBuild({.planner = Launching("slow"), .is_cancelled = [&] { return cancelled.load(); }});
+  Answer leaving = AwaitBuild({.planner = Launching("slow"),
+                               .context = {.is_cancelled = [&] { return cancelled.load(); }}});
   cancelled = true;
   EXPECT_TRUE(Fails(leaving.get().status(), absl::StatusCode::kCancelled, "in the queue"));
   EXPECT_TRUE(absl::IsDeadlineExceeded(
-      Submit({.planner = Launching("slow"), .deadline = engine::Clock::now()}).get().status()));
+      Submit({.planner = Launching("slow"), .context = {.deadline = engine::Clock::now()}})
+          .get()
+          .status()));
   device.build_may_finish.release();
   device.may_finish.release();
   EXPECT_TRUE(Submit({Launching("slow")}).get().ok());

@@ -14,9 +14,8 @@ namespace ocula::test {
 // first file is "slow" wait likewise.
 class FakeDevice : public engine::Device {
  public:
-  explicit FakeDevice(const std::string& name = "", const engine::DeviceTraits& traits = {},
-                      int queues = 1)
-      : description_{.name = name}, traits_(traits), queues_(queues) {}
+  explicit FakeDevice(const std::string& name = "", const engine::DeviceTraits& traits = {})
+      : description_{.name = name}, traits_(traits) {}
 
   const engine::DeviceDescription& description() const override { return description_; }
   const engine::DeviceTraits& traits() const override { return traits_; }
@@ -39,10 +38,8 @@ class FakeDevice : public engine::Device {
     return lost ? Unavailable(kDeviceLost, "it is still off the bus") : absl::OkStatus();
   }
 
-  absl::StatusOr<std::vector<std::unique_ptr<engine::Queue>>> OpenQueues() override {
-    std::vector<std::unique_ptr<engine::Queue>> queues(queues_);
-    for (auto& queue : queues) queue = std::make_unique<FakeQueue>(*this);
-    return queues;
+  absl::StatusOr<std::unique_ptr<engine::Queue>> OpenQueue() override {
+    return std::make_unique<FakeQueue>(*this);
   }
 
   std::counting_semaphore<> started{0};
@@ -77,7 +74,6 @@ class FakeDevice : public engine::Device {
 
   const engine::DeviceDescription description_;
   const engine::DeviceTraits traits_;
-  const int queues_;
 };
 
 }  // namespace ocula::test

@@ -108,6 +108,29 @@ absl::Status Get(const Client& client, const Arguments& arguments) {
   return WriteTensorFile(arguments.output.path, stored.descriptors);
 }
 
+absl::Status Check(const Client& client, const Arguments& arguments) {
+  OCULA_ASSIGN_OR_RETURN(
+      Table table, Table::Make(arguments.output, {{"collection"}, {"image", kInt32}, {"message"}}));
+  std::vector<CollectionInfo> collections = {{.name = arguments.name}};
+  if (arguments.name.empty()) {
+    OCULA_ASSIGN_OR_RETURN(collections, client.ListCollections());
+  }
+  absl::Status verdict;
+  for (const CollectionInfo& each : collections) {
+    const absl::StatusOr<std::vector<DamagedImage>> damaged = Collection(client, each.name).Check();
+    // One of those listed may have been deleted since.
+    if (arguments.name.empty() && absl::IsNotFound(damaged.status())) continue;
+    if (!damaged.ok()) {
+      verdict = damaged.status();
+      continue;
+    }
+    for (const auto& [image, message] : *damaged) table.Add({each.name, image, message});
+    if (!damaged->empty()) verdict.Update(absl::DataLossError("some images are damaged"));
+  }
+  OCULA_RETURN_IF_ERROR(table.Finish());
+  return verdict;
+}
+
 absl::Status Images(const Client& client, const Arguments& arguments) {
   OCULA_ASSIGN_OR_RETURN(Table table, MakeImageTable(arguments.output));
   OCULA_ASSIGN_OR_RETURN(const auto images, Collection(client, arguments.name).Images());
@@ -208,6 +231,9 @@ void DefineCollection(const Command& command) {
   define_write("clear", Clear, "Removes every image");
   arguments->output.AddOptionsTo(define("list", List, "Lists the collections"));
   arguments->output.AddOptionsTo(define_named("describe", Describe, "Describes a collection"));
+  const Command check = define("check", Check, "Lists damaged images, and fails if there are any");
+  check.Add("name", arguments->name, "The collection; all of them by default");
+  arguments->output.AddOptionsTo(check);
   define_write("delete", Delete, "Deletes a collection");
 
   define_named("export", Export, "Saves a collection in a file, as it is at one moment")

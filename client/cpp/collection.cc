@@ -31,7 +31,7 @@ absl::Status ReadPages(const Channel& channel, const char* method,
                        const wire::ParcelOf<Request>& request, absl::Duration timeout,
                        const Reader& read) {
   constexpr int kLargestPage = 1000;
-  request->set_page_size(kLargestPage);
+  if constexpr (requires { request->page_size(); }) request->set_page_size(kLargestPage);
   do {
     OCULA_ASSIGN_OR_RETURN(const auto page, Call<Response>(channel, method, request, timeout));
     read(*page);
@@ -116,6 +116,17 @@ absl::StatusOr<std::vector<ImageInfo>> Collection::Images() const {
         for (const auto& each : page.images()) images.push_back(wire::ReadImageInfo(each));
       }));
   return images;
+}
+
+absl::StatusOr<std::vector<DamagedImage>> Collection::Check() const {
+  const wire::ParcelOf<v1::CheckCollectionRequest> request;
+  request->set_name(name_);
+  std::vector<DamagedImage> damaged;
+  OCULA_RETURN_IF_ERROR(ReadPages<v1::CheckCollectionResponse>(
+      *channel_, "CheckCollection", request, timeout_, [&](const auto& page) {
+        for (const auto& each : page.damaged()) damaged.push_back({each.image(), each.message()});
+      }));
+  return damaged;
 }
 
 absl::Status Collection::Remove(int image, const WriteSettings& write) const {

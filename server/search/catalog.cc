@@ -1,6 +1,9 @@
 #include "server/search/catalog.h"
 
+#include <algorithm>
+
 #include "common/status.h"
+#include "server/store/records.h"
 
 namespace ocula::server {
 namespace {
@@ -39,6 +42,10 @@ absl::Status Catalog::CatchUp(Entry& entry, Snapshot& snapshot) const {
     for (const ImageInfo& image : page) added.push_back({image.image, image.rows});
     next = page.size() < kPageSize ? now.info.next_image : page.back().image + 1;
   }
+  const int64_t listed =
+      seen.info.images + std::ssize(added) -
+      std::ranges::count_if(removed, [&](int image) { return image < seen.info.next_image; });
+  if (listed != now.info.images) return MissingImages(now.info.name, listed, now.info.images);
   const int max_segment_rows = engine::MaxSegmentRows(SpecOf(now.info), least_budget_bytes_);
   auto layout = std::make_shared<engine::Layout>(*entry.layout);
   layout->Remove(removed, max_segment_rows);
@@ -48,13 +55,13 @@ absl::Status Catalog::CatchUp(Entry& entry, Snapshot& snapshot) const {
   return absl::OkStatus();
 }
 
-absl::StatusOr<OpenCollection> Catalog::Open(const std::string& name) {
+absl::StatusOr<OpenCollection> Catalog::Open(const std::string& name, Caller caller) {
   std::unique_lock lock(mutex_);
   const auto entry = entries_.try_emplace(name, std::make_shared<Entry>()).first->second;
   lock.unlock();
 
   const std::lock_guard catching_up(entry->mutex);
-  absl::StatusOr<std::unique_ptr<Snapshot>> opened = store_.Open(name);
+  absl::StatusOr<std::unique_ptr<Snapshot>> opened = store_.Open(name, caller);
   if (!opened.ok()) {
     lock.lock();
     if (absl::IsNotFound(opened.status()) || entry->layout == nullptr) entries_.erase(name);

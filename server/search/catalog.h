@@ -25,7 +25,7 @@ class Catalog {
   Catalog(Store& store, engine::SegmentCache& cache, int64_t least_budget_bytes)
       : store_(store), cache_(cache), least_budget_bytes_(least_budget_bytes) {}
 
-  absl::StatusOr<OpenCollection> Open(const std::string& name);
+  absl::StatusOr<OpenCollection> Open(const std::string& name, Caller caller = {});
 
   // Frees the devices' copies of rows that have gone, from one collection or from all.
   void Refresh(const std::string& name);

@@ -39,6 +39,12 @@ std::unique_ptr<sql::Session> Database::TakeIdle() {
   return session;
 }
 
+void Database::DropIdle() {
+  std::vector<std::unique_ptr<sql::Session>> dropped;
+  const std::lock_guard lock(mutex_);
+  dropped.swap(idle_);
+}
+
 void Database::GiveBack(std::unique_ptr<sql::Session> session) {
   if (!session->RollBack()) return;
   const std::lock_guard lock(mutex_);
@@ -50,61 +56,81 @@ absl::StatusOr<std::unique_ptr<sql::Session>> Database::Begin(
   if (std::unique_ptr<sql::Session> session = TakeIdle()) {
     absl::Status begun = begin(*session);
     if (begun.ok()) return session;
-    if (!IsUnreachable(begun)) return begun;
-    // The database may only have restarted, which ended the other sessions too.
-    const std::lock_guard lock(mutex_);
-    idle_.clear();
+    if (ReasonOf(begun) == kOverloaded) return begun;
+    // The other sessions may have met the same restart, or a disk that was then read-only.
+    DropIdle();
   }
   OCULA_ASSIGN_OR_RETURN(std::unique_ptr<sql::Session> session, Connect());
   OCULA_RETURN_IF_ERROR(begin(*session));
   return session;
 }
 
-absl::Status Database::AddReader() {
+absl::Status Database::AddReader(Caller caller) {
+  // With its spares, this comes to the driver's limit.
+  const int64_t limit = int64_t{driver_.max_readers} * 2 / 3;
   std::unique_lock lock(mutex_);
-  const auto has_room = [this] { return readers_ < driver_.max_readers; };
+  const auto has_room = [&] { return readers_.MayTakeOne(caller, limit); };
   if (!reader_left_.wait_for(lock, kLongestWaitToRead, has_room)) {
-    return Unavailable(kOverloaded, absl::StrCat("all ", driver_.max_readers,
-                                                 " connections that read the database are busy"));
+    return Unavailable(kOverloaded, "the connections that read the database are busy");
   }
-  ++readers_;
+  readers_.Add(caller, 1);
   return absl::OkStatus();
 }
 
-void Database::RemoveReader() {
+void Database::RemoveReader(Caller caller) {
   const std::lock_guard lock(mutex_);
-  --readers_;
-  reader_left_.notify_one();
+  readers_.Add(caller, -1);
+  reader_left_.notify_all();
 }
 
-absl::StatusOr<Database::Reading> Database::Read() {
-  OCULA_RETURN_IF_ERROR(AddReader());
+absl::StatusOr<Database::Reading> Database::Read(Caller caller) {
+  OCULA_RETURN_IF_ERROR(AddReader(caller));
   int64_t epoch = 0;
   auto session = Begin([&](sql::Session& fresh) {
     OCULA_ASSIGN_OR_RETURN(epoch, fresh.BeginReading());
     return absl::OkStatus();
   });
   if (!session.ok()) {
-    RemoveReader();
+    RemoveReader(caller);
     return session.status();
   }
-  const auto finish = [this](sql::Session* used) {
+  const auto finish = [this, caller](sql::Session* used) {
     GiveBack(std::unique_ptr<sql::Session>(used));
-    RemoveReader();
+    RemoveReader(caller);
   };
   return Reading{{session->release(), finish}, epoch};
 }
 
-absl::Status Database::Write(const std::vector<std::string>& subjects,
-                             const std::function<absl::Status(sql::Session&)>& change) {
+absl::Status Database::Write(const std::vector<std::string>& subjects, const Change& change,
+                             bool is_freeing) {
   std::unique_lock turn(only_writer_, std::defer_lock);
   if (driver_.has_one_writer) turn.lock();
   OCULA_ASSIGN_OR_RETURN(std::unique_ptr<sql::Session> session,
                          Begin([&](sql::Session& fresh) { return fresh.BeginWriting(subjects); }));
-  absl::Status status = change(*session);
-  if (status.ok()) status = session->Commit();
+  const auto commit = [&] {
+    OCULA_RETURN_IF_ERROR(change(*session));
+    if (!is_freeing) OCULA_RETURN_IF_ERROR(session->KeepRoomToDelete());
+    return session->Commit();
+  };
+  absl::Status status = commit();
+  if (absl::IsResourceExhausted(status)) was_full_ = true;
+  if (status.ok() && !is_freeing) was_full_ = false;
+  if (is_freeing && absl::IsResourceExhausted(status) && session->RollBack()) {
+    session->UseRoomToDelete();
+    status = session->BeginWriting(subjects);
+    if (status.ok()) status = commit();
+  }
   GiveBack(std::move(session));
+  if (absl::IsFailedPrecondition(status)) DropIdle();
   return status;
+}
+
+absl::Status Database::Add(const std::vector<std::string>& subjects, const Change& change) {
+  return Write(subjects, change, /*is_freeing=*/false);
+}
+
+absl::Status Database::Free(const std::vector<std::string>& subjects, const Change& change) {
+  return Write(subjects, change, /*is_freeing=*/true);
 }
 
 }  // namespace ocula::server

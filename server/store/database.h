@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <chrono>
 #include <condition_variable>
 #include <functional>
@@ -7,6 +8,7 @@
 #include <mutex>
 #include <vector>
 
+#include "common/fair_share.h"
 #include "server/store/sql.h"
 
 namespace ocula::server {
@@ -18,6 +20,7 @@ class Database {
  public:
   // A session inside a transaction, which is rolled back when this goes.
   using Transaction = std::unique_ptr<sql::Session, std::function<void(sql::Session*)>>;
+  using Change = std::function<absl::Status(sql::Session&)>;
   struct Reading {
     Transaction transaction;
     int64_t epoch = 0;  // From BeginReading().
@@ -25,11 +28,15 @@ class Database {
 
   explicit Database(sql::Driver driver) : driver_(std::move(driver)) {}
 
-  absl::StatusOr<Reading> Read();
-  // Commits, durably, unless `change` fails. Writers that overlap must give their common subjects
-  // in the same order.
-  absl::Status Write(const std::vector<std::string>& subjects,
-                     const std::function<absl::Status(sql::Session&)>& change);
+  absl::StatusOr<Reading> Read(Caller caller = {});
+  // These two commit, durably, unless `change` fails. Writers that overlap must give their common
+  // subjects in the same order. The first leaves room on the disk for the second, whose `change`
+  // may run twice.
+  absl::Status Add(const std::vector<std::string>& subjects, const Change& change);
+  absl::Status Free(const std::vector<std::string>& subjects, const Change& change);
+
+  // Whether a write has run out of room, since the last that added anything.
+  bool was_full() const { return was_full_; }
 
  private:
   using Clock = std::chrono::steady_clock;
@@ -39,15 +46,19 @@ class Database {
   absl::StatusOr<std::unique_ptr<sql::Session>> Connect();
   std::unique_ptr<sql::Session> TakeIdle();
   void GiveBack(std::unique_ptr<sql::Session> session);
-  absl::Status AddReader();
-  void RemoveReader();
+  void DropIdle();
+  absl::Status AddReader(Caller caller);
+  void RemoveReader(Caller caller);
+  absl::Status Write(const std::vector<std::string>& subjects, const Change& change,
+                     bool is_freeing);
 
   const sql::Driver driver_;
   std::mutex only_writer_;  // Kinder than SQLite's own lock, which waiters poll.
+  std::atomic<bool> was_full_ = false;
 
   std::mutex mutex_;
   std::vector<std::unique_ptr<sql::Session>> idle_;
-  int readers_ = 0;
+  FairShare readers_;
   std::condition_variable reader_left_;
   absl::Status outage_;
   Clock::time_point next_attempt_;

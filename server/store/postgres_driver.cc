@@ -1,14 +1,14 @@
 #include "common/status.h"
 #include "server/store/drivers.h"
+#include "server/store/migration.h"
 #include "server/store/postgres.h"
-#include "server/store/schema.h"
 
 namespace ocula::server {
 namespace {
 
 // With its writers, three replicas then fit in PostgreSQL's default of 100 connections.
 constexpr int kMaxReaders = 24;
-constexpr sql::Dialect kDialect = {"bigint", "bytea", "bytea", "", ""};
+constexpr sql::Dialect kDialect = {"bigint", "bytea", "bytea", "''", "", ""};
 
 // Settings last for one transaction, so a pooler may share the connection between them. Every query
 // has an index that suits it, even while the statistics say that a new collection is empty.
@@ -42,9 +42,12 @@ class PostgresSession final : public sql::Session {
   explicit PostgresSession(std::unique_ptr<postgres::Connection> connection)
       : connection_(std::move(connection)) {}
 
-  absl::Status SetUp() {
+  absl::Status SetUp(const sql::Announce& announce) {
     OCULA_ASSIGN_OR_RETURN(Contents contents, Inspect());
-    if (contents == Contents::kTables) return absl::OkStatus();
+    if (contents == Contents::kTables) {
+      OCULA_ASSIGN_OR_RETURN(const int64_t version, ReadVersion());
+      if (!IsOlder(version)) return absl::OkStatus();
+    }
     // Replicas that start together take turns, and only the first finds nothing.
     OCULA_RETURN_IF_ERROR(BeginWriter());
     OCULA_RETURN_IF_ERROR(TakeTurn(""));
@@ -52,7 +55,7 @@ class PostgresSession final : public sql::Session {
     if (contents == Contents::kNothing) {
       OCULA_RETURN_IF_ERROR(connection_->Send("CREATE SCHEMA ocula"));
     }
-    if (contents != Contents::kTables) OCULA_RETURN_IF_ERROR(MakeTables());
+    OCULA_RETURN_IF_ERROR(contents == Contents::kTables ? Upgrade(announce) : MakeTables());
     return Commit();
   }
 
@@ -72,8 +75,6 @@ class PostgresSession final : public sql::Session {
                    const sql::Visitor& visit) override {
     return visit ? connection_->Await(sql, parameters, visit) : connection_->Send(sql, parameters);
   }
-  // That is autovacuum's job.
-  absl::Status Shrink() override { return absl::OkStatus(); }
   absl::Status Commit() override { return connection_->Await("COMMIT"); }
   bool RollBack() override { return connection_->RollBack(); }
 
@@ -105,6 +106,9 @@ class PostgresSession final : public sql::Session {
       epoch = row.Int64(1);
     }));
     if (version == sql::kFormatVersion) return epoch;
+    if (IsOlder(version))
+      return Unavailable(kDatabaseUnreachable,
+                         "an older backup has been restored into the database");
     if (version < sql::kFormatVersion) return postgres::Unusable("its table ocula.format is empty");
     return sql::NewerFormat("the database", version, "--database_url");
   }
@@ -123,30 +127,57 @@ class PostgresSession final : public sql::Session {
   }
 
   absl::Status MakeTables() {
-    std::vector<std::string> statements = sql::Schema(kDialect);
+    OCULA_RETURN_IF_ERROR(connection_->Send("CREATE TABLE format (version bigint PRIMARY KEY)"));
+    OCULA_RETURN_IF_ERROR(connection_->Send("INSERT INTO format VALUES (0)"));
+    return MigrateFrom(0);
+  }
+
+  static bool IsOlder(int64_t version) { return version > 0 && version < sql::kFormatVersion; }
+
+  absl::StatusOr<int64_t> ReadVersion() {
+    int64_t version = 0;
+    OCULA_RETURN_IF_ERROR(connection_->Await("SELECT version FROM ocula.format", {},
+                                             [&](const sql::Row& row) { version = row.Int64(0); }));
+    return version;
+  }
+
+  absl::Status Upgrade(const sql::Announce& announce) {
+    OCULA_ASSIGN_OR_RETURN(const int64_t version, ReadVersion());
+    if (!IsOlder(version)) return absl::OkStatus();
+    announce(sql::Migrating("the database", version));
+    // Every transaction reads it first, so older replicas finish theirs, and then begin no more.
+    OCULA_RETURN_IF_ERROR(connection_->Send("LOCK TABLE format"));
+    return MigrateFrom(version);
+  }
+
+  absl::Status MigrateFrom(int64_t version) {
+    sql::ImageSet unreadable;
+    OCULA_RETURN_IF_ERROR(sql::Migrate(*this, kDialect, version, unreadable));
     // Descriptors barely compress, and trying is slow.
-    statements.emplace_back("ALTER TABLE parts ALTER data SET STORAGE EXTERNAL");
-    statements.emplace_back("CREATE TABLE format (version bigint PRIMARY KEY)");
-    for (const std::string& each : statements) OCULA_RETURN_IF_ERROR(connection_->Send(each));
-    return connection_->Send("INSERT INTO format VALUES ($1)", {sql::kFormatVersion});
+    for (const char* table : {"parts", "keypoints"}) {
+      OCULA_RETURN_IF_ERROR(connection_->Send(
+          absl::StrCat("ALTER TABLE ", table, " ALTER data SET STORAGE EXTERNAL")));
+    }
+    return connection_->Send("UPDATE format SET version = $1", {sql::kFormatVersion});
   }
 
   const std::unique_ptr<postgres::Connection> connection_;
 };
 
 absl::StatusOr<std::unique_ptr<sql::Session>> Connect(
-    const absl::StatusOr<postgres::Target>& target) {
+    const absl::StatusOr<postgres::Target>& target, const sql::Announce& announce) {
   OCULA_RETURN_IF_ERROR(target.status());
   OCULA_ASSIGN_OR_RETURN(auto connection, postgres::Connection::Open(*target));
   auto session = std::make_unique<PostgresSession>(std::move(connection));
-  OCULA_RETURN_IF_ERROR(session->SetUp());
+  OCULA_RETURN_IF_ERROR(session->SetUp(announce));
   return session;
 }
 
 }  // namespace
 
-sql::Driver PostgresDriver(const std::string& url) {
-  return {.connect = [target = postgres::Target::Parse(url)] { return Connect(target); },
+sql::Driver PostgresDriver(const std::string& url, const sql::Announce& announce) {
+  return {.connect = [target = postgres::Target::Parse(url),
+                      announce] { return Connect(target, announce); },
           .max_readers = kMaxReaders};
 }
 

@@ -53,16 +53,24 @@ class Session {
   // Gives `visit` each row. Without one it need not wait, and its error may be a later call's.
   virtual absl::Status Run(std::string_view sql, Parameters parameters = {},
                            const Visitor& visit = nullptr) = 0;
-  // While writing, gives some of the space of deleted rows back to the system.
-  virtual absl::Status Shrink() = 0;
+  // While writing, gives up to so many free pages back to the system. Returns whether more are
+  // left.
+  virtual absl::StatusOr<bool> Shrink(int64_t /*pages*/) { return false; }
+  // Before committing a write that adds: fails unless deleting would still have room afterwards.
+  virtual absl::Status KeepRoomToDelete() { return absl::OkStatus(); }
+  // Between transactions, on a full disk: lets the next one have that room.
+  virtual void UseRoomToDelete() {}
 
   virtual absl::Status Commit() = 0;
   // Ends the open transaction, if there is one. False if the session is of no further use.
   virtual bool RollBack() = 0;
 };
 
+// For what an operator should know, and no caller need. It must be thread-safe.
+using Announce = std::function<void(const std::string&)>;
+
 struct Driver {
-  // Makes the tables if there are none. Thread-safe.
+  // Makes the tables, or brings them to this format. Thread-safe.
   std::function<absl::StatusOr<std::unique_ptr<Session>>()> connect;
   // How many sessions may be reading at once.
   int max_readers = 0;

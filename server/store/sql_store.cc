@@ -5,6 +5,8 @@
 
 #include "common/status.h"
 #include "server/store/database.h"
+#include "server/store/garbage.h"
+#include "server/store/records.h"
 #include "server/store/sql_snapshot.h"
 
 namespace ocula::server {
@@ -14,8 +16,6 @@ using sql::Row;
 using sql::Session;
 using sql::Value;
 
-// Small enough that reading some of an image reads little else.
-constexpr int64_t kPartBytes = 256 << 10;
 constexpr absl::Duration kWritesKeptFor = absl::Hours(24);
 constexpr absl::Duration kStagedKeptFor = absl::Hours(1);
 // An import's images are a collection whose name starts with this. No other's can, being UTF-8, and
@@ -66,7 +66,7 @@ absl::Status CheckNameIsFree(Session& session, absl::Time now, const std::string
 }
 
 absl::Status Erase(Session& session, const std::string& name) {
-  return session.Run("DELETE FROM collections WHERE name = $1", {name});
+  return DiscardCollections(session, "name = $1", {name});
 }
 
 // Replaces any collection of the name with an empty one.
@@ -106,17 +106,48 @@ absl::Status InsertImage(Session& session, int64_t generation, int index,
                          const ImageToStore& image) {
   const TensorSpec& spec = image.rows.spec();
   const ElementType kept_type = spec.rows() == 0 ? ElementType::kUint8 : spec.type;
+  ImageRecord record{index, spec.rows(), static_cast<int64_t>(kept_type), image.label};
+  // PostgreSQL wants the image before its parts.
   OCULA_RETURN_IF_ERROR(
-      session.Run("INSERT INTO images VALUES ($1, $2, $3, $4, $5)",
-                  {generation, index, spec.rows(), static_cast<int64_t>(kept_type), image.label}));
+      session.Run("INSERT INTO images (generation, image, row_count, kept_type, label) VALUES ($1, "
+                  "$2, $3, $4, $5)",
+                  {generation, index, record.rows, record.kept_type, record.label}));
   for (int64_t row = 0; row < spec.rows();) {
-    const int64_t count = std::min(spec.rows() - row, kPartBytes / spec.row_bytes());
+    const int64_t count = std::min(spec.rows() - row, RowsPerPart(spec.row_bytes()));
     const std::string part = image.rows.Slice(row, count).ToBytes();
     row += count;
+    record.part_checksums += PartChecksum(row, spec.row_bytes(), part);
     OCULA_RETURN_IF_ERROR(session.Run("INSERT INTO parts VALUES ($1, $2, $3, $4)",
                                       {generation, index, row, std::as_bytes(std::span(part))}));
   }
-  return absl::OkStatus();
+  return record.SaveChecksums(session, generation);
+}
+
+// Returns the collection without it.
+absl::StatusOr<StoredCollection> DeleteImage(Session& session, StoredCollection collection,
+                                             int image) {
+  constexpr auto kWide = static_cast<int64_t>(ElementType::kFloat32);
+  const int64_t generation = collection.generation;
+  std::optional<ImageRecord> record;
+  OCULA_RETURN_IF_ERROR(
+      session.Run(absl::StrCat("DELETE FROM images WHERE generation = $1 AND image = $2 RETURNING ",
+                               ImageRecord::kColumns),
+                  {generation, image}, [&](const Row& row) { record = ImageRecord::Read(row); }));
+  if (!record) return NoSuchImage(collection.info.name, image);
+  OCULA_RETURN_IF_ERROR(DiscardRowsOf(session, generation, image));
+  --collection.info.images;
+  collection.info.rows -= record->rows;
+  collection.wide_images -= record->kept_type == kWide ? 1 : 0;
+  if (record->checksum == record->RightChecksum(generation)) return collection;
+  // A damaged record cannot say what it held.
+  OCULA_RETURN_IF_ERROR(session.Run(
+      "SELECT CAST(sum(row_count) AS BIGINT), count(*) FILTER (WHERE kept_type = $2) FROM images "
+      "WHERE generation = $1",
+      {generation, kWide}, [&](const Row& row) {
+        collection.info.rows = row.Int64(0);
+        collection.wide_images = row.Int(1);
+      }));
+  return collection;
 }
 
 class SqlStore final : public Store {
@@ -124,20 +155,23 @@ class SqlStore final : public Store {
   SqlStore(sql::Driver driver, std::function<absl::Time()> now)
       : database_(std::move(driver)), now_(std::move(now)) {}
 
-  absl::StatusOr<std::unique_ptr<Snapshot>> Open(const std::string& name) override {
-    OCULA_ASSIGN_OR_RETURN(Database::Reading reading, database_.Read());
+  absl::StatusOr<std::unique_ptr<Snapshot>> Open(const std::string& name, Caller caller) override {
+    OCULA_ASSIGN_OR_RETURN(Database::Reading reading, database_.Read(caller));
     OCULA_ASSIGN_OR_RETURN(StoredCollection collection, Find(*reading.transaction, now_(), name));
     collection.epoch = reading.epoch;
     return NewSqlSnapshot(std::move(reading.transaction), std::move(collection));
   }
 
-  absl::StatusOr<std::vector<CollectionInfo>> List(const std::string& after, int count) override {
+  absl::StatusOr<std::vector<CollectionInfo>> List(const std::string& prefix,
+                                                   const std::string& after, int count) override {
     OCULA_ASSIGN_OR_RETURN(const Database::Reading reading, database_.Read());
-    OCULA_ASSIGN_OR_RETURN(auto found,
-                           SelectCollections(*reading.transaction, now_(), ">", after, count));
+    OCULA_ASSIGN_OR_RETURN(
+        auto found, SelectCollections(*reading.transaction, now_(), after < prefix ? ">=" : ">",
+                                      std::max(after, prefix), count));
     std::vector<CollectionInfo> infos;
     for (StoredCollection& each : found) {
-      if (each.info.name < kStaged) infos.push_back(std::move(each.info));
+      if (each.info.name < kStaged && each.info.name.starts_with(prefix))
+        infos.push_back(std::move(each.info));
     }
     return infos;
   }
@@ -154,52 +188,45 @@ class SqlStore final : public Store {
       OCULA_RETURN_IF_ERROR(StartGeneration(session, made_at(absl::ToUnixMicros(now))).status());
       return absl::ToUnixMicros(now);
     };
-    OCULA_ASSIGN_OR_RETURN(const int64_t micros, WriteOnce(write, {name}, create));
+    OCULA_ASSIGN_OR_RETURN(const int64_t micros, WriteOnce(&Database::Add, write, {name}, create));
     return made_at(micros);
   }
 
   absl::StatusOr<int> Add(const WriteId& write, const std::string& name,
                           const std::vector<ImageToStore>& images) override {
-    return Change(write, name, [&](Session& session, const StoredCollection& before) {
-      OCULA_ASSIGN_OR_RETURN(const StoredCollection after, WithImages(before, images));
-      int index = before.info.next_image;
-      for (const ImageToStore& image : images) {
-        OCULA_RETURN_IF_ERROR(InsertImage(session, before.generation, index++, image));
-      }
-      return Save(session, after);
-    });
+    return Change(
+        &Database::Add, write, name, [&](Session& session, const StoredCollection& before) {
+          OCULA_ASSIGN_OR_RETURN(const StoredCollection after, WithImages(before, images));
+          int index = before.info.next_image;
+          for (const ImageToStore& image : images) {
+            OCULA_RETURN_IF_ERROR(InsertImage(session, before.generation, index++, image));
+          }
+          return Save(session, after);
+        });
   }
 
   absl::Status Remove(const WriteId& write, const std::string& name, int image) override {
     const auto remove = [&](Session& session, const StoredCollection& before) {
-      StoredCollection after = before;
-      OCULA_RETURN_IF_ERROR(session.Run(
-          "DELETE FROM images WHERE generation = $1 AND image = $2 RETURNING row_count, kept_type",
-          {before.generation, image}, [&](const Row& row) {
-            --after.info.images;
-            after.info.rows -= row.Int(0);
-            if (row.Int(1) == static_cast<int>(ElementType::kFloat32)) --after.wide_images;
-          }));
-      if (after.info.images == before.info.images) return NoSuchImage(name, image);
+      OCULA_ASSIGN_OR_RETURN(const StoredCollection after, DeleteImage(session, before, image));
       OCULA_RETURN_IF_ERROR(session.Run("INSERT INTO removals VALUES ($1, $2, $3)",
                                         {before.generation, before.removed_images(), image}));
       return Save(session, after);
     };
-    return Change(write, name, remove).status();
+    return Discard(write, name, remove);
   }
 
   absl::Status Clear(const WriteId& write, const std::string& name) override {
     const auto clear = [](Session& session, const StoredCollection& before) {
       return StartGeneration(session, before.info).status();
     };
-    return Change(write, name, clear).status();
+    return Discard(write, name, clear);
   }
 
   absl::Status Delete(const WriteId& write, const std::string& name) override {
     const auto erase = [](Session& session, const StoredCollection& before) {
       return Erase(session, before.info.name);
     };
-    return Change(write, name, erase).status();
+    return Discard(write, name, erase);
   }
 
   absl::Status Stage(const WriteId& write, const std::string& import_id,
@@ -218,7 +245,7 @@ class SqlStore final : public Store {
       OCULA_RETURN_IF_ERROR(Save(session, staged));
       return 0;
     };
-    return WriteOnce(write, {name}, stage).status();
+    return WriteOnce(&Database::Add, write, {name}, stage).status();
   }
 
   absl::Status Import(const WriteId& write, const std::string& import_id,
@@ -233,7 +260,9 @@ class SqlStore final : public Store {
       OCULA_RETURN_IF_ERROR(Save(session, staged));
       return 0;
     };
-    return WriteOnce(write, {name, info.name}, publish).status();
+    OCULA_RETURN_IF_ERROR(WriteOnce(&Database::Add, write, {name, info.name}, publish).status());
+    if (replace) Reclaim();
+    return absl::OkStatus();
   }
 
   absl::StatusOr<StoreTotals> Count() override {
@@ -249,22 +278,39 @@ class SqlStore final : public Store {
 
   absl::Status Tidy() override {
     const auto forget = [now = now_()](Session& session) {
-      OCULA_RETURN_IF_ERROR(session.Run("DELETE FROM collections WHERE expire_time <= $1",
-                                        {absl::ToUnixMicros(now)}));
+      OCULA_RETURN_IF_ERROR(
+          DiscardCollections(session, "expire_time <= $1", {absl::ToUnixMicros(now)}));
       return session.Run("DELETE FROM writes WHERE time < $1",
                          {absl::ToUnixMicros(now - kWritesKeptFor)});
     };
     // No collection has this name, so only those who tidy take turns.
-    OCULA_RETURN_IF_ERROR(database_.Write({""}, forget));
-    // Apart, since moving pages needs free space.
-    return database_.Write({}, &Session::Shrink);
+    absl::Status tidied = database_.Free({""}, forget);
+    // On a full disk, the rest makes room for the next try.
+    if (!tidied.ok() && !absl::IsResourceExhausted(tidied)) return tidied;
+    tidied.Update(Purge(database_));
+    tidied.Update(Shrink(database_));
+    return tidied;
   }
 
  private:
+  using Transact = decltype(&Database::Add);
+  using Edit = std::function<absl::Status(Session&, const StoredCollection&)>;
+
+  // The write has been made, so what fails here is left for Tidy() to report.
+  void Reclaim() {
+    if (Purge(database_).ok() && database_.was_full()) Shrink(database_).IgnoreError();
+  }
+
+  absl::Status Discard(const WriteId& write, const std::string& name, const Edit& change) {
+    OCULA_RETURN_IF_ERROR(Change(&Database::Free, write, name, change).status());
+    Reclaim();
+    return absl::OkStatus();
+  }
+
   // Makes the change, and remembers its result, unless the id shows that it has been made. A repeat
   // names the same collections, so it waits for the first attempt, wherever that is running.
   absl::StatusOr<int64_t> WriteOnce(
-      const WriteId& write, const std::vector<std::string>& names,
+      Transact transact, const WriteId& write, const std::vector<std::string>& names,
       const std::function<absl::StatusOr<int64_t>(Session&, absl::Time)>& change) {
     int64_t result = 0;
     const auto once = [&](Session& session) {
@@ -284,20 +330,19 @@ class SqlStore final : public Store {
           "INSERT INTO writes VALUES ($1, $2, $3, $4)",
           {write.id, std::as_bytes(std::span(write.digest)), result, absl::ToUnixMicros(now)});
     };
-    OCULA_RETURN_IF_ERROR(database_.Write(names, once));
+    OCULA_RETURN_IF_ERROR((database_.*transact)(names, once));
     return result;
   }
 
   // WriteOnce() on a collection that must exist. Returns its next image's index beforehand.
-  absl::StatusOr<int> Change(
-      const WriteId& write, const std::string& name,
-      const std::function<absl::Status(Session&, const StoredCollection&)>& change) {
+  absl::StatusOr<int> Change(Transact transact, const WriteId& write, const std::string& name,
+                             const Edit& change) {
     const auto apply = [&](Session& session, absl::Time now) -> absl::StatusOr<int64_t> {
       OCULA_ASSIGN_OR_RETURN(const StoredCollection before, Find(session, now, name));
       OCULA_RETURN_IF_ERROR(change(session, before));
       return before.info.next_image;
     };
-    OCULA_ASSIGN_OR_RETURN(const int64_t next_image, WriteOnce(write, {name}, apply));
+    OCULA_ASSIGN_OR_RETURN(const int64_t next_image, WriteOnce(transact, write, {name}, apply));
     return static_cast<int>(next_image);
   }
 

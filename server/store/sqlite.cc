@@ -50,6 +50,11 @@ class StatementRow final : public sql::Row {
 
 }  // namespace
 
+absl::Status DiskIsFull(const std::filesystem::path& file) {
+  return Exhausted("the disk that holds ", file.string(),
+                   " is full, so nothing was changed; free some space or delete a collection");
+}
+
 absl::StatusOr<std::unique_ptr<Connection>> Connection::Open(const std::filesystem::path& file) {
   sqlite3* database = nullptr;
   const int code =
@@ -74,10 +79,8 @@ absl::Status Connection::Explain(int code) const {
   const bool is_from_system = code == SQLITE_IOERR || code == SQLITE_CANTOPEN;
   const int cause = !is_from_system ? 0 : recorded != 0 ? recorded : last_cause;
   const std::string file = file_.string();
-  if (code == SQLITE_FULL || cause == ENOSPC || cause == EDQUOT || cause == EFBIG) {
-    return Exhausted("the disk that holds ", file,
-                     " is full, so nothing was changed; free some space or delete a collection");
-  }
+  if (code == SQLITE_FULL || cause == ENOSPC || cause == EDQUOT || cause == EFBIG)
+    return DiskIsFull(file_);
   const std::string detail = absl::StrCat(sqlite3_errmsg(database_), cause == 0 ? "" : ": ",
                                           cause == 0 ? "" : std::generic_category().message(cause));
   if (code == SQLITE_BUSY || code == SQLITE_LOCKED || code == SQLITE_PROTOCOL ||
@@ -127,6 +130,16 @@ absl::StatusOr<int64_t> Connection::RunForInteger(std::string_view sql) {
 
 absl::Status Connection::RunScript(const char* sql) {
   return Explain(sqlite3_exec(database_, sql, nullptr, nullptr, nullptr));
+}
+
+bool Connection::is_read_only() const { return sqlite3_db_readonly(database_, "main") == 1; }
+
+absl::Status Connection::Allocate(int64_t bytes) {
+  int chunk_bytes = 256 << 10;  // Without this, SQLite ignores the hint.
+  sqlite3_file_control(database_, "main", SQLITE_FCNTL_CHUNK_SIZE, &chunk_bytes);
+  sqlite3_int64 size = bytes;
+  const int code = sqlite3_file_control(database_, "main", SQLITE_FCNTL_SIZE_HINT, &size);
+  return code == SQLITE_OK ? absl::OkStatus() : DiskIsFull(file_);
 }
 
 bool Connection::RollBack() {

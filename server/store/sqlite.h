@@ -14,6 +14,8 @@ struct sqlite3_stmt;
 
 namespace ocula::server::sqlite {
 
+absl::Status DiskIsFull(const std::filesystem::path& file);
+
 // For one thread at a time.
 class Connection {
  public:
@@ -32,6 +34,10 @@ class Connection {
   // The first column of a statement's last row, or 0.
   absl::StatusOr<int64_t> RunForInteger(std::string_view sql);
   absl::Status RunScript(const char* sql);
+  // SQLite opens a file so if it may not write to it, and never tries again.
+  bool is_read_only() const;
+  // Has the disk set aside this much for the main file, so that a checkpoint needs no more.
+  absl::Status Allocate(int64_t bytes);
   // Ends the open transaction, if there is one. False if it is still open.
   bool RollBack();
 

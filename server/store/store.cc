@@ -21,8 +21,10 @@ std::string Contents(const CollectionInfo& info) {
 }  // namespace
 
 std::unique_ptr<Store> OpenStore(const std::filesystem::path& data_dir,
-                                 const std::string& database_url) {
-  return NewSqlStore(database_url.empty() ? SqliteDriver(data_dir) : PostgresDriver(database_url));
+                                 const std::string& database_url,
+                                 const std::function<void(const std::string&)>& announce) {
+  return NewSqlStore(database_url.empty() ? SqliteDriver(data_dir, announce)
+                                          : PostgresDriver(database_url, announce));
 }
 
 std::string Quoted(absl::string_view name) {

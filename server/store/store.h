@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -10,6 +11,7 @@
 
 #include "absl/status/statusor.h"
 #include "absl/time/time.h"
+#include "common/fair_share.h"
 #include "ocula/collection_info.h"
 
 namespace ocula::server {
@@ -27,9 +29,15 @@ struct StoredCollection {
 };
 
 // One collection at one moment, whatever is written meanwhile. For one thread at a time. It must
-// not outlive its store.
+// not outlive its store. What does not match its checksum is DATA_LOSS that names the image.
 class Snapshot {
  public:
+  struct Checked {
+    int image = 0;
+    absl::Status damage;
+    int64_t bytes = 0;
+  };
+
   virtual ~Snapshot() = default;
 
   virtual const StoredCollection& collection() const = 0;
@@ -39,6 +47,11 @@ class Snapshot {
   virtual absl::StatusOr<std::vector<int>> ListRemovals(int skipped) = 0;
   // Some rows that the image has, as they are kept: float32 may be uint8.
   virtual absl::StatusOr<Tensor> ReadRows(int image, int first_row, int rows) = 0;
+
+  // Reads all of the first image from that index on, if there is one.
+  virtual absl::StatusOr<std::optional<Checked>> CheckImage(int first) = 0;
+  // DATA_LOSS if it has fewer images than it should.
+  virtual absl::Status CheckCount() = 0;
 };
 
 // What makes a write safe to repeat.
@@ -64,9 +77,12 @@ class Store {
  public:
   virtual ~Store() = default;
 
-  virtual absl::StatusOr<std::unique_ptr<Snapshot>> Open(const std::string& name) = 0;
-  // At most `count`, in order, whose names come after `after`.
-  virtual absl::StatusOr<std::vector<CollectionInfo>> List(const std::string& after, int count) = 0;
+  // A snapshot holds one of a few connections, which callers share.
+  virtual absl::StatusOr<std::unique_ptr<Snapshot>> Open(const std::string& name,
+                                                         Caller caller) = 0;
+  // At most `count`, in order, whose names start with `prefix` and come after `after`.
+  virtual absl::StatusOr<std::vector<CollectionInfo>> List(const std::string& prefix,
+                                                           const std::string& after, int count) = 0;
 
   virtual absl::StatusOr<CollectionInfo> Create(const WriteId& write, const std::string& name,
                                                 std::optional<absl::Duration> ttl) = 0;
@@ -91,8 +107,10 @@ class Store {
 };
 
 // In PostgreSQL if there is a URL, or else in SQLite. It touches nothing until it is used.
+// `announce` hears of a migration, and of a file that was replaced.
 std::unique_ptr<Store> OpenStore(const std::filesystem::path& data_dir,
-                                 const std::string& database_url);
+                                 const std::string& database_url,
+                                 const std::function<void(const std::string&)>& announce);
 
 // A name in quotes, escaped for a message or a log.
 std::string Quoted(absl::string_view name);

@@ -17,6 +17,8 @@ ImageToStore Image(const Tensor& rows, const std::string& label = "") {
   return {rows, rows.type(), label};
 }
 
+void Ignore(const std::string& /*news*/) {}
+
 // Runs `work(0)` to `work(count - 1)` at once.
 void Together(int count, const std::function<void(int)>& work) {
   std::vector<std::future<void>> running(count);
@@ -36,8 +38,8 @@ class StoreTest : public testing::TestWithParam<std::string> {
 
   std::unique_ptr<server::Store> OpenStore() {
     return server::NewSqlStore(is_postgres()
-                                   ? server::PostgresDriver(PostgresServer::Shared().url())
-                                   : server::SqliteDriver(folder_.path()),
+                                   ? server::PostgresDriver(PostgresServer::Shared().url(), Ignore)
+                                   : server::SqliteDriver(folder_.path(), Ignore),
                                [this] { return now_; });
   }
 
@@ -56,7 +58,7 @@ class StoreTest : public testing::TestWithParam<std::string> {
   }
 
   CollectionInfo Describe(const std::string& name = "c") {
-    return Must(store_->Open(name))->collection().info;
+    return Must(store_->Open(name, {}))->collection().info;
   }
 
   Random random_{1};
@@ -76,7 +78,7 @@ TEST_P(StoreTest, AnyRowsOfAnImageOfManyPartsReadBackAfterReopening) {
   const Tensor rows = random_.Image(kInt32, {100, 4096});
   Must(store_->Add({}, "c", {Image(Tensor()), Image(rows)}));
   store_ = OpenStore();
-  const auto snapshot = Must(store_->Open("c"));
+  const auto snapshot = Must(store_->Open("c", {}));
   for (const auto& [first, count] :
        {std::pair(0, 100), {0, 16}, {15, 2}, {16, 16}, {17, 3}, {31, 69}, {99, 1}}) {
     EXPECT_TRUE(Same(Must(snapshot->ReadRows(1, first, count)), rows.Slice(first, count))) << first;
@@ -86,10 +88,44 @@ TEST_P(StoreTest, AnyRowsOfAnImageOfManyPartsReadBackAfterReopening) {
 TEST_P(StoreTest, MissingRowsAreDataLoss) {
   Must(store_->Add({}, "c", {Image(random_.Image(kInt32, {48, 4096}))}));
   Execute("DELETE FROM parts WHERE end_row = 32");
-  EXPECT_TRUE(Fails(Must(store_->Open("c"))->ReadRows(0, 0, 48).status(), kDataLoss, "image 0"));
+  EXPECT_TRUE(
+      Fails(Must(store_->Open("c", {}))->ReadRows(0, 0, 48).status(), kDataLoss, "image 0"));
   Must(store_->Add({}, "c", {Image(random_.Image(kInt32, {48, 4096}))}));
   Execute("DELETE FROM parts WHERE image = 0");
-  EXPECT_TRUE(Fails(Must(store_->Open("c"))->ReadRows(0, 0, 1).status(), kDataLoss, "image 0"));
+  EXPECT_TRUE(Fails(Must(store_->Open("c", {}))->ReadRows(0, 0, 1).status(), kDataLoss, "image 0"));
+}
+
+TEST_P(StoreTest, AChangeToAnyFieldIsDataLossUntilTheImageIsRemoved) {
+  const Tensor rows = random_.Image(kInt32, {48, 4096});
+  Must(store_->Add({}, "c", {Image(rows)}));
+  for (const char* damage :
+       {"images SET label = 'b'", "images SET row_count = 47", "images SET kept_type = 1",
+        "images SET width = 1", "images SET part_checksums = substr(part_checksums, 5)",
+        "parts SET data = (SELECT data FROM parts WHERE image = 0 AND end_row = 16)"}) {
+    const int image = Must(store_->Add({}, "c", {Image(rows, "a")}));
+    Execute(absl::StrCat("UPDATE ", damage, " WHERE image = ", image));
+    const auto checked = Must(Must(store_->Open("c", {}))->CheckImage(1));
+    EXPECT_TRUE(Fails(checked.value_or(server::Snapshot::Checked()).damage, kDataLoss,
+                      absl::StrCat("image ", image)))
+        << damage;
+    EXPECT_TRUE(Same(Must(Must(store_->Open("c", {}))->ReadRows(0, 0, 48)), rows));
+    EXPECT_EQ(store_->Remove({}, "c", image), absl::OkStatus());
+    EXPECT_EQ(Describe().rows, 48);
+  }
+  EXPECT_EQ(Execute("SELECT count(*) FROM parts"), 3);
+  Execute("DELETE FROM images");
+  EXPECT_TRUE(Fails(Must(store_->Open("c", {}))->CheckCount(), kDataLoss, "should have 1"));
+}
+
+TEST_P(StoreTest, WhatIsDeletedIsPurgedAndNothingElse) {
+  Must(store_->Create({}, "many", {}));
+  Must(store_->Add({}, "c", {Image(small_)}));
+  Must(store_->Add({}, "many", std::vector(2500, Image(small_))));
+  EXPECT_EQ(store_->Remove({}, "many", 7), absl::OkStatus());
+  EXPECT_EQ(store_->Delete({}, "many"), absl::OkStatus());
+  for (const auto& [table, left] :
+       {std::pair("images", 1), {"parts", 1}, {"removals", 0}, {"garbage", 0}})
+    EXPECT_EQ(Execute(absl::StrCat("SELECT count(*) FROM ", table)), left) << table;
 }
 
 TEST_P(StoreTest, ImagesReadBackInOrderOrNotWhateverTheyAreKeptAs) {
@@ -99,7 +135,7 @@ TEST_P(StoreTest, ImagesReadBackInOrderOrNotWhateverTheyAreKeptAs) {
     images.push_back({random_.Image(random_.Pick({kUint8, kFloat32}), {rows, 1000}), kFloat32});
   }
   Must(store_->Add({}, "c", images));
-  const auto snapshot = Must(store_->Open("c"));
+  const auto snapshot = Must(store_->Open("c", {}));
   for (int step = 0; step < 400; ++step) {
     const int image = step < 150 ? step : random_.Between(0, 149);
     const int rows = static_cast<int>(images[image].rows.spec().rows());
@@ -120,7 +156,7 @@ TEST_P(StoreTest, AnAddIsWholeOrAbsent) {
 
 TEST_P(StoreTest, ASnapshotOutlivesWhatIsWrittenAfterIt) {
   Must(store_->Add({}, "c", {Image(small_, "kept")}));
-  const auto snapshot = Must(store_->Open("c"));
+  const auto snapshot = Must(store_->Open("c", {}));
   ASSERT_TRUE(store_->Delete({}, "c").ok() && store_->Tidy().ok());
   EXPECT_TRUE(Same(Must(snapshot->ReadRows(0, 0, 3)), small_));
   EXPECT_EQ(Must(DescribeImage(*snapshot, 0)).label, "kept");
@@ -148,8 +184,8 @@ TEST_P(StoreTest, AnExpiredCollectionIsGoneAtOnceAndItsSpaceComesBack) {
   const char* const size = is_postgres() ? "SELECT count(*) FROM parts" : "PRAGMA page_count";
   const int64_t before = Execute(size);
   now_ += absl::Seconds(10);
-  EXPECT_TRUE(Fails(store_->Open("scratch").status(), kNotFound, "scratch"));
-  EXPECT_EQ(Must(store_->List("", 10)).size(), 1);
+  EXPECT_TRUE(Fails(store_->Open("scratch", {}).status(), kNotFound, "scratch"));
+  EXPECT_EQ(Must(store_->List("", "", 10)).size(), 1);
   ASSERT_TRUE(store_->Tidy().ok());
   EXPECT_LT(Execute(size), before / 2);
 }
@@ -161,15 +197,15 @@ TEST_P(StoreTest, NamesAndLabelsAreOnlyData) {
     Must(store_->Create({}, name, {}));
     Must(store_->Add({}, name, {Image(small_, name)}));
     EXPECT_EQ(Describe(name).name, name);
-    EXPECT_EQ(Must(DescribeImage(*Must(store_->Open(name)), 0)).label, name);
+    EXPECT_EQ(Must(DescribeImage(*Must(store_->Open(name, {})), 0)).label, name);
   }
   EXPECT_EQ(Describe().images, 0);
 }
 
 TEST_P(StoreTest, ANewerFormatIsRefusedEvenOnceOpen) {
-  Execute(is_postgres() ? "UPDATE format SET version = 2" : "PRAGMA user_version = 2");
+  Execute(is_postgres() ? "UPDATE format SET version = 3" : "PRAGMA user_version = 3");
   EXPECT_TRUE(Fails(store_->Delete({}, "c"), kFailedPrecondition, "newer version"));
-  EXPECT_TRUE(Fails(OpenStore()->Open("c").status(), kFailedPrecondition, "format 2"));
+  EXPECT_TRUE(Fails(OpenStore()->Open("c", {}).status(), kFailedPrecondition, "format 3"));
   EXPECT_EQ(Execute("SELECT count(*) FROM collections"), 1);
 }
 
@@ -206,7 +242,7 @@ TEST_P(StoreTest, ReplicasTakeTurnsAndMakeEachWriteOnce) {
         EXPECT_EQ(store_->Clear({}, "c"), absl::OkStatus());
       }
       Must(store_->Add({}, "c", {Image(small_)}));
-      const auto snapshot = Must(store_->Open("c"));
+      const auto snapshot = Must(store_->Open("c", {}));
       EXPECT_EQ(Must(snapshot->ListImages(0, 999)).size(), snapshot->collection().info.images);
     }
   });
@@ -222,7 +258,7 @@ TEST_P(StoreTest, AnImportAppearsWholeWithItsGaps) {
   for (int i = 0; i < 2; ++i)
     ASSERT_TRUE(store_->Stage({"2", ""}, "id", {Image(small_)}, {9}).ok());
   EXPECT_TRUE(Fails(store_->Import({}, "id", wanted, false), kAlreadyExists, "c"));
-  EXPECT_THAT(Must(store_->List("", 10)), testing::ElementsAre(old));
+  EXPECT_THAT(Must(store_->List("", "", 10)), testing::ElementsAre(old));
   EXPECT_EQ(Must(store_->Count()).rows, 1);
 
   for (int i = 0; i < 2; ++i) ASSERT_TRUE(store_->Import({"3", ""}, "id", wanted, true).ok());
@@ -278,7 +314,8 @@ TEST_P(PostgresTest, AWriteThatFailsLateChangesNothingAndSparesItsConnection) {
 }
 
 TEST_P(PostgresTest, AWriteMayWaitLongerThanTheDatabaseMayBeSilent) {
-  const auto store = server::OpenStore("", PostgresServer::Shared().url() + "&connect_timeout=2");
+  const auto store =
+      server::OpenStore("", PostgresServer::Shared().url() + "&connect_timeout=2", Ignore);
   const auto other = PostgresServer::Shared().Connect();
   ASSERT_TRUE(other->Send("BEGIN").ok() && other->Await("LOCK ocula.parts").ok());
   auto added = std::async(std::launch::async, [&] { return store->Add({}, "c", {Image(small_)}); });
@@ -288,10 +325,11 @@ TEST_P(PostgresTest, AWriteMayWaitLongerThanTheDatabaseMayBeSilent) {
 }
 
 TEST_P(PostgresTest, ReadersBeyondTheLimitWaitAndWritersDoNot) {
-  std::vector<std::unique_ptr<server::Snapshot>> snapshots(24);
-  for (auto& each : snapshots) each = Must(store_->Open("c"));
+  std::vector<std::unique_ptr<server::Snapshot>> snapshots(16);
+  for (auto& each : snapshots) each = Must(store_->Open("c", {}));
   auto waiting = std::async(std::launch::async, [&] { return Describe().images; });
   EXPECT_EQ(waiting.wait_for(std::chrono::milliseconds(200)), std::future_status::timeout);
+  EXPECT_TRUE(store_->Open("c", Caller{7}).ok());
   Must(store_->Add({}, "c", {Image(small_)}));
   snapshots.pop_back();
   EXPECT_EQ(waiting.get(), 1);
@@ -299,7 +337,9 @@ TEST_P(PostgresTest, ReadersBeyondTheLimitWaitAndWritersDoNot) {
 
 TEST_P(PostgresTest, NoErrorShowsAnyOfThePassword) {
   const PostgresServer& postgres = PostgresServer::Shared();
-  const auto complaint = [](const std::string& url) { return server::OpenStore("", url)->Tidy(); };
+  const auto complaint = [](const std::string& url) {
+    return server::OpenStore("", url, Ignore)->Tidy();
+  };
   EXPECT_TRUE(Fails(complaint(postgres.url("postgres:SECRET")), kFailedPrecondition, "password"));
   for (const std::string password :
        {"SECRET", "SECRET@SECRET", "SECRET/SECRET", "1/SECRET", "SECRET%zz", "SECRET/?SECRET"}) {

@@ -30,6 +30,7 @@ from ocula._errors import (
 )
 from ocula._match_results import (
     CollectionInfo,
+    DamagedImage,
     DistanceMatrix,
     ImageInfo,
     PairMatches,
@@ -65,6 +66,7 @@ __all__ = [
     "Client",
     "Collection",
     "CollectionInfo",
+    "DamagedImage",
     "DataLossError",
     "DeadlineExceededError",
     "DeviceInfo",

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Concatenate
 
 from ocula import _forks, _wire
 from ocula._call import Arguments, Call, Result, document
-from ocula._match_results import ImageInfo, PairMatches
+from ocula._match_results import DamagedImage, ImageInfo, PairMatches
 from ocula._operations import collection
 from ocula._operations.collection import NamedCollection
 from ocula._operations.match_pairs import PairCursor, match_pairs
@@ -124,6 +124,10 @@ class Collection(NamedCollection):
         """Yields every image's index, size and label, in order of index."""
         return self.client._pages(functools.partial(collection.list_images, self.name))
 
+    def check(self) -> list[DamagedImage]:
+        """Has the server read every image, and returns those that are damaged."""
+        return list(self.client._pages(functools.partial(collection.check, self.name)))
+
 
 class AsyncCollection(NamedCollection):
     """`Collection` for asyncio: the same calls, awaited or iterated with `async for`."""
@@ -144,3 +148,8 @@ class AsyncCollection(NamedCollection):
     def images(self) -> AsyncIterator[ImageInfo]:
         """Yields every image's index, size and label, in order of index."""
         return self.client._pages(functools.partial(collection.list_images, self.name))
+
+    async def check(self) -> list[DamagedImage]:
+        """Has the server read every image, and returns those that are damaged."""
+        pages = self.client._pages(functools.partial(collection.check, self.name))
+        return [each async for each in pages]

@@ -60,6 +60,14 @@ class ImageInfo:
     label: str
 
 
+@dataclass(frozen=True)
+class DamagedImage:
+    """A stored image that does not match its checksums. It can still be removed."""
+
+    image: int
+    message: str
+
+
 @dataclass(frozen=True, eq=False)
 class StoredImage:
     """An image read back from a collection."""

@@ -25,6 +25,11 @@ struct WriteSettings {
   std::string request_id;
 };
 
+struct DamagedImage {
+  int image = 0;
+  std::string message;
+};
+
 // A durable list of images' descriptors on the server, which Client::Match() can search. A write is
 // on disk when it returns. Thread-safe, and cheap to copy.
 class Collection {
@@ -45,6 +50,8 @@ class Collection {
   absl::StatusOr<StoredImage> Get(int image) const;
   // Every image, in order of index.
   absl::StatusOr<std::vector<ImageInfo>> Images() const;
+  // Has the server read every image, and returns those that do not match their checksums.
+  absl::StatusOr<std::vector<DamagedImage>> Check() const;
 
   // The other images keep their indices.
   absl::Status Remove(int image, const WriteSettings& write = {}) const;

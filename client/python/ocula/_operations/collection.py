@@ -13,7 +13,7 @@ from google.protobuf.timestamp_pb2 import Timestamp
 from ocula import _wire
 from ocula._call import SERVICE, Call, Page, Result
 from ocula._errors import InvalidArgumentError
-from ocula._match_results import CollectionInfo, ImageInfo, StoredImage
+from ocula._match_results import CollectionInfo, DamagedImage, ImageInfo, StoredImage
 from ocula._operations.descriptors import Descriptors, convert
 from ocula.v1 import collection_pb2 as pb
 
@@ -185,6 +185,16 @@ def list_images(name: str, token: str) -> Call[Page[ImageInfo]]:
 
     request = pb.ListImagesRequest(page_size=_LARGEST_PAGE, page_token=token)
     return _call(request, decode, None, collection=name)
+
+
+def check(name: str, token: str) -> Call[Page[DamagedImage]]:
+    """The damage in the part of a collection that starts at `token`."""
+
+    def decode(reply: pb.CheckCollectionResponse) -> Page[DamagedImage]:
+        damaged = [DamagedImage(each.image, each.message) for each in reply.damaged]
+        return Page(damaged, reply.next_page_token)
+
+    return _call(pb.CheckCollectionRequest(page_token=token), decode, None, name=name)
 
 
 def remove(

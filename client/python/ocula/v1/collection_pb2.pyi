@@ -24,6 +24,22 @@ class AddImagesResponse(_message.Message):
     first_image: int
     def __init__(self, first_image: _Optional[int] = ...) -> None: ...
 
+class CheckCollectionRequest(_message.Message):
+    __slots__ = ["name", "page_token"]
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    PAGE_TOKEN_FIELD_NUMBER: _ClassVar[int]
+    name: str
+    page_token: str
+    def __init__(self, name: _Optional[str] = ..., page_token: _Optional[str] = ...) -> None: ...
+
+class CheckCollectionResponse(_message.Message):
+    __slots__ = ["damaged", "next_page_token"]
+    DAMAGED_FIELD_NUMBER: _ClassVar[int]
+    NEXT_PAGE_TOKEN_FIELD_NUMBER: _ClassVar[int]
+    damaged: _containers.RepeatedCompositeFieldContainer[DamagedImage]
+    next_page_token: str
+    def __init__(self, damaged: _Optional[_Iterable[_Union[DamagedImage, _Mapping]]] = ..., next_page_token: _Optional[str] = ...) -> None: ...
+
 class ClearCollectionRequest(_message.Message):
     __slots__ = ["name", "request_id"]
     NAME_FIELD_NUMBER: _ClassVar[int]
@@ -71,6 +87,14 @@ class CreateCollectionResponse(_message.Message):
     COLLECTION_FIELD_NUMBER: _ClassVar[int]
     collection: Collection
     def __init__(self, collection: _Optional[_Union[Collection, _Mapping]] = ...) -> None: ...
+
+class DamagedImage(_message.Message):
+    __slots__ = ["image", "message"]
+    IMAGE_FIELD_NUMBER: _ClassVar[int]
+    MESSAGE_FIELD_NUMBER: _ClassVar[int]
+    image: int
+    message: str
+    def __init__(self, image: _Optional[int] = ..., message: _Optional[str] = ...) -> None: ...
 
 class DeleteCollectionRequest(_message.Message):
     __slots__ = ["name", "request_id"]

@@ -28,6 +28,8 @@ class OculaServiceStub(object):
     The server then admits or refuses the call before reading
     it. Calls without it are read only a few at a time.
     ocula-chunked-reply  "1" allows a reply's large tensors to follow it in chunks.
+    ocula-client-id      Any text. Without a token or a client certificate, calls
+    with one id count as one caller's, whatever their connection.
     x-request-id         Names the call in the server's log; or else the trace id of
     "traceparent" does. The trailer x-request-id gives the name
     of a call that failed.
@@ -151,6 +153,11 @@ class OculaServiceStub(object):
                 request_serializer=ocula_dot_v1_dot_collection__pb2.ListImagesRequest.SerializeToString,
                 response_deserializer=ocula_dot_v1_dot_collection__pb2.ListImagesResponse.FromString,
                 )
+        self.CheckCollection = channel.unary_unary(
+                '/ocula.v1.OculaService/CheckCollection',
+                request_serializer=ocula_dot_v1_dot_collection__pb2.CheckCollectionRequest.SerializeToString,
+                response_deserializer=ocula_dot_v1_dot_collection__pb2.CheckCollectionResponse.FromString,
+                )
         self.RemoveImage = channel.unary_unary(
                 '/ocula.v1.OculaService/RemoveImage',
                 request_serializer=ocula_dot_v1_dot_collection__pb2.RemoveImageRequest.SerializeToString,
@@ -221,6 +228,8 @@ class OculaServiceServicer(object):
     The server then admits or refuses the call before reading
     it. Calls without it are read only a few at a time.
     ocula-chunked-reply  "1" allows a reply's large tensors to follow it in chunks.
+    ocula-client-id      Any text. Without a token or a client certificate, calls
+    with one id count as one caller's, whatever their connection.
     x-request-id         Names the call in the server's log; or else the trace id of
     "traceparent" does. The trailer x-request-id gives the name
     of a call that failed.
@@ -367,6 +376,13 @@ class OculaServiceServicer(object):
 
     def ListImages(self, request, context):
         """Lists a collection's images, a page at a time.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def CheckCollection(self, request, context):
+        """Finds a collection's damaged images, a part of it at a time.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -520,6 +536,11 @@ def add_OculaServiceServicer_to_server(servicer, server):
                     request_deserializer=ocula_dot_v1_dot_collection__pb2.ListImagesRequest.FromString,
                     response_serializer=ocula_dot_v1_dot_collection__pb2.ListImagesResponse.SerializeToString,
             ),
+            'CheckCollection': grpc.unary_unary_rpc_method_handler(
+                    servicer.CheckCollection,
+                    request_deserializer=ocula_dot_v1_dot_collection__pb2.CheckCollectionRequest.FromString,
+                    response_serializer=ocula_dot_v1_dot_collection__pb2.CheckCollectionResponse.SerializeToString,
+            ),
             'RemoveImage': grpc.unary_unary_rpc_method_handler(
                     servicer.RemoveImage,
                     request_deserializer=ocula_dot_v1_dot_collection__pb2.RemoveImageRequest.FromString,
@@ -595,6 +616,8 @@ class OculaService(object):
     The server then admits or refuses the call before reading
     it. Calls without it are read only a few at a time.
     ocula-chunked-reply  "1" allows a reply's large tensors to follow it in chunks.
+    ocula-client-id      Any text. Without a token or a client certificate, calls
+    with one id count as one caller's, whatever their connection.
     x-request-id         Names the call in the server's log; or else the trace id of
     "traceparent" does. The trailer x-request-id gives the name
     of a call that failed.
@@ -865,6 +888,23 @@ class OculaService(object):
         return grpc.experimental.unary_unary(request, target, '/ocula.v1.OculaService/ListImages',
             ocula_dot_v1_dot_collection__pb2.ListImagesRequest.SerializeToString,
             ocula_dot_v1_dot_collection__pb2.ListImagesResponse.FromString,
+            options, channel_credentials,
+            insecure, call_credentials, compression, wait_for_ready, timeout, metadata)
+
+    @staticmethod
+    def CheckCollection(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(request, target, '/ocula.v1.OculaService/CheckCollection',
+            ocula_dot_v1_dot_collection__pb2.CheckCollectionRequest.SerializeToString,
+            ocula_dot_v1_dot_collection__pb2.CheckCollectionResponse.FromString,
             options, channel_credentials,
             insecure, call_credentials, compression, wait_for_ready, timeout, metadata)
 

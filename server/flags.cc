@@ -10,7 +10,6 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_split.h"
-#include "common/file_io.h"
 #include "common/status.h"
 #include "common/wire/handshake.h"
 #include "engine/opencl/discovery.h"
@@ -245,14 +244,12 @@ absl::Status ReadTimes(Config& config) {
 }
 
 absl::Status ReadSecurity(Config& config) {
-  OCULA_ASSIGN_OR_RETURN(config.transport.tls,
-                         ReadTls(absl::GetFlag(FLAGS_tls_cert), absl::GetFlag(FLAGS_tls_key),
-                                 absl::GetFlag(FLAGS_tls_client_ca)));
-  const std::string path = absl::GetFlag(FLAGS_token_file);
-  if (path.empty()) return absl::OkStatus();
-  OCULA_ASSIGN_OR_RETURN(const std::string text, Prefixed("--token_file: ", ReadFile(path)));
-  OCULA_ASSIGN_OR_RETURN(config.gate.tokens,
-                         Prefixed(absl::StrCat("--token_file ", path, ": "), Tokens::Parse(text)));
+  OCULA_ASSIGN_OR_RETURN(
+      config.gate.credentials,
+      Credentials::Read(absl::GetFlag(FLAGS_token_file),
+                        {absl::GetFlag(FLAGS_tls_cert), absl::GetFlag(FLAGS_tls_key),
+                         absl::GetFlag(FLAGS_tls_client_ca)}));
+  config.transport.credentials = config.gate.credentials;
   return absl::OkStatus();
 }
 

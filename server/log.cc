@@ -1,11 +1,15 @@
 #include "server/log.h"
 
+#include <poll.h>
 #include <spdlog/logger.h>
-#include <spdlog/sinks/stdout_sinks.h>
+#include <spdlog/sinks/base_sink.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <array>
 #include <atomic>
+#include <climits>
+#include <mutex>
 #include <nlohmann/json.hpp>
 
 #include "absl/strings/ascii.h"
@@ -17,8 +21,39 @@ namespace {
 
 std::atomic<LogFormat> log_format = LogFormat::kText;
 
+std::atomic<int64_t> dropped_lines = 0;
+
+// O_NONBLOCK would reach every process that shares the stream, and a thread with a queue would lose
+// the last words before a crash. A pipe that is ready takes PIPE_BUF bytes without waiting.
+class ImpatientSink final : public spdlog::sinks::base_sink<std::mutex> {
+ private:
+  static bool Send(std::string_view& rest) {
+    pollfd room{STDERR_FILENO, POLLOUT};
+    while (!rest.empty() && poll(&room, 1, 0) == 1) {
+      const ssize_t sent = write(room.fd, rest.data(), std::min<size_t>(rest.size(), PIPE_BUF));
+      if (sent <= 0) break;
+      rest.remove_prefix(sent);
+    }
+    return rest.empty();
+  }
+
+  void sink_it_(const spdlog::details::log_msg& message) override {
+    spdlog::memory_buf_t line;
+    formatter_->format(message, line);
+    std::string_view earlier = unfinished_, rest(line.data(), line.size());
+    if (!Send(earlier) || (!Send(rest) && rest.size() == line.size())) {
+      ++dropped_lines;
+      rest = earlier;
+    }
+    unfinished_ = std::string(rest);
+  }
+  void flush_() override {}
+
+  std::string unfinished_;  // The end of a line that was begun.
+};
+
 spdlog::logger* NewLogger(const char* pattern) {
-  auto* logger = new spdlog::logger("ocula", std::make_shared<spdlog::sinks::stderr_sink_mt>());
+  auto* logger = new spdlog::logger("ocula", std::make_shared<ImpatientSink>());
   logger->set_pattern(pattern, spdlog::pattern_time_type::utc);
   return logger;
 }
@@ -51,6 +86,8 @@ std::string WithoutControls(absl::string_view message) {
 }  // namespace
 
 void SetLogFormat(LogFormat format) { log_format = format; }
+
+int64_t DroppedLogLines() { return dropped_lines; }
 
 void LogLine(Severity severity, absl::string_view message, const std::vector<LogField>& fields) {
   // Never destroyed: libraries' threads may log while the process exits.

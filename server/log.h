@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <variant>
 #include <vector>
@@ -18,9 +19,12 @@ struct LogField {
 
 // These are thread-safe.
 void SetLogFormat(LogFormat format);
-// Writes one line to standard error. No text can end the line, or pass for another field.
+// Writes one line to standard error. No text can end the line, or pass for another field. It
+// never waits for a reader: a line that has no room is dropped.
 void LogLine(Severity severity, absl::string_view message,
              const std::vector<LogField>& fields = {});
+
+int64_t DroppedLogLines();
 
 template <typename... Parts>
 void Log(Severity severity, const Parts&... parts) {

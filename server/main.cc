@@ -11,6 +11,7 @@
 #include "engine/opencl/discovery.h"
 #include "server/flags.h"
 #include "server/log.h"
+#include "server/rpc/acceptor.h"
 #include "server/server.h"
 
 namespace ocula::server {
@@ -22,21 +23,27 @@ void PrintDevices() {
   for (const engine::DeviceDescription& device : devices) std::cout << Describe(device) << "\n";
 }
 
+std::atomic<bool> is_reload_asked = false;
+
 // Call it before any other thread exists, so that all of them inherit the mask.
-void StopOnSignal(std::shared_ptr<StopRequest> stop) {
+void HeedSignals(std::shared_ptr<StopRequest> stop) {
   sigset_t signals;
   sigemptyset(&signals);
+  sigaddset(&signals, SIGHUP);
   sigaddset(&signals, SIGINT);
   sigaddset(&signals, SIGTERM);
   pthread_sigmask(SIG_BLOCK, &signals, nullptr);
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);  // A limit on file size is a full disk.
   std::thread([signals, stop = std::move(stop)] {
-    int signal = 0;
-    sigwait(&signals, &signal);
+    const auto await_stop = [&signals] {
+      int signal = 0;
+      while (sigwait(&signals, &signal) == 0 && signal == SIGHUP) is_reload_asked = true;
+      return signal;
+    };
+    await_stop();
     stop->Raise(absl::OkStatus());
-    sigwait(&signals, &signal);  // A second one will not wait for calls to finish.
-    std::_Exit(128 + signal);
+    std::_Exit(128 + await_stop());  // A second one will not wait for calls to finish.
   }).detach();
 }
 
@@ -74,12 +81,13 @@ int Main(int argc, char** argv) {
       break;
   }
   SetLogFormat(config->log_format);
+  RaiseFileLimit();
   LimitFreeMemory(config->gate.admission.max_host_bytes);
   opencl::PrepareDrivers(config->device.cache_dir);
   config->device.compiler = "/proc/self/exe";  // Still this program, after an upgrade on disk.
   const auto stop = std::make_shared<StopRequest>();
-  StopOnSignal(stop);
-  const absl::Status outcome = Serve(*config, *stop);
+  HeedSignals(stop);
+  const absl::Status outcome = Serve(*config, *stop, is_reload_asked);
   if (!outcome.ok()) Log(Severity::kError, outcome.message());
   return outcome.ok() ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -27,12 +27,14 @@ int64_t LeastBudget(const engine::Engine& engine, const engine::SegmentCache& ca
 
 Matching::Matching(const Config& config, engine::Engine& engine, engine::SegmentCache& cache)
     : config_(config),
-      store_(OpenStore(config.data_dir, config.database_url)),
+      store_(OpenStore(config.data_dir, config.database_url,
+                       [](const std::string& news) { Log(Severity::kWarning, news); })),
       catalog_(*store_, cache, LeastBudget(engine, cache)),
       searches_(engine, catalog_, cache),
-      readers_({kStoreThreads, config.engine.batching.max_queue_size}),
-      writers_({kStoreThreads, config.engine.batching.max_queue_size}),
-      streams_({config.gate.admission.max_streams, config.gate.admission.max_streams}),
+      readers_({"reads of the database", kStoreThreads, config.engine.batching.max_queue_size}),
+      writers_({"writes to the database", kStoreThreads, config.engine.batching.max_queue_size}),
+      streams_({"exports and streams of pairs", config.gate.admission.max_streams,
+                config.gate.admission.max_streams}),
       tidier_([this] { KeepTidy(); }) {}
 
 Matching::~Matching() {
@@ -67,18 +69,18 @@ void Matching::Sample(Metrics& metrics) const {
                  total(&StoreTotals::rows));
 }
 
-absl::StatusOr<MatchOutcome> Matching::Search(MatchCall match, const engine::Finishing& caller) {
+absl::StatusOr<MatchOutcome> Matching::Search(MatchCall match, const engine::Finishing& finishing) {
   const auto outcome = std::make_shared<std::promise<absl::StatusOr<MatchOutcome>>>();
   searches_.Submit(
-      std::move(match), {caller.deadline, caller.is_cancelled},
+      std::move(match), finishing.context,
       [outcome](absl::StatusOr<MatchOutcome> found) { outcome->set_value(std::move(found)); });
   return outcome->get_future().get();
 }
 
-std::vector<Route> Matching::Routes(Exchange& exchange, Metrics& metrics) {
+std::vector<ServiceRoute> Matching::Routes(Exchange& exchange, Metrics& metrics) {
   const CollectionSetting setting = {*store_,  catalog_, exchange,
                                      readers_, writers_, config_.engine.limits};
-  std::vector<Route> routes = CollectionRoutes(setting);
+  std::vector<ServiceRoute> routes = CollectionRoutes(setting);
   routes.push_back(ExportRoute(setting, streams_, config_.gate.idle_timeout));
   routes.push_back(MatchRoute(searches_, exchange, metrics.AddOperation("match")));
   routes.push_back(MatchPairsRoute(searches_, exchange, streams_, config_.gate.idle_timeout,

@@ -22,9 +22,9 @@ class Matching {
 
   Store& store() { return *store_; }
   // A pipeline's search. It blocks.
-  absl::StatusOr<MatchOutcome> Search(MatchCall match, const engine::Finishing& caller);
+  absl::StatusOr<MatchOutcome> Search(MatchCall match, const engine::Finishing& finishing);
 
-  std::vector<Route> Routes(Exchange& exchange, Metrics& metrics);
+  std::vector<ServiceRoute> Routes(Exchange& exchange, Metrics& metrics);
   // It must then outlive the metrics' exposure too.
   void Sample(Metrics& metrics) const;
 

@@ -20,6 +20,7 @@
 #include "server/rpc/stream.h"
 #include "server/rpc/transport.h"
 #include "server/shm/listener.h"
+#include "server/upkeep.h"
 
 namespace ocula::server {
 namespace {
@@ -119,9 +120,9 @@ wire::Parcel::Allocator AllocatorFor(engine::Device& device) {
   };
 }
 
-std::vector<Route> ServiceRoutes(const Config& config, engine::Engine& engine, Matching& matching,
-                                 Exchange& exchange, Metrics& metrics) {
-  std::vector<Route> routes = matching.Routes(exchange, metrics);
+std::vector<ServiceRoute> ServiceRoutes(const Config& config, engine::Engine& engine,
+                                        Matching& matching, Exchange& exchange, Metrics& metrics) {
+  std::vector<ServiceRoute> routes = matching.Routes(exchange, metrics);
   routes.push_back(InfoRoute(engine, config));
   for (const StreamOperation& operation : {ConvertFlowStream(), ConvertPipelineStream()}) {
     routes.push_back(StreamRoute(operation, engine, exchange, metrics.AddStream(operation.name)));
@@ -140,6 +141,7 @@ absl::StatusOr<std::unique_ptr<Transport>> ServeProbes(const Config& config, Hea
   std::vector<Route> routes = health.Routes();
   for (Route& route : routes) route.recorder = metrics.AddMethod(*route.method);
   const TransportOptions options{.addresses = {config.health_listen},
+                                 .spare_files = config.transport.spare_files / 2,
                                  .max_message_bytes = 1024,
                                  .max_buffered_bytes = 16 << 20};
   OCULA_ASSIGN_OR_RETURN(
@@ -148,8 +150,8 @@ absl::StatusOr<std::unique_ptr<Transport>> ServeProbes(const Config& config, Hea
   return probes;
 }
 
-void Announce(const Config& config, const Transport& transport) {
-  const bool is_open = config.transport.tls.certificate.empty() && config.gate.tokens.empty();
+void Announce(const Credentials& credentials, const Transport& transport) {
+  const bool is_open = credentials.tls() == nullptr && credentials.tokens()->empty();
   for (const std::string& address : transport.addresses()) {
     if (is_open && !IsLocal(address)) {
       Log(Severity::kWarning, address,
@@ -168,11 +170,12 @@ std::string Describe(const DeviceDescription& device) {
                          device.memory_bytes >> 20, device.platform, device.driver_version);
 }
 
-absl::Status Serve(const Config& config, StopRequest& stop) {
+absl::Status Serve(const Config& config, StopRequest& stop, std::atomic<bool>& is_reload_asked) {
+  Credentials& credentials = *config.gate.credentials;
   Metrics metrics;
   Reporter reporter(metrics, stop);
   Health health;
-  Gate gate(config.gate);
+  Gate gate(config.gate, std::bind_front(&Metrics::RecordCaller, &metrics));
   OCULA_ASSIGN_OR_RETURN(auto devices, OpenDevices(config, metrics, reporter));
   // Jobs that nobody waits for may hold its leases until the engine stops.
   engine::SegmentCache cache(config.collection_cache_bytes);
@@ -182,17 +185,17 @@ absl::Status Serve(const Config& config, StopRequest& stop) {
   transport_options.allocate = AllocatorFor(*devices.front());
   engine::Engine engine(std::move(devices), config.engine, reporter);
   Matching matching(config, engine, cache);
-  Exchange exchange(regions, matching.store(), gate.admission(), config.engine.limits,
+  Exchange exchange(regions, matching.store(), config.gate.admission, config.engine.limits,
                     {.search = std::bind_front(&Matching::Search, &matching)});
 
   // Probes have no token, and must be answered whatever the load.
   std::vector<Route> routes = health.Routes();
-  for (Route& route : ServiceRoutes(config, engine, matching, exchange, metrics))
+  for (ServiceRoute& route : ServiceRoutes(config, engine, matching, exchange, metrics))
     routes.push_back(gate.Guard(std::move(route)));
   for (Route& route : routes) route.recorder = metrics.AddMethod(*route.method);
   SampleProcess(metrics);
   SampleDevices(metrics, engine, cache);
-  SampleAdmission(metrics, gate.admission());
+  SampleGate(metrics, gate, credentials);
   CallLines call_lines(routes, config.shared_memory.socket);
   SampleSharedMemory(metrics, regions, call_lines);
   SampleQueue(metrics, "codecs", [&exchange] { return exchange.waiting_for_codecs(); });
@@ -207,12 +210,14 @@ absl::Status Serve(const Config& config, StopRequest& stop) {
   OCULA_ASSIGN_OR_RETURN(const auto transport,
                          Transport::Start(transport_options, std::move(routes)));
   OCULA_ASSIGN_OR_RETURN(const auto probes, ServeProbes(config, health, metrics));
+  metrics.Sample("ocula_refused_connections_total", "Connections closed for want of files.", {},
+                 [&transport] { return transport->refused_connections(); });
   Metrics::Exposure exposure;
   if (!config.metrics_listen.empty()) {
     OCULA_ASSIGN_OR_RETURN(exposure, metrics.Expose(config.metrics_listen));
     Log(Severity::kInfo, "metrics at http://", exposure.address, "/metrics");
   }
-  Announce(config, *transport);
+  Announce(credentials, *transport);
 
   std::mutex state_mutex;  // So that an older state cannot overwrite a newer one.
   reporter.on_state_change = [&] {
@@ -228,7 +233,12 @@ absl::Status Serve(const Config& config, StopRequest& stop) {
   Log(Severity::kInfo, "warming up");
   engine.Start(engine::KnownAnswers());
 
-  absl::Status cause = stop.Wait();
+  absl::Status cause;
+  {
+    const Upkeep upkeep({credentials, is_reload_asked, gate, regions, *transport, health,
+                         config.engine.recovery.hang_timeout});
+    cause = stop.Wait();
+  }
   Log(Severity::kInfo, "stopping");
   gate.Close();  // First, so that no call is accepted once readiness says otherwise.
   health.Close();

@@ -1,6 +1,7 @@
 // Puts the devices, the engine, gRPC and the metrics together.
 #pragma once
 
+#include <atomic>
 #include <mutex>
 #include <string>
 
@@ -32,8 +33,9 @@ class StopRequest {
   absl::Notification raised_;
 };
 
-// Serves until `stop` is raised or no device is left. Errors say what to do.
-absl::Status Serve(const Config& config, StopRequest& stop);
+// Serves until `stop` is raised or no device is left. Errors say what to do. Setting
+// `is_reload_asked` has it read its tokens and TLS files again.
+absl::Status Serve(const Config& config, StopRequest& stop, std::atomic<bool>& is_reload_asked);
 
 // One line about a device.
 std::string Describe(const engine::DeviceDescription& device);

@@ -8,6 +8,7 @@
 #include <limits>
 #include <mutex>
 #include <optional>
+#include <random>
 #include <utility>
 #include <vector>
 
@@ -109,13 +110,18 @@ bool IsRefusal(const absl::Status& error) {
   return !LogIdOf(error).empty() && ReasonOf(error) != kDeviceLost;
 }
 
+std::string NewClientId() {
+  std::random_device random;
+  return absl::StrCat(absl::Hex(std::uniform_int_distribution<uint64_t>()(random)));
+}
+
 class GrpcStream final : public MessageStream {
  public:
   // `request_bytes` is the size of a call's only request.
   GrpcStream(grpc::Channel& channel, const char* method, ClientOptions options,
-             std::optional<size_t> request_bytes)
+             const std::string& client_id, std::optional<size_t> request_bytes)
       : options_(std::move(options)) {
-    Describe(context_, IdentityOf(options_));
+    Describe(context_, IdentityOf(options_, client_id));
     if (request_bytes) context_.AddMetadata(wire::kRequestBytesKey, absl::StrCat(*request_bytes));
     stream_.reset(
         grpc::internal::ClientReaderWriterFactory<grpc::ByteBuffer, grpc::ByteBuffer>::Create(
@@ -215,7 +221,7 @@ struct Channel::Attempt {
 };
 
 Channel::Channel(const ClientOptions& options)
-    : options_(WithEnvironment(options)), replicas_(Connect(options_)) {
+    : options_(WithEnvironment(options)), id_(NewClientId()), replicas_(Connect(options_)) {
   if (!replicas_.ok()) return;
   if (!options_.tls && (*replicas_)->is_one_server_with_no_proxy())
     bulk_lines_ = LeftToParent(std::make_shared<BulkLines>(options_.address));
@@ -279,7 +285,7 @@ absl::StatusOr<Parcel> Channel::Send(Attempt& attempt, const Parcel& request,
   OCULA_ASSIGN_OR_RETURN(wire::Rope bytes, Serialize(request));
   const auto size = static_cast<size_t>(bytes.size());
   Outgoing call{.method = attempt.method,
-                .metadata = IdentityOf(options_),
+                .metadata = IdentityOf(options_, id_),
                 .request = std::move(bytes).TakePieces(),
                 .request_bytes = size,
                 .reply_prototype = attempt.reply_prototype,
@@ -332,7 +338,7 @@ Leg Channel::OpenLeg(const char* method, const Parcel& first, Requests requests,
   const bool is_only = requests == Requests::kOne;
   const auto [channel, was_connected] = (*replicas_)->Choose(absl::InfiniteFuture());
   auto stream = std::make_unique<GrpcStream>(
-      channel, method, options_, is_only ? std::optional(bytes->Length()) : std::nullopt);
+      channel, method, options_, id_, is_only ? std::optional(bytes->Length()) : std::nullopt);
   stream->Write(bytes);
   if (is_only) stream->CloseWriting();
   if (!shares_memory || shared_memory_ == nullptr) return {std::move(stream), was_connected};

@@ -73,6 +73,7 @@ class Channel {
               bool shares_memory) const;
 
   ClientOptions options_;
+  std::string id_;  // So that the server takes all its connections for one caller.
   absl::StatusOr<std::shared_ptr<Replicas>> replicas_;
   // Each of these is null if the options rule it out.
   std::shared_ptr<BulkLines> bulk_lines_;

@@ -37,8 +37,8 @@ absl::string_view Lookup(const Metadata& metadata, absl::string_view key) {
   return found == metadata.end() ? absl::string_view() : found->second;
 }
 
-Metadata IdentityOf(const ClientOptions& options) {
-  Metadata metadata;
+Metadata IdentityOf(const ClientOptions& options, const std::string& client_id) {
+  Metadata metadata = {{wire::kClientIdKey, client_id}};
   if (!options.token.empty())
     metadata.emplace_back(wire::kAuthorizationKey, "Bearer " + options.token);
   if (!options.log_id.empty()) metadata.emplace_back(wire::kRequestIdKey, options.log_id);

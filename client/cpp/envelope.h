@@ -18,7 +18,7 @@ using Metadata = std::vector<std::pair<std::string, std::string>>;
 absl::string_view Lookup(const Metadata& metadata, absl::string_view key);
 
 // The token and the log id.
-Metadata IdentityOf(const ClientOptions& options);
+Metadata IdentityOf(const ClientOptions& options, const std::string& client_id);
 
 // An error if no server could read it.
 absl::StatusOr<wire::Rope> Serialize(const wire::Parcel& request);

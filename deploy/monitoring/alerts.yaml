@@ -103,3 +103,38 @@ groups:
         annotations:
           summary: "{{ $labels.instance }} cannot read its collections."
           action: Check the disk under --data_dir, or the database at --database_url.
+
+      - alert: OculaDataLoss
+        expr: increase(grpc_server_handled_total{job="ocula", grpc_code="DataLoss"}[30m]) > 0
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $labels.instance }} has damaged or lost collections."
+          action: Run `ocula collection check`, and remove or restore what it names.
+
+      - alert: OculaWritesFailing
+        expr: sum by (instance) (increase(grpc_server_handled_total{job="ocula", grpc_method="AddImages", grpc_code=~"ResourceExhausted|FailedPrecondition"}[30m])) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.instance }} is refusing to add images."
+          action: Check whether its disk or database is full or read-only.
+
+      - alert: OculaCredentialsStale
+        expr: min_over_time(ocula_credentials_stale{job="ocula"}[3m]) == 1
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.instance }} still uses its earlier tokens or certificate."
+          action: Its log says what is wrong with the new file. A token that it was to revoke still works.
+
+      - alert: OculaRefusingConnections
+        expr: increase(ocula_refused_connections_total{job="ocula"}[10m]) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.instance }} is near its limit on open files."
+          action: Find the caller that leaks connections, or raise the hard limit.
+
+      - alert: OculaDroppingLogs
+        expr: increase(ocula_dropped_log_lines_total{job="ocula"}[10m]) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.instance }} is dropping log lines."
+          action: Check whatever reads its standard error.

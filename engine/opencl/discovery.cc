@@ -10,6 +10,7 @@
 #include "absl/strings/str_split.h"
 #include "common/status.h"
 #include "engine/opencl/driver.h"
+#include "engine/opencl/scratch_folder.h"
 
 namespace ocula::opencl {
 namespace {
@@ -62,11 +63,6 @@ absl::StatusOr<std::vector<DeviceDescription>> ByIndices(const std::vector<Devic
   return chosen;
 }
 
-fs::path& TemporaryFolder() {
-  static fs::path folder;
-  return folder;
-}
-
 // Linux may wake two of PoCL's threads on one core, which doubles a short kernel's time. PoCL can
 // pin them, but always to the first cores, so that suits only a process that is to use them all.
 void PinPoclThreads() {
@@ -95,17 +91,11 @@ void PrepareDrivers(const fs::path& cache_dir) {
     setenv("CUDA_CACHE_PATH", folder.c_str(), 0);
   }
   if (std::getenv("POCL_CACHE_DIR") != nullptr) return;
-  fs::path folder = cache_dir / "pocl";
-  if (!can_keep(folder)) {
-    std::string pattern = fs::temp_directory_path(error) / "ocula-pocl-XXXXXX";
-    if (mkdtemp(pattern.data()) == nullptr) return;
-    TemporaryFolder() = folder = pattern;
-    std::atexit([] {
-      std::error_code ignored;
-      fs::remove_all(TemporaryFolder(), ignored);
-    });
-  }
-  setenv("POCL_CACHE_DIR", folder.c_str(), 0);
+  // PoCL can neither compile nor load a program without writing here, and cannot move later. What
+  // is worth keeping is in Ocula's own cache, which may then turn read-only.
+  fs::path folder = NewScratchFolder("ocula-pocl-");
+  if (folder.empty() && can_keep(cache_dir / "pocl")) folder = cache_dir / "pocl";
+  if (!folder.empty()) setenv("POCL_CACHE_DIR", folder.c_str(), 0);
 }
 
 std::vector<DeviceDescription> ListDevices() {

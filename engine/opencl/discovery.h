@@ -11,9 +11,8 @@
 
 namespace ocula::opencl {
 
-// Sets the drivers' variables, which put their own caches under `cache_dir`. PoCL cannot compile
-// without a writable one, so may get a temporary folder instead. Call it before any thread starts
-// and before any other OpenCL call.
+// Sets the drivers' variables, which put NVIDIA's cache under `cache_dir` and PoCL's in a temporary
+// folder. Call it before any thread starts and before any other OpenCL call.
 void PrepareDrivers(const std::filesystem::path& cache_dir);
 
 // The devices of every platform.

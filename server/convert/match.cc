@@ -143,6 +143,7 @@ absl::StatusOr<engine::Step> ReadStep(const v1::MatchRequest& request, const Sou
       DescriptorsAt(match, call.pending[i]) = std::move(descriptors[i]);
     OCULA_ASSIGN_OR_RETURN(MatchOutcome outcome, services.search(std::move(match), finishing));
     engine::AddReport(outcome.report, finishing.report);
+    std::ranges::move(outcome.reserved, std::back_inserter(finishing.reserved));
     return std::visit([](auto& result) { return AsTensors(std::move(result)); }, outcome.result);
   };
   return step;

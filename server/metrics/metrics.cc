@@ -108,6 +108,8 @@ struct Metrics::Families {
       Define(prometheus::BuildCounter(), "grpc_server_handled_total", "Calls ended, by status.");
   Family<Counter>& refusals =
       Define(prometheus::BuildCounter(), "ocula_refusals_total", "Calls turned away, by reason.");
+  Family<Counter>& callers = Define(prometheus::BuildCounter(), "ocula_caller_calls_total",
+                                    "Calls ended, by their token's name and their status.");
   Family<Histogram>& handling =
       Define(prometheus::BuildHistogram(), "grpc_server_handling_seconds",
              "Time from a call's start until its status is ready to send.");
@@ -208,6 +210,12 @@ void Metrics::RecordBuild(const engine::DeviceDescription& device, engine::Progr
   families_->build_time.Add(BuildLabels(device, origin)).Increment(absl::ToDoubleSeconds(time));
 }
 
+void Metrics::RecordCaller(const std::string& name, const absl::Status& status) {
+  families_->callers
+      .Add({{"caller", name}, {"grpc_code", kCodeNames.at(static_cast<size_t>(status.code()))}})
+      .Increment();
+}
+
 void Metrics::Sample(const std::string& name, const std::string& help, const Labels& labels,
                      std::function<double()> read) {
   Samples::Series series{.read = std::move(read)};
@@ -219,7 +227,9 @@ absl::StatusOr<Metrics::Exposure> Metrics::Expose(const std::string& address) {
   // Never destroyed: that takes up to two seconds, and the process is ending anyway.
   static prometheus::Exposer* exposer = nullptr;
   try {
-    exposer = new prometheus::Exposer(address);
+    // A connection keeps its thread until it has sent a request, or has had its time to.
+    exposer = new prometheus::Exposer(std::vector<std::string>{
+        "listening_ports", address, "num_threads", "32", "request_timeout_ms", "2000"});
   } catch (const std::exception&) {
     return absl::FailedPreconditionError(
         absl::StrCat("cannot serve metrics on ", address,

@@ -40,6 +40,9 @@ class Metrics {
   void RecordBuild(const engine::DeviceDescription& device, engine::ProgramOrigin origin,
                    absl::Duration time);
 
+  // Its series starts with its first call.
+  void RecordCaller(const std::string& name, const absl::Status& status);
+
   absl::StatusOr<Exposure> Expose(const std::string& address);
 
  private:

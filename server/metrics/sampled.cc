@@ -3,10 +3,13 @@
 #include <unistd.h>
 
 #include <ctime>
+#include <filesystem>
 #include <fstream>
 
 #include "absl/strings/str_cat.h"
 #include "absl/time/clock.h"
+#include "server/log.h"
+#include "server/rpc/acceptor.h"
 
 namespace ocula::server {
 namespace {
@@ -17,12 +20,21 @@ int64_t ResidentBytes() {
   return resident * sysconf(_SC_PAGESIZE);
 }
 
+int64_t OpenFiles() {
+  std::error_code ignored;
+  return std::distance(std::filesystem::directory_iterator("/proc/self/fd", ignored), {});
+}
+
 }  // namespace
 
 void SampleProcess(Metrics& metrics) {
   metrics.Sample("process_resident_memory_bytes", "Host memory in use.", {}, ResidentBytes);
   metrics.Sample("process_cpu_seconds_total", "Processor time used.", {},
                  [] { return static_cast<double>(std::clock()) / CLOCKS_PER_SEC; });
+  metrics.Sample("process_open_fds", "Open files and connections.", {}, OpenFiles);
+  metrics.Sample("process_max_fds", "The limit on them.", {}, FileLimit);
+  metrics.Sample("ocula_dropped_log_lines_total", "Lines that standard error had no room for.", {},
+                 DroppedLogLines);
   metrics.Sample("process_start_time_seconds", "When the server started, since 1970.", {},
                  [start = absl::ToUnixSeconds(absl::Now())] { return start; });
 }
@@ -69,10 +81,15 @@ void SampleSharedMemory(Metrics& metrics, const Regions& regions, const CallLine
                  [&lines] { return lines.count(); });
 }
 
-void SampleAdmission(Metrics& metrics, const Admission& admission) {
-  metrics.Sample("ocula_host_bytes", "The requests and replies that are held.", {},
-                 [&admission] { return admission.bytes(); });
-  SampleQueue(metrics, "undeclared_reads", [&admission] { return admission.waiting_reads(); });
+void SampleGate(Metrics& metrics, const Gate& gate, const Credentials& credentials) {
+  metrics.Sample("ocula_host_bytes", "The requests and results that are held or reserved.", {},
+                 [&gate] { return gate.admission().bytes(); });
+  metrics.Sample("ocula_displaced_calls_total",
+                 "Calls ended to give another caller its share of memory or streams.", {},
+                 [&gate] { return gate.admission().displaced_calls(); });
+  SampleQueue(metrics, "undeclared_reads", [&gate] { return gate.read_turns().waiting(); });
+  metrics.Sample("ocula_credentials_stale", "1 while a token or TLS file is broken.", {},
+                 [&credentials] { return credentials.is_stale() ? 1 : 0; });
 }
 
 }  // namespace ocula::server

@@ -4,7 +4,7 @@
 #include "engine/runtime/engine.h"
 #include "engine/search/segment_cache.h"
 #include "server/metrics/metrics.h"
-#include "server/rpc/admission.h"
+#include "server/rpc/gate.h"
 #include "server/shm/call_lines.h"
 #include "server/shm/regions.h"
 
@@ -14,7 +14,7 @@ namespace ocula::server {
 void SampleProcess(Metrics& metrics);
 void SampleDevices(Metrics& metrics, const engine::Engine& engine,
                    const engine::SegmentCache& cache);
-void SampleAdmission(Metrics& metrics, const Admission& admission);
+void SampleGate(Metrics& metrics, const Gate& gate, const Credentials& credentials);
 void SampleSharedMemory(Metrics& metrics, const Regions& regions, const CallLines& lines);
 void SampleQueue(Metrics& metrics, const std::string& queue, std::function<int64_t()> depth);
 

@@ -6,14 +6,12 @@
 
 #include <algorithm>
 #include <cerrno>
-#include <filesystem>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
-#include "common/loopback.h"
 
 namespace ocula::server {
 namespace {
@@ -59,23 +57,6 @@ bool IsUnixSocketLive(absl::string_view address) {
       connect(probe, reinterpret_cast<const sockaddr*>(&name), sizeof name) == 0 || errno == EAGAIN;
   close(probe);
   return live;
-}
-
-// gRPC has no public way to its sockets.
-void UnpaceLoopbackListeners() {
-  std::error_code error;
-  for (std::filesystem::directory_iterator each("/proc/self/fd", error), end; !error && each != end;
-       each.increment(error)) {
-    int descriptor = 0, listens = 0;
-    sockaddr_storage address{};
-    socklen_t flag_size = sizeof listens, address_size = sizeof address;
-    if (absl::SimpleAtoi(each->path().filename().string(), &descriptor) &&
-        getsockopt(descriptor, SOL_SOCKET, SO_ACCEPTCONN, &listens, &flag_size) == 0 &&
-        listens != 0 &&
-        getsockname(descriptor, reinterpret_cast<sockaddr*>(&address), &address_size) == 0) {
-      UnpaceIfLoopback(descriptor, address);
-    }
-  }
 }
 
 }  // namespace ocula::server

@@ -20,7 +20,4 @@ std::string WithPort(absl::string_view address, int port);
 // Whether something accepts connections at a unix:PATH address.
 bool IsUnixSocketLive(absl::string_view address);
 
-// Applies UnpaceIfLoopback() to each of this process's listening sockets.
-void UnpaceLoopbackListeners();
-
 }  // namespace ocula::server

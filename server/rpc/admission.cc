@@ -1,85 +1,139 @@
 #include "server/rpc/admission.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "common/status.h"
 
 namespace ocula::server {
-namespace {
 
-template <typename Release>
-Admission::Lease LeaseUntil(const Admission* admission, Release release) {
-  return {admission, [release](const void* /*admission*/) { release(); }};
+std::shared_ptr<Admission::Account> Admission::Open(Terms terms) {
+  auto account = std::make_unique<Account>();
+  account->terms_ = std::move(terms);
+  std::unique_lock lock(mutex_);
+  const auto place = accounts_.insert(accounts_.begin(), account.get());
+  lock.unlock();
+  return {account.release(), [this, place](Account* closed) {
+            const std::unique_ptr<Account> owned(closed);
+            const std::lock_guard closing(mutex_);
+            accounts_.erase(place);
+          }};
 }
 
-}  // namespace
-
-Admission::Admission(const AdmissionLimits& limits)
-    : limits_(limits),
-      free_turns_(std::max<int64_t>(limits.max_host_bytes / limits.max_message_bytes, 2)) {}
-
-Admission::Lease Admission::Count(int64_t bytes) {
-  bytes_ += bytes;
-  return LeaseUntil(this, [this, bytes] { bytes_ -= bytes; });
+std::optional<std::vector<Admission::Account*>> Admission::WhoMakesRoom(const Resource& resource,
+                                                                        Caller asker,
+                                                                        int64_t amount) const {
+  std::vector<Account*> chosen;
+  int64_t missing = resource.share.total() + amount - resource.limit;
+  if (missing <= 0) return chosen;
+  FairShare rest = resource.share;
+  while (missing > 0) {
+    const std::optional<Caller> greediest = rest.WhoGivesWay(asker, amount);
+    if (!greediest) return std::nullopt;
+    const auto newest = std::ranges::find_if(accounts_, [&](Account* each) {
+      return each->terms_.caller == greediest && each->terms_.give_way &&
+             each->*resource.held > 0 && std::ranges::count(chosen, each) == 0;
+    });
+    if (newest == accounts_.end()) {
+      rest.Add(*greediest, -rest.HeldBy(*greediest));
+      continue;
+    }
+    chosen.push_back(*newest);
+    missing -= (*newest)->*resource.held;
+    rest.Add(*greediest, -((*newest)->*resource.held));
+  }
+  return chosen;
 }
 
-absl::StatusOr<Admission::Lease> Admission::Reserve(absl::string_view what, int64_t bytes,
-                                                    int64_t own_bytes) {
-  const int64_t most = limits_.max_host_bytes;
-  if (own_bytes + bytes > most) {
+Lease Admission::Take(const std::shared_ptr<Account>& account, Resource& resource, int64_t amount,
+                      bool is_reply) {
+  const Caller caller = account->terms_.caller;
+  std::vector<std::function<void(const absl::Status&)>> endings;
+  {
+    const std::lock_guard lock(mutex_);
+    if (account->is_displaced_) return nullptr;
+    const int64_t passed = is_reply ? std::min(amount, account->bytes_) : 0;
+    const auto displaced = WhoMakesRoom(resource, caller, amount - passed);
+    if (!displaced) return nullptr;
+    for (Account* each : *displaced) {
+      for (Resource* any : {&bytes_, &streams_})
+        any->share.Add(each->terms_.caller, -std::exchange(each->*any->held, 0));
+      each->is_displaced_ = true;
+      endings.push_back(std::exchange(each->terms_.give_way, nullptr));
+    }
+    resource.share.Add(caller, amount - passed);
+    *account.*resource.held += amount - passed;
+    account->passed_to_reply_ += passed;
+  }
+  for (const auto& give_way : endings) {
+    ++displaced_calls_;
+    give_way(Unavailable(kOverloaded,
+                         absl::StrCat("this caller held more than its share of ", resource.flag,
+                                      ", so the call gave way to another's")));
+  }
+  return {account.get(), [this, account, &resource, amount, is_reply](const void* /*account*/) {
+            GiveBack(*account, resource, amount, is_reply);
+          }};
+}
+
+void Admission::GiveBack(Account& account, Resource& resource, int64_t amount, bool is_reply) {
+  const std::lock_guard lock(mutex_);
+  if (account.is_displaced_) return;
+  if (&resource == &bytes_) {
+    // What the reply took from leases that still live goes back to them.
+    const int64_t staying =
+        is_reply ? account.passed_to_reply_ : std::min(amount, account.passed_to_reply_);
+    account.passed_to_reply_ -= staying;
+    amount -= staying;
+  }
+  resource.share.Add(account.terms_.caller, -amount);
+  account.*resource.held -= amount;
+}
+
+absl::StatusOr<Lease> Admission::TakeBytes(const std::shared_ptr<Account>& account,
+                                           absl::string_view what, int64_t bytes, bool is_reply) {
+  const int64_t own = account->terms_.is_stream || is_reply ? 0 : BytesOf(*account);
+  if (own + bytes > bytes_.limit) {
     return Exhausted(what, " takes ", bytes, " bytes",
-                     own_bytes > 0 ? absl::StrCat(" beside the request's other ", own_bytes) : "",
-                     "; max_host_bytes is ", most);
+                     own > 0 ? absl::StrCat(" beside the request's other ", own) : "",
+                     "; max_host_bytes is ", bytes_.limit);
   }
-  int64_t held = bytes_;
-  while (held + bytes <= most) {
-    if (!bytes_.compare_exchange_weak(held, held + bytes)) continue;
-    return LeaseUntil(this, [this, bytes] { bytes_ -= bytes; });
-  }
+  if (Lease lease = Take(account, bytes_, bytes, is_reply)) return lease;
   return Unavailable(kOverloaded,
-                     absl::StrCat(what, " takes ", bytes, " bytes, and other calls hold ", held,
-                                  "; max_host_bytes is ", most));
+                     absl::StrCat(what, " takes ", bytes, " bytes, and other calls hold ",
+                                  this->bytes(), "; max_host_bytes is ", bytes_.limit));
 }
 
-absl::StatusOr<Admission::Lease> Admission::OpenStream() {
-  const int open = ++streams_;
-  Lease lease = LeaseUntil(this, [this] { --streams_; });
-  if (open <= limits_.max_streams) return lease;
+absl::StatusOr<Lease> Admission::Reserve(const std::shared_ptr<Account>& account,
+                                         absl::string_view what, int64_t bytes) {
+  return TakeBytes(account, what, bytes, /*is_reply=*/false);
+}
+
+absl::StatusOr<Lease> Admission::ReserveReply(const std::shared_ptr<Account>& account,
+                                              int64_t bytes) {
+  return TakeBytes(account, "the reply", bytes, /*is_reply=*/true);
+}
+
+absl::StatusOr<Lease> Admission::OpenStream(const std::shared_ptr<Account>& account) {
+  if (Lease lease = Take(account, streams_, 1, /*is_reply=*/false)) return lease;
   return Unavailable(
       kOverloaded, absl::StrCat("too many streams are open; max_streams is ", limits_.max_streams));
 }
 
-Admission::Lease Admission::LeaseTurn() {
-  return LeaseUntil(this, [this] {
-    std::unique_lock lock(mutex_);
-    if (waiting_.empty()) {
-      ++free_turns_;
-      return;
-    }
-    const std::function<void(Lease)> next = std::move(waiting_.front());
-    waiting_.pop_front();
-    lock.unlock();
-    next(LeaseTurn());
-  });
-}
-
-absl::Status Admission::ReadInTurn(std::function<void(Lease)> read) {
-  std::unique_lock lock(mutex_);
-  if (free_turns_ > 0) {
-    --free_turns_;
-    lock.unlock();
-    read(LeaseTurn());
-  } else if (std::ssize(waiting_) < limits_.max_waiting_reads) {
-    waiting_.push_back(std::move(read));
-  } else {
-    return Unavailable(kOverloaded, "too many requests of undeclared size are waiting to be read");
-  }
-  return absl::OkStatus();
-}
-
-int64_t Admission::waiting_reads() const {
+bool Admission::Protect(Account& account) {
   const std::lock_guard lock(mutex_);
-  return std::ssize(waiting_);
+  account.terms_.give_way = nullptr;
+  return !account.is_displaced_;
+}
+
+int64_t Admission::BytesOf(const Account& account) const {
+  const std::lock_guard lock(mutex_);
+  return account.bytes_;
+}
+
+int64_t Admission::bytes() const {
+  const std::lock_guard lock(mutex_);
+  return bytes_.share.total();
 }
 
 }  // namespace ocula::server

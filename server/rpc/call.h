@@ -11,6 +11,7 @@
 
 #include "absl/status/statusor.h"
 #include "absl/time/time.h"
+#include "common/request_context.h"
 #include "common/wire/parcel.h"
 #include "server/rpc/tokens.h"
 
@@ -38,8 +39,9 @@ class Call {
   virtual void Reply(const wire::Parcel& message) = 0;
   virtual void Finish(const absl::Status& status) = 0;
 
-  // Fails the read and the write that are under way.
-  virtual void Cancel() = 0;
+  // Fails the read and the write that are under way. The caller may hear the status's code and
+  // message, but no trailer.
+  virtual void Cancel(const absl::Status& status) = 0;
 
   // Moves work to the transport's threads.
   virtual void Post(std::function<void()> work) = 0;
@@ -50,9 +52,23 @@ class Call {
   virtual void AddTrailer(const std::string& key, const std::string& value) = 0;
   virtual std::optional<std::string> Metadata(const char* key) const = 0;
   virtual std::string peer() const = 0;
+  // Equal for calls with one client certificate or, without that, from one client or connection.
+  virtual uint64_t origin() const = 0;
 
   virtual bool cancelled() const = 0;
   virtual std::chrono::steady_clock::time_point deadline() const = 0;
+};
+
+// A call that the gate has let in. It counts as cancelled once it has had to give way to another
+// caller's, and then fails its reads and writes.
+class AdmittedCall : public Call {
+ public:
+  virtual const std::shared_ptr<const Grant>& grant() const = 0;
+  virtual Caller caller() const = 0;
+  // For work on its behalf, which then keeps it alive.
+  virtual RequestContext context() = 0;
+  // Host memory. RESOURCE_EXHAUSTED if `what` could never fit, and overload if it does not now.
+  virtual absl::StatusOr<Lease> Reserve(absl::string_view what, int64_t bytes) = 0;
 };
 
 // Reads the one request of a call that takes one, and ends the call itself if that fails.
@@ -88,10 +104,16 @@ inline std::string PathOf(const google::protobuf::MethodDescriptor& method) {
 struct Route {
   const google::protobuf::MethodDescriptor* method = nullptr;
   std::function<void(const std::shared_ptr<Call>&)> handler;
+  CallRecorder recorder;
+};
+
+// One that is for the gate to guard.
+struct ServiceRoute {
+  const google::protobuf::MethodDescriptor* method = nullptr;
+  std::function<void(const std::shared_ptr<AdmittedCall>&)> handler;
   Access access = Access::kRead;
   // If set, it says when a call would be refused, so that it need not be read.
-  std::function<bool()> is_full;
-  CallRecorder recorder;
+  std::function<bool(Caller)> is_full_for;
 };
 
 }  // namespace ocula::server

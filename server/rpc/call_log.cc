@@ -49,6 +49,7 @@ void LogCall(const EndedCall& call) {
                                   {"seconds", absl::ToDoubleSeconds(call.time)},
                                   {"request_id", call.request_id},
                                   {"peer", call.peer}};
+  if (!call.caller.empty()) fields.push_back({"caller", call.caller});
   if (!call.status.ok()) fields.push_back({"error", std::string(call.status.message())});
   if (call.reply != nullptr) AddReport(*call.reply, fields);
   const bool failed = IsServersFault(call.status);

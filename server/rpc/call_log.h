@@ -18,6 +18,7 @@ struct EndedCall {
   const google::protobuf::MethodDescriptor& method;
   std::string request_id;
   std::string peer;
+  std::string caller;  // Its token's name, if that has one.
   absl::Status status;
   absl::Duration time;
   const wire::Message* reply = nullptr;

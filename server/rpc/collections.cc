@@ -11,7 +11,13 @@
 namespace ocula::server {
 namespace {
 
-using Setting = const CollectionSetting&;
+// What one call works with.
+struct CallSetting : CollectionSetting {
+  AdmittedCall& call;
+  std::vector<Lease>& reserved;  // For its reply.
+};
+
+using Setting = const CallSetting&;
 template <typename Request>
 using In = const wire::ParcelOf<Request>&;
 template <typename Response>
@@ -23,20 +29,36 @@ constexpr absl::string_view kFromImage = "image:";
 absl::StatusOr<std::unique_ptr<Snapshot>> Open(Setting setting, absl::string_view field,
                                                const std::string& name) {
   OCULA_RETURN_IF_ERROR(CheckCollectionName(field, name));
-  return setting.store.Open(name);
+  return setting.store.Open(name, setting.call.caller());
+}
+
+// Tokens with different prefixes have ids of their own. No caller's text has that byte.
+std::string Scoped(Setting setting, const std::string& id) {
+  const std::string& prefix = setting.call.grant()->prefix;
+  return prefix.empty() || id.empty() ? id : absl::StrCat(prefix, "\xff", id);
+}
+
+absl::StatusOr<int> ReadFirstImage(const std::string& page_token) {
+  OCULA_ASSIGN_OR_RETURN(const std::string place, ReadPageToken(kFromImage, page_token));
+  int first = 0;
+  if (!place.empty() && !absl::SimpleAtoi(place, &first)) return Invalid("page_token is damaged");
+  return first;
 }
 
 // Checks what every write has.
 template <typename Request>
-absl::StatusOr<WriteId> BeginWrite(In<Request> request, absl::string_view field,
+absl::StatusOr<WriteId> BeginWrite(Setting setting, In<Request> request, absl::string_view field,
                                    const std::string& name) {
   OCULA_RETURN_IF_ERROR(CheckCollectionName(field, name));
-  return ReadWriteId(request, request->request_id());
+  OCULA_ASSIGN_OR_RETURN(WriteId write, ReadWriteId(request, request->request_id()));
+  write.id = Scoped(setting, write.id);
+  return write;
 }
 
 absl::Status Create(Setting setting, In<v1::CreateCollectionRequest> request,
                     Out<v1::CreateCollectionResponse> response) {
-  OCULA_ASSIGN_OR_RETURN(const WriteId write, BeginWrite(request, "name", request->name()));
+  OCULA_ASSIGN_OR_RETURN(const WriteId write,
+                         BeginWrite(setting, request, "name", request->name()));
   OCULA_ASSIGN_OR_RETURN(const auto ttl, ReadTtl(*request));
   OCULA_ASSIGN_OR_RETURN(const CollectionInfo info,
                          setting.store.Create(write, request->name(), ttl));
@@ -56,7 +78,8 @@ absl::Status List(Setting setting, In<v1::ListCollectionsRequest> request,
   OCULA_ASSIGN_OR_RETURN(const int size, ReadPageSize(request->page_size()));
   OCULA_ASSIGN_OR_RETURN(const std::string after,
                          ReadPageToken(kAfterCollection, request->page_token()));
-  OCULA_ASSIGN_OR_RETURN(auto page, setting.store.List(after, size + 1));
+  OCULA_ASSIGN_OR_RETURN(auto page,
+                         setting.store.List(setting.call.grant()->prefix, after, size + 1));
   if (std::ssize(page) > size) {
     page.pop_back();
     response->set_next_page_token(PageToken(kAfterCollection, page.back().name));
@@ -67,7 +90,8 @@ absl::Status List(Setting setting, In<v1::ListCollectionsRequest> request,
 
 absl::Status Clear(Setting setting, In<v1::ClearCollectionRequest> request,
                    Out<v1::ClearCollectionResponse> /*response*/) {
-  OCULA_ASSIGN_OR_RETURN(const WriteId write, BeginWrite(request, "name", request->name()));
+  OCULA_ASSIGN_OR_RETURN(const WriteId write,
+                         BeginWrite(setting, request, "name", request->name()));
   OCULA_RETURN_IF_ERROR(setting.store.Clear(write, request->name()));
   setting.catalog.Refresh(request->name());
   return absl::OkStatus();
@@ -75,7 +99,8 @@ absl::Status Clear(Setting setting, In<v1::ClearCollectionRequest> request,
 
 absl::Status Delete(Setting setting, In<v1::DeleteCollectionRequest> request,
                     Out<v1::DeleteCollectionResponse> /*response*/) {
-  OCULA_ASSIGN_OR_RETURN(const WriteId write, BeginWrite(request, "name", request->name()));
+  OCULA_ASSIGN_OR_RETURN(const WriteId write,
+                         BeginWrite(setting, request, "name", request->name()));
   OCULA_RETURN_IF_ERROR(setting.store.Delete(write, request->name()));
   setting.catalog.Refresh(request->name());
   return absl::OkStatus();
@@ -84,7 +109,7 @@ absl::Status Delete(Setting setting, In<v1::DeleteCollectionRequest> request,
 absl::Status AddImages(Setting setting, In<v1::AddImagesRequest> request,
                        Out<v1::AddImagesResponse> response) {
   OCULA_ASSIGN_OR_RETURN(const WriteId write,
-                         BeginWrite(request, "collection", request->collection()));
+                         BeginWrite(setting, request, "collection", request->collection()));
   OCULA_ASSIGN_OR_RETURN(const auto images, ReadImages(request, setting.limits));
   OCULA_ASSIGN_OR_RETURN(const int first, setting.store.Add(write, request->collection(), images));
   response->set_first_image(first);
@@ -96,7 +121,10 @@ absl::Status GetImage(Setting setting, In<v1::GetImageRequest> request,
   OCULA_ASSIGN_OR_RETURN(const auto snapshot, Open(setting, "collection", request->collection()));
   OCULA_ASSIGN_OR_RETURN(const ImageInfo image, DescribeImage(*snapshot, request->image()));
   const auto admit = [&](const TensorSpec& spec) {
-    return setting.limits.CheckReply(spec.bytes());
+    OCULA_RETURN_IF_ERROR(setting.limits.CheckReply(spec.bytes()));
+    OCULA_ASSIGN_OR_RETURN(setting.reserved.emplace_back(),
+                           setting.call.context().ReserveResult(spec.bytes()));
+    return absl::OkStatus();
   };
   OCULA_ASSIGN_OR_RETURN(const Tensor descriptors, ReadDescriptors(*snapshot, image, admit));
   wire::WriteImageInfo(image, *response->mutable_info());
@@ -107,9 +135,7 @@ absl::Status GetImage(Setting setting, In<v1::GetImageRequest> request,
 absl::Status ListImages(Setting setting, In<v1::ListImagesRequest> request,
                         Out<v1::ListImagesResponse> response) {
   OCULA_ASSIGN_OR_RETURN(const int size, ReadPageSize(request->page_size()));
-  OCULA_ASSIGN_OR_RETURN(const std::string token, ReadPageToken(kFromImage, request->page_token()));
-  int first = 0;
-  if (!token.empty() && !absl::SimpleAtoi(token, &first)) return Invalid("page_token is damaged");
+  OCULA_ASSIGN_OR_RETURN(const int first, ReadFirstImage(request->page_token()));
   OCULA_ASSIGN_OR_RETURN(const auto snapshot, Open(setting, "collection", request->collection()));
   OCULA_ASSIGN_OR_RETURN(auto page, snapshot->ListImages(first, size + 1));
   if (std::ssize(page) > size) {
@@ -120,50 +146,72 @@ absl::Status ListImages(Setting setting, In<v1::ListImagesRequest> request,
   return absl::OkStatus();
 }
 
+absl::Status Check(Setting setting, In<v1::CheckCollectionRequest> request,
+                   Out<v1::CheckCollectionResponse> response) {
+  // A fraction of a second's reading.
+  constexpr int kMostImages = 1000;
+  constexpr int64_t kMostBytes = 128 << 20;
+  OCULA_ASSIGN_OR_RETURN(int next, ReadFirstImage(request->page_token()));
+  OCULA_ASSIGN_OR_RETURN(const auto snapshot, Open(setting, "name", request->name()));
+  for (int64_t images = 0, bytes = 0; images < kMostImages && bytes < kMostBytes; ++images) {
+    OCULA_ASSIGN_OR_RETURN(const auto checked, snapshot->CheckImage(next));
+    if (!checked) return snapshot->CheckCount();
+    next = checked->image + 1;
+    bytes += checked->bytes;
+    if (checked->damage.ok()) continue;
+    v1::DamagedImage& damaged = *response->add_damaged();
+    damaged.set_image(checked->image);
+    damaged.set_message(std::string(checked->damage.message()));
+  }
+  response->set_next_page_token(PageToken(kFromImage, absl::StrCat(next)));
+  return absl::OkStatus();
+}
+
 absl::Status RemoveImage(Setting setting, In<v1::RemoveImageRequest> request,
                          Out<v1::RemoveImageResponse> /*response*/) {
   OCULA_ASSIGN_OR_RETURN(const WriteId write,
-                         BeginWrite(request, "collection", request->collection()));
+                         BeginWrite(setting, request, "collection", request->collection()));
   return setting.store.Remove(write, request->collection(), request->image());
 }
 
 absl::Status StageImages(Setting setting, In<v1::StageImagesRequest> request,
                          Out<v1::StageImagesResponse> /*response*/) {
   OCULA_ASSIGN_OR_RETURN(const WriteId write,
-                         BeginWrite(request, "import_id", request->import_id()));
+                         BeginWrite(setting, request, "import_id", request->import_id()));
   OCULA_ASSIGN_OR_RETURN(const auto images, ReadImages(request, setting.limits));
   std::vector<int> indices(images.size());
   std::ranges::transform(request->images(), indices.begin(), &v1::IndexedImage::image);
-  return setting.store.Stage(write, request->import_id(), images, indices);
+  return setting.store.Stage(write, Scoped(setting, request->import_id()), images, indices);
 }
 
 absl::Status Import(Setting setting, In<v1::ImportCollectionRequest> request,
                     Out<v1::ImportCollectionResponse> /*response*/) {
   OCULA_ASSIGN_OR_RETURN(const WriteId write,
-                         BeginWrite(request, "import_id", request->import_id()));
+                         BeginWrite(setting, request, "import_id", request->import_id()));
   OCULA_ASSIGN_OR_RETURN(const CollectionInfo info, ReadImported(request->collection()));
   OCULA_RETURN_IF_ERROR(
-      setting.store.Import(write, request->import_id(), info, request->replace()));
+      setting.store.Import(write, Scoped(setting, request->import_id()), info, request->replace()));
   setting.catalog.Refresh(info.name);
   return absl::OkStatus();
 }
 
 template <typename Request, typename Response>
-Route Blocking(const std::string& method, Setting setting, engine::TaskPool& pool,
-               absl::Status (*answer)(Setting, In<Request>, Out<Response>)) {
-  Route route = TypedRoute<Request>(
+ServiceRoute Blocking(const std::string& method, const CollectionSetting& setting,
+                      engine::TaskPool& pool,
+                      absl::Status (*answer)(Setting, In<Request>, Out<Response>)) {
+  ServiceRoute route = TypedRoute<Request>(
       method, setting.exchange,
-      [setting, &pool, answer](const std::shared_ptr<Call>& call, const auto& request,
+      [setting, &pool, answer](const std::shared_ptr<AdmittedCall>& call, const auto& request,
                                const Delivery& delivery) {
-        const bool taken = pool.Submit([setting, answer, call, request, delivery] {
+        SubmitFor(call, pool, [setting, answer, call, request, delivery] {
           const wire::ParcelOf<Response> response;
-          const absl::Status status =
-              call->cancelled() ? absl::CancelledError() : answer(setting, request, response);
-          status.ok() ? delivery.Reply(call, response) : call->Finish(status);
+          std::vector<Lease> reserved;
+          const absl::Status status = call->cancelled()
+                                          ? absl::CancelledError()
+                                          : answer({setting, *call, reserved}, request, response);
+          status.ok() ? delivery.Reply(call, response, std::move(reserved)) : call->Finish(status);
         });
-        return taken ? absl::OkStatus()
-                     : Unavailable(kOverloaded,
-                                   "the queue for the database is full (see --max_queue_size)");
+        return absl::OkStatus();
       });
   if (&pool == &setting.writers) route.access = Access::kWrite;
   return route;
@@ -171,7 +219,7 @@ Route Blocking(const std::string& method, Setting setting, engine::TaskPool& poo
 
 }  // namespace
 
-std::vector<Route> CollectionRoutes(const CollectionSetting& setting) {
+std::vector<ServiceRoute> CollectionRoutes(const CollectionSetting& setting) {
   return {Blocking("CreateCollection", setting, setting.writers, Create),
           Blocking("GetCollection", setting, setting.readers, Get),
           Blocking("ListCollections", setting, setting.readers, List),
@@ -180,6 +228,7 @@ std::vector<Route> CollectionRoutes(const CollectionSetting& setting) {
           Blocking("AddImages", setting, setting.writers, AddImages),
           Blocking("GetImage", setting, setting.readers, GetImage),
           Blocking("ListImages", setting, setting.readers, ListImages),
+          Blocking("CheckCollection", setting, setting.readers, Check),
           Blocking("RemoveImage", setting, setting.writers, RemoveImage),
           Blocking("StageImages", setting, setting.writers, StageImages),
           Blocking("ImportCollection", setting, setting.writers, Import)};

@@ -21,6 +21,6 @@ struct CollectionSetting {
 };
 
 // The calls that make, read and change collections.
-std::vector<Route> CollectionRoutes(const CollectionSetting& setting);
+std::vector<ServiceRoute> CollectionRoutes(const CollectionSetting& setting);
 
 }  // namespace ocula::server

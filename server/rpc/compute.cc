@@ -25,8 +25,8 @@ struct Setting {
 
 // One call, from its job's submission to its reply.
 struct Computation : std::enable_shared_from_this<Computation> {
-  Computation(const Setting& its_setting, std::shared_ptr<Call> its_call, Delivery its_delivery,
-              decltype(Conversion::respond) its_respond, engine::Run its_run)
+  Computation(const Setting& its_setting, std::shared_ptr<AdmittedCall> its_call,
+              Delivery its_delivery, decltype(Conversion::respond) its_respond, engine::Run its_run)
       : setting(its_setting),
         call(std::move(its_call)),
         delivery(std::move(its_delivery)),
@@ -36,8 +36,7 @@ struct Computation : std::enable_shared_from_this<Computation> {
   void Submit() {
     engine::Job job = run.FirstJob();
     job.on_done = std::bind_front(&Computation::OnDone, shared_from_this());
-    job.deadline = call->deadline();
-    job.is_cancelled = [wanting = call] { return wanting->cancelled(); };
+    job.context = call->context();
     setting.engine.Submit(std::move(job));
   }
 
@@ -50,7 +49,8 @@ struct Computation : std::enable_shared_from_this<Computation> {
   }
 
   void Answer(engine::JobResult result) {
-    delivery.Borrow(result.tensors);
+    if (absl::Status kept = delivery.Borrow(result.tensors); !kept.ok()) return call->Finish(kept);
+    reserved = std::move(result.reserved);
     run.Absorb(std::move(result));
     setting.exchange.Finish(
         call, std::move(run),
@@ -61,23 +61,26 @@ struct Computation : std::enable_shared_from_this<Computation> {
     if (!finished.outputs.ok()) return call->Finish(finished.outputs.status());
     setting.record(finished.report);
     if (call->cancelled()) return call->Finish(absl::CancelledError());
-    delivery.Reply(call, respond(*finished.outputs, finished.report));
+    std::vector<Lease> held = finished.reserved;
+    held.push_back(reserved);
+    delivery.Reply(call, respond(*finished.outputs, finished.report), std::move(held));
   }
 
   // The route owns it, and the transport keeps routes until every call is gone.
   const Setting& setting;
-  const std::shared_ptr<Call> call;
+  const std::shared_ptr<AdmittedCall> call;
   const Delivery delivery;
   const decltype(Conversion::respond) respond;
   engine::Run run;
+  Lease reserved;
 };
 
 }  // namespace
 
-Route ComputeRoute(const Operation& operation, engine::Engine& engine, Exchange& exchange,
-                   std::function<void(const Report&)> record) {
+ServiceRoute ComputeRoute(const Operation& operation, engine::Engine& engine, Exchange& exchange,
+                          std::function<void(const Report&)> record) {
   const auto start = [setting = Setting{operation, engine, exchange, std::move(record)}](
-                         const std::shared_ptr<Call>& call, const wire::Parcel& request,
+                         const std::shared_ptr<AdmittedCall>& call, const wire::Parcel& request,
                          const Delivery& delivery) {
     OCULA_ASSIGN_OR_RETURN(Conversion conversion,
                            setting.operation.convert(request, setting.exchange.services()));
@@ -89,8 +92,8 @@ Route ComputeRoute(const Operation& operation, engine::Engine& engine, Exchange&
         ->Submit();
     return absl::OkStatus();
   };
-  Route route = OneRequestRoute(operation.method, exchange, start);
-  route.is_full = [&engine] { return engine.full(); };
+  ServiceRoute route = OneRequestRoute(operation.method, exchange, start);
+  route.is_full_for = std::bind_front(&engine::Engine::IsFullFor, &engine);
   return route;
 }
 

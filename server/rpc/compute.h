@@ -10,7 +10,7 @@ namespace ocula::server {
 
 // The path of every unary operation: read, convert, run, convert back, reply. `record` sees each
 // successful job's report. `engine` and `exchange` must outlive the transport.
-Route ComputeRoute(const Operation& operation, engine::Engine& engine, Exchange& exchange,
-                   std::function<void(const Report&)> record);
+ServiceRoute ComputeRoute(const Operation& operation, engine::Engine& engine, Exchange& exchange,
+                          std::function<void(const Report&)> record);
 
 }  // namespace ocula::server

@@ -31,10 +31,13 @@ Tensor Lender::LendOrCopy(const Tensor& result) const {
   return *Tensor::View(result.spec(), {result.row(0), static_cast<size_t>(bytes)}, 0, loan);
 }
 
-void Delivery::Borrow(std::vector<Tensor>& results) const {
-  for (Tensor& result : results) {
-    if (!engine::LiesIn(result, shared_.memory)) result = lender_->LendOrCopy(result);
-  }
+absl::Status Delivery::Borrow(std::vector<Tensor>& results) const {
+  return RefusingIfOutOfMemory([&] {
+    for (Tensor& result : results) {
+      if (!engine::LiesIn(result, shared_.memory)) result = lender_->LendOrCopy(result);
+    }
+    return absl::OkStatus();
+  });
 }
 
 void Delivery::MoveToSharedMemory(const wire::Parcel& reply) const {
@@ -66,25 +69,26 @@ void Delivery::MoveToSharedMemory(const wire::Parcel& reply) const {
   }
 }
 
-void Delivery::Prepare(wire::Parcel reply,
+void Delivery::Prepare(Caller caller, wire::Parcel reply,
                        const std::function<void(absl::StatusOr<wire::Parcel>)>& then) const {
   if (encoders_ == nullptr) {
     MoveToSharedMemory(reply);
     return then(std::move(reply));
   }
-  const bool taken = encoders_->Submit([self = *this, reply, then] {
+  const auto encode = [self = *this, reply, then] {
     if (absl::Status status = EncodeImages(reply); !status.ok()) return then(status);
     self.MoveToSharedMemory(reply);
     then(reply);
-  });
-  if (!taken)
-    then(Unavailable(kOverloaded, "the queue of images to encode is full (see --max_queue_size)"));
+  };
+  encoders_->Submit(caller, {encode, then});
 }
 
-void Delivery::Reply(const std::shared_ptr<Call>& call, wire::Parcel reply) const {
-  Prepare(std::move(reply), [call](const absl::StatusOr<wire::Parcel>& ready) {
-    ready.ok() ? call->Reply(*ready) : call->Finish(ready.status());
-  });
+void Delivery::Reply(const std::shared_ptr<AdmittedCall>& call, wire::Parcel reply,
+                     std::vector<Lease> reserved) const {
+  Prepare(call->caller(), std::move(reply),
+          [call, held = std::move(reserved)](const absl::StatusOr<wire::Parcel>& ready) {
+            ready.ok() ? call->Reply(*ready) : call->Finish(ready.status());
+          });
 }
 
 }  // namespace ocula::server

@@ -40,13 +40,14 @@ class Delivery {
     return encoders_ == nullptr ? shared_.memory : WritableBytes();
   }
   // Call it on a job's results before they wait for anything.
-  void Borrow(std::vector<Tensor>& results) const;
+  absl::Status Borrow(std::vector<Tensor>& results) const;
 
   // Encodes and moves the reply's tensors, and calls `then`, here or on another thread.
-  void Prepare(wire::Parcel reply,
+  void Prepare(Caller caller, wire::Parcel reply,
                const std::function<void(absl::StatusOr<wire::Parcel>)>& then) const;
-  // Prepares the reply, and ends the call.
-  void Reply(const std::shared_ptr<Call>& call, wire::Parcel reply) const;
+  // Prepares the reply, and ends the call. `reserved` is kept until then.
+  void Reply(const std::shared_ptr<AdmittedCall>& call, wire::Parcel reply,
+             std::vector<Lease> reserved = {}) const;
 
  private:
   void MoveToSharedMemory(const wire::Parcel& reply) const;

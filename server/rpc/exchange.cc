@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <thread>
 
+#include "absl/strings/match.h"
 #include "common/status.h"
 #include "common/wire/enum.h"
 
@@ -22,7 +23,19 @@ struct Survey {
   std::vector<v1::Tensor*> stored;
 };
 
-absl::StatusOr<Survey> SurveyOf(wire::Message& request) {
+// Every message that names a collection does so in one of these two ways. An empty name is for its
+// handler to refuse, or means none.
+absl::Status CheckCollectionIn(const wire::Message& part, const Grant& grant) {
+  if (grant.prefix.empty()) return absl::OkStatus();
+  const google::protobuf::Descriptor& type = *part.GetDescriptor();
+  const auto* field =
+      type.FindFieldByName(absl::StrContains(type.name(), "Collection") ? "name" : "collection");
+  if (field == nullptr) return absl::OkStatus();
+  const std::string name = part.GetReflection()->GetString(part, field);
+  return name.empty() ? absl::OkStatus() : grant.CheckCollection(name);
+}
+
+absl::StatusOr<Survey> SurveyOf(wire::Message& request, const Grant& grant) {
   Survey survey;
   for (wire::Message* part : wire::PartsOf(request)) {
     if (const auto& unknown = part->GetReflection()->GetUnknownFields(*part); !unknown.empty()) {
@@ -30,6 +43,7 @@ absl::StatusOr<Survey> SurveyOf(wire::Message& request) {
           "the request sets field ", unknown.field(0).number(), " of ", part->GetTypeName(),
           ", which this server (" OCULA_VERSION ") does not know"));
     }
+    OCULA_RETURN_IF_ERROR(CheckCollectionIn(*part, grant));
     if (part->GetDescriptor() != v1::Tensor::descriptor()) continue;
     auto* tensor = static_cast<v1::Tensor*>(part);
     if (tensor->has_page() && !tensor->has_encoded())
@@ -49,74 +63,64 @@ const v1::Output& OutputOf(const wire::Message& request) {
 
 }  // namespace
 
-Exchange::Exchange(const Regions& regions, Store& store, Admission& admission,
+Exchange::Exchange(const Regions& regions, Store& store, const AdmissionLimits& admission,
                    const engine::Limits& limits, Services services)
     : regions_(regions),
-      admission_(admission),
-      fetcher_(regions, store, admission, limits),
-      lender_(admission.limits().max_host_bytes / kLendingShare),
+      fetcher_(regions, store, limits),
+      lender_(admission.max_host_bytes / kLendingShare),
       services_(std::move(services)),
-      codecs_({CoreCount(), admission.limits().max_waiting_reads}),
-      waiters_({kWaitingThreads, admission.limits().max_waiting_reads}) {}
+      codecs_({"images to decode or encode", CoreCount(), admission.max_waiting_reads}),
+      waiters_({"steps for the host", kWaitingThreads, admission.max_waiting_reads}) {}
 
-Admission::Lease Exchange::Count(const std::vector<Tensor>& results) {
-  int64_t bytes = 0;
-  for (const Tensor& result : results) bytes += result.spec().bytes();
-  return admission_.Count(bytes);
-}
-
-absl::StatusOr<Delivery> Exchange::DeliveryFor(const v1::Output& output) {
+absl::StatusOr<Delivery> Exchange::DeliveryFor(const AdmittedCall& call, const v1::Output& output) {
   v1::Encoding encoding = v1::ENCODING_RAW;
   OCULA_RETURN_IF_ERROR(wire::ReadEnum(output.encoding(), "output.encoding", encoding));
   Delivery::Shared shared{output.shared()};
   if (output.has_shared()) {
     const v1::SharedRange& range = output.shared();
-    OCULA_ASSIGN_OR_RETURN(
-        shared.memory,
-        Prefixed("output.shared.", regions_.Find(range.region(), range.offset(), range.length())));
+    OCULA_ASSIGN_OR_RETURN(shared.memory, Prefixed("output.shared.", regions_.Find(call, range)));
   }
   return Delivery(std::move(shared), encoding == v1::ENCODING_PNG ? &codecs_ : nullptr, lender_);
 }
 
-void Exchange::Receive(const std::shared_ptr<Call>& call, const wire::Parcel& parcel,
+void Exchange::Receive(const std::shared_ptr<AdmittedCall>& call, const wire::Parcel& parcel,
                        const std::function<void(absl::StatusOr<Request>)>& then) {
-  const absl::StatusOr<Survey> survey = SurveyOf(parcel.message());
+  const absl::StatusOr<Survey> survey = SurveyOf(parcel.message(), *call->grant());
   if (!survey.ok()) return then(survey.status());
-  for (v1::Tensor* field : survey->shared) fetcher_.FetchShared(parcel, *field);
-  Request request{parcel, DeliveryFor(OutputOf(parcel.message()))};
+  for (v1::Tensor* field : survey->shared) fetcher_.FetchShared(*call, parcel, *field);
+  Request request{parcel, DeliveryFor(*call, OutputOf(parcel.message()))};
   if (survey->encoded.empty() && survey->stored.empty()) return then(std::move(request));
 
-  engine::TaskPool& pool = survey->stored.empty() ? codecs_ : waiters_;
-  const bool taken = pool.Submit([this, call, request, slow = *survey, then] {
+  const auto fetch = [this, call, request, slow = *survey, then] {
     if (call->cancelled()) return then(absl::CancelledError());
-    fetcher_.FetchStored(request.parcel, slow.stored);
+    fetcher_.FetchStored(*call, request.parcel, slow.stored);
     for (v1::Tensor* field : slow.encoded) {
       if (call->cancelled()) return then(absl::CancelledError());
-      fetcher_.Decode(request.parcel, *field);
+      fetcher_.Decode(*call, request.parcel, *field);
     }
     then(request);
-  });
-  if (taken) return;
+  };
   // As the tensors' error, it costs a stream only this frame.
-  const absl::Status full =
-      Unavailable(kOverloaded, "source: its queue is full (see --max_queue_size)");
-  for (v1::Tensor* field : survey->encoded) parcel.Attach(full, *field);
-  for (v1::Tensor* field : survey->stored) parcel.Attach(full, *field);
-  then(std::move(request));
+  const auto refuse = [request, slow = *survey, then](const absl::Status& cause) {
+    for (const auto& fields : {slow.encoded, slow.stored}) {
+      for (v1::Tensor* field : fields) request.parcel.Attach(Prefixed("source: ", cause), *field);
+    }
+    then(request);
+  };
+  (survey->stored.empty() ? codecs_ : waiters_).Submit(call->caller(), {fetch, refuse});
 }
 
-void Exchange::Finish(const std::shared_ptr<Call>& call, engine::Run run,
+void Exchange::Finish(const std::shared_ptr<AdmittedCall>& call, engine::Run run,
                       const std::function<void(Finished)>& then) {
   const bool may_block = run.graph().has_finish;
   auto finish = [call, then, unfinished = std::move(run)]() mutable {
-    engine::Finishing finishing{call->deadline(), [call] { return call->cancelled(); }};
+    engine::Finishing finishing{call->context()};
     auto outputs = std::move(unfinished).Finish(finishing);
-    then({std::move(outputs), std::move(finishing.report)});
+    then({std::move(outputs), std::move(finishing.report), std::move(finishing.reserved)});
   };
   if (!may_block) return finish();
-  if (waiters_.Submit(std::move(finish))) return;
-  then(
-      {Unavailable(kOverloaded, "the queue of steps for the host is full (see --max_queue_size)")});
+  waiters_.Submit(call->caller(),
+                  {std::move(finish), [then](const absl::Status& cause) { then({cause}); }});
 }
 
 }  // namespace ocula::server

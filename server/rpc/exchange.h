@@ -5,6 +5,7 @@
 
 #include "engine/pipeline/run.h"
 #include "server/convert/sources.h"
+#include "server/rpc/admission.h"
 #include "server/rpc/delivery.h"
 #include "server/rpc/fetcher.h"
 
@@ -24,30 +25,27 @@ class Exchange {
   struct Finished {
     absl::StatusOr<std::vector<NamedTensor>> outputs;
     Report report;
+    std::vector<Lease> reserved;
   };
 
-  Exchange(const Regions& regions, Store& store, Admission& admission, const engine::Limits& limits,
-           Services services);
+  Exchange(const Regions& regions, Store& store, const AdmissionLimits& admission,
+           const engine::Limits& limits, Services services);
 
   // These two call `then` here or on another thread.
   // Refuses a message that sets a field from a later protocol: ignoring an option would give a
-  // wrong answer without a word.
-  void Receive(const std::shared_ptr<Call>& call, const wire::Parcel& parcel,
+  // wrong answer without a word. Refuses one that names a collection outside its token's prefix.
+  void Receive(const std::shared_ptr<AdmittedCall>& call, const wire::Parcel& parcel,
                const std::function<void(absl::StatusOr<Request>)>& then);
-  void Finish(const std::shared_ptr<Call>& call, engine::Run run,
+  void Finish(const std::shared_ptr<AdmittedCall>& call, engine::Run run,
               const std::function<void(Finished)>& then);
-
-  // Counts results that the host holds against its limit.
-  Admission::Lease Count(const std::vector<Tensor>& results);
 
   const Services& services() const { return services_; }
   int64_t waiting_for_codecs() const { return codecs_.waiting(); }
 
  private:
-  absl::StatusOr<Delivery> DeliveryFor(const v1::Output& output);
+  absl::StatusOr<Delivery> DeliveryFor(const AdmittedCall& call, const v1::Output& output);
 
   const Regions& regions_;
-  Admission& admission_;
   const Fetcher fetcher_;
   const Lender lender_;
   const Services services_;

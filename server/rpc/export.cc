@@ -11,10 +11,12 @@ namespace {
 
 constexpr int kPageSize = 1000;
 
-absl::Status Export(const CollectionSetting& setting, const std::string& name,
-                    ReplyWriter& writer) {
+absl::Status Export(const CollectionSetting& setting, const RequestContext& context,
+                    const std::string& name, ReplyWriter& writer) {
   OCULA_RETURN_IF_ERROR(CheckCollectionName("name", name));
-  OCULA_ASSIGN_OR_RETURN(const auto snapshot, setting.store.Open(name));
+  OCULA_ASSIGN_OR_RETURN(const auto snapshot, setting.store.Open(name, context.caller));
+  OCULA_RETURN_IF_ERROR(snapshot->CheckCount());
+  Lease reserved;  // For the latest image. A batch holds little beyond one.
   wire::ImageBatch<v1::ExportCollectionResponse> batch;
   wire::WriteCollection(snapshot->collection().info, *batch.parcel()->mutable_collection());
   for (int next = 0;;) {
@@ -22,8 +24,11 @@ absl::Status Export(const CollectionSetting& setting, const std::string& name,
     if (page.empty()) return writer.Write(batch.parcel());
     for (const ImageInfo& image : page) {
       const auto admit = [&](const TensorSpec& spec) {
-        return Prefixed(absl::StrCat("image ", image.image, ": "),
-                        setting.limits.CheckReply(spec.bytes()));
+        OCULA_RETURN_IF_ERROR(Prefixed(absl::StrCat("image ", image.image, ": "),
+                                       setting.limits.CheckReply(spec.bytes())));
+        reserved.reset();
+        OCULA_ASSIGN_OR_RETURN(reserved, context.ReserveResult(spec.bytes()));
+        return absl::OkStatus();
       };
       OCULA_ASSIGN_OR_RETURN(const Tensor rows, ReadDescriptors(*snapshot, image, admit));
       if (!batch.HasRoomFor(image, rows)) {
@@ -37,12 +42,13 @@ absl::Status Export(const CollectionSetting& setting, const std::string& name,
 
 }  // namespace
 
-Route ExportRoute(const CollectionSetting& setting, engine::TaskPool& pool,
-                  absl::Duration idle_timeout) {
+ServiceRoute ExportRoute(const CollectionSetting& setting, engine::TaskPool& pool,
+                         absl::Duration idle_timeout) {
   return BlockingStreamRoute<v1::ExportCollectionRequest>(
       "ExportCollection", setting.exchange, pool, idle_timeout,
-      [setting](const std::shared_ptr<Call>& /*call*/, const auto& request, ReplyWriter& writer) {
-        return Export(setting, request->name(), writer);
+      [setting](const std::shared_ptr<AdmittedCall>& call, const auto& request,
+                ReplyWriter& writer) {
+        return Export(setting, call->context(), request->name(), writer);
       });
 }
 

@@ -6,7 +6,7 @@
 namespace ocula::server {
 
 // ExportCollection. Each call occupies one of the pool's threads, which must outlive the transport.
-Route ExportRoute(const CollectionSetting& setting, engine::TaskPool& pool,
-                  absl::Duration idle_timeout);
+ServiceRoute ExportRoute(const CollectionSetting& setting, engine::TaskPool& pool,
+                         absl::Duration idle_timeout);
 
 }  // namespace ocula::server

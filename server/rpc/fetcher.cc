@@ -7,37 +7,38 @@
 #include "server/convert/collection.h"
 
 namespace ocula::server {
+namespace {
 
-absl::Status Fetcher::Reserve(const wire::Parcel& request, const TensorSpec& spec) const {
-  OCULA_ASSIGN_OR_RETURN(Admission::Lease lease,
-                         admission_.Reserve(spec.ToString(), spec.bytes(), request.held_bytes()));
-  request.Hold(std::move(lease), spec.bytes());
+absl::Status Reserve(AdmittedCall& call, const wire::Parcel& request, const TensorSpec& spec) {
+  OCULA_ASSIGN_OR_RETURN(Lease lease, call.Reserve(spec.ToString(), spec.bytes()));
+  request.Hold(std::move(lease));
   return absl::OkStatus();
 }
 
-void Fetcher::FetchShared(const wire::Parcel& request, v1::Tensor& field) const {
+}  // namespace
+
+void Fetcher::FetchShared(AdmittedCall& call, const wire::Parcel& request,
+                          v1::Tensor& field) const {
   const auto view = [&]() -> absl::StatusOr<Tensor> {
-    const v1::SharedRange& range = field.shared();
     OCULA_ASSIGN_OR_RETURN(const TensorSpec spec, wire::ReadSpec(field));
-    OCULA_ASSIGN_OR_RETURN(
-        const WritableBytes memory,
-        Prefixed("shared.", regions_.Find(range.region(), range.offset(), range.length())));
+    OCULA_ASSIGN_OR_RETURN(const WritableBytes memory,
+                           Prefixed("shared.", regions_.Find(call, field.shared())));
     OCULA_ASSIGN_OR_RETURN(
         Tensor tensor,
         Prefixed("shared: ", Tensor::View(spec, memory.bytes, field.row_stride(), memory.owner)));
     // Whatever the host reads of it is copied first.
-    OCULA_RETURN_IF_ERROR(Prefixed("shared: ", Reserve(request, spec)));
+    OCULA_RETURN_IF_ERROR(Prefixed("shared: ", Reserve(call, request, spec)));
     return tensor;
   };
   const absl::StatusOr<Tensor> tensor = view();
   tensor.ok() ? request.AttachVolatile(*tensor, field) : request.Attach(tensor, field);
 }
 
-void Fetcher::Decode(const wire::Parcel& request, v1::Tensor& field) const {
+void Fetcher::Decode(AdmittedCall& call, const wire::Parcel& request, v1::Tensor& field) const {
   if (absl::Status status = wire::CheckUndescribed(field); !status.ok())
     return request.Attach(status, field);
   const auto admit = [&](const TensorSpec& image) {
-    if (image.rows() * image.columns() <= limits_.max_pixels) return Reserve(request, image);
+    if (image.rows() * image.columns() <= limits_.max_pixels) return Reserve(call, request, image);
     return Exhausted("the image has ", image.rows() * image.columns(), " pixels; max_pixels is ",
                      limits_.max_pixels);
   };
@@ -49,7 +50,8 @@ void Fetcher::Decode(const wire::Parcel& request, v1::Tensor& field) const {
                  field);
 }
 
-void Fetcher::FetchStored(const wire::Parcel& request, std::vector<v1::Tensor*> fields) const {
+void Fetcher::FetchStored(AdmittedCall& call, const wire::Parcel& request,
+                          std::vector<v1::Tensor*> fields) const {
   std::ranges::sort(fields, {},
                     [](const v1::Tensor* field) { return field->stored().collection(); });
   absl::StatusOr<std::unique_ptr<Snapshot>> snapshot;
@@ -58,12 +60,12 @@ void Fetcher::FetchStored(const wire::Parcel& request, std::vector<v1::Tensor*> 
     OCULA_RETURN_IF_ERROR(CheckCollectionName("collection", name.collection()));
     if (std::exchange(opened, name.collection()) != name.collection()) {
       snapshot = nullptr;  // First, since it holds one of a few connections.
-      snapshot = store_.Open(name.collection());
+      snapshot = store_.Open(name.collection(), call.caller());
     }
     OCULA_RETURN_IF_ERROR(snapshot.status());
     OCULA_ASSIGN_OR_RETURN(const ImageInfo image, DescribeImage(**snapshot, name.image()));
     return ReadDescriptors(**snapshot, image,
-                           [&](const TensorSpec& spec) { return Reserve(request, spec); });
+                           [&](const TensorSpec& spec) { return Reserve(call, request, spec); });
   };
   for (v1::Tensor* field : fields) {
     const absl::Status bare = wire::CheckUndescribed(*field);

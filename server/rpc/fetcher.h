@@ -1,7 +1,6 @@
 #pragma once
 
 #include "engine/core/traits.h"
-#include "server/rpc/admission.h"
 #include "server/rpc/call.h"
 #include "server/shm/regions.h"
 #include "server/store/store.h"
@@ -13,21 +12,19 @@ namespace ocula::server {
 // its error, which comes out under its field's name. Thread-safe. Its arguments must outlive it.
 class Fetcher {
  public:
-  Fetcher(const Regions& regions, Store& store, Admission& admission, const engine::Limits& limits)
-      : regions_(regions), store_(store), admission_(admission), limits_(limits) {}
+  Fetcher(const Regions& regions, Store& store, const engine::Limits& limits)
+      : regions_(regions), store_(store), limits_(limits) {}
 
   // `field` is part of `request`. This one does not block.
-  void FetchShared(const wire::Parcel& request, v1::Tensor& field) const;
-  void Decode(const wire::Parcel& request, v1::Tensor& field) const;
+  void FetchShared(AdmittedCall& call, const wire::Parcel& request, v1::Tensor& field) const;
+  void Decode(AdmittedCall& call, const wire::Parcel& request, v1::Tensor& field) const;
   // Those of one collection see it at one moment.
-  void FetchStored(const wire::Parcel& request, std::vector<v1::Tensor*> fields) const;
+  void FetchStored(AdmittedCall& call, const wire::Parcel& request,
+                   std::vector<v1::Tensor*> fields) const;
 
  private:
-  absl::Status Reserve(const wire::Parcel& request, const TensorSpec& spec) const;
-
   const Regions& regions_;
   Store& store_;
-  Admission& admission_;
   const engine::Limits limits_;
 };
 

@@ -14,7 +14,6 @@ namespace ocula::server {
 namespace {
 
 using Clock = std::chrono::steady_clock;
-using Lease = Admission::Lease;
 
 // A reply this small fits any flow-control window, so it never waits for its reader.
 constexpr int64_t kSmallBytes = 32 << 10;
@@ -28,23 +27,29 @@ const char* RetryAfterMilliseconds(const absl::Status& refusal) {
 
 }  // namespace
 
-class Gate::GuardedCall final : public Call, public std::enable_shared_from_this<GuardedCall> {
+class Gate::GuardedCall final : public AdmittedCall,
+                                public std::enable_shared_from_this<GuardedCall> {
  public:
-  GuardedCall(Gate& gate, const google::protobuf::MethodDescriptor& method,
-              std::shared_ptr<Call> call)
-      : gate_(gate), admission_(gate.admission_), method_(method), call_(std::move(call)) {}
+  GuardedCall(Gate& gate, const ServiceRoute& route, std::shared_ptr<Call> call)
+      : gate_(gate),
+        admission_(gate.admission_),
+        route_(route),
+        method_(*route.method),
+        call_(std::move(call)) {}
   GuardedCall(const GuardedCall&) = delete;
   GuardedCall& operator=(const GuardedCall&) = delete;
 
   // Decides from the metadata alone, so a refusal costs no reading.
-  absl::Status Admit(const Route& route) {
-    OCULA_RETURN_IF_ERROR(
-        gate_.options_.tokens.Check(Metadata(wire::kAuthorizationKey), route.access));
+  absl::Status Admit() {
     OCULA_RETURN_IF_ERROR(Enter());
-    if (route.is_full && route.is_full())
+    if (route_.is_full_for && route_.is_full_for(caller_))
       return Unavailable(kOverloaded, "the queue is full (see --max_queue_size)");
+    account_ = admission_.Open(
+        {caller_, is_stream(), [weak = weak_from_this()](const absl::Status& cause) {
+           if (const auto self = weak.lock()) self->Interrupt(cause);
+         }});
     if (method_.server_streaming()) {
-      OCULA_ASSIGN_OR_RETURN(stream_, admission_.OpenStream());
+      OCULA_ASSIGN_OR_RETURN(stream_, admission_.OpenStream(account_));
     }
     const std::optional<std::string> declared = Metadata(wire::kRequestBytesKey);
     if (!declared || method_.client_streaming()) return absl::OkStatus();
@@ -56,64 +61,106 @@ class Gate::GuardedCall final : public Call, public std::enable_shared_from_this
       return Exhausted("the request takes ", bytes, " bytes; max_message_bytes is ", most);
     }
     declared_bytes_ = bytes;
-    OCULA_ASSIGN_OR_RETURN(request_, admission_.Reserve("the request", bytes));
+    OCULA_ASSIGN_OR_RETURN(request_, Reserve("the request", bytes));
     return absl::OkStatus();
   }
 
+  const std::shared_ptr<const Grant>& grant() const override { return grant_; }
+  Caller caller() const override { return caller_; }
+
+  RequestContext context() override {
+    const auto self = shared_from_this();
+    return {caller_, deadline(), [self] { return self->cancelled(); },
+            [self](int64_t bytes) { return self->Reserve("the result", bytes); }};
+  }
+
+  absl::StatusOr<Lease> Reserve(absl::string_view what, int64_t bytes) override {
+    return admission_.Reserve(account_, what, bytes);
+  }
+
   void Read(std::function<void(Incoming)> on_read) override {
-    if (method_.client_streaming()) return ReadOneOfMany(std::move(on_read));
-    if (declared_bytes_) return ReadOnlyRequest(nullptr, on_read);
-    const absl::Status waits =
-        admission_.ReadInTurn([self = shared_from_this(), on_read](Lease turn) {
-          self->ReadOnlyRequest(std::move(turn), on_read);
-        });
-    if (!waits.ok()) Post([on_read, waits] { on_read(waits); });
+    {
+      const std::lock_guard lock(mutex_);
+      reader_ = std::move(on_read);
+    }
+    if (is_interrupted_) return FailReader(absl::CancelledError());
+    if (method_.client_streaming()) return gate_.draining_ ? Drain() : ReadNow(nullptr);
+    if (declared_bytes_) return ReadNow(nullptr);
+    gate_.read_turns_.Await(caller_, [self = shared_from_this()](absl::StatusOr<Lease> turn) {
+      if (!turn.ok()) return self->FailReader(turn.status());
+      // A call that was interrupted as it waited may have ended.
+      if (self->is_interrupted_) return self->Post([unused = *std::move(turn)] {});
+      self->ReadNow(*std::move(turn));
+    });
   }
 
   void Write(const wire::Parcel& message, std::function<void(bool)> on_written) override {
-    call_->Write(message, [self = shared_from_this(), held = admission_.Count(message.size()),
+    absl::StatusOr<Lease> held = ReserveReply(message.size());
+    if (!held.ok()) Interrupt(held.status());
+    if (!StartSending()) return Post([on_written = std::move(on_written)] { on_written(false); });
+    call_->Write(message, [self = shared_from_this(), lease = *std::move(held),
                            on_written = std::move(on_written)](bool written) mutable {
-      held.reset();
+      lease.reset();
+      self->is_sending_ = false;
       // A stream that has no reads to fail ends as if its caller had gone, and Finish() explains.
       on_written(written && (self->method_.client_streaming() || !self->gate_.draining_));
     });
   }
 
   void Reply(const wire::Parcel& message) override {
+    absl::StatusOr<Lease> held = ReserveReply(message.size());
+    if (!held.ok()) return Finish(held.status());
+    if (*held != nullptr && !StartSending()) return Finish(absl::CancelledError());
+    if (has_ended_.exchange(true)) return;
     request_.reset();
-    if (const int64_t bytes = message.size(); bytes > kSmallBytes) {
-      absl::StatusOr<Lease> held = admission_.Reserve("the reply", bytes);
-      if (!held.ok()) return Finish(held.status());
-      call_->WhenClosed([until_sent = *std::move(held), watch = gate_.idle_.Watch(call_)] {});
+    if (*held != nullptr) {
+      call_->WhenClosed([self = shared_from_this(), until_sent = *std::move(held),
+                         watch = gate_.idle_.Watch(call_)] {});
     }
-    if (IsSlow()) LogCall({method_, RequestIdOf(*this), peer(), {}, elapsed(), &message.message()});
+    if (IsSlow()) LogEnd({}, RequestIdOf(*this), &message.message());
+    Record(absl::OkStatus());
     call_->Reply(message);
     Leave();
   }
 
   void Finish(const absl::Status& given) override {
+    if (has_ended_.exchange(true)) return;  // A handler that ran out of memory cannot tell.
+    const absl::Status status = Explain(given);
     request_.reset();
     stream_.reset();
-    const bool was_drained = absl::IsCancelled(given) && gate_.draining_ && !cancelled();
-    const absl::Status status = was_drained ? ShuttingDown() : given;
     if (!status.ok()) {
       const std::string id = RequestIdOf(*this);
       if (std::ranges::all_of(id, absl::ascii_isprint)) AddTrailer(wire::kRequestIdKey, id);
       if (absl::IsUnavailable(status))
         AddTrailer(wire::kRetryAfterKey, RetryAfterMilliseconds(status));
-      if (IsServersFault(status) || IsSlow()) LogCall({method_, id, peer(), status, elapsed()});
+      if (IsServersFault(status) || IsSlow()) LogEnd(status, id, nullptr);
     }
+    Record(status);
     call_->Finish(status);
     Leave();
   }
 
-  // Fails the read that waits for the stream's next message.
-  void EndReading() {
-    if (auto on_read = TakeReader())
-      Post([on_read = std::move(on_read)] { on_read(ShuttingDown()); });
+  // Has the handler end the call, with `cause`. It is the handler that knows when the device has
+  // finished with the caller's shared memory.
+  void Interrupt(const absl::Status& cause) {
+    std::unique_lock lock(mutex_);
+    if (is_interrupted_.exchange(true)) return;
+    interruption_ = cause;
+    const bool is_sending = is_sending_;
+    lock.unlock();
+    // A status cannot pass a reply that the caller may never read.
+    if (is_sending) call_->Cancel(cause);
+    FailReader(cause);
   }
 
-  void Cancel() override { call_->Cancel(); }
+  // Fails the read that waits for a stream's next message.
+  void Drain() {
+    if (method_.client_streaming()) FailReader(ShuttingDown());
+  }
+
+  bool is_stream() const { return method_.server_streaming(); }
+
+  void Cancel(const absl::Status& status) override { call_->Cancel(status); }
   void Post(std::function<void()> work) override { call_->Post(std::move(work)); }
   void WhenClosed(std::function<void()> on_closed) override {
     call_->WhenClosed(std::move(on_closed));
@@ -125,12 +172,18 @@ class Gate::GuardedCall final : public Call, public std::enable_shared_from_this
     return call_->Metadata(key);
   }
   std::string peer() const override { return call_->peer(); }
-  bool cancelled() const override { return call_->cancelled(); }
+  uint64_t origin() const override { return call_->origin(); }
+  bool cancelled() const override { return is_interrupted_ || call_->cancelled(); }
   Clock::time_point deadline() const override { return call_->deadline(); }
 
  private:
+  // One lock covers the token's check and the entry, so that no revocation falls between them.
   absl::Status Enter() {
+    const std::optional<std::string> authorization = Metadata(wire::kAuthorizationKey);
     const absl::MutexLock lock(&gate_.mutex_);
+    OCULA_ASSIGN_OR_RETURN(
+        grant_, gate_.options_.credentials->tokens()->Check(authorization, route_.access));
+    caller_ = grant_->token != 0 ? grant_->caller : Caller{origin()};
     if (gate_.draining_) return ShuttingDown();
     gate_.accepted_[this] = weak_from_this();
     return absl::OkStatus();
@@ -146,41 +199,64 @@ class Gate::GuardedCall final : public Call, public std::enable_shared_from_this
     return !method_.server_streaming() && elapsed() >= gate_.options_.slow_request;
   }
 
-  void ReadOnlyRequest(Lease turn, const std::function<void(Incoming)>& on_read) {
+  absl::Status Explain(const absl::Status& given) {
+    const std::lock_guard lock(mutex_);
+    if (is_interrupted_) return interruption_;
+    const bool was_drained = absl::IsCancelled(given) && gate_.draining_ && !cancelled();
+    return was_drained ? ShuttingDown() : given;
+  }
+
+  void LogEnd(const absl::Status& status, const std::string& id, const wire::Message* reply) const {
+    LogCall({method_, id, peer(), grant_ != nullptr ? grant_->name : "", status, elapsed(), reply});
+  }
+
+  void Record(const absl::Status& status) const {
+    if (grant_ != nullptr && !grant_->name.empty()) gate_.record_(grant_->name, status);
+  }
+
+  absl::StatusOr<Lease> ReserveReply(int64_t bytes) {
+    return bytes > kSmallBytes ? admission_.ReserveReply(account_, bytes) : Lease();
+  }
+
+  // False if the call has been interrupted.
+  bool StartSending() {
+    const std::lock_guard lock(mutex_);
+    return is_sending_ = !is_interrupted_;
+  }
+
+  // A lone request may not keep the server waiting for long.
+  void ReadNow(Lease turn) {
     call_->Read([self = shared_from_this(), turn = std::move(turn),
-                 watch = gate_.idle_.Watch(call_), on_read](Incoming request) mutable {
+                 watch = method_.client_streaming() ? nullptr : gate_.idle_.Watch(call_)](
+                    Incoming message) mutable {
       watch.reset();
-      const int64_t bytes = request.ok() && *request ? request->size() : 0;
-      if (bytes > self->declared_bytes_.value_or(0)) {
-        self->request_.reset();
-        if (auto held = self->admission_.Reserve("the request", bytes); held.ok()) {
-          self->request_ = *std::move(held);
-        } else {
-          request = held.status();
-        }
+      const std::function<void(Incoming)> reader = self->TakeReader();
+      if (reader && message.ok() && *message) {
+        if (absl::Status counted = self->Count(*message); !counted.ok()) message = counted;
       }
-      if (request.ok() && *request) request->Hold(nullptr, bytes);
       turn.reset();
-      on_read(std::move(request));
+      if (reader) reader(std::move(message));
     });
   }
 
-  // Each message is counted for as long as the handler keeps it.
-  void ReadOneOfMany(std::function<void(Incoming)> on_read) {
-    {
-      const std::lock_guard lock(mutex_);
-      reader_ = std::move(on_read);
+  absl::Status Count(const wire::Parcel& message) {
+    if (method_.client_streaming()) {
+      OCULA_ASSIGN_OR_RETURN(const Lease held, Reserve("the message", message.size()));
+      message.Hold(held);
+      return absl::OkStatus();
     }
-    if (gate_.draining_) return EndReading();
-    call_->Read([self = shared_from_this()](Incoming message) {
-      const std::function<void(Incoming)> reader = self->TakeReader();
-      if (!reader) return;
-      if (!message.ok() || !*message) return reader(std::move(message));
-      const absl::StatusOr<Lease> held = self->admission_.Reserve("the message", message->size());
-      if (!held.ok()) return reader(held.status());
-      message->Hold(*held, message->size());
-      reader(std::move(message));
-    });
+    if (message.size() > declared_bytes_.value_or(0)) {
+      request_.reset();
+      OCULA_ASSIGN_OR_RETURN(request_, Reserve("the request", message.size()));
+    }
+    // Overload must mean that nothing was written.
+    const bool goes_on = route_.access != Access::kWrite || admission_.Protect(*account_);
+    return goes_on ? absl::OkStatus() : Unavailable(kOverloaded, "the call gave way to another's");
+  }
+
+  void FailReader(const absl::Status& cause) {
+    if (auto on_read = TakeReader())
+      Post([on_read = std::move(on_read), cause] { on_read(cause); });
   }
 
   std::function<void(Incoming)> TakeReader() {
@@ -190,36 +266,56 @@ class Gate::GuardedCall final : public Call, public std::enable_shared_from_this
 
   Gate& gate_;
   Admission& admission_;
+  const ServiceRoute& route_;  // The transport keeps routes until every call is gone.
   const google::protobuf::MethodDescriptor& method_;
   // Before the leases, so that the transport cannot stop while one is held.
   const std::shared_ptr<Call> call_;
   const Clock::time_point start_ = Clock::now();
+  std::shared_ptr<const Grant> grant_;
+  Caller caller_;
   std::optional<int64_t> declared_bytes_;
+  std::shared_ptr<Admission::Account> account_;
   Lease request_;
   Lease stream_;
+  std::atomic<bool> has_ended_ = false;
 
   std::mutex mutex_;
   std::function<void(Incoming)> reader_;
+  absl::Status interruption_;
+  // These two become true only under the mutex.
+  std::atomic<bool> is_interrupted_ = false;
+  std::atomic<bool> is_sending_ = false;
 };
 
-Route Gate::Guard(Route route) {
-  const auto guarded = std::make_shared<const Route>(route);
-  route.handler = [this, guarded](const std::shared_ptr<Call>& inner) {
-    const auto call = std::make_shared<GuardedCall>(*this, *guarded->method, inner);
-    const absl::Status admitted = call->Admit(*guarded);
-    admitted.ok() ? guarded->handler(call) : call->Finish(admitted);
-  };
-  return route;
+Route Gate::Guard(ServiceRoute route) {
+  const auto guarded = std::make_shared<const ServiceRoute>(std::move(route));
+  return {guarded->method, [this, guarded](const std::shared_ptr<Call>& inner) {
+            const auto call = std::make_shared<GuardedCall>(*this, *guarded, inner);
+            const absl::Status admitted = call->Admit();
+            admitted.ok() ? guarded->handler(call) : call->Finish(admitted);
+          }};
+}
+
+std::vector<std::shared_ptr<Gate::GuardedCall>> Gate::AcceptedCalls() {
+  std::vector<std::shared_ptr<GuardedCall>> calls;
+  const absl::MutexLock lock(&mutex_);
+  for (const auto& [key, each] : accepted_) {
+    if (auto call = each.lock()) calls.push_back(std::move(call));
+  }
+  return calls;
+}
+
+void Gate::EndRevokedStreams() {
+  const std::shared_ptr<const Tokens> tokens = options_.credentials->tokens();
+  for (const std::shared_ptr<GuardedCall>& call : AcceptedCalls()) {
+    if (call->is_stream() && !tokens->StillAllow(*call->grant()))
+      call->Interrupt(absl::UnauthenticatedError("the stream's token has been revoked"));
+  }
 }
 
 void Gate::Close() {
-  absl::ReleasableMutexLock lock(&mutex_);
   draining_ = true;
-  const auto accepted = accepted_;
-  lock.Release();
-  for (const auto& [key, each] : accepted) {
-    if (const auto call = each.lock()) call->EndReading();
-  }
+  for (const std::shared_ptr<GuardedCall>& call : AcceptedCalls()) call->Drain();
 }
 
 void Gate::AwaitAnswers(absl::Time deadline) {

@@ -3,18 +3,20 @@
 #include <atomic>
 #include <map>
 #include <memory>
+#include <vector>
 
 #include "absl/synchronization/mutex.h"
 #include "server/rpc/admission.h"
 #include "server/rpc/call.h"
+#include "server/rpc/credentials.h"
 #include "server/rpc/idle_watch.h"
-#include "server/rpc/tokens.h"
+#include "server/rpc/read_turns.h"
 
 namespace ocula::server {
 
 struct GateOptions {
   AdmissionLimits admission;
-  Tokens tokens;
+  std::shared_ptr<Credentials> credentials;
   // How long a request may take to arrive, or a large reply to be read.
   absl::Duration idle_timeout = absl::Minutes(1);
   absl::Duration slow_request = absl::Seconds(1);
@@ -24,12 +26,20 @@ struct GateOptions {
 // logging or shutdown. Thread-safe. It must outlive the transport.
 class Gate {
  public:
-  explicit Gate(GateOptions options)
+  // Counts a call that had a token with a name.
+  using CallerRecorder = std::function<void(const std::string& name, const absl::Status&)>;
+
+  Gate(GateOptions options, CallerRecorder record)
       : options_(std::move(options)),
+        record_(std::move(record)),
         admission_(options_.admission),
+        read_turns_(options_.admission),
         idle_(options_.idle_timeout) {}
 
-  Route Guard(Route route);
+  Route Guard(ServiceRoute route);
+
+  // Ends the streams that the tokens now in force would not have let in.
+  void EndRevokedStreams();
 
   // Refuses new calls, and has each stream end with a status worth a retry once it has answered
   // what it took.
@@ -37,13 +47,18 @@ class Gate {
   // Returns when every accepted call has its answer, or at `deadline`.
   void AwaitAnswers(absl::Time deadline);
 
-  Admission& admission() { return admission_; }
+  const Admission& admission() const { return admission_; }
+  const ReadTurns& read_turns() const { return read_turns_; }
 
  private:
   class GuardedCall;
 
+  std::vector<std::shared_ptr<GuardedCall>> AcceptedCalls();
+
   const GateOptions options_;
+  const CallerRecorder record_;
   Admission admission_;
+  ReadTurns read_turns_;
   IdleWatch idle_;
   std::atomic<bool> draining_ = false;
   absl::Mutex mutex_;

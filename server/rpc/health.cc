@@ -41,9 +41,9 @@ std::vector<Route> Health::Routes() {
 }
 
 int Health::StatusOf(const std::string& service) const {
-  if (service == "liveness") return Response::SERVING;
+  if (service == "liveness") return live_ ? Response::SERVING : Response::NOT_SERVING;
   if (!service.empty() && service != "ocula.v1.OculaService") return Response::SERVICE_UNKNOWN;
-  return ready_ ? Response::SERVING : Response::NOT_SERVING;
+  return ready_ && live_ ? Response::SERVING : Response::NOT_SERVING;
 }
 
 void Health::Check(Call& call, const std::string& service) {
@@ -92,6 +92,13 @@ void Health::UpdateAll() {
 bool Health::SetReady(bool ready) {
   const absl::MutexLock lock(&mutex_);
   if (closed_ || ready == std::exchange(ready_, ready)) return false;
+  UpdateAll();
+  return true;
+}
+
+bool Health::SetLive(bool live) {
+  const absl::MutexLock lock(&mutex_);
+  if (live == std::exchange(live_, live)) return false;
   UpdateAll();
   return true;
 }

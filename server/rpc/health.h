@@ -18,6 +18,8 @@ class Health {
 
   // Returns whether that is a change.
   bool SetReady(bool ready);
+  // Likewise.
+  bool SetLive(bool live);
   // Turns readiness off for good, and ends every Watch once it has been told.
   void Close();
 
@@ -32,6 +34,7 @@ class Health {
 
   absl::Mutex mutex_;
   bool ready_ ABSL_GUARDED_BY(mutex_) = false;
+  bool live_ ABSL_GUARDED_BY(mutex_) = true;
   bool closed_ ABSL_GUARDED_BY(mutex_) = false;
   std::set<std::shared_ptr<Watcher>> watchers_ ABSL_GUARDED_BY(mutex_);
 };

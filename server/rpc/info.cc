@@ -48,8 +48,9 @@ wire::Parcel InfoOf(const engine::Engine& engine, const Config& config) {
 
 }  // namespace
 
-Route InfoRoute(const engine::Engine& engine, const Config& config) {
-  return {ServiceMethod("GetServerInfo"), [&engine, &config](const std::shared_ptr<Call>& call) {
+ServiceRoute InfoRoute(const engine::Engine& engine, const Config& config) {
+  return {ServiceMethod("GetServerInfo"),
+          [&engine, &config](const std::shared_ptr<AdmittedCall>& call) {
             ReadRequest(call, [&engine, &config, call](const auto& /*request*/) {
               call->Reply(InfoOf(engine, config));
             });

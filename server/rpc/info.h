@@ -7,6 +7,6 @@
 namespace ocula::server {
 
 // GetServerInfo. `engine` must outlive the transport.
-Route InfoRoute(const engine::Engine& engine, const Config& config);
+ServiceRoute InfoRoute(const engine::Engine& engine, const Config& config);
 
 }  // namespace ocula::server

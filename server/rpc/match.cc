@@ -7,42 +7,37 @@
 #include "server/rpc/typed_route.h"
 
 namespace ocula::server {
-namespace {
 
-Caller CallerOf(const std::shared_ptr<Call>& call) {
-  return {call->deadline(), [call] { return call->cancelled(); }};
-}
-
-}  // namespace
-
-Route MatchRoute(Searches& searches, Exchange& exchange,
-                 std::function<void(const Report&)> record) {
-  Route route = TypedRoute<v1::MatchRequest>(
+ServiceRoute MatchRoute(Searches& searches, Exchange& exchange,
+                        std::function<void(const Report&)> record) {
+  ServiceRoute route = TypedRoute<v1::MatchRequest>(
       "Match", exchange,
-      [&searches, record = std::move(record)](const std::shared_ptr<Call>& call,
+      [&searches, record = std::move(record)](const std::shared_ptr<AdmittedCall>& call,
                                               const auto& request, const Delivery& delivery) {
         OCULA_ASSIGN_OR_RETURN(MatchCall match, ReadMatchCall(request));
         // The transport keeps the route, and so `record`, until every call is gone.
         searches.Submit(
-            std::move(match), CallerOf(call),
+            std::move(match), call->context(),
             [call, delivery, &record](absl::StatusOr<MatchOutcome> outcome) {
               if (!outcome.ok()) return call->Finish(outcome.status());
               // The collection's next pass waits for this thread.
               call->Post([call, delivery, &record, done = *std::move(outcome)]() mutable {
                 record(done.report);
-                delivery.Reply(call, MatchReply(std::move(done)));
+                std::vector<Lease> reserved = std::move(done.reserved);
+                delivery.Reply(call, MatchReply(std::move(done)), std::move(reserved));
               });
             });
         return absl::OkStatus();
       });
-  route.is_full = [&searches] { return searches.full(); };
+  route.is_full_for = std::bind_front(&Searches::IsFullFor, &searches);
   return route;
 }
 
-Route MatchPairsRoute(Searches& searches, Exchange& exchange, engine::TaskPool& pool,
-                      absl::Duration idle_timeout, std::function<void(const Report&)> record) {
+ServiceRoute MatchPairsRoute(Searches& searches, Exchange& exchange, engine::TaskPool& pool,
+                             absl::Duration idle_timeout,
+                             std::function<void(const Report&)> record) {
   const auto stream = [&searches, record = std::move(record)](
-                          const std::shared_ptr<Call>& call,
+                          const std::shared_ptr<AdmittedCall>& call,
                           const wire::ParcelOf<v1::MatchPairsRequest>& request,
                           ReplyWriter& writer) {
     OCULA_ASSIGN_OR_RETURN(const MatchPairsOptions options, ReadPairsOptions(request));
@@ -50,7 +45,7 @@ Route MatchPairsRoute(Searches& searches, Exchange& exchange, engine::TaskPool& 
       record(results.report);
       return writer.Write(PairsReply(std::move(results)));
     };
-    return searches.MatchPairs(request->collection(), options, CallerOf(call), deliver);
+    return searches.MatchPairs(request->collection(), options, call->context(), deliver);
   };
   return BlockingStreamRoute<v1::MatchPairsRequest>("MatchPairs", exchange, pool, idle_timeout,
                                                     stream);

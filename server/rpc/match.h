@@ -9,10 +9,12 @@
 namespace ocula::server {
 
 // `record` sees each successful reply's report. The others must outlive the transport.
-Route MatchRoute(Searches& searches, Exchange& exchange, std::function<void(const Report&)> record);
+ServiceRoute MatchRoute(Searches& searches, Exchange& exchange,
+                        std::function<void(const Report&)> record);
 
 // Each call has one of the pool's threads until it ends.
-Route MatchPairsRoute(Searches& searches, Exchange& exchange, engine::TaskPool& pool,
-                      absl::Duration idle_timeout, std::function<void(const Report&)> record);
+ServiceRoute MatchPairsRoute(Searches& searches, Exchange& exchange, engine::TaskPool& pool,
+                             absl::Duration idle_timeout,
+                             std::function<void(const Report&)> record);
 
 }  // namespace ocula::server

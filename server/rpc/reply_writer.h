@@ -28,7 +28,8 @@ class ReplyWriter {
   absl::Status Flush() {
     if (!written_.valid()) return absl::OkStatus();
     // A status cannot pass a reply that the caller will not read.
-    if (written_.wait_for(idle_timeout_) == std::future_status::timeout) call_.Cancel();
+    if (written_.wait_for(idle_timeout_) == std::future_status::timeout)
+      call_.Cancel(absl::CancelledError());
     return written_.get() ? absl::OkStatus() : absl::CancelledError();
   }
 
@@ -40,18 +41,18 @@ class ReplyWriter {
 
 // `stream(call, request, writer)` runs on one of the pool's threads, and returns the call's status.
 template <typename Request, typename Stream>
-Route BlockingStreamRoute(const std::string& method, Exchange& exchange, engine::TaskPool& pool,
-                          absl::Duration idle_timeout, const Stream& stream) {
-  const auto start = [&pool, method, idle_timeout, stream](const std::shared_ptr<Call>& call,
-                                                           const auto& request, const Delivery&) {
-    const bool taken = pool.Submit([idle_timeout, stream, call, request] {
+ServiceRoute BlockingStreamRoute(const std::string& method, Exchange& exchange,
+                                 engine::TaskPool& pool, absl::Duration idle_timeout,
+                                 const Stream& stream) {
+  const auto start = [&pool, idle_timeout, stream](const std::shared_ptr<AdmittedCall>& call,
+                                                   const auto& request, const Delivery&) {
+    SubmitFor(call, pool, [idle_timeout, stream, call, request] {
       ReplyWriter writer(*call, idle_timeout);
-      absl::Status status = stream(call, request, writer);
+      absl::Status status = RefusingIfOutOfMemory([&] { return stream(call, request, writer); });
       status.Update(writer.Flush());
       call->Finish(status);
     });
-    if (taken) return absl::OkStatus();
-    return Unavailable(kOverloaded, absl::StrCat("too many ", method, " calls are running"));
+    return absl::OkStatus();
   };
   return TypedRoute<Request>(method, exchange, start);
 }

@@ -1,6 +1,7 @@
 #include "server/rpc/stream.h"
 
 #include <deque>
+#include <map>
 #include <mutex>
 #include <optional>
 
@@ -22,8 +23,8 @@ struct Setting {
 };
 
 struct Unanswered {
-  std::optional<Delivery> delivery;    // A bad frame may have none.
-  std::vector<Admission::Lease> held;  // Its results, while they wait for the reader.
+  std::optional<Delivery> delivery;  // A bad frame may have none.
+  std::vector<Lease> held;           // Its results, while they wait for the reader.
 };
 
 // No later frame could do better.
@@ -35,7 +36,7 @@ bool EndsTheStream(const absl::Status& error) {
 // whatever has become possible. It lives for as long as some callback refers to it.
 class Session : public std::enable_shared_from_this<Session> {
  public:
-  Session(std::shared_ptr<Call> call, std::shared_ptr<const Setting> setting)
+  Session(std::shared_ptr<AdmittedCall> call, std::shared_ptr<const Setting> setting)
       : call_(std::move(call)), setting_(std::move(setting)) {
     setting_->recorder.count_streams(1);
   }
@@ -78,6 +79,7 @@ class Session : public std::enable_shared_from_this<Session> {
     if (window_ && !writing_) outcome = window_->TakeOutcome();
     if (outcome) {
       writing_ = true;
+      being_written_ = std::move(unanswered_.front().held);
       delivery = std::move(unanswered_.front().delivery);
       unanswered_.pop_front();
       ++answered_;
@@ -98,29 +100,43 @@ class Session : public std::enable_shared_from_this<Session> {
 
   void StartJobs() {
     if (!window_) return;
-    for (FrameWindow::Work& work : window_->TakeWork(Clock::now())) Submit(std::move(work));
+    for (FrameWindow::Work& work : window_->TakeWork(Clock::now()))
+      due_[work.ticket] = std::move(work.job);
+    while (!due_.empty() && Submit(due_.begin()->first, due_.begin()->second))
+      due_.erase(due_.begin());
   }
 
-  void Submit(FrameWindow::Work work) {
-    const auto finish =
-        Event([this, ticket = work.ticket](absl::StatusOr<engine::JobResult> result) {
-          if (EndsTheStream(result.status())) Abort(result.status());
-          if (!window_) return;
-          if (result.ok())
-            unanswered_.at(ticket - answered_)
-                .held.push_back(setting_->exchange.Count(result->tensors));
-          window_->Finish(ticket, std::move(result));
-        });
+  // False if there is no memory for its results, but an earlier frame's reply will free some.
+  bool Submit(int64_t ticket, engine::Job job) {
+    const auto finish = Event([this, ticket](absl::StatusOr<engine::JobResult> result) {
+      if (EndsTheStream(result.status())) Abort(result.status());
+      if (!window_) return;
+      if (result.ok())
+        unanswered_.at(ticket - answered_).held.push_back(std::move(result->reserved));
+      window_->Finish(ticket, std::move(result));
+    });
+    const auto is_put_off = std::make_shared<bool>(false);
+    const Clock::time_point deadline = job.context.deadline;
+    job.context = call_->context();
+    job.context.deadline = deadline;
+    job.context.reserve = [reserve = job.context.reserve, is_put_off,
+                           may_wait = writing_ || ticket > answered_](int64_t bytes) {
+      absl::StatusOr<Lease> lease = reserve(bytes);
+      *is_put_off = may_wait && absl::IsUnavailable(lease.status());
+      return lease;
+    };
     // A refusal arrives inside Submit(), while the lock is held.
-    work.job.on_done = [call = call_, delivery = unanswered_.at(work.ticket - answered_).delivery,
-                        finish](absl::StatusOr<engine::JobResult> result) {
+    job.on_done = [call = call_, delivery = unanswered_.at(ticket - answered_).delivery, finish,
+                   is_put_off](absl::StatusOr<engine::JobResult> result) {
+      if (*is_put_off) return;
       call->Post([delivery, finish, done = std::move(result)]() mutable {
-        if (done.ok() && delivery) delivery->Borrow(done->tensors);
-        finish(std::move(done));
+        const absl::Status kept =
+            done.ok() && delivery ? delivery->Borrow(done->tensors) : absl::OkStatus();
+        finish(kept.ok() ? std::move(done) : kept);
       });
     };
-    work.job.is_cancelled = [call = call_] { return call->cancelled(); };
-    setting_->engine.Submit(std::move(work.job));
+    setting_->engine.Submit(std::move(job));
+    return !*is_put_off;
   }
 
   // These four run without the lock.
@@ -137,8 +153,9 @@ class Session : public std::enable_shared_from_this<Session> {
     answer.report = std::move(finished.report);
     const auto outputs = std::move(finished.outputs).value_or(std::vector<NamedTensor>());
     delivery.Prepare(
-        setting_->operation.respond(answer, outputs),
-        [self = shared_from_this(), answer](const absl::StatusOr<wire::Parcel>& reply) mutable {
+        call_->caller(), setting_->operation.respond(answer, outputs),
+        [self = shared_from_this(), answer,
+         held = std::move(finished.reserved)](const absl::StatusOr<wire::Parcel>& reply) mutable {
           answer.error.Update(reply.status());
           self->Write(answer, reply.ok() ? *reply : self->setting_->operation.respond(answer, {}));
         });
@@ -146,10 +163,12 @@ class Session : public std::enable_shared_from_this<Session> {
 
   void Write(const FrameAnswer& answer, const wire::Parcel& reply) {
     setting_->recorder.on_frame(answer);
+    std::vector<Lease> reserved = std::exchange(being_written_, {});
     call_->Write(reply, Event([this](bool written) {
                    writing_ = false;
                    if (!written) Abort(absl::CancelledError());
                  }));
+    reserved.clear();  // The call counts the reply now.
   }
 
   void Receive(const Call::Incoming& incoming) {
@@ -201,11 +220,12 @@ class Session : public std::enable_shared_from_this<Session> {
   void Abort(const absl::Status& status) {
     window_.reset();
     unanswered_.clear();
+    due_.clear();
     if (!aborted_) ending_ = status;
     aborted_ = true;
   }
 
-  const std::shared_ptr<Call> call_;
+  const std::shared_ptr<AdmittedCall> call_;
   const std::shared_ptr<const Setting> setting_;
 
   std::mutex mutex_;
@@ -214,6 +234,8 @@ class Session : public std::enable_shared_from_this<Session> {
   // One for each frame in the window, whose tickets start at `answered_`.
   std::deque<Unanswered> unanswered_;
   int64_t answered_ = 0;
+  std::map<int64_t, engine::Job> due_;  // By ticket.
+  std::vector<Lease> being_written_;    // For whoever has set `writing_`.
   // The status to finish with, once the window is empty. Nothing more is read.
   std::optional<absl::Status> ending_;
   bool reading_ = false;
@@ -224,11 +246,11 @@ class Session : public std::enable_shared_from_this<Session> {
 
 }  // namespace
 
-Route StreamRoute(const StreamOperation& operation, engine::Engine& engine, Exchange& exchange,
-                  StreamRecorder recorder) {
+ServiceRoute StreamRoute(const StreamOperation& operation, engine::Engine& engine,
+                         Exchange& exchange, StreamRecorder recorder) {
   const auto setting =
       std::make_shared<const Setting>(Setting{operation, engine, exchange, std::move(recorder)});
-  return {operation.method, [setting](const std::shared_ptr<Call>& call) {
+  return {operation.method, [setting](const std::shared_ptr<AdmittedCall>& call) {
             std::make_shared<Session>(call, setting)->Start();
           }};
 }

@@ -19,7 +19,7 @@ struct StreamRecorder {
 
 // Carries frames and replies between a call and its frame window. `engine` and `exchange` must
 // outlive the transport.
-Route StreamRoute(const StreamOperation& operation, engine::Engine& engine, Exchange& exchange,
-                  StreamRecorder recorder);
+ServiceRoute StreamRoute(const StreamOperation& operation, engine::Engine& engine,
+                         Exchange& exchange, StreamRecorder recorder);
 
 }  // namespace ocula::server

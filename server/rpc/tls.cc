@@ -5,7 +5,6 @@
 
 #include <memory>
 
-#include "common/file_io.h"
 #include "common/status.h"
 
 namespace ocula::server {
@@ -23,13 +22,14 @@ std::shared_ptr<T> ParsePem(const std::string& text, T* (*read)(BIO*, T**, pem_p
 
 }  // namespace
 
-absl::StatusOr<TlsSettings> ReadTls(const std::string& certificate, const std::string& key,
-                                    const std::string& client_authority) {
+absl::StatusOr<TlsSettings> ReadTls(
+    const TlsFiles& files,
+    const std::function<absl::StatusOr<std::string>(const std::string& path)>& read) {
+  const auto& [certificate, key, client_authority] = files;
   TlsSettings tls;
-  if (certificate.empty() && key.empty() && client_authority.empty()) return tls;
   if (certificate.empty() || key.empty()) return Invalid("TLS needs both --tls_cert and --tls_key");
-  OCULA_ASSIGN_OR_RETURN(tls.certificate, Prefixed("--tls_cert: ", ReadFile(certificate)));
-  OCULA_ASSIGN_OR_RETURN(tls.key, Prefixed("--tls_key: ", ReadFile(key)));
+  OCULA_ASSIGN_OR_RETURN(tls.certificate, Prefixed("--tls_cert: ", read(certificate)));
+  OCULA_ASSIGN_OR_RETURN(tls.key, Prefixed("--tls_key: ", read(key)));
   const auto own = ParsePem(tls.certificate, PEM_read_bio_X509, X509_free);
   if (own == nullptr) return Invalid("--tls_cert: ", certificate, " has no PEM certificate");
   const auto secret = ParsePem(tls.key, PEM_read_bio_PrivateKey, EVP_PKEY_free);
@@ -40,7 +40,7 @@ absl::StatusOr<TlsSettings> ReadTls(const std::string& certificate, const std::s
   }
   if (client_authority.empty()) return tls;
   OCULA_ASSIGN_OR_RETURN(tls.client_authority,
-                         Prefixed("--tls_client_ca: ", ReadFile(client_authority)));
+                         Prefixed("--tls_client_ca: ", read(client_authority)));
   if (ParsePem(tls.client_authority, PEM_read_bio_X509, X509_free) != nullptr) return tls;
   return Invalid("--tls_client_ca: ", client_authority, " has no PEM certificate");
 }

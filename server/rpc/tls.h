@@ -1,21 +1,29 @@
 #pragma once
 
+#include <functional>
 #include <string>
 
 #include "absl/status/statusor.h"
 
 namespace ocula::server {
 
-// PEM text. With no certificate there is no TLS, and with an authority callers need certificates.
+// Paths. Callers need certificates if there is an authority.
+struct TlsFiles {
+  std::string certificate;
+  std::string key;
+  std::string client_authority;
+};
+
+// Their PEM text.
 struct TlsSettings {
   std::string certificate;
   std::string key;
   std::string client_authority;
 };
 
-// Reads the files whose paths are not empty, and checks them, since gRPC would not say what is
-// wrong.
-absl::StatusOr<TlsSettings> ReadTls(const std::string& certificate, const std::string& key,
-                                    const std::string& client_authority);
+// Checks the files, since gRPC would not say what is wrong.
+absl::StatusOr<TlsSettings> ReadTls(
+    const TlsFiles& files,
+    const std::function<absl::StatusOr<std::string>(const std::string& path)>& read);
 
 }  // namespace ocula::server

@@ -5,6 +5,7 @@
 #include "server/rpc/transport.h"
 
 #include <grpc/grpc.h>
+#include <grpc/grpc_security.h>
 #include <grpc/support/log.h>
 #include <grpcpp/alarm.h>
 #include <grpcpp/ext/proto_server_reflection_plugin.h>
@@ -25,7 +26,8 @@
 #include "common/wire/grpc_bytes.h"
 #include "common/wire/metadata.h"
 #include "server/log.h"
-#include "server/rpc/address.h"
+#include "server/rpc/acceptor.h"
+#include "server/rpc/server_credentials.h"
 
 namespace ocula::server {
 namespace {
@@ -83,6 +85,7 @@ class GrpcCall final : public Call, public std::enable_shared_from_this<GrpcCall
         return;
       }
       self->start_ = Clock::now();
+      self->origin_ = self->FindOrigin();
       self->endpoint_.route.recorder.on_started();
       self->endpoint_.route.handler(self);
       on_accepted();
@@ -125,7 +128,10 @@ class GrpcCall final : public Call, public std::enable_shared_from_this<GrpcCall
                    KeepAlive());
   }
 
-  void Cancel() override { context_.TryCancel(); }
+  void Cancel(const absl::Status& status) override {
+    grpc_call_cancel_with_status(context_.c_call(), static_cast<grpc_status_code>(status.code()),
+                                 std::string(status.message()).c_str(), nullptr);
+  }
 
   void Post(std::function<void()> work) override {
     const auto alarm = std::make_shared<grpc::Alarm>();
@@ -151,6 +157,8 @@ class GrpcCall final : public Call, public std::enable_shared_from_this<GrpcCall
 
   std::string peer() const override { return context_.peer(); }
 
+  uint64_t origin() const override { return origin_; }
+
   bool cancelled() const override { return cancelled_; }
 
   Clock::time_point deadline() const override {
@@ -164,6 +172,19 @@ class GrpcCall final : public Call, public std::enable_shared_from_this<GrpcCall
     return Tag([self = shared_from_this()](bool) {});
   }
 
+  uint64_t FindOrigin() {
+    // Each connection has one of its own, whereas the peers of a Unix socket all look the same.
+    const std::unique_ptr<grpc_auth_context, decltype(&grpc_auth_context_release)> connection(
+        grpc_call_auth_context(context_.c_call()), grpc_auth_context_release);
+    grpc_auth_property_iterator certificates = grpc_auth_context_find_properties_by_name(
+        connection.get(), GRPC_X509_PEM_CERT_PROPERTY_NAME);
+    if (const grpc_auth_property* certificate = grpc_auth_property_iterator_next(&certificates))
+      return std::hash<std::string_view>()({certificate->value, certificate->value_length});
+    const std::optional<std::string> client = Metadata(wire::kClientIdKey);
+    return client ? std::hash<std::string>()(*client)
+                  : reinterpret_cast<uintptr_t>(connection.get());
+  }
+
   void SendReplyFrom(size_t index) {
     const grpc::ByteBuffer bytes = wire::ToBuffer(std::move(reply_[index]));
     if (index + 1 == reply_.size())
@@ -175,8 +196,10 @@ class GrpcCall final : public Call, public std::enable_shared_from_this<GrpcCall
   }
 
   Incoming Parse() {
-    return wire::FromBuffer(wire::PrototypeOf(endpoint_.route.method->input_type()), incoming_,
-                            endpoint_.allocate);
+    return RefusingIfOutOfMemory([this] {
+      return wire::FromBuffer(wire::PrototypeOf(endpoint_.route.method->input_type()), incoming_,
+                              endpoint_.allocate);
+    });
   }
 
   void Record(const absl::Status& status) const {
@@ -200,29 +223,13 @@ class GrpcCall final : public Call, public std::enable_shared_from_this<GrpcCall
   grpc::ByteBuffer incoming_;
   std::vector<wire::Rope> reply_;  // One message, and any chunks.
   Clock::time_point start_;
+  uint64_t origin_ = 0;
   std::atomic<bool> cancelled_ = false;
 
   absl::Mutex mutex_;
   bool closed_ ABSL_GUARDED_BY(mutex_) = false;
   std::vector<std::function<void()>> on_closed_ ABSL_GUARDED_BY(mutex_);
 };
-
-absl::Status CannotListen(absl::string_view address) {
-  return absl::FailedPreconditionError(absl::StrCat(
-      "cannot listen on ", address,
-      ": it is in use, or not open to this user on this machine. Stop the other server, "
-      "or choose another address with --listen."));
-}
-
-std::shared_ptr<grpc::ServerCredentials> CredentialsFor(const TlsSettings& tls) {
-  if (tls.certificate.empty()) return grpc::InsecureServerCredentials();
-  grpc::SslServerCredentialsOptions options(
-      tls.client_authority.empty() ? GRPC_SSL_DONT_REQUEST_CLIENT_CERTIFICATE
-                                   : GRPC_SSL_REQUEST_AND_REQUIRE_CLIENT_CERTIFICATE_AND_VERIFY);
-  options.pem_root_certs = tls.client_authority;
-  options.pem_key_cert_pairs.push_back({tls.key, tls.certificate});
-  return grpc::SslServerCredentials(options);
-}
 
 // How much of a call's upload may arrive before it is read.
 constexpr int kWindowBytes = 512 << 10;
@@ -232,10 +239,10 @@ class GrpcTransport final : public Transport {
   ~GrpcTransport() override { GrpcTransport::Stop(absl::ZeroDuration()); }
 
   absl::Status Open(const TransportOptions& options, std::vector<Route> routes) {
-    const std::vector<std::string>& addresses = options.addresses;
+    OCULA_ASSIGN_OR_RETURN(acceptor_, Acceptor::Listen(options.addresses, options.spare_files));
     grpc::ServerBuilder builder;
-    // Otherwise a second server would silently share the port.
-    builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);
+    // A connection that says nothing only takes a descriptor.
+    builder.AddChannelArgument(GRPC_ARG_SERVER_HANDSHAKE_TIMEOUT_MS, 20'000);
     builder.SetMaxReceiveMessageSize(static_cast<int>(options.max_message_bytes));
     // Under pressure gRPC cancels calls at random, so this is only for those that lie of their
     // size.
@@ -269,23 +276,12 @@ class GrpcTransport final : public Transport {
     }
     for (auto& [descriptor, service] : services_) builder.RegisterService(&service);
 
-    std::vector<int> ports(addresses.size());
-    for (size_t i = 0; i < addresses.size(); ++i) {
-      // gRPC would unlink a running server's socket and take its place.
-      if (IsUnixAddress(addresses[i]) && IsUnixSocketLive(addresses[i])) {
-        return CannotListen(addresses[i]);
-      }
-      builder.AddListeningPort(addresses[i], CredentialsFor(options.tls), &ports[i]);
-    }
+    credentials_ = ServerCredentialsFor(options.credentials);
+    const std::shared_ptr entrance = builder.experimental().AddExternalConnectionAcceptor(
+        grpc::ServerBuilder::experimental_type::ExternalConnectionType::FROM_FD, credentials_);
     queue_ = builder.AddCompletionQueue();
     server_ = builder.BuildAndStart();
-    for (size_t i = 0; i < addresses.size(); ++i) {
-      if (ports[i] == 0) return CannotListen(addresses[i]);
-      addresses_.push_back(IsUnixAddress(addresses[i]) ? addresses[i]
-                                                       : WithPort(addresses[i], ports[i]));
-    }
     if (server_ == nullptr) return absl::InternalError("gRPC did not start");
-    UnpaceLoopbackListeners();
 
     listeners_ = kListenersPerMethod * static_cast<int>(endpoints_.size());
     for (const Endpoint& endpoint : endpoints_) {
@@ -295,12 +291,30 @@ class GrpcTransport final : public Transport {
     const unsigned threads = std::clamp(std::thread::hardware_concurrency(), 2U, 16U);
     for (unsigned i = 0; i < threads; ++i)
       threads_.emplace_back([this, i] { Poll(static_cast<int>(i)); });
+    acceptor_->Start([entrance](int listener, FileDescriptor connection) {
+      grpc::experimental::ExternalConnectionAcceptor::NewConnectionParameters given;
+      given.listener_fd = listener;
+      given.fd = connection.release();
+      entrance->HandleNewConnection(&given);
+    });
     return absl::OkStatus();
   }
 
-  const std::vector<std::string>& addresses() const override { return addresses_; }
+  const std::vector<std::string>& addresses() const override { return acceptor_->addresses(); }
+
+  int64_t refused_connections() const override { return acceptor_->refused(); }
+
+  absl::Status Check() override {
+    OCULA_RETURN_IF_ERROR(acceptor_->Check());
+    if (is_probe_out_.exchange(true)) return absl::UnavailableError("its threads are stuck");
+    const auto probe = std::make_shared<grpc::Alarm>();
+    probe->Set(queue_.get(), gpr_inf_past(GPR_CLOCK_MONOTONIC),
+               Tag([this, probe](bool) { is_probe_out_ = false; }));
+    return absl::OkStatus();
+  }
 
   void Stop(absl::Duration grace) override {
+    if (acceptor_ != nullptr) acceptor_->Stop();
     if (queue_ == nullptr) return;
     if (server_ != nullptr) server_->Shutdown(absl::ToChronoTime(absl::Now() + grace));
     // Nothing may be started on the queue once it is shut down.
@@ -351,7 +365,9 @@ class GrpcTransport final : public Transport {
 
   std::map<const google::protobuf::ServiceDescriptor*, RawService> services_;
   std::vector<Endpoint> endpoints_;
-  std::vector<std::string> addresses_;
+  std::unique_ptr<Acceptor> acceptor_;
+  std::shared_ptr<grpc::ServerCredentials> credentials_;
+  std::atomic<bool> is_probe_out_ = false;
   std::unique_ptr<grpc::ServerCompletionQueue> queue_;
   std::unique_ptr<grpc::Server> server_;
   std::vector<std::thread> threads_;

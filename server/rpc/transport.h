@@ -7,13 +7,15 @@
 #include "absl/status/statusor.h"
 #include "absl/time/time.h"
 #include "server/rpc/call.h"
-#include "server/rpc/tls.h"
+#include "server/rpc/credentials.h"
 
 namespace ocula::server {
 
 struct TransportOptions {
   std::vector<std::string> addresses;
-  TlsSettings tls;
+  std::shared_ptr<const Credentials> credentials;  // For TLS. It may be null.
+  // Of the limit on open files, what connections must leave for the store, drivers and the rest.
+  double spare_files = 0.25;
   int64_t max_message_bytes = 0;
   int64_t max_buffered_bytes = 0;
   absl::Duration max_connection_age;  // Zero means no limit.
@@ -35,6 +37,12 @@ class Transport {
 
   // As given to Start(), with port 0 replaced by the real one.
   virtual const std::vector<std::string>& addresses() const = 0;
+
+  // Thread-safe.
+  virtual int64_t refused_connections() const = 0;
+  // Why it could not serve a new caller now. It finds stuck threads from one call to the next.
+  // Any one thread may call it, until Stop().
+  virtual absl::Status Check() = 0;
 
   // Refuses new calls, cancels those that outlast `grace`, and waits for their handlers to let go.
   virtual void Stop(absl::Duration grace) = 0;

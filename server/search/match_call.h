@@ -23,6 +23,7 @@ struct MatchCall {
 struct MatchOutcome {
   Report report;
   std::variant<engine::MatchList, std::vector<RankedImage>, engine::DistanceMatrix> result;
+  std::vector<Lease> reserved;  // For the result.
 };
 
 }  // namespace ocula::server

@@ -34,10 +34,10 @@ std::string SharingKey(const MatchCall& match) {
   return absl::StrCat(key, "/", match.collection);
 }
 
-absl::Status CheckStillWanted(const Caller& caller) {
-  if (caller.deadline <= Clock::now())
+absl::Status CheckStillWanted(const RequestContext& context) {
+  if (context.deadline <= Clock::now())
     return absl::DeadlineExceededError("the deadline passed in the queue");
-  if (caller.is_cancelled()) return absl::CancelledError("the call was cancelled in the queue");
+  if (context.is_cancelled()) return absl::CancelledError("the call was cancelled in the queue");
   return absl::OkStatus();
 }
 
@@ -57,20 +57,22 @@ Searches::Searches(engine::Engine& engine, Catalog& catalog, const engine::Segme
     : engine_(engine),
       catalog_(catalog),
       cache_(cache),
-      pool_({.threads = kThreads,
-             .max_waiting = engine.options().batching.max_queue_size,
-             .max_together = engine.options().batching.max_batch_size},
-            [this](std::vector<Waiting> together) { Answer(std::move(together)); }) {}
+      pool_(
+          {.name = "searches",
+           .threads = kThreads,
+           .max_waiting = engine.options().batching.max_queue_size,
+           .max_together = engine.options().batching.max_batch_size},
+          [this](std::vector<Waiting> together) { Answer(std::move(together)); },
+          [](const Waiting& refused, const absl::Status& cause) { refused.on_done(cause); }) {}
 
-void Searches::Submit(MatchCall match, Caller caller, const OnDone& on_done) {
+void Searches::Submit(MatchCall match, RequestContext context, const OnDone& on_done) {
   const std::string key = engine_.options().batching.max_batch_size > 1 ? SharingKey(match) : "";
-  if (!pool_.Submit({std::move(match), std::move(caller), on_done, Clock::now()}, key)) {
-    on_done(Unavailable(kOverloaded, "the queue of searches is full (see --max_queue_size)"));
-  }
+  const Caller caller = context.caller;
+  pool_.Submit(caller, {std::move(match), std::move(context), on_done, Clock::now()}, key);
 }
 
 engine::JobRunner Searches::RunnerFor(const engine::TrainSet& train, int64_t queries,
-                                      const Caller& caller) const {
+                                      const RequestContext& context) const {
   // What a device holds already is time that it need not spend loading.
   constexpr double kLoadedBytesPerSecond = 1e9;
   const auto time_left = [&](const engine::Engine::Candidate& each) {
@@ -80,31 +82,34 @@ engine::JobRunner Searches::RunnerFor(const engine::TrainSet& train, int64_t que
   const double work = static_cast<double>(queries * train.layout->rows()) *
                       static_cast<double>(train.spec.columns());
   const engine::Device* device =
-      &std::ranges::min(engine_.Candidates(work), {}, time_left).worker->device();
+      &std::ranges::min(engine_.Candidates(context.caller, work), {}, time_left).worker->device();
   return engine::JobRunner({[this](engine::Job job) { engine_.Submit(std::move(job)); }, device,
-                            device->traits(), engine_.options().limits, caller.deadline,
-                            caller.is_cancelled});
+                            device->traits(), engine_.options().limits, context});
 }
 
 absl::StatusOr<std::vector<MatchOutcome>> Searches::Search(std::span<const Waiting> together) {
   const MatchCall& first = together[0].match;
+  const Caller caller = together[0].context.caller;
   OpenCollection source;
   if (first.collection.empty()) {
     int64_t rows = 0;
     for (const Tensor& image : first.train) rows += image.spec().rows();
     OCULA_RETURN_IF_ERROR(engine_.options().limits.CheckRows("train", rows));
-    const int64_t bytes = engine_.Candidates(0)[0].worker->device().traits().max_workspace_bytes;
+    const int64_t bytes =
+        engine_.Candidates(caller, 0)[0].worker->device().traits().max_workspace_bytes;
     OCULA_ASSIGN_OR_RETURN(source.train, engine::InlineTrainSet(first.train, bytes));
   } else {
-    OCULA_ASSIGN_OR_RETURN(source, catalog_.Open(first.collection));
+    OCULA_ASSIGN_OR_RETURN(source, catalog_.Open(first.collection, caller));
   }
-  Caller anyone{Clock::time_point::min(), [together] {
-                  return std::ranges::all_of(
-                      together, [](const Waiting& each) { return each.caller.is_cancelled(); });
-                }};
+  // The first answers for the whole pass's time and memory. The pool gives that place in turn.
+  RequestContext anyone = together[0].context;
+  anyone.is_cancelled = [together] {
+    return std::ranges::all_of(together,
+                               [](const Waiting& each) { return each.context.is_cancelled(); });
+  };
   std::vector<Tensor> queries;
   for (const Waiting& each : together) {
-    anyone.deadline = std::max(anyone.deadline, each.caller.deadline);
+    anyone.deadline = std::max(anyone.deadline, each.context.deadline);
     queries.push_back(each.match.query);
   }
   engine::JobRunner runner = RunnerFor(source.train, first.query.spec().rows(), anyone);
@@ -129,12 +134,13 @@ absl::StatusOr<std::vector<MatchOutcome>> Searches::Search(std::span<const Waiti
   Report report = runner.TakeReport();
   report.batch_size = std::max(report.batch_size, static_cast<int>(together.size()));
   for (MatchOutcome& outcome : outcomes) outcome.report = report;
+  outcomes[0].reserved = runner.TakeReserved();
   return outcomes;
 }
 
 void Searches::Answer(std::vector<Waiting> together) {
   std::erase_if(together, [](const Waiting& each) {
-    const absl::Status wanted = CheckStillWanted(each.caller);
+    const absl::Status wanted = CheckStillWanted(each.context);
     if (!wanted.ok()) each.on_done(wanted);
     return !wanted.ok();
   });
@@ -143,10 +149,12 @@ void Searches::Answer(std::vector<Waiting> together) {
   for (size_t attempt = 0; attempt < tries.size(); ++attempt) {
     const std::span<const Waiting> members = tries[attempt];
     const Clock::time_point start = Clock::now();
-    absl::StatusOr<std::vector<MatchOutcome>> outcomes = Search(members);
+    absl::StatusOr<std::vector<MatchOutcome>> outcomes =
+        RefusingIfOutOfMemory([&] { return Search(members); });
     // A limit applies to each call, not to their sum, and an error should describe its own call.
-    const bool may_differ =
-        absl::IsResourceExhausted(outcomes.status()) || absl::IsInvalidArgument(outcomes.status());
+    const bool may_differ = ReasonOf(outcomes.status()) == kOverloaded ||
+                            absl::IsResourceExhausted(outcomes.status()) ||
+                            absl::IsInvalidArgument(outcomes.status());
     for (size_t i = 0; i < members.size(); ++i) {
       if (outcomes.ok()) {
         (*outcomes)[i].report.queue_time += absl::FromChrono(start - members[i].arrival);
@@ -161,10 +169,10 @@ void Searches::Answer(std::vector<Waiting> together) {
 }
 
 absl::Status Searches::MatchPairs(const std::string& collection, const MatchPairsOptions& options,
-                                  const Caller& caller,
+                                  const RequestContext& context,
                                   const std::function<absl::Status(engine::PairResults)>& deliver) {
-  OCULA_ASSIGN_OR_RETURN(const OpenCollection source, catalog_.Open(collection));
-  engine::JobRunner runner = RunnerFor(source.train, source.train.layout->rows(), caller);
+  OCULA_ASSIGN_OR_RETURN(const OpenCollection source, catalog_.Open(collection, context.caller));
+  engine::JobRunner runner = RunnerFor(source.train, source.train.layout->rows(), context);
   return engine::MatchPairs(source.train, options, runner, deliver);
 }
 

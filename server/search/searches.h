@@ -12,12 +12,6 @@
 
 namespace ocula::server {
 
-// Whom a search is for.
-struct Caller {
-  engine::Clock::time_point deadline = engine::Clock::time_point::max();
-  std::function<bool()> is_cancelled;
-};
-
 // Runs searches on threads of its own. Small queries that wait for the same collection, with the
 // same options, share its next pass. Thread-safe. Its arguments must outlive it.
 class Searches {
@@ -26,21 +20,22 @@ class Searches {
 
   Searches(engine::Engine& engine, Catalog& catalog, const engine::SegmentCache& cache);
 
-  // `on_done` is called exactly once: from here for a refusal, and otherwise on a search's thread.
-  void Submit(MatchCall match, Caller caller, const OnDone& on_done);
+  // `on_done` is called exactly once: from a call of this for a refusal, and otherwise on a
+  // search's thread.
+  void Submit(MatchCall match, RequestContext context, const OnDone& on_done);
 
   // engine::MatchPairs() on a collection. It blocks the calling thread.
   absl::Status MatchPairs(const std::string& collection, const MatchPairsOptions& options,
-                          const Caller& caller,
+                          const RequestContext& context,
                           const std::function<absl::Status(engine::PairResults)>& deliver);
 
-  bool full() const { return pool_.full(); }
+  bool IsFullFor(Caller caller) const { return pool_.IsFullFor(caller); }
   int64_t waiting() const { return pool_.waiting(); }
 
  private:
   struct Waiting {
     MatchCall match;
-    Caller caller;
+    RequestContext context;
     OnDone on_done;
     engine::Clock::time_point arrival;
   };
@@ -48,7 +43,7 @@ class Searches {
   void Answer(std::vector<Waiting> together);
   absl::StatusOr<std::vector<MatchOutcome>> Search(std::span<const Waiting> together);
   engine::JobRunner RunnerFor(const engine::TrainSet& train, int64_t queries,
-                              const Caller& caller) const;
+                              const RequestContext& context) const;
 
   engine::Engine& engine_;
   Catalog& catalog_;

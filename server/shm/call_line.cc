@@ -95,7 +95,7 @@ class CallLine::LineCall final : public Call, public std::enable_shared_from_thi
     Post([on_written = std::move(on_written)] { on_written(false); });
   }
 
-  void Cancel() override {
+  void Cancel(const absl::Status& /*status*/) override {
     if (is_open()) line_.HangUp();
   }
 
@@ -120,6 +120,7 @@ class CallLine::LineCall final : public Call, public std::enable_shared_from_thi
   }
 
   std::string peer() const override { return line_.service_.peer; }
+  uint64_t origin() const override { return line_.origin_; }
   bool cancelled() const override { return cancelled_; }
   Clock::time_point deadline() const override { return deadline_; }
 
@@ -171,8 +172,10 @@ class CallLine::LineCall final : public Call, public std::enable_shared_from_thi
 };
 
 // One byte more than a packet may have, so that a longer one is seen.
-CallLine::CallLine(const Service& service, FileDescriptor socket, FileDescriptor waker)
+CallLine::CallLine(const Service& service, uint64_t origin, FileDescriptor socket,
+                   FileDescriptor waker)
     : service_(service),
+      origin_(origin),
       socket_(std::move(socket)),
       waker_(std::move(waker)),
       packet_(wire::kMostPacketBytes + 1) {}

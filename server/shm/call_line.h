@@ -23,7 +23,7 @@ class CallLine {
   };
 
   // `service` must outlive it. `waker` is an eventfd. Neither descriptor may block.
-  CallLine(const Service& service, FileDescriptor socket, FileDescriptor waker);
+  CallLine(const Service& service, uint64_t origin, FileDescriptor socket, FileDescriptor waker);
 
   // Returns once the connection has ended, and handlers have let go of its calls.
   void Serve();
@@ -48,6 +48,7 @@ class CallLine {
   bool Send(std::span<const std::byte> packet, bool may_wait);
 
   const Service& service_;
+  const uint64_t origin_;
   const FileDescriptor socket_;
   const FileDescriptor waker_;
   // These two are for the line's thread.

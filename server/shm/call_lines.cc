@@ -23,7 +23,7 @@ CallLines::CallLines(const std::vector<Route>& routes, const std::string& socket
   }
 }
 
-absl::Status CallLines::Adopt(FileDescriptor& socket) {
+absl::Status CallLines::Adopt(FileDescriptor& socket, uint64_t origin) {
   const absl::MutexLock lock(&mutex_);
   if (stopping_) return absl::UnavailableError("the server is shutting down");
   FileDescriptor waker(eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK));
@@ -31,7 +31,7 @@ absl::Status CallLines::Adopt(FileDescriptor& socket) {
     return absl::UnavailableError(
         absl::StrCat("there are ", lines_.size(), " connections for calls already"));
   }
-  auto line = std::make_unique<CallLine>(service_, std::move(socket), std::move(waker));
+  auto line = std::make_unique<CallLine>(service_, origin, std::move(socket), std::move(waker));
   CallLine* const started = line.get();
   try {
     std::thread(&CallLines::Serve, this, std::move(line)).detach();

@@ -20,8 +20,9 @@ class CallLines {
   CallLines& operator=(const CallLines&) = delete;
   ~CallLines() { Stop(absl::InfinitePast()); }
 
-  // Takes the socket, and tells its caller so, unless there is no room: UNAVAILABLE.
-  absl::Status Adopt(FileDescriptor& socket);
+  // Takes the socket, and tells its caller so, unless there is no room: UNAVAILABLE. Its calls
+  // will have that Call::origin().
+  absl::Status Adopt(FileDescriptor& socket, uint64_t origin);
   int64_t count() const;
 
   // Takes no more calls, cancels those that outlast `deadline`, and waits for their handlers.

@@ -22,6 +22,7 @@ using Clock = std::chrono::steady_clock;
 constexpr int kMostSilent = 64;
 constexpr std::chrono::seconds kTimeToSpeak(5);
 constexpr int kSweepMilliseconds = 50;
+constexpr int kWithdrawalMilliseconds = 500;
 
 // A server that was killed leaves its socket behind. Any other file is not ours to remove.
 void RemoveIfStale(const std::string& path, const sockaddr_un& address) {
@@ -32,6 +33,13 @@ void RemoveIfStale(const std::string& path, const sockaddr_un& address) {
       errno == ECONNREFUSED) {
     std::filesystem::remove(path, ignored);
   }
+}
+
+ucred ProcessOf(const FileDescriptor& socket) {
+  ucred process{};
+  socklen_t size = sizeof process;
+  getsockopt(socket.get(), SOL_SOCKET, SO_PEERCRED, &process, &size);
+  return process;
 }
 
 void Refuse(const FileDescriptor& socket, const absl::Status& cause) {
@@ -80,14 +88,15 @@ void RegionListener::Serve() {
     for (const Connection& connection : connections_)
       waits.push_back({connection.socket.get(), POLLIN});
     const bool has_chores = regions_.Sweep() || silent > 0;
-    poll(waits.data(), waits.size(), has_chores ? kSweepMilliseconds : -1);
+    poll(waits.data(), waits.size(), has_chores ? kSweepMilliseconds : kWithdrawalMilliseconds);
     if (waits[0].revents != 0) return;
 
     auto wait = waits.begin() + 2;
     for (auto connection = connections_.begin(); connection != connections_.end(); ++wait) {
-      const bool is_late =
-          connection->handle.empty() && Clock::now() > connection->start + kTimeToSpeak;
-      if (wait->revents != 0 ? Hear(*connection) : !is_late) {
+      const bool stays = connection->handle.empty()
+                             ? Clock::now() <= connection->start + kTimeToSpeak
+                             : regions_.Has(connection->handle);
+      if (wait->revents != 0 ? Hear(*connection) : stays) {
         ++connection;
       } else {
         regions_.Remove(connection->handle);
@@ -107,9 +116,9 @@ void RegionListener::Accept() {
 
 absl::Status RegionListener::PassOn(FileDescriptor& socket, const std::string& handle) {
   // Otherwise the socket would be a way round the certificates or the permissions of --listen.
-  if (!regions_.WasNamed(handle))
-    return Invalid("calls need the handle of a region that a call over gRPC has named");
-  return lines_.Adopt(socket);
+  const std::optional<uint64_t> origin = regions_.OriginOf(handle);
+  if (!origin) return Invalid("calls need the handle of a region that a call over gRPC has named");
+  return lines_.Adopt(socket, *origin);
 }
 
 bool RegionListener::Hear(Connection& connection) {
@@ -122,7 +131,7 @@ bool RegionListener::Hear(Connection& connection) {
   }
   const absl::StatusOr<std::string> handle =
       packet.text == wire::kGreeting && packet.descriptors.size() == 1
-          ? regions_.Add(packet.descriptors[0])
+          ? regions_.Add(packet.descriptors[0], ProcessOf(connection.socket))
           : Invalid("the first message must be \"", wire::kGreeting, "\" with one descriptor");
   if (!handle.ok()) {
     Refuse(connection.socket, handle.status());

@@ -1,9 +1,12 @@
 #pragma once
 
+#include <sys/socket.h>
+
 #include <functional>
 #include <map>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -11,6 +14,7 @@
 #include "absl/status/statusor.h"
 #include "common/file_descriptor.h"
 #include "ocula/tensor.h"
+#include "server/rpc/call.h"
 
 namespace ocula::server {
 
@@ -21,7 +25,9 @@ struct SharedMemoryOptions {
 };
 
 // The regions that callers have shared, by handle. A region stays mapped, and counts against the
-// limits, until its connection has closed and no call is using it.
+// limits, until its connection has closed and no call is using it. It belongs to the caller whose
+// call first names it, and until then to its process. When room runs out, the newest region of
+// whoever has most gives way.
 //
 // The const members are thread-safe. The rest may call a driver, and is for one thread.
 class Regions {
@@ -32,16 +38,19 @@ class Regions {
   Regions(SharedMemoryOptions options, Pinner pin)
       : options_(std::move(options)), pin_(std::move(pin)) {}
 
-  // Errors name the fields of an ocula.v1.SharedRange.
-  absl::StatusOr<WritableBytes> Find(const std::string& handle, int64_t offset,
-                                     int64_t length) const;
-  // Whether it has been found, which takes a call that the server has let in.
-  bool WasNamed(const std::string& handle) const;
+  // Errors name the range's fields.
+  absl::StatusOr<WritableBytes> Find(const AdmittedCall& call, const v1::SharedRange& range) const;
+  // That of the call that first named it, if any has.
+  std::optional<uint64_t> OriginOf(const std::string& handle) const;
+  // False once it has been removed, has given way, or was revoked.
+  bool Has(const std::string& handle) const;
+  // Withdraws those that were named under a grant that no longer holds.
+  void Revoke(const Tokens& tokens) const;
   int64_t count() const;
   int64_t bytes() const;
 
   // Returns the handle. The error is UNAVAILABLE if the region might fit later.
-  absl::StatusOr<std::string> Add(const FileDescriptor& memory);
+  absl::StatusOr<std::string> Add(const FileDescriptor& memory, const ucred& process);
   void Remove(const std::string& handle);
   // Unmaps the removed regions that calls have let go of. True if any are left.
   bool Sweep();
@@ -51,7 +60,9 @@ class Regions {
  private:
   struct Region;
 
-  absl::Status CheckRoom(int64_t size) const;
+  // These two need the mutex.
+  Caller CallerOf(const ucred& process) const;
+  absl::Status MakeRoom(Caller asker, int64_t size);
 
   const SharedMemoryOptions options_;
   const Pinner pin_;
@@ -59,6 +70,7 @@ class Regions {
 
   mutable std::mutex mutex_;
   std::map<std::string, std::shared_ptr<Region>> by_handle_;
+  int64_t added_ = 0;
   int64_t count_ = 0;
   int64_t bytes_ = 0;
 };

@@ -199,3 +199,73 @@ tests:
       - expr: *OculaStoreUnreadable
         eval_time: 4m
         exp_samples: [{labels: '{instance="bad"}', value: 1}]
+
+  - name: OculaDataLoss
+    interval: 1m
+    input_series:
+      - series: grpc_server_handled_total{job="ocula", instance="bad", grpc_code="DataLoss"}
+        values: 0 0 1 1 1 1
+      - series: grpc_server_handled_total{job="ocula", instance="good", grpc_code="DataLoss"}
+        values: 0x5
+    promql_expr_test:
+      - expr: &OculaDataLoss count by (instance) (ALERTS{alertname="OculaDataLoss", alertstate="firing"})
+        eval_time: 1m
+      - expr: *OculaDataLoss
+        eval_time: 5m
+        exp_samples: [{labels: '{instance="bad"}', value: 1}]
+
+  - name: OculaWritesFailing
+    interval: 1m
+    input_series:
+      - series: grpc_server_handled_total{job="ocula", instance="bad", grpc_method="AddImages", grpc_code="ResourceExhausted"}
+        values: 0 0 1 1 1 1
+      - series: grpc_server_handled_total{job="ocula", instance="good", grpc_method="AddImages", grpc_code="ResourceExhausted"}
+        values: 0x5
+    promql_expr_test:
+      - expr: &OculaWritesFailing count by (instance) (ALERTS{alertname="OculaWritesFailing", alertstate="firing"})
+        eval_time: 1m
+      - expr: *OculaWritesFailing
+        eval_time: 5m
+        exp_samples: [{labels: '{instance="bad"}', value: 1}]
+
+  - name: OculaCredentialsStale
+    interval: 1m
+    input_series:
+      - series: ocula_credentials_stale{job="ocula", instance="bad"}
+        values: 0 1 1 1 1 1
+      - series: ocula_credentials_stale{job="ocula", instance="good"}
+        values: 0 0 0 0 0 1
+    promql_expr_test:
+      - expr: &OculaCredentialsStale count by (instance) (ALERTS{alertname="OculaCredentialsStale", alertstate="firing"})
+        eval_time: 1m
+      - expr: *OculaCredentialsStale
+        eval_time: 5m
+        exp_samples: [{labels: '{instance="bad"}', value: 1}]
+
+  - name: OculaRefusingConnections
+    interval: 1m
+    input_series:
+      - series: ocula_refused_connections_total{job="ocula", instance="bad"}
+        values: 0 0 9 9 9 9
+      - series: ocula_refused_connections_total{job="ocula", instance="good"}
+        values: 9x5
+    promql_expr_test:
+      - expr: &OculaRefusingConnections count by (instance) (ALERTS{alertname="OculaRefusingConnections", alertstate="firing"})
+        eval_time: 1m
+      - expr: *OculaRefusingConnections
+        eval_time: 5m
+        exp_samples: [{labels: '{instance="bad"}', value: 1}]
+
+  - name: OculaDroppingLogs
+    interval: 1m
+    input_series:
+      - series: ocula_dropped_log_lines_total{job="ocula", instance="bad"}
+        values: 0 0 9 9 9 9
+      - series: ocula_dropped_log_lines_total{job="ocula", instance="good"}
+        values: 9x5
+    promql_expr_test:
+      - expr: &OculaDroppingLogs count by (instance) (ALERTS{alertname="OculaDroppingLogs", alertstate="firing"})
+        eval_time: 1m
+      - expr: *OculaDroppingLogs
+        eval_time: 5m
+        exp_samples: [{labels: '{instance="bad"}', value: 1}]

@@ -31,6 +31,8 @@ DEFAULT_FLAGS = {
 SERVICE = "/ocula.v1.OculaService/"
 SERVING, NOT_SERVING = 1, 2
 BAD_USAGE = 2
+# Even root then heeds files' permissions.
+WITHOUT_PRIVILEGE = ["setpriv", "--bounding-set=-dac_override"] * (os.geteuid() == 0)
 PIXEL = np.uint8([[7]])
 
 
@@ -102,14 +104,15 @@ def health(make_call, method, service=""):
 class Server:
     """An ocula-server on free ports, which is listening but may not be ready yet."""
 
-    def __init__(self, env=None, **flags):
+    def __init__(self, env=None, launcher=(), **flags):
+        """`launcher` is a command that becomes the server, such as `prlimit`."""
         self._folder = tempfile.TemporaryDirectory()
         self._expected_status = 0
         self._log = Path(self._folder.name, "log")
         flags.setdefault("data_dir", Path(self._folder.name, "data"))
         with self._log.open("w") as log:
             self.process = subprocess.Popen(
-                server_command(**flags), stderr=log, env=environment(env)
+                [*launcher, *server_command(**flags)], stderr=log, env=environment(env)
             )
         self.address = self.wait_for_log(r'listening on ([^\s"]+)')[1]
 

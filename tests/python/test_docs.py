@@ -150,6 +150,7 @@ def test_the_servers_flags_are_those_documented():
 
 def test_the_metrics_are_those_documented(server, client):
     metrics = set(re.findall(r"^# TYPE (?!exposer_)(\w+)", server.scrape(), re.MULTILINE))
+    metrics.add("ocula_caller_calls_total")  # It has no series until a token has a name.
     assert metrics == listed(r"[a-z]+_\w+", "monitoring.md")
 
 

@@ -26,25 +26,25 @@ def shared_client(server):
         yield connected
 
 
-def test_a_full_queue_refuses_with_a_hint_and_clients_come_back(server, client, pool):
+def test_a_full_queue_refuses_with_a_hint_and_clients_come_back(server, client, pool, monkeypatch):
     def refusals():
         return server.metric("ocula_refusals_total")
 
-    with server.ready_client(retries=100) as patient:
-        with server.stalled(client, pool) as calls:
-            calls += [pool.submit(client.integral, PIXEL) for _ in range(QUEUE_SIZE - 1)]
-            eventually(lambda: server.queued() == QUEUE_SIZE)
-            before = refusals()
-            with pytest.raises(ocula.UnavailableError, match="max_queue_size") as raised:
-                client.integral(PIXEL)
-            assert raised.value.reason == "OVERLOADED"
-            assert raised.value.retry_after > 0
-            assert refusals() == before + 1
+    with server.stalled(client, pool) as calls:
+        calls += [pool.submit(client.integral, PIXEL) for _ in range(QUEUE_SIZE - 1)]
+        eventually(lambda: server.queued() == QUEUE_SIZE)
+        before = refusals()
+        with pytest.raises(ocula.UnavailableError, match="max_queue_size") as raised:
+            client.integral(PIXEL)
+        assert raised.value.reason == "OVERLOADED"
+        assert raised.value.retry_after > 0
+        assert refusals() == before + 1
 
-            calls.append(pool.submit(patient.integral, PIXEL))
-            eventually(lambda: refusals() >= before + 3)
-            assert client.info().devices[0].ready
-        assert server.queued() == 0
+        monkeypatch.setattr(client, "retries", 100)
+        calls.append(pool.submit(client.integral, PIXEL))
+        eventually(lambda: refusals() >= before + 3)
+        assert client.info().devices[0].ready
+    assert server.queued() == 0
 
 
 def test_cancelled_and_expired_calls_leave_the_queue_without_running(server, client, pool):

@@ -1,14 +1,17 @@
 """TLS, mutual TLS and tokens, from every client."""
 
 import asyncio
+import shutil
+import signal
 import subprocess
+from pathlib import Path
 
 import numpy as np
 import pytest
 
 import ocula
 import ocula.cv
-from harness import BAD_USAGE, PIXEL, Server, refusal, run_command, tool
+from harness import BAD_USAGE, PIXEL, Server, eventually, live_feed, refusal, run_command, tool
 
 READER, WRITER = "reader-8f3a1c", "writer-77b2e0"
 ROWS = np.uint8([[0, 0], [9, 9]])
@@ -230,3 +233,91 @@ def test_probes_need_no_certificate_and_reach_nothing_else(files):
         assert run_command(probes, "health", "--wait=300").stdout == "SERVING\n"
         run_command(probes, "info", status=1)
         run_command(f"--server={server.address}", "health", status=1)
+
+
+def test_a_prefix_confines_a_token(tmp_path):
+    (tmp_path / "tokens").write_text("all write\nteam write name=blue weight=2 prefix=blue/\n")
+    with (
+        Server(token_file=tmp_path / "tokens", slow_request=0) as server,
+        server.ready_client(token="all") as owner,
+        server.ready_client(token="team") as team,
+    ):
+        for name in ("a", "blue", "red/x"):
+            owner.create_collection(name, request_id=name).add(ROWS)
+        own = team.create_collection("blue/x", request_id="a")
+        own.add(ROWS)
+        assert [each.name for each in team.collections()] == ["blue/x"]
+        assert len(team.match(ocula.Stored("blue/x", 0), own)) == 2
+
+        theirs, p = ocula.Collection(team, "red/x"), ocula.Pipeline()
+        p.output(found=p.match(ROWS, theirs))
+        for trespass in (
+            *(theirs.describe, theirs.clear, theirs.delete, theirs.check),
+            *(lambda: list(theirs.images()), lambda: list(theirs.match_pairs())),
+            *(lambda: theirs.add(ROWS), lambda: theirs.get(0), lambda: theirs.remove(0)),
+            *(lambda: team.match(ROWS, theirs), lambda: team.run(p)),
+            lambda: team.integral(ocula.Stored("red/x", 0)),
+            lambda: team.create_collection("red/absent"),
+        ):
+            with pytest.raises(ocula.PermissionDeniedError, match="blue/"):
+                trespass()
+        command, file = (f"--server={server.address}", "--token=team", "collection"), tmp_path / "e"
+        run_command(*command, "export", "red/x", "-o", file, status=1)
+        run_command(*command, "export", "blue/x", "-o", file)
+        run_command(*command, "import", file, "--name=red/x", "--replace", status=1)
+        run_command(*command, "import", file, "--name=blue/y")
+        assert server.metric("ocula_caller_calls_total", caller="blue", grpc_code="OK") > 3
+        assert "caller=blue" in server.log
+
+
+def test_tokens_follow_their_file(tmp_path, shm_path):
+    tokens, image = tmp_path / "tokens", np.ones((700, 900), np.uint8)
+    tokens.write_text("leaver\nstayer\n")
+    with (
+        Server(token_file=tokens, shm_socket=shm_path) as server,
+        server.ready_client(token="leaver", shm_socket=shm_path) as leaver,
+        server.ready_client(token="stayer") as stayer,
+        live_feed(ROWS, ROWS) as (feed, _),
+        live_feed(ROWS, ROWS) as (other_feed, add),
+    ):
+        leaver.morphology(image, "erode")
+        ended, kept = leaver.flow_stream(feed), stayer.flow_stream(other_feed)
+        next(ended), next(kept)
+
+        tokens.write_text("stayer, write\n")
+        server.wait_for_log("error the earlier tokens stay in force.*line 1")
+        assert server.metric("ocula_credentials_stale") == 1
+        assert leaver.integral(PIXEL).sum[1, 1] == 7
+
+        tokens.write_text("stayer write\n")
+        server.process.send_signal(signal.SIGHUP)
+        for call in (lambda: next(ended), lambda: leaver.integral(PIXEL)):
+            with pytest.raises(ocula.UnauthenticatedError):
+                call()
+        eventually(lambda: server.metric("ocula_shm_regions") == 0)
+        assert server.metric("ocula_credentials_stale") == 0
+        add(ROWS), next(kept)
+        stayer.create_collection("now allowed")
+
+
+def test_tls_follows_its_files(files, tmp_path):
+    def connects(authority):
+        try:
+            with ocula.Client(server.address, server_ca=authority, retries=0) as client:
+                return bool(client.info())
+        except ocula.UnavailableError:
+            return False
+
+    flags = {name: Path(shutil.copy(path, tmp_path)) for name, path in tls_flags(files).items()}
+    with Server(**flags) as server:
+        key = ["-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256", "-nodes", "-subj", "/CN=new"]
+        names = ["-addext", "subjectAltName=IP:127.0.0.1", "-keyout", "new.key", "-out", "new.pem"]
+        program = [tool("openssl"), "req", "-x509", *key, *names]
+        subprocess.run(program, cwd=tmp_path, check=True, capture_output=True)
+        shutil.copy(tmp_path / "new.pem", flags["tls_cert"])
+        server.wait_for_log("error the earlier TLS files stay in force.*is not the key")
+        assert connects(files / "ca.pem")
+        shutil.copy(tmp_path / "new.key", flags["tls_key"])
+        server.wait_for_log("read the TLS files again")
+        assert connects(tmp_path / "new.pem")
+        assert not connects(files / "ca.pem")

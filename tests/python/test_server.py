@@ -106,7 +106,9 @@ def test_sizes_and_times_may_have_units():
 def test_health_follows_warm_up_and_shutdown(tmp_path, pocl_only):
     # Compiling from cold on PoCL leaves many seconds in which to see the warm-up.
     with (
-        Server(pocl_only, cache_dir=tmp_path, devices="auto") as server,
+        Server(
+            {**pocl_only, "TMPDIR": str(tmp_path)}, cache_dir=tmp_path, devices="auto"
+        ) as server,
         server.channel() as channel,
     ):
         watch = health(channel.unary_stream, "Watch")
@@ -125,7 +127,7 @@ def test_health_follows_warm_up_and_shutdown(tmp_path, pocl_only):
         assert server.metric("ocula_kernel_builds_total", origin="compiler") > 0
         server.wait_for_log(r"has built (\d+) of \1 programs")
         # A child made each kernel's general and special code, and no launch made a third.
-        kernels = {code.parents[1] for code in tmp_path.glob("pocl/*/*/*/*/*.so")}
+        kernels = {code.parents[1] for code in tmp_path.glob("ocula-pocl-*/*/*/*/*/*.so")}
         assert {len(list(kernel.glob("*/*.so"))) for kernel in kernels} == {2}
         server.process.terminate()
         assert next(watch).value == NOT_SERVING

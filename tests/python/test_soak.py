@@ -14,6 +14,7 @@ import pytest
 
 import ocula
 from faults import FaultyServer
+from greed import silent_calls, unread_streams
 from harness import SERVICE, assert_same, endpoint_distance, eventually
 from ocula.v1.integral_pb2 import IntegralRequest
 
@@ -124,9 +125,22 @@ class Caller:
             call = channel.unary_unary(SERVICE + "Match").future(b"\xff" * 99, timeout=60)
             assert call.code() in (grpc.StatusCode.INVALID_ARGUMENT, grpc.StatusCode.UNAVAILABLE)
 
+    def hoard(self):
+        """Memory, turns to read or places for streams, in silence."""
+        method, declared = [("Integral", 16 << 20), ("Integral", None), ("FlowStream", None)][
+            self.random.integers(3)
+        ]
+        with silent_calls(self.server, method, 6, declared):
+            time.sleep(self.random.uniform(0, 0.05))
+
+    def leave_streams_unread(self):
+        with unread_streams(self.server, 4, 300):
+            time.sleep(self.random.uniform(0, 0.05))
+
     ACTS = (
         *(morphology, integral, flow, block_flow, match, stream, collection),
         *(leave_a_stream, give_up_early, disconnect, ask_wrongly, send_rubbish),
+        *(hoard, leave_streams_unread),
     )
 
     def run(self, stopping):
@@ -149,7 +163,7 @@ def test_every_call_is_answered_once_and_correctly_in_flat_memory(small_pair, po
     stopping = threading.Event()
     with (
         # With a larger budget, threads' heaps keep freed memory, which at first looks like a leak.
-        FaultyServer(max_queue_size=4, max_host_bytes=64 << 20) as server,
+        FaultyServer(max_queue_size=4, max_host_bytes=64 << 20, max_streams=16) as server,
         server.ready_client(timeout=60) as patient,
         server.ready_client(timeout=60, retries=0) as impatient,
     ):

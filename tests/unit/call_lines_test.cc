@@ -36,7 +36,7 @@ class CallLinesTest : public testing::Test {
     EXPECT_EQ(socketpair(AF_UNIX, SOCK_SEQPACKET, 0, ends.data()), 0);
     FileDescriptor mine(ends[0]), theirs(ends[1]);
     fcntl(theirs.get(), F_SETFL, O_NONBLOCK);
-    if (!lines.Adopt(theirs).ok()) return FileDescriptor();
+    if (!lines.Adopt(theirs, 0).ok()) return FileDescriptor();
     EXPECT_EQ(wire::ReceivePacket(mine).text, wire::kAccepted);
     return mine;
   }
@@ -53,10 +53,11 @@ class CallLinesTest : public testing::Test {
 
 TEST_F(CallLinesTest, EveryCallThatIsSentEndsOnceAndIsAnsweredEvenWhileStopping) {
   std::atomic<int> closed = 0, sent = 0;
-  engine::TaskPool answerers({4, 100});
+  engine::TaskPool answerers({"answers", 4, 100});
   const auto answer_elsewhere = [&](const std::shared_ptr<Call>& call) {
     call->WhenClosed([&closed] { ++closed; });
-    EXPECT_TRUE(answerers.Submit([call] { call->Reply(wire::ParcelOf<v1::FlowResponse>()); }));
+    answerers.Submit({}, {[call] { call->Reply(wire::ParcelOf<v1::FlowResponse>()); },
+                          [](const absl::Status& refusal) { ADD_FAILURE() << refusal; }});
   };
   server::CallLines lines({RouteTo(answer_elsewhere)}, "shm");
   std::vector<std::jthread> callers(6);

@@ -1,5 +1,6 @@
 #include "common/status.h"
 #include "server/rpc/admission.h"
+#include "server/rpc/read_turns.h"
 #include "server/rpc/tokens.h"
 #include "tests/support/support.h"
 
@@ -11,41 +12,103 @@ using server::Access;
 using server::Admission;
 using server::Tokens;
 
-TEST(Admission, BytesAreRefusedUntilOthersAreGivenBack) {
-  Admission admission({.max_host_bytes = 100});
-  Admission::Lease held = Must(admission.Reserve("a", 60));
-  EXPECT_EQ(ReasonOf(admission.Reserve("b", 41).status()), kOverloaded);
-  EXPECT_TRUE(
-      Fails(admission.Reserve("b", 101).status(), kResourceExhausted, "max_host_bytes is 100"));
-  held = admission.Count(500);
-  EXPECT_EQ(ReasonOf(admission.Reserve("b", 1).status()), kOverloaded);
+class AdmissionTest : public testing::Test {
+ protected:
+  std::shared_ptr<Admission::Account> Call(uint64_t caller, int weight = 1) {
+    const auto give_way = [this, number = calls++](const absl::Status& /*cause*/) {
+      displaced.push_back(number);
+    };
+    return admission.Open({{caller, weight}, false, give_way});
+  }
+
+  absl::StatusOr<Lease> Reserve(uint64_t caller, int64_t bytes, int weight = 1) {
+    return admission.Reserve(Call(caller, weight), "it", bytes);
+  }
+
+  Admission admission{{.max_host_bytes = 100, .max_streams = 2}};
+  int calls = 0;
+  std::vector<int> displaced;
+};
+
+TEST_F(AdmissionTest, ALoneCallerMayHaveEverythingAndNoMore) {
+  Lease held = Must(Reserve(1, 60));
+  EXPECT_EQ(ReasonOf(Reserve(1, 41).status()), kOverloaded);
+  EXPECT_TRUE(Fails(Reserve(1, 101).status(), kResourceExhausted, "max_host_bytes is 100"));
   held = nullptr;
-  EXPECT_TRUE(admission.Reserve("b", 100).ok());
+  EXPECT_TRUE(Reserve(1, 100).ok());
   EXPECT_EQ(admission.bytes(), 0);
 }
 
-TEST(Admission, ARefusedStreamTakesNoPlace) {
-  Admission admission({.max_streams = 1});
-  Admission::Lease open = Must(admission.OpenStream());
-  EXPECT_TRUE(Fails(admission.OpenStream().status(), kUnavailable, "max_streams is 1"));
-  open = nullptr;
-  EXPECT_TRUE(admission.OpenStream().ok());
+TEST_F(AdmissionTest, TheGreediestsNewestCallsGiveWayIfThatIsFairAndEnough) {
+  std::vector<Lease> held(5);
+  for (Lease& each : held) each = Must(Reserve(1, 20));
+  EXPECT_EQ(ReasonOf(Reserve(2, 70).status()), kOverloaded);
+  EXPECT_THAT(displaced, testing::IsEmpty());
+  const Lease other = Must(Reserve(2, 30));
+  EXPECT_THAT(displaced, testing::ElementsAre(4, 3));
+  EXPECT_EQ(ReasonOf(Reserve(1, 20).status()), kOverloaded);
+  EXPECT_TRUE(Reserve(3, 70, 10).ok());
+  held.clear();
+  EXPECT_LE(admission.bytes(), 30);
 }
 
-TEST(Admission, UndeclaredReadsTakeTurnsInOrder) {
-  Admission admission({.max_message_bytes = 10, .max_host_bytes = 20, .max_waiting_reads = 2});
-  std::map<int, Admission::Lease> reading;
-  const auto ask = [&](int caller) {
-    return admission.ReadInTurn(
-        [&reading, caller](Admission::Lease turn) { reading[caller] = std::move(turn); });
+TEST_F(AdmissionTest, AReplyTakesThePlaceOfItsResultWhicheverEndsFirst) {
+  for (const bool reply_ends_first : {false, true}) {
+    const auto call = Call(1);
+    Lease result = Must(admission.Reserve(call, "it", 80));
+    Lease reply = Must(admission.ReserveReply(call, 90));
+    EXPECT_EQ(admission.bytes(), 90);
+    (reply_ends_first ? reply : result) = nullptr;
+    EXPECT_EQ(admission.bytes(), reply_ends_first ? 80 : 90);
+  }
+  EXPECT_EQ(admission.bytes(), 0);
+}
+
+TEST_F(AdmissionTest, AProtectedCallStays) {
+  const auto writer = Call(1);
+  const Lease held = Must(admission.Reserve(writer, "it", 100));
+  EXPECT_TRUE(admission.Protect(*writer));
+  EXPECT_EQ(ReasonOf(Reserve(2, 1).status()), kOverloaded);
+}
+
+TEST_F(AdmissionTest, StreamsAreSharedToo) {
+  const Lease first = Must(admission.OpenStream(Call(1)));
+  const Lease second = Must(admission.OpenStream(Call(1)));
+  EXPECT_TRUE(Fails(admission.OpenStream(Call(1)).status(), kUnavailable, "max_streams is 2"));
+  const Lease other = Must(admission.OpenStream(Call(2)));
+  EXPECT_THAT(displaced, testing::ElementsAre(1));
+  EXPECT_FALSE(admission.OpenStream(Call(3)).ok());
+}
+
+TEST(ReadTurns, GoInOrderWithASpareForAnotherCaller) {
+  server::ReadTurns turns({.max_message_bytes = 10, .max_host_bytes = 20, .max_waiting_reads = 2});
+  std::map<int, absl::StatusOr<Lease>> told;
+  const auto ask = [&](uint64_t caller, int call) {
+    turns.Await({caller},
+                [&told, call](absl::StatusOr<Lease> turn) { told[call] = std::move(turn); });
   };
-  for (const int caller : {0, 1, 2, 3}) ASSERT_TRUE(ask(caller).ok());
-  EXPECT_EQ(ReasonOf(ask(4)), kOverloaded);
-  EXPECT_EQ(reading.size(), 2);
-  reading[1] = nullptr;
-  EXPECT_TRUE(reading.contains(2) && !reading.contains(3));
-  reading[0] = nullptr;
-  EXPECT_TRUE(reading.contains(3));
+  for (const int call : {0, 1, 2, 3, 4}) ask(1, call);
+  EXPECT_EQ(ReasonOf(told[4].status()), kOverloaded);
+  EXPECT_EQ(told.size(), 3);
+  ask(2, 5);
+  EXPECT_TRUE(told[5].ok());
+  told[5] = told[1] = nullptr;
+  EXPECT_TRUE(told.contains(2) && !told.contains(3));
+  told[0] = nullptr;
+  EXPECT_TRUE(told.contains(3));
+}
+
+TEST(Tokens, MayHaveANameAWeightAndAPrefix) {
+  const Tokens tokens =
+      Must(Tokens::Parse("old write name=web weight=3\nnew WEIGHT=3 name=web prefix=a=b/ write"));
+  const auto old = Must(tokens.Check("Bearer old", Access::kWrite));
+  const auto confined = Must(tokens.Check("Bearer new", Access::kWrite));
+  EXPECT_TRUE(old->caller == confined->caller && old->caller.weight == 3 && old->name == "web");
+  EXPECT_TRUE(confined->CheckCollection("a=b/c").ok() && old->CheckCollection("c").ok());
+  EXPECT_TRUE(absl::IsPermissionDenied(confined->CheckCollection("a=b")));
+  EXPECT_TRUE(Must(Tokens::Parse("new")).StillAllow(*confined));
+  EXPECT_FALSE(Must(Tokens::Parse("new")).StillAllow(*old));
+  EXPECT_FALSE(Must(Tokens::Parse("old prefix=a")).StillAllow(*old));
 }
 
 TEST(Tokens, GrantWhatTheFileSaysHoweverItWasSaved) {
@@ -53,17 +116,20 @@ TEST(Tokens, GrantWhatTheFileSaysHoweverItWasSaved) {
       Must(Tokens::Parse("\xEF\xBB\xBFone\r\n\r\n# a note\r\n  two\tWRITE # ours\rth#ree read"));
   EXPECT_TRUE(tokens.Check("Bearer one", Access::kRead).ok());
   EXPECT_TRUE(tokens.Check("bearer two", Access::kWrite).ok());
-  EXPECT_TRUE(Fails(tokens.Check("Bearer th#ree", Access::kWrite), kPermissionDenied, "only read"));
+  EXPECT_TRUE(Fails(tokens.Check("Bearer th#ree", Access::kWrite).status(), kPermissionDenied,
+                    "only read"));
   for (const char* wrong : {"Bearer on", "Bearer onee", "Bearer ", "Bearer #", "one", ""}) {
-    EXPECT_TRUE(absl::IsUnauthenticated(tokens.Check(wrong, Access::kRead))) << wrong;
+    EXPECT_TRUE(absl::IsUnauthenticated(tokens.Check(wrong, Access::kRead).status())) << wrong;
   }
-  EXPECT_TRUE(absl::IsUnauthenticated(tokens.Check(std::nullopt, Access::kRead)));
+  EXPECT_TRUE(absl::IsUnauthenticated(tokens.Check(std::nullopt, Access::kRead).status()));
   EXPECT_TRUE(Tokens().Check(std::nullopt, Access::kWrite).ok());
 }
 
 TEST(Tokens, AMistakeInTheFileIsNamedWithoutTheToken) {
-  for (const char* text : {"a\nsecret admin", "a\nsecret,write", "a\n\"secret\"",
-                           "secret\nsecret write", "a\nsecret read write"}) {
+  for (const char* text :
+       {"a\nsecret admin", "a\nsecret,write", "a\n\"secret\"", "secret\nsecret write",
+        "a\nsecret read write", "a\nsecret weight=0", "a\nsecret prefix= a", "a\nb name=\"secret\"",
+        "a name=n\nsecret name=n weight=2"}) {
     const absl::Status status = Tokens::Parse(text).status();
     EXPECT_TRUE(IsInvalid(status, "line 2")) << text;
     EXPECT_THAT(status.ToString(), testing::Not(testing::HasSubstr("secret")));

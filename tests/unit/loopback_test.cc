@@ -3,8 +3,10 @@
 #include <netinet/in.h>
 #include <netinet/tcp.h>
 
+#include <future>
+
 #include "client/cpp/direct/socket.h"
-#include "server/rpc/address.h"
+#include "server/rpc/acceptor.h"
 #include "tests/support/support.h"
 
 namespace ocula::test {
@@ -34,14 +36,16 @@ TEST(Loopback, AloneLosesTheSystemsCongestionControl) {
     EXPECT_EQ(chosen_for(far), AlgorithmOf(NewTcpSocket())) << far;
 }
 
-TEST(Loopback, ListenersAreFoundAmongTheProcesssDescriptors) {
-  const FileDescriptor listener = NewTcpSocket();
-  const Peer any_port = PeerAt("ipv4:127.0.0.1:0");
-  ASSERT_EQ(
-      bind(listener.get(), reinterpret_cast<const sockaddr*>(&any_port.address), any_port.size), 0);
-  ASSERT_EQ(listen(listener.get(), 1), 0);
-  server::UnpaceLoopbackListeners();
-  EXPECT_EQ(AlgorithmOf(listener), "reno");
+TEST(Loopback, TheServersConnectionsLoseItToo) {
+  std::promise<std::string> algorithm;
+  const auto acceptor = Must(server::Acceptor::Listen({"127.0.0.1:0"}, 0.25));
+  acceptor->Start([&](int /*listener*/, const FileDescriptor& connection) {
+    algorithm.set_value(AlgorithmOf(connection));
+  });
+  const Peer peer = PeerAt(("ipv4:" + acceptor->addresses()[0]).c_str());
+  const FileDescriptor caller = NewTcpSocket();
+  ASSERT_EQ(connect(caller.get(), reinterpret_cast<const sockaddr*>(&peer.address), peer.size), 0);
+  EXPECT_EQ(algorithm.get_future().get(), "reno");
 }
 
 }  // namespace

@@ -30,8 +30,7 @@ _OPTIONS = [
     ("grpc.dns_min_time_between_resolutions_ms", 1000),
     # Otherwise every client in the process would share one connection to an address.
     ("grpc.use_local_subchannel_pool", 1),
-    # Otherwise each message of a stream of replies passes through another thread.
-    ("SingleThreadedUnaryStream", 1),
+    # Not "SingleThreadedUnaryStream": it leaks a call that ends early, and with it the connection.
 ]
 _BALANCING = {
     "loadBalancingConfig": [{"round_robin": {}}],

@@ -24,7 +24,7 @@ void Announce(absl::string_view what, const absl::Status& outcome) {
 
 absl::StatusOr<std::shared_ptr<Credentials>> Credentials::Read(const std::string& token_file,
                                                                const TlsFiles& tls_files) {
-  const auto credentials = std::make_shared<Credentials>();
+  auto credentials = std::make_shared<Credentials>();
   credentials->tls_files_ = tls_files;
   const auto add = [](const std::string& path, Source& source) {
     if (path.empty() || source.parsed.contains(path)) return;

@@ -181,8 +181,7 @@ class GrpcCall final : public Call, public std::enable_shared_from_this<GrpcCall
     if (const grpc_auth_property* certificate = grpc_auth_property_iterator_next(&certificates))
       return std::hash<std::string_view>()({certificate->value, certificate->value_length});
     const std::optional<std::string> client = Metadata(wire::kClientIdKey);
-    return client ? std::hash<std::string>()(*client)
-                  : reinterpret_cast<uintptr_t>(connection.get());
+    return client ? std::hash<std::string>()(*client) : std::hash<const void*>()(connection.get());
   }
 
   void SendReplyFrom(size_t index) {

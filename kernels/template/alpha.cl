@@ -70,7 +70,7 @@ KERNEL template_alpha_survey(global uchar* workspace, global uchar* resident, ui
   survey->least_opaque = least_opaque;
   vstore4((least + greatest) / 2, 0, survey->colour);
   survey->is_silhouette = task.allows_silhouette && is_flat && alphas.s0 < least_opaque;
-  survey->is_alpha = alphas.s0 >= 0;
+  survey->has_bad_value = !(alphas.s0 >= 0);
 }
 
 void store_value(Work work, Address picture, struct Pixels layout, size_t index, float value) {

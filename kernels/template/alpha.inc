@@ -5,7 +5,7 @@ struct AlphaSurvey {
   float least_opaque;  // The alpha from which a pixel counts.
   float colour[4];     // Of the pixels that count, if they are a silhouette.
   int is_silhouette;
-  int is_alpha;  // Not if the channel has a value that is negative or not finite.
+  int has_bad_value;  // One that is negative or not finite, so that the channel is not alpha.
 };
 
 struct AlphaSurveyTask {

@@ -109,7 +109,7 @@ absl::StatusOr<Comparable> PlanComparable(PlanBuilder& plan, const Value& image,
 absl::Status CheckAlpha(const Tensor& survey) {
   AlphaSurvey found{};
   survey.CopyTo(&found, 1);
-  if (found.is_alpha != 0) return absl::OkStatus();
+  if (found.has_bad_value == 0) return absl::OkStatus();
   return Invalid(
       "template's fourth channel holds a value that is negative or not finite, so it cannot be "
       "alpha; set options.keep_channels to compare it as it is");

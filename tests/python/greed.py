@@ -23,7 +23,8 @@ def silent_calls(server, method, count, declared=None, token=None):
     with ExitStack() as stack:
         start = stack.enter_context(server.channel()).stream_stream(SERVICE + method)
         stack.callback(ended.set)
-        yield [start(nothing(), metadata=metadata) for _ in range(count)]
+        calls = [start(nothing(), metadata=metadata) for _ in range(count)]
+        yield calls  # Named, since a dropped call is cancelled.
 
 
 @contextmanager
@@ -34,4 +35,5 @@ def unread_streams(server, count, side):
     frames = [FlowStreamRequest(options=options)] + [FlowStreamRequest(frame=frame)] * 8
     with server.channel(bdp_probe=0) as channel:
         start = channel.stream_stream(SERVICE + "FlowStream", FlowStreamRequest.SerializeToString)
-        yield [start(iter(frames)) for _ in range(count)]
+        calls = [start(iter(frames)) for _ in range(count)]  # A dropped call is cancelled.
+        yield calls

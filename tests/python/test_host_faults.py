@@ -47,6 +47,7 @@ def test_running_out_of_files_refuses_connections_only_while_it_lasts():
             connections(stack, server.address, 300)
             eventually(lambda: server.metric("ocula_refused_connections_total") > 100)
             earlier.create_collection("still works").add(PIXEL)
+            connections(stack, server.address, 20)  # For the descriptors that scrapes gave back.
             eventually(lambda: liveness(server) == NOT_SERVING)
         eventually(lambda: liveness(server) == SERVING)
         with server.ready_client() as later:

@@ -21,12 +21,32 @@ function(ocula_configure target)
   endif()
 endfunction()
 
+# Parsing these is a third of the time that most files take. scripts/lint checks each file without
+# them, so none can come to lean on them.
+if(NOT OCULA_SANITIZE)
+  file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/precompiled.cc CONTENT "")
+  add_library(ocula_precompiled OBJECT ${PROJECT_BINARY_DIR}/precompiled.cc)
+  ocula_configure(ocula_precompiled)
+  target_link_libraries(ocula_precompiled PRIVATE absl::statusor absl::strings absl::time)
+  target_precompile_headers(ocula_precompiled PRIVATE
+    <algorithm> <array> <atomic> <bit> <chrono> <cmath> <condition_variable> <deque> <filesystem>
+    <functional> <map> <memory> <mutex> <optional> <set> <span> <string> <thread> <variant> <vector>
+    <absl/status/statusor.h> <absl/strings/str_cat.h> <absl/time/time.h>)
+endif()
+
+function(ocula_use_precompiled target)
+  if(TARGET ocula_precompiled)
+    target_precompile_headers(${target} REUSE_FROM ocula_precompiled)
+  endif()
+endfunction()
+
 # ocula_library(name SOURCES ... [PUBLIC libraries...] [PRIVATE libraries...])
 function(ocula_library name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;PUBLIC;PRIVATE")
   add_library(${name} STATIC ${arg_SOURCES})
   target_link_libraries(${name} PUBLIC ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
   ocula_configure(${name})
+  ocula_use_precompiled(${name})
 endfunction()
 
 # ocula_executable(name SOURCES ... PRIVATE libraries...)
@@ -35,4 +55,5 @@ function(ocula_executable name)
   add_executable(${name} ${arg_SOURCES})
   target_link_libraries(${name} PRIVATE ${arg_PRIVATE})
   ocula_configure(${name})
+  ocula_use_precompiled(${name})
 endfunction()

@@ -12,6 +12,7 @@ add_custom_target(ocula_tests)
 function(ocula_test folder)
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cc)
   ocula_executable(ocula_${folder}_test SOURCES ${sources} PRIVATE ocula_test_support ${ARGN})
+  target_compile_options(ocula_${folder}_test PRIVATE -O1)  # Half the time to compile.
   add_test(NAME ${folder} COMMAND ocula_${folder}_test --gtest_brief=1)
   add_dependencies(ocula_tests ocula_${folder}_test)
 endfunction()

@@ -77,5 +77,6 @@ configure_with_tests() {
 # build TARGET...
 build() {
   say "Building $*"
-  CCACHE_BASEDIR=$root cmake --build "$build_dir" --parallel "$(nproc)" --target "$@"
+  CCACHE_BASEDIR=$root CCACHE_SLOPPINESS=pch_defines,time_macros \
+    cmake --build "$build_dir" --parallel "$(nproc)" --target "$@"
 }

@@ -1,0 +1,24 @@
+# shellcheck shell=bash
+# What scripts/lint shares with CI, which runs clang-tidy beside the tests. Source it after setup.sh.
+
+files() { git ls-files --cached --others --exclude-standard -z -- "$@" | xargs -0 -r ls -d --zero 2>/dev/null || true; }
+
+# Version 22 skips library headers, which makes it three times as quick, but Ubuntu lacks it.
+tidy=clang-tidy-19
+if grep -qx ID=debian /etc/os-release; then tidy=clang-tidy-22; fi
+
+prepare_tidy() {
+  install_packages "$tidy"
+  build ocula_proto ocula_health_proto
+  # Without the precompiled headers, which are another compiler's and would hide a missing include.
+  mkdir -p "${build_dir:?}/tidy"
+  sed -E 's/ -include [^ ]*cmake_pch\.hxx//' "$build_dir/compile_commands.json" \
+    >"$build_dir/tidy/compile_commands.json"
+}
+
+# It takes only the processor time that nothing else wants, and does not touch the build.
+run_tidy() {
+  say "clang-tidy"
+  files '*.cc' | xargs -0 -n 1 -P "$(nproc)" nice -n 19 "$tidy" -p "$build_dir/tidy" --quiet 2>&1 |
+    { grep -v ' warnings\? generated\.$' || true; }
+}

@@ -31,7 +31,7 @@ std::vector<std::string> SumFiles(const DeviceTraits& device, const TensorSpec& 
 
 ProgramSpec ProgramFor(const TileFamily& family, std::vector<std::string> files) {
   const std::string own = family.name + ".cl";
-  files.insert(files.begin(), "integral/tasks.inc");
+  files.insert(files.begin(), {"integral/tasks.inc"});
   files.insert(files.end(), {"common/fetch.cl", "integral/tables.cl", "integral/upright.cl",
                              "integral/tilted.cl", "integral/scan.cl", "integral/" + own,
                              "integral/upright_" + own, "integral/tilted_" + own});

@@ -1,11 +1,11 @@
-// The other half of the baseline: callers with generated messages and gRPC's default settings, as a
-// stock client has them, each with a connection of its own.
+// The other half of the baseline: a caller with generated messages and gRPC's default settings, as
+// a stock client has them.
 //
-//   ocula-baseline-caller ADDRESS WIDTH HEIGHT CALLERS SECONDS
+//   ocula-baseline-caller ADDRESS WIDTH HEIGHT SECONDS
 //
-// They ask for the flow between two grey frames. As `ocula load` does, they compare each result
-// with the first, outside its time. It prints the calls a second and the median milliseconds,
-// leaving out the first fifth of the run.
+// It asks for the flow between two grey frames. As `ocula load` does, it compares each result with
+// the first, outside its time. It prints the median milliseconds, leaving out the first fifth of
+// the run.
 #include <grpcpp/create_channel.h>
 #include <grpcpp/impl/codegen/client_unary_call.h>
 #include <grpcpp/impl/codegen/proto_utils.h>
@@ -13,7 +13,6 @@
 
 #include <algorithm>
 #include <chrono>
-#include <future>
 #include <iostream>
 #include <span>
 #include <vector>
@@ -45,7 +44,6 @@ void WriteFrame(const Setting& setting, const std::string& pixels, v1::Tensor& f
 std::vector<Seconds> Call(const Setting& setting) {
   grpc::ChannelArguments arguments;
   arguments.SetMaxReceiveMessageSize(-1);
-  arguments.SetInt(GRPC_ARG_USE_LOCAL_SUBCHANNEL_POOL, 1);
   arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
   const auto channel =
       grpc::CreateCustomChannel(setting.address, grpc::InsecureChannelCredentials(), arguments);
@@ -74,20 +72,12 @@ std::vector<Seconds> Call(const Setting& setting) {
 }
 
 int Main(std::span<char*> arguments) {
-  if (arguments.size() != 6) return EXIT_FAILURE;
-  const Setting setting{arguments[1], std::stoi(arguments[2]), std::stoi(arguments[3]),
-                        Seconds(std::stod(arguments[5]))};
-  std::vector<std::future<std::vector<Seconds>>> callers(std::stoi(arguments[4]));
-  for (auto& caller : callers) caller = std::async(std::launch::async, Call, setting);
-  std::vector<Seconds> all;
-  for (auto& caller : callers) {
-    const std::vector<Seconds> times = caller.get();
-    if (times.empty()) return EXIT_FAILURE;
-    all.insert(all.end(), times.begin(), times.end());
-  }
-  std::ranges::sort(all);
-  const double rate = static_cast<double>(all.size()) / (0.8 * setting.duration.count());
-  std::cout << rate << " " << 1000 * all[all.size() / 2].count() << "\n";
+  if (arguments.size() != 5) return EXIT_FAILURE;
+  std::vector<Seconds> times = Call({arguments[1], std::stoi(arguments[2]), std::stoi(arguments[3]),
+                                     Seconds(std::stod(arguments[4]))});
+  if (times.empty()) return EXIT_FAILURE;
+  std::ranges::sort(times);
+  std::cout << 1000 * times[times.size() / 2].count() << "\n";
   return EXIT_SUCCESS;
 }
 

@@ -22,12 +22,27 @@ def opencv_cpu(run: Callable[..., object], *inputs: Array) -> Peer:
     return lambda _device: median_ms(lambda: run(*inputs))
 
 
+def _opencv_has(device: str) -> bool:
+    # Without a GPU, OpenCV would silently compute on the CPU.
+    return cv2.ocl.useOpenCL() and cv2.ocl.Device.getDefault().name().strip() == device
+
+
+def opencv_with_transfers(run: Callable[..., object], *inputs: Array) -> Peer:
+    """Times `run(*inputs)` on the device, from arrays to an array."""
+    upload: Any = cv2.UMat
+
+    def whole() -> object:
+        result = run(*map(upload, inputs))
+        return result.get() if isinstance(result, cv2.UMat) else result
+
+    return lambda device: median_ms(whole) if _opencv_has(device) else None
+
+
 def opencv_opencl(run: Callable[..., object], *inputs: Array, runs: int = 1) -> Peer:
     """Times `run(*inputs)` on copies that are resident on the device."""
 
     def measure(device: str) -> float | None:
-        # Without a GPU, OpenCV would silently compute on the CPU.
-        if not cv2.ocl.useOpenCL() or cv2.ocl.Device.getDefault().name().strip() != device:
+        if not _opencv_has(device):
             return None
         upload: Any = cv2.UMat
         resident = [upload(array) for array in inputs]

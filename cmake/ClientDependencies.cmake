@@ -12,6 +12,5 @@ find_package(TIFF 4.5 REQUIRED)
 # gRPC's CMake package insists on code generators for languages that Ocula does not use.
 pkg_check_modules(grpcpp REQUIRED IMPORTED_TARGET grpc++)
 pkg_check_modules(exif REQUIRED IMPORTED_TARGET libexif)
-pkg_check_modules(nghttp2 REQUIRED IMPORTED_TARGET libnghttp2)
 pkg_check_modules(webp REQUIRED IMPORTED_TARGET libwebpdemux libwebp)
 pkg_check_modules(zip REQUIRED IMPORTED_TARGET libzip)

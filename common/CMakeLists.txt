@@ -1,5 +1,6 @@
 ocula_library(ocula_common
-  SOURCES bulk_copy.cc doze.cc file_io.cc helpers.cc loopback.cc range_allocator.cc status.cc tensor.cc
+  SOURCES bulk_copy.cc byte_rows.cc doze.cc file_io.cc helpers.cc memory_limit.cc range_allocator.cc
+          status.cc tensor.cc
   PUBLIC absl::inlined_vector absl::span absl::status absl::statusor absl::strings absl::synchronization
          absl::time Threads::Threads)
 target_include_directories(ocula_common PUBLIC include)

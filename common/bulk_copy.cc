@@ -16,7 +16,7 @@ namespace ocula {
 namespace {
 
 constexpr size_t kMostInMove = 128 << 10;
-constexpr size_t kBytesWorthAThread = 1'000'000;
+constexpr size_t kLeastToBypassCache = 1'000'000;
 
 // An ordinary store first reads the line that it overwrites. memcpy avoids that only for a single
 // copy far larger than these.
@@ -48,13 +48,12 @@ void BulkCopy::Add(std::byte* target, std::span<const std::byte> source) {
 }
 
 void BulkCopy::Run() const {
-  if (bytes_ < kBytesWorthAThread) {
+  if (bytes_ < kLeastToBypassCache) {
     for (const auto& [target, source] : moves_) std::ranges::copy(source, target);
     return;
   }
   const auto copy = [this](size_t i) { CopyPastCache(moves_[i].target, moves_[i].source); };
-  static const size_t spare_cores = std::max(std::thread::hardware_concurrency() / 2, 1U);
-  ShareOut(moves_.size(), std::min(bytes_ / kBytesWorthAThread, spare_cores) - 1, copy);
+  ShareOut(moves_.size(), HelpersFor(bytes_), copy);
 }
 
 BackgroundCopier::BackgroundCopier(bool has_thread) {

@@ -89,6 +89,12 @@ Helpers& HelpersOfThisProcess() {
 
 }  // namespace
 
+size_t HelpersFor(size_t bytes) {
+  constexpr size_t kBytesWorthAThread = 1'000'000;
+  static const size_t spare_cores = std::max(std::thread::hardware_concurrency() / 2, 1U);
+  return std::clamp<size_t>(bytes / kBytesWorthAThread, 1, spare_cores) - 1;
+}
+
 void ShareOut(size_t count, size_t helpers, absl::FunctionRef<void(size_t)> piece) {
   if (helpers == 0) return Work(count, piece).TakePieces();
   const auto work = std::make_shared<Work>(count, piece);

@@ -12,4 +12,7 @@ namespace ocula {
 // throw. Thread-safe.
 void ShareOut(size_t count, size_t helpers, absl::FunctionRef<void(size_t)> piece);
 
+// How many helpers are worth asking for one quick pass over so many bytes.
+size_t HelpersFor(size_t bytes);
+
 }  // namespace ocula

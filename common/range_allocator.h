@@ -14,9 +14,11 @@ class RangeAllocator {
   // The range's offset, or nothing if no gap is large enough.
   std::optional<int64_t> Allocate(int64_t bytes);
   void Free(int64_t offset, int64_t bytes);
+  // From each one's start to its end.
+  const std::map<int64_t, int64_t>& gaps() const { return gaps_; }
 
  private:
-  std::map<int64_t, int64_t> gaps_;  // From each one's start to its end.
+  std::map<int64_t, int64_t> gaps_;
 };
 
 }  // namespace ocula

@@ -18,7 +18,7 @@ ocula_library(ocula_gate
   PRIVATE nlohmann_json::nlohmann_json OpenSSL::Crypto spdlog::spdlog)
 
 ocula_library(ocula_shm
-  SOURCES shm/call_line.cc shm/call_lines.cc shm/listener.cc shm/regions.cc
+  SOURCES shm/call_line.cc shm/call_lines.cc shm/listener.cc shm/offer_route.cc shm/regions.cc
   PUBLIC ocula_gate Threads::Threads)
 
 ocula_executable(ocula-server

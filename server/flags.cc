@@ -10,6 +10,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_split.h"
+#include "common/memory_limit.h"
 #include "common/status.h"
 #include "common/wire/handshake.h"
 #include "engine/opencl/discovery.h"
@@ -35,13 +36,13 @@ ABSL_FLAG(std::string, data_dir, "",
 ABSL_FLAG(
     std::string, database_url, "",
     "A PostgreSQL database for collections, which replicas can share, instead of --data_dir.");
-ABSL_FLAG(
-    std::string, shm_socket, "",
-    "A Unix socket at which callers on this host hand over shared memory. Empty turns it off.");
+ABSL_FLAG(std::string, shm_socket, "",
+          "Where callers on this host hand over shared memory: a path that containers can share, "
+          "or off. Empty means a socket that only callers over gRPC learn of.");
 ABSL_FLAG(int, max_shm_regions, ocula::server::SharedMemoryOptions{}.max_regions,
           "The most regions of shared memory.");
-ABSL_FLAG(ByteCount, max_shm_bytes, ByteCount{ocula::server::SharedMemoryOptions{}.max_bytes},
-          "The most bytes in those regions together.");
+ABSL_FLAG(ByteCount, max_shm_bytes, ByteCount{},
+          "The most bytes in those regions together. 0 means 1/16 of memory, up to 2GiB.");
 ABSL_FLAG(
     TimeSpan, max_connection_age, TimeSpan{absl::Minutes(5)},
     "After this a connection takes no new calls, so that callers find new replicas. 0 is never.");
@@ -179,8 +180,6 @@ absl::Status ReadAddresses(Config& config) {
                      "\"; give HOST:PORT, such as 0.0.0.0:50051, or unix:PATH");
     }
   }
-  config.shared_memory.socket = absl::GetFlag(FLAGS_shm_socket);
-  OCULA_RETURN_IF_ERROR(wire::SocketAddress(config.shared_memory.socket, "--shm_socket").status());
   config.metrics_listen = absl::GetFlag(FLAGS_metrics_listen);
   if (!config.metrics_listen.empty() && !IsHostAndPort(config.metrics_listen)) {
     return Invalid("--metrics_listen is \"", config.metrics_listen,
@@ -219,8 +218,6 @@ absl::Status ReadLimits(Config& config) {
   OCULA_RETURN_IF_ERROR(Read(FLAGS_max_batch_size, batching.max_batch_size, 1, 4096));
   OCULA_RETURN_IF_ERROR(Read(FLAGS_max_batch_bytes, batching.max_batch_bytes, 1, kMostBytes));
   OCULA_RETURN_IF_ERROR(Read(FLAGS_max_queue_size, batching.max_queue_size, 1, 1 << 20));
-  OCULA_RETURN_IF_ERROR(Read(FLAGS_max_shm_regions, config.shared_memory.max_regions, 1, 10'000));
-  OCULA_RETURN_IF_ERROR(Read(FLAGS_max_shm_bytes, config.shared_memory.max_bytes, 1, kMostBytes));
   config.device.max_input_bytes = std::min(config.device.max_input_bytes, admission.max_host_bytes);
   admission.max_waiting_reads = batching.max_queue_size;
   config.transport.max_message_bytes = admission.max_message_bytes;
@@ -241,6 +238,17 @@ absl::Status ReadTimes(Config& config) {
   OCULA_RETURN_IF_ERROR(
       Read(FLAGS_max_connection_age, config.transport.max_connection_age, {}, kMost));
   return Read(FLAGS_shutdown_grace, config.shutdown_grace, {}, kMost);
+}
+
+absl::Status ReadSharedMemory(Config& config) {
+  SharedMemoryOptions& options = config.shared_memory;
+  const std::string socket = absl::GetFlag(FLAGS_shm_socket);
+  if (socket != "off") options.socket = socket.empty() ? "@ocula-" + NewSecret() : socket;
+  OCULA_RETURN_IF_ERROR(wire::SocketAddress(options.socket, "--shm_socket").status());
+  options.idle_timeout = config.gate.idle_timeout;
+  options.max_bytes = std::min(options.max_bytes, MemoryLimit() / 16);
+  OCULA_RETURN_IF_ERROR(Read(FLAGS_max_shm_regions, options.max_regions, 1, 10'000));
+  return ReadUnlessZero(FLAGS_max_shm_bytes, options.max_bytes, 1, kMostBytes);
 }
 
 absl::Status ReadSecurity(Config& config) {
@@ -279,6 +287,7 @@ absl::StatusOr<Config> ParseFlags(int argc, char** argv) {
   OCULA_RETURN_IF_ERROR(ReadDeviceOptions(config.device));
   OCULA_RETURN_IF_ERROR(ReadLimits(config));
   OCULA_RETURN_IF_ERROR(ReadTimes(config));
+  OCULA_RETURN_IF_ERROR(ReadSharedMemory(config));
   OCULA_RETURN_IF_ERROR(ReadSecurity(config));
   OCULA_RETURN_IF_ERROR(ReadLogFormat(config));
   return config;

@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <cstdlib>
+#include <future>
 
 #include "absl/strings/str_format.h"
 #include "absl/time/clock.h"
@@ -20,6 +21,7 @@
 #include "server/rpc/stream.h"
 #include "server/rpc/transport.h"
 #include "server/shm/listener.h"
+#include "server/shm/offer_route.h"
 #include "server/upkeep.h"
 
 namespace ocula::server {
@@ -179,7 +181,8 @@ absl::Status Serve(const Config& config, StopRequest& stop, std::atomic<bool>& i
   OCULA_ASSIGN_OR_RETURN(auto devices, OpenDevices(config, metrics, reporter));
   // Jobs that nobody waits for may hold its leases until the engine stops.
   engine::SegmentCache cache(config.collection_cache_bytes);
-  Regions regions(config.shared_memory, PinnerFor(devices));
+  Regions regions(config.shared_memory, PinnerFor(devices),
+                  std::bind_front(&Gate::StreamingOrigins, &gate));
   TransportOptions transport_options = config.transport;
   transport_options.silence_limit = config.gate.idle_timeout;
   transport_options.allocate = AllocatorFor(*devices.front());
@@ -192,6 +195,9 @@ absl::Status Serve(const Config& config, StopRequest& stop, std::atomic<bool>& i
   std::vector<Route> routes = health.Routes();
   for (ServiceRoute& route : ServiceRoutes(config, engine, matching, exchange, metrics))
     routes.push_back(gate.Guard(std::move(route)));
+  // A call may come before the transport has said where it listens.
+  std::promise<std::vector<std::string>> bound;
+  routes.push_back(gate.Guard(OfferRoute(regions, bound.get_future())));
   for (Route& route : routes) route.recorder = metrics.AddMethod(*route.method);
   SampleProcess(metrics);
   SampleDevices(metrics, engine, cache);
@@ -203,12 +209,20 @@ absl::Status Serve(const Config& config, StopRequest& stop, std::atomic<bool>& i
 
   std::unique_ptr<RegionListener> region_listener;
   if (!config.shared_memory.socket.empty()) {
-    OCULA_ASSIGN_OR_RETURN(region_listener, RegionListener::Start(regions, call_lines));
-    Log(Severity::kInfo, "taking shared memory at ", config.shared_memory.socket);
+    auto started = RegionListener::Start(regions, call_lines);
+    if (started.ok()) {
+      region_listener = *std::move(started);
+      Log(Severity::kInfo, "taking shared memory at ", config.shared_memory.socket);
+    } else {
+      // Nobody asked for an abstract socket, and callers do without one.
+      if (!config.shared_memory.is_abstract()) return started.status();
+      Log(Severity::kWarning, started.status().message());
+    }
   }
 
   OCULA_ASSIGN_OR_RETURN(const auto transport,
                          Transport::Start(transport_options, std::move(routes)));
+  bound.set_value(transport->bound());
   OCULA_ASSIGN_OR_RETURN(const auto probes, ServeProbes(config, health, metrics));
   metrics.Sample("ocula_refused_connections_total", "Connections closed for want of files.", {},
                  [&transport] { return transport->refused_connections(); });

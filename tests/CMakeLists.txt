@@ -4,8 +4,6 @@ ocula_library(ocula_test_support
   SOURCES support/support.cc
   PUBLIC ocula_common GTest::gmock GTest::gtest_main)
 
-ocula_library(ocula_http2_frames SOURCES support/http2_frames.cc PUBLIC ocula_client ocula_wire)
-
 add_custom_target(ocula_tests)
 
 # One program for each folder, since starting a device or a server is worth sharing.
@@ -21,7 +19,7 @@ file(GLOB references CONFIGURE_DEPENDS reference/*.cc)
 ocula_library(ocula_reference SOURCES ${references} PUBLIC ocula_common)
 
 ocula_test(unit ocula_client ocula_convert ocula_gate ocula_search ocula_shm ocula_engine_opencl
-           ocula_files ocula_http2_frames ocula_reference)
+           ocula_files ocula_reference)
 set_source_files_properties(unit/store_test.cc PROPERTIES
   COMPILE_DEFINITIONS OCULA_POSTGRES_SCRIPT="${CMAKE_CURRENT_SOURCE_DIR}/support/postgres")
 ocula_test(kernels ocula_engine_search ocula_engine_opencl ocula_reference)

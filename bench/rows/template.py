@@ -19,12 +19,13 @@ from ocula._results import Array
 _CORNER = (700, 300)
 
 
-def _crop(image: Array, side: int) -> Array:
+def crop(image: Array, side: int) -> Array:
+    """A square template."""
     x, y = _CORNER
     return image[y : y + side, x : x + side].copy()
 
 
-def _reference(image: Array, template: Array, mask: Array) -> Array:
+def reference(image: Array, template: Array, mask: Array) -> Array:
     """CCOEFF_NORMED of whole numbers in float64. cv2's own is too rough in flat parts."""
     size = image.shape[:2]
     valid = tuple(slice(a - b + 1) for a, b in zip(size, mask.shape, strict=True))
@@ -78,10 +79,10 @@ def _scores(
 ) -> Workload:
     first, second = frames(1920, 1080)
     image = (np.dstack([first, second, first[::-1]]) if colour else first).astype(dtype)
-    template = _crop(image, side)
+    template = crop(image, side)
     cells = cv2.getStructuringElement(cv2.MORPH_ELLIPSE if masked else cv2.MORPH_RECT, (side, side))
     mask = cells if masked else None
-    expected = _reference(image, template, cells)
+    expected = reference(image, template, cells)
 
     def opencv(pixels: Any, patch: Any, scores: Any) -> object:
         return cv2.matchTemplate(pixels, patch, cv2.TM_CCOEFF_NORMED, scores, mask)
@@ -103,7 +104,7 @@ def _scores(
 def _peaks(side: int) -> Workload:
     """The ten best peaks. OpenCV's time is for the map and its one maximum."""
     image = frames(1920, 1080)[0]
-    template = _crop(image, side)
+    template = crop(image, side)
 
     def opencv() -> object:
         return cv2.minMaxLoc(cv2.matchTemplate(image, template, cv2.TM_CCOEFF_NORMED))

@@ -11,10 +11,14 @@ from collections.abc import Callable
 from pathlib import Path
 
 from bench.choosing import chosen_names
-from bench.served import busy, pairs, pipeline, small, startup, wire
+from bench.served import busy, pairs, pipeline, remote, small, startup, waits, wire
 from bench.served.rig import Outcome, Rig
 
 SCENARIOS: dict[str, Callable[[Rig], Outcome]] = {
+    **waits.SCENARIOS,
+    "remote-match-sift": remote.match_sift,
+    "remote-upload": remote.upload,
+    "remote-flow-hd": remote.whole_flow,
     "start-up": startup.start_up,
     "idle-memory": small.idle_memory,
     "small-call": small.small_call,
@@ -23,8 +27,6 @@ SCENARIOS: dict[str, Callable[[Rig], Outcome]] = {
     "batch-match": busy.batch_match,
     "batch-flow": busy.batch_flow,
     "overload": busy.overload,
-    "full-result": wire.full_result,
-    "full-results": wire.full_results,
     "shared-memory": wire.shared_memory,
     "stream-hd": wire.stream_hd,
     "many-streams": wire.many_streams,
@@ -76,11 +78,11 @@ def main() -> int:
             start = time.perf_counter()
             outcome = scenario(rig)
             all_right &= outcome.right
+            verdict = f"; GPU target, {outcome.target}: {'met' if outcome.met else 'MISSED'}"
             print(
                 f"{name}, in {time.perf_counter() - start:.0f} s",
                 *outcome.lines,
-                f"result {'right' if outcome.right else 'WRONG'}; "
-                f"GPU target, {outcome.target}: {'met' if outcome.met else 'MISSED'}",
+                f"result {'right' if outcome.right else 'WRONG'}{verdict * bool(outcome.target)}",
                 sep="\n  ",
                 flush=True,
             )

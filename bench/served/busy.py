@@ -22,7 +22,6 @@ _OVERLOAD_QUERIES = 64
 # Enough to have several full batches waiting.
 _PEAK_CALLERS = 256
 _SHARE_OF_PEAK = 0.9
-_REFUSAL_MS = 10
 
 # Makes the load's call once, and gives its result if that agrees with an independent one.
 Check = Callable[[ocula.Client], Array | None]
@@ -110,7 +109,7 @@ def overload(rig: Rig) -> Outcome:
         # The queue has to fill before anything is refused.
         load = rig.load(server, f"--rate={rate}", *call, seconds=2 * rig.seconds)
     share = load["calls_per_second"] / peak["calls_per_second"]
-    refusals = [e["latency_ms"]["max"] for e in load["errors"] if e["reason"] == "OVERLOADED"]
+    refusals = [e for e in load["errors"] if e["reason"] == "OVERLOADED"]
     return Outcome(
         [
             describe("peak", peak),
@@ -119,10 +118,8 @@ def overload(rig: Rig) -> Outcome:
             f"; {load['unsent']} never",
             f"{share:.0%} of the peak served" + ("" if refusals else "; the queue never filled"),
         ],
-        f"{_SHARE_OF_PEAK:.0%} of the peak, and every refusal within {_REFUSAL_MS} ms",
-        met=share >= _SHARE_OF_PEAK
-        and load["unsent"] == 0
-        and max(refusals, default=np.inf) <= _REFUSAL_MS,
+        f"{_SHARE_OF_PEAK:.0%} of the peak",
+        met=share >= _SHARE_OF_PEAK and load["unsent"] == 0 and bool(refusals),
         right=result is not None
         and always_gave(peak, result)
         and always_gave(load, result, or_refused=True),

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import json
 import re
+import statistics
 import subprocess
 import sys
 import tempfile
 import time
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -26,7 +27,7 @@ Load = dict[str, Any]
 
 @dataclass(frozen=True)
 class Outcome:
-    """What a scenario measured, whether that meets its target on a GPU, and if it was right."""
+    """What a scenario measured, whether that meets any target on a GPU, and if it was right."""
 
     lines: Sequence[str]
     target: str
@@ -71,6 +72,17 @@ class Rig:
         """The service that moves the same bytes and computes nothing."""
         with _running([self.baseline_program], "\n") as service:
             yield service
+
+    def median_ms(self, run: Callable[[], object]) -> float:
+        """Of calls in a loop that keeps its last result, as programs do, after a warm-up."""
+        times: list[float] = []
+        warm_at = time.perf_counter() + self.seconds / 4
+        kept = [run()]
+        while (start := time.perf_counter()) < warm_at + self.seconds / 2 or len(times) < 3:
+            kept[0] = run()
+            if start > warm_at:
+                times.append(time.perf_counter() - start)
+        return 1000 * statistics.median(times)
 
     def save(self, name: str, array: Array) -> str:
         """Makes a file for `ocula load`."""

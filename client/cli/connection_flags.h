@@ -21,7 +21,7 @@ inline void DefineConnection(const Command& root, ClientOptions& options) {
   root.Add("--token", options.token,
            "A bearer token; or $OCULA_TOKEN, which other users cannot see");
   root.Add("--shm_socket", options.shm_socket,
-           "The server's --shm_socket, to move large images through shared memory");
+           "off, to use no shared memory; or the server's --shm_socket, from another container");
   root.Add("--log_id", options.log_id, "Names the calls in the server's log, as x-request-id");
 }
 

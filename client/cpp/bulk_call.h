@@ -2,9 +2,6 @@
 
 namespace ocula {
 
-// Call it before any reply that may be megabytes. Thread-safe.
-void LetHeapKeepAReply();
-
 // Stands for such a call on a channel of gRPC's, for as long as that lasts. Thread-safe.
 class BulkCall {
  public:

@@ -14,13 +14,13 @@
 
 #include "absl/time/clock.h"
 #include "client/cpp/bulk_call.h"
-#include "client/cpp/direct/bulk_lines.h"
-#include "client/cpp/direct/shm_lines.h"
 #include "client/cpp/forks.h"
 #include "client/cpp/replicas.h"
 #include "client/cpp/resuming_stream.h"
 #include "client/cpp/settings.h"
-#include "client/cpp/sharing_stream.h"
+#include "client/cpp/shm/offers.h"
+#include "client/cpp/shm/sharing_stream.h"
+#include "client/cpp/shm/shm_lines.h"
 #include "common/status.h"
 #include "common/wire/chunks.h"
 #include "common/wire/grpc_bytes.h"
@@ -77,7 +77,8 @@ absl::StatusOr<Parcel> ReadChunkedReply(const Message& prototype,
   absl::StatusOr<Parcel> reply = ParseReply(prototype, bytes);
   const auto next = [&] { return reader.Read(&bytes) ? wire::ToStream(bytes) : nullptr; };
   const absl::Status attached =
-      reply.ok() ? wire::AttachChunks(*reply, next, BulkCall::HasSpareCores()) : absl::OkStatus();
+      reply.ok() ? wire::AttachChunks(*reply, next, BulkCall::HasSpareCores() && !getenv("X_NO_BG"))
+                 : absl::OkStatus();
   if (!attached.ok()) reply = Malformed(attached.message());
   while (next() != nullptr) reply = Malformed("it has chunks to spare");
   return reply;
@@ -108,6 +109,15 @@ Ending CallInChunks(grpc::Channel& channel, grpc::ClientContext& context, const 
 // Whether the server has said that it will do no more for the call.
 bool IsRefusal(const absl::Status& error) {
   return !LogIdOf(error).empty() && ReasonOf(error) != kDeviceLost;
+}
+
+// Whether a stream's opening lets the server drop frames.
+bool IsLive(const Parcel& opening) {
+  const Message& request = opening.message();
+  const Message& options = request.GetReflection()->GetMessage(
+      request, request.GetDescriptor()->FindFieldByName("options"));
+  return options.GetReflection()->HasField(options,
+                                           options.GetDescriptor()->FindFieldByName("max_wait"));
 }
 
 std::string NewClientId() {
@@ -222,14 +232,23 @@ struct Channel::Attempt {
 
 Channel::Channel(const ClientOptions& options)
     : options_(WithEnvironment(options)), id_(NewClientId()), replicas_(Connect(options_)) {
-  if (!replicas_.ok()) return;
-  if (!options_.tls && (*replicas_)->is_one_server_with_no_proxy())
-    bulk_lines_ = LeftToParent(std::make_shared<BulkLines>(options_.address));
-  if (options_.shm_socket.empty()) return;
-  shared_memory_ = LeftToParent(std::make_shared<SharedMemory>(options_.shm_socket));
+  if (!replicas_.ok() || options_.shm_socket == "off") return;
   // Whoever gives a list wants calls spread over it.
-  if ((*replicas_)->size() == 1)
-    shm_lines_ = LeftToParent(std::make_shared<ShmLines>(options_.shm_socket));
+  const bool is_list = (*replicas_)->size() > 1;
+  if (is_list && options_.shm_socket.empty()) return;
+  const auto ask = std::bind_front(&Channel::AskForOffer, WithoutRetries());
+  shared_memory_ = LeftToParent(std::make_shared<SharedMemory>(options_.shm_socket, ask));
+  if (!is_list) shm_lines_ = LeftToParent(std::make_shared<ShmLines>());
+}
+
+absl::StatusOr<v1::OfferSharedMemoryResponse> Channel::AskForOffer(absl::Time until) const {
+  const auto request = OfferRequestFor(options_.address);
+  if (request->addresses().empty()) return v1::OfferSharedMemoryResponse();
+  OCULA_ASSIGN_OR_RETURN(
+      const Parcel reply,
+      Call("/ocula.v1.OculaService/OfferSharedMemory", request,
+           v1::OfferSharedMemoryResponse::default_instance(), until - absl::Now()));
+  return *wire::ParcelOf<v1::OfferSharedMemoryResponse>(reply);
 }
 
 Channel Channel::WithLogId(std::string log_id) const {
@@ -263,25 +282,16 @@ Ending Channel::SendByGrpc(Outgoing call, bool& was_connected) const {
   was_connected = choice.is_connected;
   call.metadata.emplace_back(wire::kRequestBytesKey, absl::StrCat(call.request_bytes));
   const bool is_bulk = call.request_bytes >= kLeastBytesForChunks;
-  if (is_bulk) {
-    LetHeapKeepAReply();
-    call.metadata.emplace_back(wire::kChunkedReplyKey, "1");
-  }
-  const bool may_take_line = is_bulk && bulk_lines_ != nullptr;
-  if (may_take_line) {
-    if (std::optional<Ending> ending = bulk_lines_->Call(call)) return *std::move(ending);
-  }
+  if (is_bulk) call.metadata.emplace_back(wire::kChunkedReplyKey, "1");
   grpc::ClientContext context;
   Describe(context, call.metadata);
   if (call.deadline != absl::InfiniteFuture())
     context.set_deadline(absl::ToChronoTime(call.deadline));
-  Ending ending = (is_bulk ? CallInChunks : CallUnary)(choice.channel, context, call);
-  if (may_take_line && ending.reply.ok()) bulk_lines_->Learn(context.peer());
-  return ending;
+  return (is_bulk ? CallInChunks : CallUnary)(choice.channel, context, call);
 }
 
 absl::StatusOr<Parcel> Channel::Send(Attempt& attempt, const Parcel& request,
-                                     const std::string& region) const {
+                                     SharedRegion* region) const {
   OCULA_ASSIGN_OR_RETURN(wire::Rope bytes, Serialize(request));
   const auto size = static_cast<size_t>(bytes.size());
   Outgoing call{.method = attempt.method,
@@ -290,22 +300,22 @@ absl::StatusOr<Parcel> Channel::Send(Attempt& attempt, const Parcel& request,
                 .request_bytes = size,
                 .reply_prototype = attempt.reply_prototype,
                 .deadline = attempt.deadline};
-  const bool may_take_line = !region.empty() && shm_lines_ != nullptr;
+  const bool may_take_line = region != nullptr && shm_lines_ != nullptr;
   // After a refusal, another replica may be the one to ask.
   std::optional<Ending> ending =
-      may_take_line && attempt.is_first ? shm_lines_->Call(call) : std::nullopt;
+      may_take_line && attempt.is_first ? shm_lines_->Call(call, *region) : std::nullopt;
   attempt.was_connected = ending.has_value();
   if (!ending) {
     ending = SendByGrpc(std::move(call), attempt.was_connected);
-    if (may_take_line && ending->reply.ok()) shm_lines_->Learn(region);
+    if (may_take_line && ending->reply.ok()) region->Vouch();
   }
   if (ending->reply.ok()) return std::move(ending->reply);
   return Explain(ending->reply.status(), ending->trailers, options_);
 }
 
 absl::StatusOr<Parcel> Channel::SendShared(Attempt& attempt, const Parcel& request) const {
-  OCULA_ASSIGN_OR_RETURN(const auto loan, shared_memory_->Lend(request));
-  absl::StatusOr<Parcel> reply = Send(attempt, loan->request(), loan->handle());
+  OCULA_ASSIGN_OR_RETURN(const auto loan, shared_memory_->Lend(request, attempt.deadline));
+  absl::StatusOr<Parcel> reply = Send(attempt, loan->request(), loan->region());
   if (reply.ok()) {
     OCULA_RETURN_IF_ERROR(loan->Settle(*reply));
   } else if (IsRefusal(reply.status())) {
@@ -322,7 +332,7 @@ absl::StatusOr<Parcel> Channel::Call(const std::string& method, const Parcel& re
        attempt.is_first = false) {
     absl::StatusOr<Parcel> reply = shared_memory_ != nullptr && retries.shares_memory()
                                        ? SendShared(attempt, request)
-                                       : Send(attempt, request, /*region=*/"");
+                                       : Send(attempt, request, /*region=*/nullptr);
     if (reply.ok()) return reply;
     const std::optional<absl::Duration> pause =
         retries.PauseAfter(reply.status(), attempt.was_connected, attempt.deadline - absl::Now());
@@ -342,7 +352,8 @@ Leg Channel::OpenLeg(const char* method, const Parcel& first, Requests requests,
   stream->Write(bytes);
   if (is_only) stream->CloseWriting();
   if (!shares_memory || shared_memory_ == nullptr) return {std::move(stream), was_connected};
-  return {std::make_unique<SharingStream>(std::move(stream), shared_memory_), was_connected};
+  return {std::make_unique<SharingStream>(std::move(stream), shared_memory_, IsLive(first)),
+          was_connected};
 }
 
 std::unique_ptr<MessageStream> Channel::Open(const char* method, const Parcel& first,

@@ -11,9 +11,13 @@
 
 namespace ocula {
 
-class BulkLines;
+namespace v1 {
+class OfferSharedMemoryResponse;
+}
+
 class Replicas;
 class SharedMemory;
+class SharedRegion;
 class ShmLines;
 struct Leg;
 
@@ -64,10 +68,11 @@ class Channel {
   struct Attempt;
 
   absl::Status CheckUsable() const;
+  absl::StatusOr<v1::OfferSharedMemoryResponse> AskForOffer(absl::Time until) const;
   absl::StatusOr<wire::Parcel> SendShared(Attempt& attempt, const wire::Parcel& request) const;
-  // `region` is the handle of one that the request names, if any.
+  // `region` is one that the request names, if any.
   absl::StatusOr<wire::Parcel> Send(Attempt& attempt, const wire::Parcel& request,
-                                    const std::string& region) const;
+                                    SharedRegion* region) const;
   Ending SendByGrpc(Outgoing call, bool& was_connected) const;
   Leg OpenLeg(const char* method, const wire::Parcel& first, Requests requests,
               bool shares_memory) const;
@@ -76,7 +81,6 @@ class Channel {
   std::string id_;  // So that the server takes all its connections for one caller.
   absl::StatusOr<std::shared_ptr<Replicas>> replicas_;
   // Each of these is null if the options rule it out.
-  std::shared_ptr<BulkLines> bulk_lines_;
   std::shared_ptr<SharedMemory> shared_memory_;
   std::shared_ptr<ShmLines> shm_lines_;
 };

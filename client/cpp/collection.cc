@@ -8,6 +8,7 @@
 #include "client/cpp/call.h"
 #include "client/cpp/replies.h"
 #include "client/cpp/requests.h"
+#include "common/byte_rows.h"
 #include "common/wire/collection.h"
 #include "common/wire/indexed_image.h"
 #include "common/wire/report.h"
@@ -88,7 +89,9 @@ absl::StatusOr<int> Collection::AddMany(const std::vector<NewImage>& images,
   request->set_request_id(RequestId(write));
   for (const NewImage& image : images) {
     v1::NewImage& added = *request->add_images();
-    request.Attach(image.descriptors, *added.mutable_descriptors());
+    const std::optional<Tensor> bytes = AsBytes(image.descriptors);
+    request.Attach(bytes.value_or(image.descriptors), *added.mutable_descriptors());
+    added.set_as_float32(bytes.has_value());
     added.set_label(image.label);
   }
   OCULA_ASSIGN_OR_RETURN(const auto reply,

@@ -1,7 +1,10 @@
 // The client's searches.
+#include <algorithm>
+
 #include "client/cpp/call.h"
 #include "client/cpp/replies.h"
 #include "client/cpp/requests.h"
+#include "common/byte_rows.h"
 #include "common/wire/report.h"
 #include "ocula/client.h"
 
@@ -13,6 +16,24 @@ void WriteRange(ImageRange range, v1::ImageRange& message) {
   message.set_end(range.end);
 }
 
+// Descriptors are compared by value, so floats that are bytes may go as bytes. With a Hamming norm
+// their type is an error, and beside wider integers it decides how sums are rounded.
+void NarrowDescriptors(const wire::ParcelOf<v1::MatchRequest>& request, Norm norm) {
+  std::vector<v1::Tensor*> sides = wire::TensorsOf(request.message());
+  std::erase_if(sides, [](const v1::Tensor* side) {
+    return !side->has_data() || side->element_type() == v1::ELEMENT_TYPE_UINT8;
+  });
+  const auto is_float = [](const v1::Tensor* side) {
+    return side->element_type() == v1::ELEMENT_TYPE_FLOAT32;
+  };
+  if (norm == Norm::kHamming || norm == Norm::kHamming2 || !std::ranges::all_of(sides, is_float))
+    return;
+  for (v1::Tensor* side : sides) {
+    const Tensor rows = request.Detach(*side);
+    request.Attach(AsBytes(rows).value_or(rows), *side);
+  }
+}
+
 absl::StatusOr<wire::ParcelOf<v1::MatchRequest>> MakeRequest(const Input& query,
                                                              const TrainSet& train,
                                                              const MatchOptions& options,
@@ -22,6 +43,7 @@ absl::StatusOr<wire::ParcelOf<v1::MatchRequest>> MakeRequest(const Input& query,
   wire::ParcelOf<v1::MatchRequest> request;
   WriteInput(query, request, *request->mutable_query());
   for (const Tensor& image : train.images()) request.Attach(image, *request->add_train());
+  NarrowDescriptors(request, options.norm);
   request->set_collection(train.collection().value_or(""));
   WriteOptions(options, *request->mutable_options());
   for (const ImageRange range : filter.include) WriteRange(range, *request->add_include());

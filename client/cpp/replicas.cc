@@ -3,7 +3,6 @@
 #include <grpcpp/create_channel.h>
 
 #include <algorithm>
-#include <cstdlib>
 #include <random>
 #include <string>
 
@@ -62,13 +61,6 @@ bool IsLoopback(const std::string& entry) {
   return entry.starts_with("127.") || entry.starts_with("localhost:") || entry.starts_with("[::1]");
 }
 
-// The variables are those that gRPC reads.
-bool MayBeProxied(const std::string& entry) {
-  const auto variables = {"grpc_proxy", "https_proxy", "http_proxy"};
-  return !IsLoopback(entry) && !entry.starts_with("unix:") &&
-         std::ranges::any_of(variables, [](auto each) { return std::getenv(each) != nullptr; });
-}
-
 grpc::ChannelArguments ArgumentsFor(const std::string& entry) {
   grpc::ChannelArguments arguments;
   arguments.SetMaxReceiveMessageSize(-1);
@@ -102,7 +94,6 @@ absl::StatusOr<std::shared_ptr<Replicas>> Replicas::Connect(const ClientOptions&
   OCULA_ASSIGN_OR_RETURN(const std::vector<std::string> entries, SplitList(options.address));
   auto replicas = std::make_shared<Replicas>();
   const bool is_one_server = entries.size() == 1 && IsOneServer(entries.front());
-  replicas->is_one_server_with_no_proxy_ = is_one_server && !MayBeProxied(entries.front());
   for (const std::string& entry : entries) {
     const grpc::ChannelArguments arguments = ArgumentsFor(entry);
     replicas->direct_.push_back(grpc::CreateCustomChannel(entry, credentials, arguments));

@@ -29,9 +29,6 @@ class Replicas {
   // How many entries the list has.
   int size() const { return static_cast<int>(direct_.size()); }
 
-  // Whether every call goes straight to the same socket address.
-  bool is_one_server_with_no_proxy() const { return is_one_server_with_no_proxy_; }
-
   // The next that is ready. It waits a little for any that is connecting, and failing that gives
   // one that is not ready, which will say why.
   Choice Choose(absl::Time deadline);
@@ -41,7 +38,6 @@ class Replicas {
   std::vector<std::shared_ptr<grpc::Channel>> preferred_;
   std::vector<std::shared_ptr<grpc::Channel>> direct_;
   std::atomic<size_t> turn_ = 0;
-  bool is_one_server_with_no_proxy_ = false;
 };
 
 }  // namespace ocula

@@ -29,6 +29,7 @@ void Gather(const uint8_t* source, int64_t step, int64_t count, int64_t pixel_by
     for (int64_t i = 0; i < count; ++i) std::memcpy(target + i * size, source + i * step, size);
   };
   // A photograph's pixels are worth copies of a constant size, which need no call.
+  if (pixel_bytes == 1) return copy(std::integral_constant<int64_t, 1>());
   pixel_bytes == 3 ? copy(std::integral_constant<int64_t, 3>()) : copy(pixel_bytes);
 }
 
@@ -49,7 +50,7 @@ int OrientationIn(absl::string_view exif) {
   return exif_get_short(entry->data, exif_data_get_byte_order(data.get()));
 }
 
-absl::StatusOr<Canvas> Canvas::Create(const ImageHeader& header, const AdmitImage& admit) {
+absl::StatusOr<TensorSpec> Canvas::Admit(const ImageHeader& header, const AdmitImage& admit) {
   if (header.width < 1 || header.height < 1) {
     return Invalid("the image is ", header.width, "x", header.height, "; it must have pixels");
   }
@@ -59,8 +60,15 @@ absl::StatusOr<Canvas> Canvas::Create(const ImageHeader& header, const AdmitImag
   }
   TensorSpec spec{header.type, {header.height, header.width}};
   if (header.channels > 1) spec.shape.push_back(header.channels);
-  OCULA_RETURN_IF_ERROR(admit(UprightSpec(spec, header.orientation)));
-  OCULA_ASSIGN_OR_RETURN(Canvas canvas, Allocate(spec));
+  spec = UprightSpec(spec, header.orientation);
+  OCULA_RETURN_IF_ERROR(admit(spec));
+  return spec;
+}
+
+absl::StatusOr<Canvas> Canvas::Create(const ImageHeader& header, const AdmitImage& admit) {
+  OCULA_ASSIGN_OR_RETURN(const TensorSpec upright, Admit(header, admit));
+  // Swapping the sides undoes itself.
+  OCULA_ASSIGN_OR_RETURN(Canvas canvas, Allocate(UprightSpec(upright, header.orientation)));
   canvas.orientation_ = header.orientation;
   return canvas;
 }

@@ -31,6 +31,8 @@ struct ImageHeader {
 // memory held before.
 class Canvas {
  public:
+  // Returns the spec of the upright image.
+  static absl::StatusOr<TensorSpec> Admit(const ImageHeader& header, const AdmitImage& admit);
   static absl::StatusOr<Canvas> Create(const ImageHeader& header, const AdmitImage& admit);
   // For a part of an image that has been admitted.
   static absl::StatusOr<Canvas> Create(const ImageHeader& header);

@@ -14,6 +14,7 @@
 namespace ocula::codecs {
 
 inline constexpr absl::string_view kNpyMagic = "\x93NUMPY";
+inline constexpr absl::string_view kJpegMagic = "\xFF\xD8\xFF";
 inline constexpr absl::string_view kFloMagic = "PIEH";
 inline constexpr absl::string_view kZipMagic = "PK\3\4";
 
@@ -30,6 +31,11 @@ OpenedImage OpenWebp(absl::string_view file);
 OpenedImage OpenGif(absl::string_view bytes);
 OpenedImage OpenPnm(absl::string_view file);
 absl::StatusOr<Tensor> DecodeJpeg(absl::string_view file, const AdmitImage& admit);
+// Given the whole image's spec, it returns 1, 2, 4 or 8, which must divide both sides.
+using ChooseReduction = std::function<int(const TensorSpec&)>;
+// Only a file that keeps its luminance apart, as nearly all do, comes out grey and is reduced.
+absl::StatusOr<Tensor> DecodeJpegForGrey(absl::string_view file, const AdmitImage& admit,
+                                         const ChooseReduction& reduce);
 absl::StatusOr<Tensor> DecodeBmp(absl::string_view file, const AdmitImage& admit);
 
 absl::StatusOr<Tensor> DecodeNpy(absl::string_view file);

@@ -116,9 +116,9 @@ void InkToBgr(std::span<const uint8_t> cmyk, uint8_t* bgr) {
   }
 }
 
-}  // namespace
-
-absl::StatusOr<Tensor> DecodeJpeg(absl::string_view file, const AdmitImage& admit) {
+// `reduce` is null unless grey will do.
+absl::StatusOr<Tensor> Decode(absl::string_view file, const AdmitImage& admit,
+                              const ChooseReduction& reduce) {
   Decoder decoder;
   jpeg_decompress_struct& jpeg = decoder.jpeg;
   jpeg.client_data = &decoder;
@@ -136,14 +136,21 @@ absl::StatusOr<Tensor> DecodeJpeg(absl::string_view file, const AdmitImage& admi
   };
   if (!Guarded(decoder, read_header)) return decoder.failure;
 
+  // Grey is then the file's luminance, and the colours are skipped.
+  if (reduce && jpeg.jpeg_color_space == JCS_YCbCr) jpeg.out_color_space = JCS_GRAYSCALE;
   const bool grey = jpeg.out_color_space == JCS_GRAYSCALE;
   const bool ink = jpeg.out_color_space == JCS_CMYK;
   if (!grey && !ink) jpeg.out_color_space = JCS_EXT_BGR;
-  OCULA_ASSIGN_OR_RETURN(Canvas canvas, Canvas::Create({.width = jpeg.image_width,
-                                                        .height = jpeg.image_height,
-                                                        .channels = grey ? 1 : 3,
-                                                        .orientation = decoder.orientation},
-                                                       admit));
+  ImageHeader header{.width = jpeg.image_width,
+                     .height = jpeg.image_height,
+                     .channels = grey ? 1 : 3,
+                     .orientation = decoder.orientation};
+  OCULA_ASSIGN_OR_RETURN(const TensorSpec whole, Canvas::Admit(header, admit));
+  // libjpeg's smaller transforms give the means of blocks.
+  if (reduce && grey) jpeg.scale_denom = reduce(whole);
+  header.width /= jpeg.scale_denom;
+  header.height /= jpeg.scale_denom;
+  OCULA_ASSIGN_OR_RETURN(Canvas canvas, Canvas::Create(header));
   std::vector<uint8_t> cmyk(ink ? size_t{4} * jpeg.image_width : 0);
   const auto read_pixels = [&] {
     jpeg_start_decompress(&jpeg);
@@ -156,6 +163,17 @@ absl::StatusOr<Tensor> DecodeJpeg(absl::string_view file, const AdmitImage& admi
   if (!Guarded(decoder, read_pixels)) return decoder.failure;
   if (decoder.ran_out && !HasEveryScan(jpeg)) return Truncated("JPEG");
   return canvas.Upright();
+}
+
+}  // namespace
+
+absl::StatusOr<Tensor> DecodeJpeg(absl::string_view file, const AdmitImage& admit) {
+  return Decode(file, admit, nullptr);
+}
+
+absl::StatusOr<Tensor> DecodeJpegForGrey(absl::string_view file, const AdmitImage& admit,
+                                         const ChooseReduction& reduce) {
+  return Decode(file, admit, reduce);
 }
 
 }  // namespace ocula::codecs

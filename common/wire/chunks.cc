@@ -1,7 +1,6 @@
 #include "common/wire/chunks.h"
 
 #include <algorithm>
-#include <array>
 #include <limits>
 
 #include "common/bulk_copy.h"
@@ -68,25 +67,7 @@ std::vector<Rope> SerializeInChunks(const Parcel& reply) {
   return messages;
 }
 
-size_t ReadChunkInPlace(size_t length, Filler read, std::span<std::byte> room) {
-  // A byte at a time, since only the tag and the count themselves say where they end.
-  std::array<uint8_t, 1 + 5> header{};
-  size_t size = 0;
-  do {
-    if (size == std::min(header.size(), length)) return 0;
-    if (!read(std::as_writable_bytes(std::span(header).subspan(size++, 1)))) return 0;
-  } while (size < 2 || header.at(size - 1) >= 0x80);
-  google::protobuf::io::CodedInputStream coded(header.data(), static_cast<int>(size));
-  const size_t count = ReadCount(coded, room.size());
-  return count == length - size && read(room.first(count)) ? count : 0;
-}
-
 absl::Status AttachChunks(const Parcel& reply, NextMessage next, bool in_background) {
-  return AttachChunks(reply,
-                      [&](std::span<std::byte> room) { return Fill(room, next, in_background); });
-}
-
-absl::Status AttachChunks(const Parcel& reply, Filler fill) {
   std::vector<v1::Tensor*> fields = TensorsOf(reply.message());
   std::erase_if(fields, std::not_fn(&v1::Tensor::has_chunked));
   std::ranges::sort(fields, {}, &v1::Tensor::chunked);
@@ -96,7 +77,8 @@ absl::Status AttachChunks(const Parcel& reply, Filler fill) {
       return Invalid("a tensor of ", spec.ToString(), " is larger than any reply");
     }
     auto [bytes, owner] = AllocateBytes(spec.bytes());
-    if (!fill(bytes)) return Invalid("the chunks of ", spec.ToString(), " do not fill it");
+    if (!Fill(bytes, next, in_background))
+      return Invalid("the chunks of ", spec.ToString(), " do not fill it");
     reply.Attach(Tensor::View(std::move(spec), bytes, 0, std::move(owner)), *field);
   }
   return absl::OkStatus();

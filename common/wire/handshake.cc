@@ -1,11 +1,14 @@
 #include "common/wire/handshake.h"
 
+#include <poll.h>
 #include <sys/socket.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <cstring>
 
+#include "absl/time/clock.h"
 #include "common/status.h"
 
 namespace ocula::wire {
@@ -14,7 +17,34 @@ namespace {
 // Room for two descriptors, so that one too many is seen. The kernel closes any beyond.
 struct alignas(cmsghdr) Control : std::array<char, CMSG_SPACE(2 * sizeof(int))> {};
 
+template <auto kCall>
+bool CallWithAddress(const FileDescriptor& socket, absl::string_view where) {
+  absl::StatusOr<sockaddr_un> address = SocketAddress(where);
+  errno = ENAMETOOLONG;
+  if (!address.ok()) return false;
+  if (address->sun_path[0] == '@') address->sun_path[0] = 0;
+  const socklen_t size = offsetof(sockaddr_un, sun_path) + where.size();
+  return kCall(socket.get(), reinterpret_cast<const sockaddr*>(&*address), size) == 0;
+}
+
 }  // namespace
+
+bool Bind(const FileDescriptor& socket, absl::string_view where) {
+  return CallWithAddress<bind>(socket, where);
+}
+
+bool Connect(const FileDescriptor& socket, absl::string_view where) {
+  return CallWithAddress<connect>(socket, where);
+}
+
+bool AwaitPacket(const FileDescriptor& socket, absl::Time until) {
+  pollfd wanted{socket.get(), POLLIN};
+  for (absl::Duration left; (left = until - absl::Now()) > absl::ZeroDuration();) {
+    const timespec timeout = absl::ToTimespec(std::min(left, absl::Hours(1)));
+    if (ppoll(&wanted, 1, &timeout, nullptr) > 0) return true;
+  }
+  return false;
+}
 
 absl::StatusOr<sockaddr_un> SocketAddress(absl::string_view path, absl::string_view name) {
   sockaddr_un address{.sun_family = AF_UNIX};

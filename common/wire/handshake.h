@@ -8,10 +8,12 @@
 
 #include "absl/status/statusor.h"
 #include "absl/strings/string_view.h"
+#include "absl/time/time.h"
 #include "common/file_descriptor.h"
 
 namespace ocula::wire {
 
+// A space and a ticket may follow it.
 inline constexpr absl::string_view kGreeting = "ocula/1";
 // It comes before a region's handle.
 inline constexpr absl::string_view kCallsGreeting = "ocula/1 calls ";
@@ -28,6 +30,9 @@ absl::StatusOr<sockaddr_un> SocketAddress(absl::string_view path,
                                           absl::string_view name = "shm_socket");
 // A socket of the right type. `flags` are those of socket(2).
 FileDescriptor NewSocket(int flags = 0);
+// `where` is a path, or "@" and an abstract name. After a failure, errno says why.
+bool Bind(const FileDescriptor& socket, absl::string_view where);
+bool Connect(const FileDescriptor& socket, absl::string_view where);
 
 struct Packet {
   std::string text;  // Empty if the peer has gone, or sent nothing in time.
@@ -37,5 +42,7 @@ struct Packet {
 // `descriptor` may be -1. These are thread-safe, and raise no signal.
 bool SendPacket(const FileDescriptor& socket, absl::string_view text, int descriptor = -1);
 Packet ReceivePacket(const FileDescriptor& socket);
+// False if nothing has come by then, and the peer has not gone either.
+bool AwaitPacket(const FileDescriptor& socket, absl::Time until);
 
 }  // namespace ocula::wire

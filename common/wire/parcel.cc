@@ -24,6 +24,7 @@ constexpr int64_t kLeastForOwnPiece = 4 << 10;
 struct Attachment {
   absl::StatusOr<Tensor> tensor;
   bool is_volatile = false;
+  int reduction = 1;
 };
 
 // Out of range if the field was set without a parcel's help.
@@ -124,8 +125,8 @@ Message& Parcel::message() const { return *contents_->message; }
 int64_t Parcel::size() const {
   if (contents_->parsed_size) return *contents_->parsed_size;
   auto bytes = static_cast<int64_t>(message().ByteSizeLong());
-  for (const auto& [tensor, is_volatile] : contents_->attachments) {
-    if (tensor.ok()) bytes += tensor->spec().bytes();
+  for (const Attachment& each : contents_->attachments) {
+    if (each.tensor.ok()) bytes += each.tensor->spec().bytes();
   }
   return bytes;
 }
@@ -154,6 +155,15 @@ void Parcel::Attach(absl::StatusOr<Tensor> tensor, v1::Tensor& field) const {
 void Parcel::AttachVolatile(const Tensor& tensor, v1::Tensor& field) const {
   Attach(tensor, field);
   contents_->attachments.back().is_volatile = true;
+}
+
+void Parcel::AttachReduced(absl::StatusOr<Tensor> image, int reduction, v1::Tensor& field) const {
+  Attach(std::move(image), field);
+  contents_->attachments.back().reduction = reduction;
+}
+
+int Parcel::ReductionOf(const v1::Tensor& field) const {
+  return contents_->Find(field.data()).reduction;
 }
 
 void Parcel::AttachFile(Tensor file, v1::Tensor& field) const {
@@ -224,6 +234,25 @@ std::vector<v1::Tensor*> TensorsOf(Message& message) {
   for (Message* part : PartsOf(message)) {
     if (part->GetDescriptor() == v1::Tensor::descriptor())
       tensors.push_back(static_cast<v1::Tensor*>(part));
+  }
+  return tensors;
+}
+
+std::vector<const v1::Tensor*> TensorsOf(const Message& message) {
+  if (const auto* tensor = google::protobuf::DynamicCastToGenerated<v1::Tensor>(&message))
+    return {tensor};
+  const google::protobuf::Reflection& reflection = *message.GetReflection();
+  std::vector<const FieldDescriptor*> fields;
+  reflection.ListFields(message, &fields);
+  std::vector<const v1::Tensor*> tensors;
+  for (const FieldDescriptor* field : fields) {
+    if (field->message_type() == nullptr) continue;
+    for (int i = 0; i < (field->is_repeated() ? reflection.FieldSize(message, field) : 1); ++i) {
+      std::ranges::copy(
+          TensorsOf(field->is_repeated() ? reflection.GetRepeatedMessage(message, field, i)
+                                         : reflection.GetMessage(message, field)),
+          std::back_inserter(tensors));
+    }
   }
   return tensors;
 }

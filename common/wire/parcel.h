@@ -58,6 +58,8 @@ class Parcel {
   void Attach(absl::StatusOr<Tensor> tensor, v1::Tensor& field) const;
   // The same for a tensor that its owner could change at any moment.
   void AttachVolatile(const Tensor& tensor, v1::Tensor& field) const;
+  // The same for an image that was decoded at 1 / `reduction` of its file's size.
+  void AttachReduced(absl::StatusOr<Tensor> image, int reduction, v1::Tensor& field) const;
   // Sets `encoded` to a file, which is uint8 [bytes].
   void AttachFile(Tensor file, v1::Tensor& field) const;
 
@@ -68,6 +70,8 @@ class Parcel {
   absl::StatusOr<Tensor> View(const v1::Tensor& field, absl::string_view name) const;
   // The same without copying a volatile tensor, so nothing may rely on a check of its elements.
   absl::StatusOr<Tensor> ViewUnchecked(const v1::Tensor& field, absl::string_view name) const;
+  // As given to AttachReduced(), or else 1.
+  int ReductionOf(const v1::Tensor& field) const;
   // The file in `encoded`, as uint8 [bytes].
   Tensor ViewFile(const v1::Tensor& field) const;
 
@@ -103,6 +107,7 @@ std::vector<Message*> PartsOf(Message& message);
 
 // The Tensor messages among those.
 std::vector<v1::Tensor*> TensorsOf(Message& message);
+std::vector<const v1::Tensor*> TensorsOf(const Message& message);
 
 // For a source that brings its own type and shape. Errors name the fields.
 absl::Status CheckUndescribed(const v1::Tensor& field);

@@ -26,8 +26,10 @@ bool HasWorkToFollow(const Graph& graph, const StreamState& state) {
 }  // namespace
 
 absl::StatusOr<Run> Run::Begin(std::shared_ptr<const Graph> graph,
-                               const std::vector<NamedTensor>& inputs, WritableBytes destination) {
+                               const std::vector<NamedTensor>& inputs, WritableBytes destination,
+                               Reductions reductions) {
   Run run;
+  run.reductions_ = std::move(reductions);
   const std::vector<Graph::Slot>& slots = graph->slots;
   run.inputs_.resize(slots.size());
   run.kept_.resize(slots.size());
@@ -60,8 +62,8 @@ absl::StatusOr<Run> Run::Begin(std::shared_ptr<const Graph> graph,
 
 Job Run::JobFor(Stage stage, const StreamState& state, bool checks_next) {
   manifest_ = std::make_shared<Manifest>();
-  const auto planner = [sources = StageSources{graph_, stage, inputs_, kept_, state}, checks_next,
-                        manifest = manifest_](PlanBuilder& plan) -> absl::Status {
+  const auto planner = [sources = StageSources{graph_, stage, inputs_, kept_, state, reductions_},
+                        checks_next, manifest = manifest_](PlanBuilder& plan) -> absl::Status {
     OCULA_ASSIGN_OR_RETURN(*manifest, PlanStage(plan, sources, checks_next));
     return absl::OkStatus();
   };

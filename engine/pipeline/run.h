@@ -15,7 +15,7 @@ class Run {
   // can, as for a Job.
   static absl::StatusOr<Run> Begin(std::shared_ptr<const Graph> graph,
                                    const std::vector<NamedTensor>& inputs = {},
-                                   WritableBytes destination = {});
+                                   WritableBytes destination = {}, Reductions reductions = {});
 
   // The first job also validates the second. Neither has an `on_done`.
   Job FirstJob(const StreamState& state = {});
@@ -48,6 +48,7 @@ class Run {
   std::vector<std::optional<std::vector<Tensor>>> fetched_;
   std::vector<TensorSpec> input_specs_;
   WritableBytes destination_;
+  Reductions reductions_;
   std::shared_ptr<Manifest> manifest_;  // Of the latest job, whose planner fills it in.
   Report report_;
 };

@@ -94,6 +94,8 @@ class StagePlanner {
       value = plan_.Upload(*host);
     }
     value.host = host;
+    const auto reduced = sources_.reductions.find(graph_.slots[slot].name);
+    if (reduced != sources_.reductions.end()) value.reduction = reduced->second;
     return value;
   }
 

@@ -40,12 +40,16 @@ struct StreamState {
   std::map<size_t, Scale> scales;           // By node, once its frames have settled one.
 };
 
+// Each Value::reduction that is not 1, by its input's name.
+using Reductions = std::map<std::string, int>;
+
 struct StageSources {
   std::shared_ptr<const Graph> graph;
   Stage stage = Stage::kAlone;
   std::vector<std::optional<Tensor>> inputs;  // For each slot.
   KeptValues kept;                            // By this frame's first job.
   StreamState state;
+  Reductions reductions;
 };
 
 // Which slots a job's results belong to. It is the same on every device.

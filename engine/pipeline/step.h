@@ -45,6 +45,8 @@ struct Value {
   // What was uploaded, if this job did that. A caller may change it at any moment, so it is for
   // advice and early errors, and no kernel may rely on a check of it.
   std::optional<Tensor> host;
+  // An input that is only to be resized may come this many times smaller, as the means of blocks.
+  int reduction = 1;
 };
 
 using Values = std::vector<Value>;

@@ -1,9 +1,7 @@
 #include "engine/search/descriptors.h"
 
 #include <algorithm>
-#include <bit>
 #include <cmath>
-#include <cstring>
 #include <memory>
 #include <numeric>
 
@@ -22,20 +20,6 @@ struct NewRows {
   TensorSpec spec;
   std::shared_ptr<std::byte[]> bytes;
 };
-
-// It has no branch, so that it is vectorised.
-bool NarrowRow(const std::byte* source, int64_t length, uint8_t* __restrict target) {
-  int differing = 0;
-  for (int64_t i = 0; i < length; ++i) {
-    float value = 0;
-    std::memcpy(&value, source + i * sizeof value, sizeof value);
-    // Adding 2^23 leaves a whole number in the low bits, and is defined for any float.
-    const int32_t byte = std::bit_cast<int32_t>(value + 0x1p23F) & 0xFF;
-    target[i] = static_cast<uint8_t>(byte);
-    differing |= static_cast<int>(static_cast<float>(byte) != value);
-  }
-  return differing == 0;
-}
 
 template <typename T>
 void CopyAs(const Tensor& part, std::byte* target) {
@@ -62,17 +46,6 @@ ElementType CommonType(ElementType a, ElementType b) {
   if (a == b || b == ElementType::kUint8) return a;
   if (a == ElementType::kUint8) return b;
   return IsFloat(a) || IsFloat(b) ? ElementType::kFloat32 : ElementType::kInt32;
-}
-
-std::optional<Tensor> AsBytes(const Tensor& descriptors) {
-  if (descriptors.type() != ElementType::kFloat32) return std::nullopt;
-  const int64_t length = descriptors.spec().columns();
-  const NewRows narrow(ElementType::kUint8, descriptors.spec().rows(), length);
-  auto* target = reinterpret_cast<uint8_t*>(narrow.bytes.get());
-  for (int64_t row = 0; row < narrow.spec.rows(); ++row, target += length) {
-    if (!NarrowRow(descriptors.row(row), length, target)) return std::nullopt;
-  }
-  return narrow.Finish();
 }
 
 Tensor JoinRows(const std::vector<Tensor>& parts, ElementType type) {

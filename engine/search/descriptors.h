@@ -1,16 +1,11 @@
 // Host tensors of descriptors, which are [rows, length].
 #pragma once
 
-#include <optional>
 #include <vector>
 
 #include "ocula/tensor.h"
 
 namespace ocula::engine {
-
-// float32 descriptors as uint8, if every value is a whole number from 0 to 255, as SIFT's are. They
-// then take a quarter of the room, and matrix units multiply them exactly.
-std::optional<Tensor> AsBytes(const Tensor& descriptors);
 
 // The type in which descriptors of two types are compared. It holds the values of both, unless they
 // are int32 and float32.

@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "absl/container/flat_hash_map.h"
+#include "common/byte_rows.h"
 #include "common/status.h"
 #include "engine/core/arithmetic.h"
 #include "engine/ops/match/bounds.h"

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <limits>
 
+#include "common/byte_rows.h"
 #include "common/status.h"
 #include "engine/core/arithmetic.h"
 #include "engine/ops/match/packed_rows.h"

@@ -6,6 +6,7 @@
 
 #include "absl/strings/escaping.h"
 #include "absl/strings/match.h"
+#include "common/byte_rows.h"
 #include "common/status.h"
 #include "common/wire/collection.h"
 #include "common/wire/enum.h"
@@ -49,7 +50,12 @@ absl::StatusOr<std::vector<ImageToStore>> ReadImagesOf(const wire::ParcelOf<Requ
       OCULA_RETURN_IF_ERROR(engine::CheckDescriptors(field + "descriptors", rows.spec()));
     }
     OCULA_RETURN_IF_ERROR(limits.CheckRows("images", all_rows += rows.spec().rows()));
-    images.push_back({engine::AsBytes(rows).value_or(rows), rows.type(), image.label()});
+    ElementType type = rows.type();
+    if constexpr (requires { image.as_float32(); }) {
+      if (image.as_float32() && std::exchange(type, ElementType::kFloat32) != ElementType::kUint8)
+        return Invalid(field, "as_float32 is set, so the descriptors must be uint8");
+    }
+    images.push_back({AsBytes(rows).value_or(rows), type, image.label()});
   }
   return images;
 }

@@ -10,6 +10,9 @@
 
 namespace ocula::server {
 
+// Of a pipeline's steps, outputs, inputs and constants.
+inline constexpr int kMostOfEach = 256;
+
 Operation ConvertFlow();
 Operation ConvertBlockFlow();
 Operation ConvertMorphology();

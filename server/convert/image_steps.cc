@@ -42,7 +42,14 @@ absl::StatusOr<DeviceTensor> PlanCheckedGrey(PlanBuilder& plan, const DeviceTens
 absl::StatusOr<engine::Step> ReadGrey(const v1::GreyStep& message, const Sources& sources) {
   ChannelOrder order = ChannelOrder::kBgr;
   OCULA_RETURN_IF_ERROR(wire::ReadEnum(message.channel_order(), "channel_order", order));
-  return StepOnImage(message, sources, PlanCheckedGrey, order);
+  OCULA_ASSIGN_OR_RETURN(engine::Operand image, sources.Operand(message.image(), "image"));
+  const auto plan_grey = [order](PlanBuilder& plan, Operands images) {
+    absl::StatusOr<engine::Values> grey =
+        AsValues(PlanCheckedGrey(plan, images[0].tensor(), order));
+    if (grey.ok()) grey->front().reduction = images[0].reduction;
+    return grey;
+  };
+  return engine::Step{{std::move(image)}, {{"image"}}, plan_grey};
 }
 
 absl::StatusOr<engine::Step> ReadConvert(const v1::ConvertStep& message, const Sources& sources) {
@@ -63,7 +70,13 @@ absl::StatusOr<engine::Step> ReadResize(const v1::ResizeStep& message, const Sou
   if (message.has_size()) options.target = Size{message.size().width(), message.size().height()};
   OCULA_RETURN_IF_ERROR(
       wire::ReadEnum(message.interpolation(), "interpolation", options.interpolation));
-  return StepOnImage(message, sources, engine::PlanResize, options);
+  OCULA_ASSIGN_OR_RETURN(engine::Operand image, sources.Operand(message.image(), "image"));
+  const auto plan_resize = [options](PlanBuilder& plan, Operands images) {
+    engine::ResizeOptions rest = options;
+    if (double* scale = std::get_if<double>(&rest.target)) *scale *= images[0].reduction;
+    return AsValues(PlanResize(plan, images[0].tensor(), rest));
+  };
+  return engine::Step{{std::move(image)}, {{"image"}}, plan_resize};
 }
 
 template <Arithmetic kOperation>

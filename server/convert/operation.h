@@ -9,7 +9,7 @@
 #include <string>
 #include <vector>
 
-#include "engine/pipeline/graph.h"
+#include "engine/pipeline/stage_planner.h"
 #include "server/convert/sources.h"
 
 namespace ocula::server {
@@ -19,6 +19,7 @@ struct Conversion {
   std::shared_ptr<const engine::Graph> graph;
   std::vector<NamedTensor> inputs;
   std::function<wire::Parcel(const std::vector<NamedTensor>& outputs, const Report&)> respond;
+  engine::Reductions reductions;
 };
 
 // Takes a message of the step's own type. It checks what only the protocol can get wrong (bytes

@@ -7,7 +7,6 @@ namespace {
 
 using NamedTensors = google::protobuf::RepeatedPtrField<v1::NamedTensor>;
 
-constexpr int kMostOfEach = 256;  // Steps, outputs, inputs and constants.
 constexpr int kMaxNameBytes = 256;
 
 const std::map<std::string, StepReader>& StepReaders() {
@@ -45,6 +44,15 @@ absl::StatusOr<std::vector<NamedTensor>> ReadTensors(const wire::Parcel& request
     tensors.push_back({message.name(), std::move(tensor)});
   }
   return tensors;
+}
+
+engine::Reductions ReductionsOf(const wire::Parcel& request, const NamedTensors& inputs) {
+  engine::Reductions reductions;
+  for (const v1::NamedTensor& input : inputs) {
+    if (const int reduction = request.ReductionOf(input.tensor()); reduction != 1)
+      reductions[input.name()] = reduction;
+  }
+  return reductions;
 }
 
 absl::StatusOr<engine::Step> ReadOperation(const v1::Step& step, const Sources& sources) {
@@ -107,7 +115,8 @@ void WriteOutputs(const std::vector<NamedTensor>& outputs, const wire::ParcelOf<
 
 absl::StatusOr<Conversion> Convert(const wire::Parcel& parcel, const Services& services) {
   const wire::ParcelOf<v1::RunPipelineRequest> request(parcel);
-  Conversion conversion{.respond = Responder(WriteOutputs<v1::RunPipelineResponse>)};
+  Conversion conversion{.respond = Responder(WriteOutputs<v1::RunPipelineResponse>),
+                        .reductions = ReductionsOf(request, request->inputs())};
   OCULA_ASSIGN_OR_RETURN(conversion.graph,
                          ReadPipeline(request, request->pipeline(), services, false));
   OCULA_ASSIGN_OR_RETURN(conversion.inputs,
@@ -128,7 +137,8 @@ absl::StatusOr<StreamOptions> Open(const wire::Parcel& parcel, const Services& s
 StreamMessage Read(const wire::Parcel& parcel) {
   const wire::ParcelOf<v1::PipelineStreamRequest> request(parcel);
   return {request->has_options(), request->inputs_size() > 0, request->frame_id(),
-          ReadTensors(request, request->inputs(), "inputs", false)};
+          ReadTensors(request, request->inputs(), "inputs", false),
+          ReductionsOf(request, request->inputs())};
 }
 
 wire::Parcel Respond(const FrameAnswer& answer, const std::vector<NamedTensor>& outputs) {

@@ -21,6 +21,7 @@ struct StreamMessage {
   bool has_frame = false;
   int64_t frame_id = 0;
   absl::StatusOr<std::vector<NamedTensor>> inputs = std::vector<NamedTensor>();
+  engine::Reductions reductions;
 };
 
 struct FrameAnswer {

@@ -77,7 +77,8 @@ void SampleSharedMemory(Metrics& metrics, const Regions& regions, const CallLine
                  [&regions] { return regions.count(); });
   metrics.Sample("ocula_shm_bytes", "The size of those regions.", {},
                  [&regions] { return regions.bytes(); });
-  metrics.Sample("ocula_shm_call_connections", "Connections at --shm_socket that carry calls.", {},
+  metrics.Sample("ocula_shm_call_connections",
+                 "Connections at the shared-memory socket that carry calls.", {},
                  [&lines] { return lines.count(); });
 }
 

@@ -17,8 +17,8 @@
 #include <limits>
 
 #include "absl/strings/numbers.h"
-#include "common/loopback.h"
 #include "common/status.h"
+#include "common/wire/addresses.h"
 #include "server/log.h"
 #include "server/rpc/address.h"
 
@@ -45,7 +45,6 @@ FileDescriptor ListenAt(const sockaddr_storage& address, socklen_t size) {
   if (address.ss_family != AF_UNIX) {
     SetOption(listener, SOL_SOCKET, SO_REUSEADDR, 1);
     if (address.ss_family == AF_INET6) SetOption(listener, IPPROTO_IPV6, IPV6_V6ONLY, 0);
-    UnpaceIfLoopback(listener.get(), address);
   }
   if (bind(listener.get(), reinterpret_cast<const sockaddr*>(&address), size) != 0 ||
       listen(listener.get(), std::numeric_limits<int>::max()) != 0) {
@@ -108,6 +107,7 @@ absl::StatusOr<std::string> Acceptor::ListenAtPath(const std::string& address) {
   struct stat file{};
   if (!listener || stat(path.c_str(), &file) != 0) return CannotListen(address);
   sockets_.push_back({std::move(listener), path, file.st_ino});
+  bound_.push_back(address);
   return address;
 }
 
@@ -141,6 +141,7 @@ absl::StatusOr<std::string> Acceptor::ListenAtPort(const std::string& address) {
       getsockname(listener.get(), reinterpret_cast<sockaddr*>(&place), &size);
       port = ntohs(PortOf(place));
       sockets_.push_back({std::move(listener)});
+      bound_.push_back(absl::StrCat(wire::EndpointOf(*each->ai_addr).host, ":", port));
     }
   }
   if (sockets_.size() == before) return CannotListen(address);

@@ -39,6 +39,8 @@ class Acceptor {
 
   // As given, with port 0 replaced by the real one.
   const std::vector<std::string>& addresses() const { return addresses_; }
+  // What they came to, in numbers or as unix:PATH.
+  const std::vector<std::string>& bound() const { return bound_; }
   int64_t refused() const { return refused_; }
   // Why a new caller could not connect now.
   absl::Status Check() const;
@@ -63,6 +65,7 @@ class Acceptor {
   const FileDescriptor stopper_;
   std::vector<Socket> sockets_;
   std::vector<std::string> addresses_;
+  std::vector<std::string> bound_;
   std::atomic<int64_t> refused_ = 0;
   bool is_refusing_ = false;
   std::thread thread_;

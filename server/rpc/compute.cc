@@ -86,7 +86,8 @@ ServiceRoute ComputeRoute(const Operation& operation, engine::Engine& engine, Ex
                            setting.operation.convert(request, setting.exchange.services()));
     OCULA_ASSIGN_OR_RETURN(
         engine::Run run,
-        engine::Run::Begin(std::move(conversion.graph), conversion.inputs, delivery.destination()));
+        engine::Run::Begin(std::move(conversion.graph), conversion.inputs, delivery.destination(),
+                           std::move(conversion.reductions)));
     std::make_shared<Computation>(setting, call, delivery, std::move(conversion.respond),
                                   std::move(run))
         ->Submit();

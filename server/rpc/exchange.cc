@@ -1,6 +1,7 @@
 #include "server/rpc/exchange.h"
 
 #include <algorithm>
+#include <atomic>
 #include <thread>
 
 #include "absl/strings/match.h"
@@ -66,6 +67,7 @@ const v1::Output& OutputOf(const wire::Message& request) {
 Exchange::Exchange(const Regions& regions, Store& store, const AdmissionLimits& admission,
                    const engine::Limits& limits, Services services)
     : regions_(regions),
+      max_host_bytes_(admission.max_host_bytes),
       fetcher_(regions, store, limits),
       lender_(admission.max_host_bytes / kLendingShare),
       services_(std::move(services)),
@@ -84,30 +86,70 @@ absl::StatusOr<Delivery> Exchange::DeliveryFor(const AdmittedCall& call, const v
 }
 
 void Exchange::Receive(const std::shared_ptr<AdmittedCall>& call, const wire::Parcel& parcel,
-                       const std::function<void(absl::StatusOr<Request>)>& then) {
+                       const std::function<void(absl::StatusOr<Request>)>& then,
+                       const wire::Parcel& opening) {
   const absl::StatusOr<Survey> survey = SurveyOf(parcel.message(), *call->grant());
   if (!survey.ok()) return then(survey.status());
   for (v1::Tensor* field : survey->shared) fetcher_.FetchShared(*call, parcel, *field);
   Request request{parcel, DeliveryFor(*call, OutputOf(parcel.message()))};
   if (survey->encoded.empty() && survey->stored.empty()) return then(std::move(request));
 
-  const auto fetch = [this, call, request, slow = *survey, then] {
-    if (call->cancelled()) return then(absl::CancelledError());
-    fetcher_.FetchStored(*call, request.parcel, slow.stored);
-    for (v1::Tensor* field : slow.encoded) {
-      if (call->cancelled()) return then(absl::CancelledError());
-      fetcher_.Decode(*call, request.parcel, *field);
-    }
-    then(request);
+  const auto decode = [=, this, files = survey->encoded] {
+    DecodeFiles(call, parcel, opening ? opening : parcel, files, [call, request, then] {
+      then(call->cancelled() ? absl::StatusOr<Request>(absl::CancelledError()) : request);
+    });
+  };
+  if (survey->stored.empty()) return decode();
+  const auto fetch = [=, this, stored = survey->stored] {
+    if (!call->cancelled()) fetcher_.FetchStored(*call, parcel, stored);
+    decode();
   };
   // As the tensors' error, it costs a stream only this frame.
-  const auto refuse = [request, slow = *survey, then](const absl::Status& cause) {
-    for (const auto& fields : {slow.encoded, slow.stored}) {
-      for (v1::Tensor* field : fields) request.parcel.Attach(Prefixed("source: ", cause), *field);
-    }
-    then(request);
+  const auto refuse = [=, stored = survey->stored](const absl::Status& cause) {
+    for (v1::Tensor* field : stored) parcel.Attach(Prefixed("source: ", cause), *field);
+    decode();
   };
-  (survey->stored.empty() ? codecs_ : waiters_).Submit(call->caller(), {fetch, refuse});
+  waiters_.Submit(call->caller(), {fetch, refuse});
+}
+
+void Exchange::DecodeFiles(const std::shared_ptr<AdmittedCall>& call, const wire::Parcel& request,
+                           const wire::Parcel& opening, std::vector<v1::Tensor*> files,
+                           std::function<void()> then) {
+  if (files.empty()) return then();
+  // Each task takes files until none is left, so one that is refused is not missed.
+  struct Progress {
+    std::vector<v1::Tensor*> files;
+    std::function<void()> then;
+    std::vector<Fetcher::Decoded> decoded = std::vector<Fetcher::Decoded>(files.size());
+    std::atomic<size_t> next = 0;
+    std::atomic<int> tasks = std::min(CoreCount(), static_cast<int>(files.size()));
+  };
+  const std::shared_ptr<Progress> progress(new Progress{std::move(files), std::move(then)});
+  const auto leave = [progress, request](const absl::Status& refusal) {
+    if (--progress->tasks != 0) return;
+    for (size_t i = 0; i < progress->files.size(); ++i) {
+      if (i >= progress->next) progress->decoded[i].image = Prefixed("source: ", refusal);
+      progress->decoded[i].Attach(request, *progress->files[i]);
+    }
+    progress->then();
+  };
+  const auto work = [=, this] {
+    for (size_t i = 0; !call->cancelled() && (i = progress->next++) < progress->files.size();) {
+      const v1::Tensor& file = *progress->files[i];
+      const FileUse use = UseOf(file, request.message(), opening.message());
+      progress->decoded[i] = fetcher_.Decode(*call, request, file, use);
+    }
+    leave(absl::CancelledError());
+  };
+  for (int left = progress->tasks; left > 0; --left) codecs_.Submit(call->caller(), {work, leave});
+}
+
+int64_t Exchange::FramesToDecodeAtOnce(int64_t bytes) const {
+  constexpr int kMostFrames = 8;
+  // Running ahead must not use up memory that the frames would otherwise have had.
+  constexpr int64_t kShareOfMemory = 16;
+  return std::clamp<int64_t>(max_host_bytes_ / kShareOfMemory / std::max<int64_t>(bytes, 1), 1,
+                             std::min(CoreCount(), kMostFrames));
 }
 
 void Exchange::Finish(const std::shared_ptr<AdmittedCall>& call, engine::Run run,

@@ -34,18 +34,26 @@ class Exchange {
   // These two call `then` here or on another thread.
   // Refuses a message that sets a field from a later protocol: ignoring an option would give a
   // wrong answer without a word. Refuses one that names a collection outside its token's prefix.
+  // `opening` is a stream's first message, if this is a later one.
   void Receive(const std::shared_ptr<AdmittedCall>& call, const wire::Parcel& parcel,
-               const std::function<void(absl::StatusOr<Request>)>& then);
+               const std::function<void(absl::StatusOr<Request>)>& then,
+               const wire::Parcel& opening = {});
   void Finish(const std::shared_ptr<AdmittedCall>& call, engine::Run run,
               const std::function<void(Finished)>& then);
 
   const Services& services() const { return services_; }
   int64_t waiting_for_codecs() const { return codecs_.waiting(); }
+  // How many of one stream's frames may be decoded at once, if each comes to so many bytes.
+  int64_t FramesToDecodeAtOnce(int64_t bytes) const;
 
  private:
+  void DecodeFiles(const std::shared_ptr<AdmittedCall>& call, const wire::Parcel& request,
+                   const wire::Parcel& opening, std::vector<v1::Tensor*> files,
+                   std::function<void()> then);
   absl::StatusOr<Delivery> DeliveryFor(const AdmittedCall& call, const v1::Output& output);
 
   const Regions& regions_;
+  const int64_t max_host_bytes_;
   const Fetcher fetcher_;
   const Lender lender_;
   const Services services_;

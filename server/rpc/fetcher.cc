@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "absl/strings/match.h"
+#include "common/codecs/codecs.h"
 #include "common/status.h"
 #include "ocula/files.h"
 #include "server/convert/collection.h"
@@ -34,20 +36,34 @@ void Fetcher::FetchShared(AdmittedCall& call, const wire::Parcel& request,
   tensor.ok() ? request.AttachVolatile(*tensor, field) : request.Attach(tensor, field);
 }
 
-void Fetcher::Decode(AdmittedCall& call, const wire::Parcel& request, v1::Tensor& field) const {
-  if (absl::Status status = wire::CheckUndescribed(field); !status.ok())
-    return request.Attach(status, field);
+void Fetcher::Decoded::Attach(const wire::Parcel& request, v1::Tensor& field) const {
+  request.Hold(reserved);
+  request.AttachReduced(image, reduction, field);
+}
+
+Fetcher::Decoded Fetcher::Decode(AdmittedCall& call, const wire::Parcel& request,
+                                 const v1::Tensor& field, const FileUse& use) const {
+  if (absl::Status status = wire::CheckUndescribed(field); !status.ok()) return {status};
+  Decoded decoded;
   const auto admit = [&](const TensorSpec& image) {
-    if (image.rows() * image.columns() <= limits_.max_pixels) return Reserve(call, request, image);
-    return Exhausted("the image has ", image.rows() * image.columns(), " pixels; max_pixels is ",
-                     limits_.max_pixels);
+    if (const int64_t pixels = image.rows() * image.columns(); pixels > limits_.max_pixels)
+      return Exhausted("the image has ", pixels, " pixels; max_pixels is ", limits_.max_pixels);
+    OCULA_ASSIGN_OR_RETURN(decoded.reserved, call.Reserve(image.ToString(), image.bytes()));
+    return absl::OkStatus();
+  };
+  const auto reduce = [&](const TensorSpec& image) {
+    return decoded.reduction = use.ReductionFor(image.columns(), image.rows());
   };
   const Tensor file = request.ViewFile(field);
   const absl::string_view bytes(reinterpret_cast<const char*>(file.row(0)), file.spec().bytes());
-  request.Attach(Prefixed("encoded: ", DecodeImage(bytes, admit,
-                                                   field.has_page() ? std::optional(field.page())
-                                                                    : std::nullopt)),
-                 field);
+  const auto page = field.has_page() ? std::optional(field.page()) : std::nullopt;
+  const bool is_grey_jpeg =
+      use.is_grey && field.page() == 0 && absl::StartsWith(bytes, codecs::kJpegMagic);
+  decoded.image = Prefixed("encoded: ", RefusingIfOutOfMemory([&] {
+                             return is_grey_jpeg ? codecs::DecodeJpegForGrey(bytes, admit, reduce)
+                                                 : DecodeImage(bytes, admit, page);
+                           }));
+  return decoded;
 }
 
 void Fetcher::FetchStored(AdmittedCall& call, const wire::Parcel& request,

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/core/traits.h"
+#include "server/convert/file_uses.h"
 #include "server/rpc/call.h"
 #include "server/shm/regions.h"
 #include "server/store/store.h"
@@ -12,12 +13,22 @@ namespace ocula::server {
 // its error, which comes out under its field's name. Thread-safe. Its arguments must outlive it.
 class Fetcher {
  public:
+  struct Decoded {
+    void Attach(const wire::Parcel& request, v1::Tensor& field) const;
+
+    absl::StatusOr<Tensor> image;
+    int reduction = 1;
+    Lease reserved;
+  };
+
   Fetcher(const Regions& regions, Store& store, const engine::Limits& limits)
       : regions_(regions), store_(store), limits_(limits) {}
 
   // `field` is part of `request`. This one does not block.
   void FetchShared(AdmittedCall& call, const wire::Parcel& request, v1::Tensor& field) const;
-  void Decode(AdmittedCall& call, const wire::Parcel& request, v1::Tensor& field) const;
+  // It only reads the request, so that several can run at once. Attach() the result afterwards.
+  Decoded Decode(AdmittedCall& call, const wire::Parcel& request, const v1::Tensor& field,
+                 const FileUse& use) const;
   // Those of one collection see it at one moment.
   void FetchStored(AdmittedCall& call, const wire::Parcel& request,
                    std::vector<v1::Tensor*> fields) const;

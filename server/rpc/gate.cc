@@ -159,6 +159,7 @@ class Gate::GuardedCall final : public AdmittedCall,
   }
 
   bool is_stream() const { return method_.server_streaming(); }
+  bool takes_frames() const { return method_.client_streaming(); }
 
   void Cancel(const absl::Status& status) override { call_->Cancel(status); }
   void Post(std::function<void()> work) override { call_->Post(std::move(work)); }
@@ -311,6 +312,14 @@ void Gate::EndRevokedStreams() {
     if (call->is_stream() && !tokens->StillAllow(*call->grant()))
       call->Interrupt(absl::UnauthenticatedError("the stream's token has been revoked"));
   }
+}
+
+std::set<uint64_t> Gate::StreamingOrigins() {
+  std::set<uint64_t> origins;
+  for (const std::shared_ptr<GuardedCall>& call : AcceptedCalls()) {
+    if (call->takes_frames()) origins.insert(call->origin());
+  }
+  return origins;
 }
 
 void Gate::Close() {

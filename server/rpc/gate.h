@@ -3,6 +3,7 @@
 #include <atomic>
 #include <map>
 #include <memory>
+#include <set>
 #include <vector>
 
 #include "absl/synchronization/mutex.h"
@@ -40,6 +41,9 @@ class Gate {
 
   // Ends the streams that the tokens now in force would not have let in.
   void EndRevokedStreams();
+
+  // The Call::origin() of each open stream of frames.
+  std::set<uint64_t> StreamingOrigins();
 
   // Refuses new calls, and has each stream end with a status worth a retry once it has answered
   // what it took.

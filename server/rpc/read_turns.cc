@@ -5,10 +5,19 @@
 #include "common/status.h"
 
 namespace ocula::server {
+namespace {
+
+// A call that waits may have sent its whole flow-control window, which gRPC fits to the link.
+constexpr int64_t kUsualWindowBytes = 4 << 20;
+constexpr int64_t kLeastPlaces = 8;
+
+}  // namespace
 
 ReadTurns::ReadTurns(const AdmissionLimits& limits)
     : max_turns_(std::max<int64_t>(limits.max_host_bytes / limits.max_message_bytes, 2)),
-      max_waiting_(limits.max_waiting_reads) {}
+      max_waiting_(
+          std::min<int64_t>(limits.max_waiting_reads,
+                            std::max(limits.max_host_bytes / kUsualWindowBytes, kLeastPlaces))) {}
 
 void ReadTurns::Await(Caller caller, OnTurn on_turn) {
   std::unique_lock lock(mutex_);

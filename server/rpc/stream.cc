@@ -22,6 +22,9 @@ struct Setting {
   StreamRecorder recorder;
 };
 
+// Empty until its tensors have been fetched.
+using Arrival = std::optional<absl::StatusOr<Exchange::Request>>;
+
 struct Unanswered {
   std::optional<Delivery> delivery;  // A bad frame may have none.
   std::vector<Lease> held;           // Its results, while they wait for the reader.
@@ -85,7 +88,8 @@ class Session : public std::enable_shared_from_this<Session> {
       ++answered_;
       StartJobs();  // Its leaving makes room.
     }
-    if (!ending_ && !reading_ && (!window_ || window_->wants_frame())) {
+    if (!ending_ && !reading_ && !is_last_read_ && std::ssize(arriving_) < most_arriving_ &&
+        (!window_ || window_->wants_frame())) {
       reading_ = true;
       call_->Read(std::bind_front(&Session::Receive, shared_from_this()));
     }
@@ -171,16 +175,31 @@ class Session : public std::enable_shared_from_this<Session> {
     reserved.clear();  // The call counts the reply now.
   }
 
+  // The next message is read while this one's files are decoded.
   void Receive(const Call::Incoming& incoming) {
-    const auto on_read =
-        Event([this](const absl::StatusOr<Exchange::Request>& request) { OnRead(request); });
-    if (!incoming.ok()) return on_read(incoming.status());
-    if (!*incoming) return on_read(Exchange::Request());
-    setting_->exchange.Receive(call_, *incoming, on_read);
+    const bool is_last = !incoming.ok() || !*incoming;
+    const auto arrival = std::make_shared<Arrival>();
+    std::unique_lock lock(mutex_);
+    arriving_.push_back(arrival);
+    is_last_read_ = is_last;
+    const wire::Parcel opening = opening_;
+    lock.unlock();
+    const auto on_fetched = Event([this, arrival](absl::StatusOr<Exchange::Request> request) {
+      *arrival = std::move(request);
+      for (; !arriving_.empty() && *arriving_.front(); arriving_.pop_front())
+        OnRead(**arriving_.front());
+    });
+    if (!is_last) {
+      setting_->exchange.Receive(call_, *incoming, on_fetched, opening);
+    } else if (incoming.ok()) {
+      on_fetched(Exchange::Request());
+    } else {
+      on_fetched(incoming.status());
+    }
+    Event([this] { reading_ = false; })();
   }
 
   void OnRead(const absl::StatusOr<Exchange::Request>& request) {
-    reading_ = false;
     if (ending_) return;
     if (!request.ok() || !request->parcel) {
       ending_ = request.status();
@@ -197,6 +216,8 @@ class Session : public std::enable_shared_from_this<Session> {
           const StreamOptions options,
           setting_->operation.open(request.parcel, setting_->exchange.services()));
       graph_ = options.graph;
+      opening_ = wire::Parcel(request.parcel.message());
+      opening_.message().CopyFrom(request.parcel.message());
       window_.emplace(options.max_wait ? std::optional(absl::ToChronoNanoseconds(*options.max_wait))
                                        : std::nullopt);
       if (!message.has_frame) return absl::OkStatus();
@@ -205,7 +226,9 @@ class Session : public std::enable_shared_from_this<Session> {
     }
     unanswered_.push_back(
         {request.delivery.ok() ? std::optional(*request.delivery) : std::nullopt});
-    window_->Add(message.frame_id, Begin(message, request.delivery), Clock::now());
+    absl::StatusOr<engine::Run> frame = Begin(message, request.delivery);
+    if (frame.ok()) most_arriving_ = setting_->exchange.FramesToDecodeAtOnce(frame->input_bytes());
+    window_->Add(message.frame_id, std::move(frame), Clock::now());
     return absl::OkStatus();
   }
 
@@ -213,7 +236,7 @@ class Session : public std::enable_shared_from_this<Session> {
                                     const absl::StatusOr<Delivery>& delivery) const {
     OCULA_RETURN_IF_ERROR(message.inputs.status());
     OCULA_RETURN_IF_ERROR(delivery.status());
-    return engine::Run::Begin(graph_, *message.inputs, delivery->destination());
+    return engine::Run::Begin(graph_, *message.inputs, delivery->destination(), message.reductions);
   }
 
   // Ends the stream without answering the frames that it holds.
@@ -230,6 +253,10 @@ class Session : public std::enable_shared_from_this<Session> {
 
   std::mutex mutex_;
   std::shared_ptr<const engine::Graph> graph_;
+  wire::Parcel opening_;  // The first message, without its tensors' bytes.
+  // Messages that have been read, in order, and are not yet in the window.
+  std::deque<std::shared_ptr<Arrival>> arriving_;
+  int64_t most_arriving_ = 1;
   std::optional<FrameWindow> window_;
   // One for each frame in the window, whose tickets start at `answered_`.
   std::deque<Unanswered> unanswered_;
@@ -239,6 +266,7 @@ class Session : public std::enable_shared_from_this<Session> {
   // The status to finish with, once the window is empty. Nothing more is read.
   std::optional<absl::Status> ending_;
   bool reading_ = false;
+  bool is_last_read_ = false;
   bool writing_ = false;
   bool aborted_ = false;
   bool finished_ = false;

@@ -230,9 +230,6 @@ class GrpcCall final : public Call, public std::enable_shared_from_this<GrpcCall
   std::vector<std::function<void()>> on_closed_ ABSL_GUARDED_BY(mutex_);
 };
 
-// How much of a call's upload may arrive before it is read.
-constexpr int kWindowBytes = 512 << 10;
-
 class GrpcTransport final : public Transport {
  public:
   ~GrpcTransport() override { GrpcTransport::Stop(absl::ZeroDuration()); }
@@ -243,13 +240,9 @@ class GrpcTransport final : public Transport {
     // A connection that says nothing only takes a descriptor.
     builder.AddChannelArgument(GRPC_ARG_SERVER_HANDSHAKE_TIMEOUT_MS, 20'000);
     builder.SetMaxReceiveMessageSize(static_cast<int>(options.max_message_bytes));
-    // Under pressure gRPC cancels calls at random, so this is only for those that lie of their
-    // size.
+    // Near this limit gRPC shuts its windows, and at it, cancels calls at random. So it is only for
+    // callers that lie of their size, or have grown their windows far beyond the usual.
     builder.SetResourceQuota(grpc::ResourceQuota().Resize(options.max_buffered_bytes));
-    // A window that grows with the bandwidth lets whole uploads in before they are read.
-    builder.AddChannelArgument(GRPC_ARG_HTTP2_BDP_PROBE, 0);
-    builder.AddChannelArgument(GRPC_ARG_HTTP2_STREAM_LOOKAHEAD_BYTES, kWindowBytes);
-    builder.AddChannelArgument(GRPC_ARG_HTTP2_MAX_FRAME_SIZE, kWindowBytes);
     if (options.max_connection_age > absl::ZeroDuration()) {
       // Calls that are under way may finish, however long they take.
       builder.AddChannelArgument(
@@ -300,6 +293,8 @@ class GrpcTransport final : public Transport {
   }
 
   const std::vector<std::string>& addresses() const override { return acceptor_->addresses(); }
+
+  const std::vector<std::string>& bound() const override { return acceptor_->bound(); }
 
   int64_t refused_connections() const override { return acceptor_->refused(); }
 

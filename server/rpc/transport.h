@@ -38,6 +38,9 @@ class Transport {
   // As given to Start(), with port 0 replaced by the real one.
   virtual const std::vector<std::string>& addresses() const = 0;
 
+  // What they came to, in numbers or as unix:PATH.
+  virtual const std::vector<std::string>& bound() const = 0;
+
   // Thread-safe.
   virtual int64_t refused_connections() const = 0;
   // Why it could not serve a new caller now. It finds stuck threads from one call to the next.

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "absl/strings/str_format.h"
+#include "common/byte_rows.h"
 #include "common/status.h"
-#include "engine/search/descriptors.h"
 
 namespace ocula::server {
 namespace {
@@ -24,11 +24,10 @@ std::string SharingKey(const MatchCall& match) {
     return "";
   }
   const auto& [norm, k, radius, ratio, across_images, cross_check] = match.options;
-  std::string key =
-      absl::StrFormat("%d %d %d %d %d%d %d%a %d%a %d %d", query.type, query.columns(),
-                      engine::AsBytes(match.query).has_value(), norm, k.has_value(), k.value_or(0),
-                      radius.has_value(), radius.value_or(0), ratio.has_value(), ratio.value_or(0),
-                      across_images, cross_check);
+  std::string key = absl::StrFormat(
+      "%d %d %d %d %d%d %d%a %d%a %d %d", query.type, query.columns(),
+      AsBytes(match.query).has_value(), norm, k.has_value(), k.value_or(0), radius.has_value(),
+      radius.value_or(0), ratio.has_value(), ratio.value_or(0), across_images, cross_check);
   for (const auto& [first, end] : match.filter.include) absl::StrAppend(&key, "+", first, ":", end);
   for (const auto& [first, end] : match.filter.exclude) absl::StrAppend(&key, "~", first, ":", end);
   return absl::StrCat(key, "/", match.collection);

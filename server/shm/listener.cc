@@ -9,6 +9,7 @@
 #include <cerrno>
 #include <filesystem>
 
+#include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
 #include "common/status.h"
 #include "common/wire/handshake.h"
@@ -25,12 +26,10 @@ constexpr int kSweepMilliseconds = 50;
 constexpr int kWithdrawalMilliseconds = 500;
 
 // A server that was killed leaves its socket behind. Any other file is not ours to remove.
-void RemoveIfStale(const std::string& path, const sockaddr_un& address) {
+void RemoveIfStale(const std::string& path) {
   std::error_code ignored;
   if (!std::filesystem::is_socket(std::filesystem::symlink_status(path, ignored))) return;
-  const FileDescriptor probe = wire::NewSocket(SOCK_NONBLOCK);
-  if (connect(probe.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address) != 0 &&
-      errno == ECONNREFUSED) {
+  if (!wire::Connect(wire::NewSocket(SOCK_NONBLOCK), path) && errno == ECONNREFUSED) {
     std::filesystem::remove(path, ignored);
   }
 }
@@ -52,14 +51,13 @@ void Refuse(const FileDescriptor& socket, const absl::Status& cause) {
 absl::StatusOr<std::unique_ptr<RegionListener>> RegionListener::Start(Regions& regions,
                                                                       CallLines& lines) {
   const std::string& path = regions.options().socket;
-  OCULA_ASSIGN_OR_RETURN(const sockaddr_un address, wire::SocketAddress(path));
-  RemoveIfStale(path, address);
+  const bool is_file = !regions.options().is_abstract();
+  if (is_file) RemoveIfStale(path);
   FileDescriptor socket = wire::NewSocket(SOCK_NONBLOCK);
   FileDescriptor stopper(eventfd(0, EFD_CLOEXEC));
   // Callers seldom run as the server's user, so the socket's folder decides who may connect.
-  if (!stopper ||
-      bind(socket.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address) != 0 ||
-      chmod(path.c_str(), 0666) != 0 || listen(socket.get(), SOMAXCONN) != 0) {
+  if (!stopper || !wire::Bind(socket, path) || (is_file && chmod(path.c_str(), 0666) != 0) ||
+      listen(socket.get(), SOMAXCONN) != 0) {
     return absl::ErrnoToStatus(errno, absl::StrCat("cannot listen on --shm_socket ", path));
   }
   return std::make_unique<RegionListener>(regions, lines, std::move(socket), std::move(stopper));
@@ -77,26 +75,25 @@ RegionListener::~RegionListener() {
   eventfd_write(stopper_.get(), 1);
   thread_.join();
   std::error_code ignored;
-  std::filesystem::remove(regions_.options().socket, ignored);
+  if (!regions_.options().is_abstract())
+    std::filesystem::remove(regions_.options().socket, ignored);
 }
 
 void RegionListener::Serve() {
   while (true) {
-    const auto silent = std::ranges::count(connections_, "", &Connection::handle);
-    std::vector<pollfd> waits = {{stopper_.get(), POLLIN},
-                                 {silent < kMostSilent ? socket_.get() : -1, POLLIN}};
+    regions_.WithdrawIdle();
+    DropStale();
+    std::vector<pollfd> waits = {{stopper_.get(), POLLIN}, {socket_.get(), POLLIN}};
     for (const Connection& connection : connections_)
       waits.push_back({connection.socket.get(), POLLIN});
-    const bool has_chores = regions_.Sweep() || silent > 0;
-    poll(waits.data(), waits.size(), has_chores ? kSweepMilliseconds : kWithdrawalMilliseconds);
+    poll(waits.data(), waits.size(),
+         regions_.Sweep() ? kSweepMilliseconds : kWithdrawalMilliseconds);
     if (waits[0].revents != 0) return;
 
     auto wait = waits.begin() + 2;
     for (auto connection = connections_.begin(); connection != connections_.end(); ++wait) {
-      const bool stays = connection->handle.empty()
-                             ? Clock::now() <= connection->start + kTimeToSpeak
-                             : regions_.Has(connection->handle);
-      if (wait->revents != 0 ? Hear(*connection) : stays) {
+      // One that has given up waiting needs no answer.
+      if (wait->revents == 0 || ((wait->revents & POLLHUP) == 0 && Hear(*connection))) {
         ++connection;
       } else {
         regions_.Remove(connection->handle);
@@ -105,6 +102,18 @@ void RegionListener::Serve() {
     }
     if (waits[1].revents != 0) Accept();
   }
+}
+
+void RegionListener::DropStale() {
+  // The oldest of the silent go, so that they cannot keep a caller that speaks at once waiting.
+  auto silent = std::ranges::count(connections_, "", &Connection::handle);
+  connections_.remove_if([&](const Connection& connection) {
+    if (connection.handle.empty())
+      return silent-- > kMostSilent || Clock::now() > connection.start + kTimeToSpeak;
+    if (regions_.Has(connection.handle)) return false;
+    regions_.Remove(connection.handle);
+    return true;
+  });
 }
 
 void RegionListener::Accept() {
@@ -129,9 +138,10 @@ bool RegionListener::Hear(Connection& connection) {
       Refuse(connection.socket, passed);
     return false;
   }
+  const std::pair<absl::string_view, absl::string_view> words = absl::StrSplit(packet.text, ' ');
   const absl::StatusOr<std::string> handle =
-      packet.text == wire::kGreeting && packet.descriptors.size() == 1
-          ? regions_.Add(packet.descriptors[0], ProcessOf(connection.socket))
+      words.first == wire::kGreeting && packet.descriptors.size() == 1
+          ? regions_.Add(packet.descriptors[0], ProcessOf(connection.socket), words.second)
           : Invalid("the first message must be \"", wire::kGreeting, "\" with one descriptor");
   if (!handle.ok()) {
     Refuse(connection.socket, handle.status());

@@ -31,6 +31,7 @@ class RegionListener {
   };
 
   void Serve();
+  void DropStale();
   void Accept();
   // Answers what the connection has sent. False if it should be let go.
   bool Hear(Connection& connection);

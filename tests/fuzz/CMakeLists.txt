@@ -14,12 +14,12 @@ target_compile_definitions(ocula_fuzz_test PRIVATE OCULA_CORPUS="${CMAKE_CURRENT
 add_dependencies(ocula_tests ocula_fuzz_test)
 
 ocula_library(ocula_fuzz_files
-  SOURCES answer_target.cc file_seeds.cc file_targets.cc
+  SOURCES file_seeds.cc file_targets.cc
           ${PROJECT_SOURCE_DIR}/client/cli/csv_header.cc
           ${PROJECT_SOURCE_DIR}/client/cli/csv_records.cc
           ${PROJECT_SOURCE_DIR}/client/cli/csv_table.cc
   PUBLIC ocula_files
-  PRIVATE ocula_client ocula_http2_frames JPEG::JPEG PkgConfig::webp utf8cpp ZLIB::ZLIB
+  PRIVATE ocula_client JPEG::JPEG PkgConfig::webp utf8cpp ZLIB::ZLIB
           ${CSV_LIBRARY})
 
 ocula_executable(ocula-fuzz-files SOURCES file_fuzzer.cc PRIVATE ocula_fuzz_files)

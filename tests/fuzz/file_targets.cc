@@ -10,7 +10,6 @@
 #include "common/status.h"
 #include "ocula/files.h"
 #include "ocula/pipeline.h"
-#include "tests/fuzz/answer_target.h"
 #include "tests/fuzz/file_seeds.h"
 
 namespace ocula::fuzz {
@@ -91,7 +90,6 @@ std::vector<FileTarget> FileTargets() {
       {"vecs", VecsSeeds, ReadVecs},
       {"rectangles", RectangleSeeds, ReadRectangles},
       {"pipeline", PipelineSeeds, ReadPipeline},
-      AnswerTarget(),
   };
 }
 

@@ -1,6 +1,7 @@
 // What matching decides without a device.
 #include <cmath>
 
+#include "common/byte_rows.h"
 #include "common/status.h"
 #include "engine/ops/match/select.h"
 #include "engine/search/descriptors.h"
@@ -76,7 +77,7 @@ TEST(MatchRules, ARadiusKeepsExactlyTheSumsWhoseRoundedDistanceIsWithinIt) {
 
 TEST(MatchRules, OnlyWholeNumbersUpTo255AreBytes) {
   const auto as_bytes = [](double last) {
-    return engine::AsBytes(MakeTensor(kFloat32, {2, 2}, {0, 255, -0.0, last}));
+    return AsBytes(MakeTensor(kFloat32, {2, 2}, {0, 255, -0.0, last}));
   };
   EXPECT_TRUE(Same(as_bytes(7).value_or(Tensor()), MakeTensor(kUint8, {2, 2}, {0, 255, 0, 7})));
   for (const double last :

@@ -39,7 +39,10 @@ from ocula._operations import (
 from ocula._operations.flow_stream import FlowStream, Method
 from ocula._operations.pipeline import Outputs, PipelineStream, run
 from ocula._pipeline import Pipeline
+from ocula._region_pool import WouldBlockError
 from ocula._results import FrameReply
+from ocula._retries import Attempts
+from ocula._shared_memory import Loan
 from ocula._streams import AsyncFrames, Frames, Stream, has_result
 from ocula._threads import DrawnFromLoop, drawn_on_thread
 
@@ -87,9 +90,10 @@ class Client(Connection):
     `retries` is how often to repeat a call that a busy, starting or stopping server refused.
 
     `tls` trusts the system's authorities, and `server_ca` those in a PEM file. `client_cert` and
-    `client_key` are PEM files for mutual TLS. `token` is a bearer token. `shm_socket` is the
-    server's --shm_socket, to move large arrays through shared memory. Each of these six, if not
-    given, comes from the variable of its name, such as $OCULA_SERVER_CA.
+    `client_key` are PEM files for mutual TLS. `token` is a bearer token. On the server's host,
+    large arrays go through shared memory; `shm_socket` is "off" to prevent that, or the server's
+    --shm_socket for a caller in another container. Each of these six, if not given, comes from the
+    variable of its name, such as $OCULA_SERVER_CA.
 
     A forked child may use its parent's client, which then makes connections of its own.
     """
@@ -233,7 +237,7 @@ class Client(Connection):
         attempts = self._attempts_at(call)
         while True:
             try:
-                with self._attempt(call, attempts) as outgoing:
+                with self._attempt(call, attempts, self._lend(call, attempts)) as outgoing:
                     if not isinstance(outgoing, bytes):
                         return self._decode(call, call.response_type.FromString(outgoing.reply()))
                     with _forks.inside_grpc():
@@ -381,11 +385,18 @@ class AsyncClient(Connection):
             if not (token := page.next_token):
                 return
 
+    async def _lend_async(self, call: Call[Any], attempts: Attempts) -> Loan | None:
+        try:
+            return self._lend(call, attempts, may_block=False)
+        except WouldBlockError:
+            return await asyncio.to_thread(self._lend, call, attempts)
+
     async def _run(self, call: Call[Result]) -> Result:
         attempts = self._attempts_at(call)
         while True:
             try:
-                with self._attempt(call, attempts) as outgoing:
+                loan = await self._lend_async(call, attempts)
+                with self._attempt(call, attempts, loan) as outgoing:
                     if not isinstance(outgoing, bytes):
                         reply = call.response_type.FromString(await outgoing.reply_async())
                         return self._decode(call, reply)

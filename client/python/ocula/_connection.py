@@ -5,9 +5,11 @@ from __future__ import annotations
 import os
 import time
 import warnings
+import weakref
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
+from functools import partial
 from types import ModuleType
 from typing import Any
 
@@ -18,12 +20,15 @@ from numpy.typing import DTypeLike
 from ocula import _chunks, _errors, _forks, _wire
 from ocula._call import Arguments, Call, Result
 from ocula._credentials import Caller, File, Metadata, tls_credentials
+from ocula._operations import server
+from ocula._region_pool import RegionPool
 from ocula._replicas import Replicas, split_list
 from ocula._results import Array, FrameReply, Report
 from ocula._retries import Attempts
-from ocula._shared_memory import SharedMemory
+from ocula._shared_memory import Loan, SharedMemory
 from ocula._shm_lines import Pending, ShmLines
 from ocula._streams import Frames, Stream
+from ocula.v1.shm_call_pb2 import OfferSharedMemoryResponse as Offer
 
 _MAX_MESSAGE_BYTES = 2**31 - 1
 
@@ -65,7 +70,7 @@ class Connection(_forks.ForkAware):
         return _last_report.get()
 
     def empty(self, shape: int | Sequence[int], dtype: DTypeLike = np.uint8) -> Array:
-        """An array that is not cleared. With `shm_socket`, calls read it where it lies.
+        """An array that is not cleared. With shared memory, calls read it where it lies.
 
         Fill it in place, as with cv2's `dst`, and leave it unchanged during a call that takes it.
         """
@@ -80,12 +85,27 @@ class Connection(_forks.ForkAware):
         """Sets all that belongs to one process. Channels and regions are made when first needed."""
         self._replicas: dict[ModuleType, Replicas] = {}
         self._senders: dict[tuple[Any, str], Any] = {}
-        self._shared_memory = SharedMemory(self._shm_socket) if self._shm_socket else None
-        self._lines = None
+        self._caller.start_afresh()
+        self._shared_memory = self._lines = None
         # Whoever gives a list wants calls spread over it, and whoever wraps gRPC wants to see them.
+        is_list = len(self._entries) > 1
+        if self._shm_socket == "off" or (is_list and not self._shm_socket):
+            return
+        # A weak reference, so that dropping a client gives its memory back at once.
+        ask = partial(Connection._ask_for_offer, weakref.proxy(self))
+        self._shared_memory = SharedMemory(RegionPool(self._shm_socket, ask))
         is_wrapped = any(hasattr(api.insecure_channel, "__wrapped__") for api in (grpc, grpc.aio))
-        if self._shm_socket and len(self._entries) == 1 and not is_wrapped:
-            self._lines = ShmLines(self._shm_socket, self.address)
+        if not (is_list or is_wrapped):
+            self._lines = ShmLines(self.address)
+
+    def _ask_for_offer(self, timeout: float) -> Offer:
+        if (call := server.offer_shared_memory(self._entries[0])) is None:
+            return Offer()
+        attempts = Attempts(0, timeout, 1)
+        with self._translating_errors(), _forks.inside_grpc():
+            request = self._serialize(call.request)
+            offer: Offer = self._send(self._choose(attempts), call, request, attempts.timeout)[0]
+        return offer
 
     def _in_forked_child(self) -> None:
         _forks.never_free((self._replicas, self._senders))
@@ -134,27 +154,39 @@ class Connection(_forks.ForkAware):
         call.deferred = arrays
         return call
 
-    @contextmanager
-    def _attempt(self, call: Call[Any], attempts: Attempts) -> Iterator[Pending | bytes]:
-        """Gives the call if it has been sent, or else its request. Decode the reply inside this."""
-        loan = None
-        if self._shared_memory is not None and not attempts.shares_memory:
+    def _lend(self, call: Call[Any], attempts: Attempts, may_block: bool = True) -> Loan | None:
+        """Puts the call's arrays in shared memory, or else in its request."""
+        if self._shared_memory is None or self._closed:
+            return None
+        if not attempts.shares_memory:
             _wire.unshare(call.request, call.deferred)
-        elif self._shared_memory is not None and not self._closed:
-            loan = self._shared_memory.lend(call.request, call.deferred, in_place=True)
+            return None
+        return self._shared_memory.lend(
+            call.request,
+            call.deferred,
+            in_place=True,
+            timeout=attempts.timeout,
+            may_block=may_block,
+        )
+
+    @contextmanager
+    def _attempt(
+        self, call: Call[Any], attempts: Attempts, loan: Loan | None
+    ) -> Iterator[Pending | bytes]:
+        """Gives the call if it has been sent, or else its request. Decode the reply inside this."""
         with _wire.reading_from(loan), self._translating_errors():
             request = self._serialize(call.request)
             if self._lines is None or loan is None or not loan.uses:
                 yield request
                 return
-            pending = None
+            pending, region = None, loan.uses[0].region
             # After a refusal, another replica may be the one to ask.
             if attempts.is_first:
                 metadata = self._caller.metadata()
-                pending = self._lines.send(call.method, metadata, request, attempts.timeout)
+                pending = self._lines.send(region, call.method, metadata, request, attempts.timeout)
                 attempts.was_connected = pending is not None
             yield pending or request
-            self._lines.handle = loan.uses[0].region.handle
+            region.is_vouched_for = True
 
     def _pause_after(self, error: _errors.Error, attempts: Attempts) -> float:
         """The seconds to wait before the next attempt. It raises `error` if that is final."""
@@ -191,7 +223,7 @@ class Connection(_forks.ForkAware):
         with _forks.lock:
             self._closed = True
         if self._shared_memory is not None:
-            self._shared_memory.close()
+            self._shared_memory.regions.close()
         if self._lines is not None:
             self._lines.close()
         if (replicas := self._replicas.get(grpc)) is not None:

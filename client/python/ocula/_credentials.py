@@ -73,8 +73,13 @@ class Caller:
         token = token or os.environ.get("OCULA_TOKEN", "")
         token = _printable(token.strip(), "token")
         self._authorization: Metadata = (("authorization", f"Bearer {token}"),) if token else ()
+        self._identity: Metadata = self._authorization
+
+    def start_afresh(self) -> None:
+        """Takes a new id, by which the server knows all of one client's connections as one."""
+        self._identity = (*self._authorization, ("ocula-client-id", os.urandom(8).hex()))
 
     def metadata(self, only_request: bytes | None = None) -> Metadata:
         """What goes with a call. Knowing its size, the server can refuse a request unread."""
         size = () if only_request is None else (("ocula-request-bytes", str(len(only_request))),)
-        return self._authorization + _log_id.get() + size
+        return self._identity + _log_id.get() + size

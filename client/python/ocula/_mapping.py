@@ -6,6 +6,7 @@ import ctypes
 import mmap
 import os
 import weakref
+from typing import Any
 
 _MAP_FIXED = 0x10
 _MAP_FAILED = ctypes.c_void_p(-1).value
@@ -33,6 +34,7 @@ class Mapping:
 
     def __init__(self, file: int, size: int) -> None:
         self.address = _map(None, size, mmap.MAP_SHARED, file)
+        self.buffer: Any = (ctypes.c_ubyte * size).from_address(self.address)
         self.is_shared = True
         self._size = size
         # Arrays may be used by whatever runs at exit.

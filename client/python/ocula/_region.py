@@ -9,8 +9,10 @@ import os
 import select
 import socket
 import threading
+import time
 import weakref
 from collections import deque
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
@@ -19,19 +21,24 @@ from ocula import _forks
 from ocula._errors import FailedPreconditionError, ResourceExhaustedError, UnavailableError
 from ocula._mapping import Mapping
 from ocula._results import Array
+from ocula.v1.shm_call_pb2 import OfferSharedMemoryResponse as Offer
 
-_PATIENCE_SECONDS = 10
+
+def _address_of(where: str) -> str:
+    """What to connect to for a path, or "@" and an abstract name."""
+    return "\0" + where[1:] if where.startswith("@") else where
 
 
-def _shake_hands(connection: socket.socket, path: str, memory: int) -> str:
+def _shake_hands(connection: socket.socket, offer: Offer, memory: int, until: float) -> str:
     try:
-        connection.settimeout(_PATIENCE_SECONDS)
-        connection.connect(path)
-        socket.send_fds(connection, [b"ocula/1"], [memory])
+        connection.settimeout(max(until - time.monotonic(), 1e-3))
+        connection.connect(_address_of(offer.socket))
+        socket.send_fds(connection, [f"ocula/1 {offer.ticket}".strip().encode()], [memory])
         verdict, _, rest = connection.recv(1024).decode(errors="replace").partition(" ")
     except OSError as error:
         verdict, rest = "", str(error)
-    if verdict == "ok":
+    # Only the server that made an offer knows its handle.
+    if verdict == "ok" and offer.handle in ("", rest):
         return rest
     connection.close()
     if verdict == "full":
@@ -39,7 +46,7 @@ def _shake_hands(connection: socket.socket, path: str, memory: int) -> str:
     if verdict == "error":
         raise FailedPreconditionError(f"the server refused shared memory: {rest}")
     raise UnavailableError(
-        f"cannot share memory at {path}; is ocula-server running with that --shm_socket? "
+        f"cannot share memory at {offer.socket}; is ocula-server running with that --shm_socket? "
         f"({rest or 'no answer'})"
     )
 
@@ -57,15 +64,21 @@ class Region(_forks.ForkAware):
     `bytes` is for the client's own copying. Callers get their arrays through `mapping()`.
     """
 
-    def __init__(self, socket_path: str, size: int) -> None:
+    def __init__(self, offer: Offer, size: int, until: float) -> None:
+        """An offer may have only a socket. The server has until that monotonic time."""
         self._file = os.memfd_create("ocula", os.MFD_CLOEXEC | os.MFD_ALLOW_SEALING)
         weakref.finalize(self, os.close, self._file).atexit = False
         os.ftruncate(self._file, size)
         fcntl.fcntl(self._file, fcntl.F_ADD_SEALS, fcntl.F_SEAL_SHRINK)
-        self.bytes = np.frombuffer(mmap.mmap(self._file, size), np.uint8)
+        self._whole = mmap.mmap(self._file, size)
+        self.bytes = np.frombuffer(self._whole, np.uint8)
         self._mapping = Mapping(self._file, size)
         self._connection = socket.socket(socket.AF_UNIX, socket.SOCK_SEQPACKET)
-        self.handle = _shake_hands(self._connection, socket_path, self._file)
+        self.handle = _shake_hands(self._connection, offer, self._file, until)
+        self.address = _address_of(offer.socket)
+        # Whether the server knows from gRPC whose it is, and so takes calls on the socket.
+        self.is_vouched_for = bool(offer.ticket)
+        self._is_retired = False
         # The server says nothing more, so anything to read means that it has gone.
         self._news = select.poll()
         self._news.register(self._connection, select.POLLIN)
@@ -111,27 +124,50 @@ class Region(_forks.ForkAware):
 
     def free(self, start: int, end: int) -> None:
         """Gives any part of a range back. It takes no lock, since the collector may call it."""
-        if start < end:
+        if self._is_retired:
+            self._release(start, end)
+        elif start < end:
             self._freed.append((start, end))
 
     def close_if_idle(self) -> bool:
-        """Lets the server unmap it, unless it is in use. Results in it stay valid."""
+        """Lets the server unmap it, unless it is in use.
+
+        Results in it stay valid, and the rest of its memory goes back to the system.
+        """
         with self._lock:
             if is_idle := not self._uses:
-                self.close()
+                self._retire()
             return is_idle
 
     def close(self) -> None:
         """The same, whoever uses it."""
+        with self._lock:
+            self._retire()
+
+    def _retire(self) -> None:
         self._connection.close()
+        self._is_retired = True
+        while self._freed:
+            self._add_gap(*self._freed.popleft())
+        while self._gaps:
+            self._release(*self._gaps.pop())
+
+    def _release(self, start: int, end: int) -> None:
+        start += -start % mmap.PAGESIZE
+        end -= end % mmap.PAGESIZE
+        if start < end:
+            with suppress(OSError):  # Some sandboxes lack it.
+                self._whole.madvise(mmap.MADV_REMOVE, start, end - start)
 
     def _before_fork(self) -> None:
         if self._mapping.is_shared:
             self._mapping.make_private(self._file)
 
     def _in_forked_child(self) -> None:
+        # What is free is the parent's to use.
         self._lock = threading.Lock()
-        self.close()
+        self._gaps, self._freed = [], deque()
+        self._connection.close()
 
     def _add_gap(self, start: int, end: int) -> None:
         index = bisect.bisect(self._gaps, (start, end))

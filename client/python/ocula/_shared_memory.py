@@ -5,8 +5,6 @@ A call that is small, or for which the server has no room, goes as an ordinary m
 
 from __future__ import annotations
 
-import threading
-import time
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -14,16 +12,20 @@ import numpy as np
 
 from ocula import _wire
 from ocula._copying import copy_all
-from ocula._errors import Error, ResourceExhaustedError
+from ocula._errors import Error
+from ocula._region_pool import RegionPool
 from ocula._results import Array
 from ocula.v1 import tensor_pb2
 
 if TYPE_CHECKING:
+    from ocula._mapping import Mapping
     from ocula._region import Region, Use
 
-_LEAST_REGION_BYTES = 64 << 20
-_MOST_FIRST_GUESS = 256 << 20
-_PAUSE_AFTER_REFUSAL = 1.0
+_MOST_GUESS = 512 << 20
+# Other results are copied out, so that a caller who keeps many holds ordinary memory, as much as
+# they take, and few regions.
+_LEAST_TO_LEAVE_IN_PLACE = 256 << 10
+_MOST_LEFT_IN_PLACE = 32
 
 
 def _aligned(count: float) -> int:
@@ -38,29 +40,32 @@ def _describe(shared: tensor_pb2.SharedRange, region: Region, start: int, length
     shared.region, shared.offset, shared.length = region.handle, start, length
 
 
-class _Result:
-    """The base of a returned array. It owns a range until the array and all its views are freed."""
+class _Range(np.ndarray[Any, np.dtype[np.uint8]]):
+    """The base of an array in a region. It owns a range until the array and its views are freed."""
 
-    def __init__(self, region: Region, start: int, length: int, use: Use | None = None) -> None:
-        self._region = region
-        self._mapping = region.mapping()
-        self._use = use
-        self.start, self.end = start, start + _aligned(length)
-        self.__array_interface__ = {
-            "version": 3,
-            "typestr": "|u1",
-            "shape": (length,),
-            "data": (self._mapping.address + start, False),
-        }
+    region: Region
+    mapping: Mapping | None = None  # None in an array that NumPy has derived from one.
+    start: int
+    use: Use | None = None
+    kept: set[int] | None = None  # The ids of a client's results, if this is one.
 
     def __del__(self) -> None:
+        if self.kept is not None:
+            self.kept.discard(id(self))
         # Otherwise a forked child may have the array too.
-        if self._mapping.is_shared:
-            self._region.free(self.start, self.end)
+        if self.mapping is not None and self.mapping.is_shared:
+            self.region.free(self.start, self.start + _aligned(self.size))
+
+
+def _own(region: Region, start: int, size: int) -> _Range:
+    mapping = region.mapping()
+    owner = _Range((size,), np.uint8, mapping.buffer, start)
+    owner.region, owner.mapping, owner.start = region, mapping, start
+    return owner
 
 
 class Loan:
-    """One request's range.
+    """One request's range: room for its results, so that those kept lie close, and then its inputs.
 
     Unless it is settled or freed, the server may still be at work there, so it is never used again.
     """
@@ -68,12 +73,12 @@ class Loan:
     def __init__(self, lender: SharedMemory, kind: type, request_bytes: int) -> None:
         self.region: Region | None = None
         self.uses: list[Use] = []
-        self.start = self.output_start = self.end = 0
+        self.start = self.inputs_start = self.end = 0
         self._lender = lender
         self._kind = kind
         self._request_bytes = request_bytes
         self._reply_bytes = 0
-        self._results: dict[int, _Result] = {}
+        self._results: dict[int, _Range] = {}
 
     def read(self, message: tensor_pb2.Tensor, size: int) -> Array | None:
         """Returns the `size` bytes of one of the reply's tensors, if they are in the range."""
@@ -81,10 +86,16 @@ class Loan:
         if not message.HasField("shared"):
             return None
         start = message.shared.offset
-        if self.region is None or not self.output_start <= start <= self.end - size or start % 64:
+        is_inside = self.start <= start <= self.inputs_start - size and start % 64 == 0
+        if self.region is None or not is_inside:
             raise Error("the reply is malformed: a tensor lies outside its room")
         if start not in self._results:
-            self._results[start] = _Result(self.region, start, size)
+            kept = self._lender.kept_results
+            if size < _LEAST_TO_LEAVE_IN_PLACE or len(kept) >= _MOST_LEFT_IN_PLACE:
+                return self.region.bytes[start : start + size].copy()
+            result = self._results[start] = _own(self.region, start, size)
+            result.kept = kept
+            kept.add(id(result))
         return np.asarray(self._results[start])
 
     def keep(self, arrays: Sequence[_wire.Deferred]) -> list[_wire.Deferred]:
@@ -94,7 +105,7 @@ class Loan:
         kept = []
         for message, array in arrays:
             start = message.shared.offset
-            copy = self._results[start] = _Result(self.region, start, array.nbytes)
+            copy = self._results[start] = _own(self.region, start, array.nbytes)
             kept.append((message, np.asarray(copy).view(array.dtype).reshape(array.shape)))
         return kept
 
@@ -105,7 +116,7 @@ class Loan:
             free_from = self.start
             for start, result in sorted(self._results.items()):
                 self.region.free(free_from, start)
-                free_from = result.end
+                free_from = start + _aligned(result.size)
             self.region.free(free_from, self.end)
         self.abandon()
 
@@ -125,27 +136,35 @@ class Loan:
 
 
 class SharedMemory:
-    """A client's regions, which are made as they are needed. Thread-safe."""
+    """Lends calls ranges of a pool's regions. Thread-safe."""
 
-    def __init__(self, socket_path: str) -> None:
-        self._socket_path = socket_path
-        self._lock = threading.Lock()
-        self._regions: list[Region] = []
-        self._has_reached_server = False
-        self._next_try = 0.0
+    def __init__(self, regions: RegionPool) -> None:
+        self.regions = regions
+        self.kept_results: set[int] = set()
         self._reply_ratios: dict[type, float] = {}
 
     def allocate(self, size: int) -> Array | None:
-        """Bytes in a region, which they keep open, unless the server has no room."""
-        if (found := self._find_range(_aligned(size))) is None:
+        """Bytes in a region, which they keep open, unless there is no room."""
+        if (found := self.regions.allocate(_aligned(size))) is None:
             return None
         use, start = found
-        return np.asarray(_Result(use.region, start, size, use))
+        owner = _own(use.region, start, size)
+        owner.use = use
+        return np.asarray(owner)
 
-    def lend(self, request: Any, arrays: Sequence[_wire.Deferred], *, in_place: bool) -> Loan:
+    def lend(
+        self,
+        request: Any,
+        arrays: Sequence[_wire.Deferred],
+        *,
+        in_place: bool,
+        timeout: float | None = None,
+        may_block: bool = True,
+    ) -> Loan:
         """Puts the request's deferred arrays in a range, or else in the request itself.
 
         With `in_place`, a computation's arrays that are in a region already stay where they are.
+        The last two arguments are those of `RegionPool.allocate`.
         """
         has_output = hasattr(request, "output")
         _wire.unshare(request, [])
@@ -160,12 +179,14 @@ class SharedMemory:
             arrays = [each for each in arrays if not self._lend_in_place(*each, loan)]
         size = _bytes_of(arrays) + room
         is_worth_it = arrays or room >= 4 * _wire.LEAST_WORTH_SHARING
-        if (found := self._find_range(size) if is_worth_it else None) is None:
+        found = self.regions.allocate(size, timeout, may_block) if is_worth_it else None
+        if found is None:
             _wire.unshare(request, arrays)
             return loan
-        use, place = found
+        use, start = found
         loan.uses.append(use)
-        loan.region, loan.start, loan.end = use.region, place, place + size
+        loan.region, loan.start, loan.end = use.region, start, start + size
+        place = loan.inputs_start = start + room
         copies = []
         for message, array in arrays:
             target = loan.region.bytes[place : place + array.nbytes]
@@ -173,9 +194,8 @@ class SharedMemory:
             _describe(message.shared, use.region, place, array.nbytes)
             place += _aligned(array.nbytes)
         copy_all(copies)
-        loan.output_start = place
         if has_output:
-            _describe(request.output.shared, use.region, place, room)
+            _describe(request.output.shared, use.region, start, room)
         return loan
 
     def note_reply(self, kind: type, request_bytes: int, reply_bytes: int) -> None:
@@ -184,59 +204,17 @@ class SharedMemory:
             last = self._reply_ratios.get(kind, 0.0)
             self._reply_ratios[kind] = max(reply_bytes / request_bytes, 0.9 * last)
 
-    def close(self) -> None:
-        """Closes every connection. Results stay valid."""
-        with self._lock:
-            while self._regions:
-                self._regions.pop().close()
-
     def _guess_reply(self, kind: type, request_bytes: int) -> int:
-        """Whatever does not fit comes in the message, so a guess will do."""
-        if (ratio := self._reply_ratios.get(kind)) is None:
-            return _aligned(min(9 * request_bytes, _MOST_FIRST_GUESS))
-        return _aligned(min(1.02 * ratio * request_bytes, 2 * _MOST_FIRST_GUESS))
+        """Whatever does not fit comes in the message, so a guess will do.
+
+        At first it is that of most operations: float32 or int32 for each byte.
+        """
+        return _aligned(min(1.02 * self._reply_ratios.get(kind, 4) * request_bytes, _MOST_GUESS))
 
     def _lend_in_place(self, message: tensor_pb2.Tensor, array: Array, loan: Loan) -> bool:
-        if array.flags.owndata:
+        if array.flags.owndata or (found := self.regions.find(array)) is None:
             return False
-        with self._lock:
-            for region in self._regions:
-                if (start := region.offset_of(array)) is not None and (use := region.use()):
-                    loan.uses.append(use)
-                    _describe(message.shared, region, start, array.nbytes)
-                    return True
-            return False
-
-    def _find_range(self, size: int) -> tuple[Use, int] | None:
-        with self._lock:
-            for region in self._regions:
-                if found := self._take(region, size):
-                    return found
-            if time.monotonic() >= self._next_try and (added := self._add_region(size)):
-                return self._take(added, size)
-            return None
-
-    @staticmethod
-    def _take(region: Region, size: int) -> tuple[Use, int] | None:
-        if (use := region.use()) is None or (start := region.allocate(size)) is None:
-            return None
-        return use, start
-
-    def _add_region(self, size: int) -> Region | None:
-        from ocula._region import Region
-
-        # Those that are idle and still too small are full of results or abandoned ranges, or lost.
-        self._regions = [region for region in self._regions if not region.close_if_idle()]
-        calls = 2 if size > _LEAST_REGION_BYTES else 4
-        try:
-            region = Region(self._socket_path, max(calls * size, _LEAST_REGION_BYTES))
-        except (Error, OSError) as error:
-            # A socket that has never answered is a mistake, and one that has may be restarting.
-            self._has_reached_server |= isinstance(error, ResourceExhaustedError | OSError)
-            if not self._has_reached_server:
-                raise
-            self._next_try = time.monotonic() + _PAUSE_AFTER_REFUSAL
-            return None
-        self._has_reached_server = True
-        self._regions.append(region)
-        return region
+        use, start = found
+        loan.uses.append(use)
+        _describe(message.shared, use.region, start, array.nbytes)
+        return True

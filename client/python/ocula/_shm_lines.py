@@ -9,6 +9,7 @@ import socket
 import threading
 import time
 from contextlib import suppress
+from typing import TYPE_CHECKING
 
 from google.protobuf.message import DecodeError
 
@@ -16,6 +17,9 @@ from ocula import _errors, _forks
 from ocula._credentials import Metadata
 from ocula._dozing import doze
 from ocula.v1.shm_call_pb2 import ShmAnswer, ShmCall
+
+if TYPE_CHECKING:
+    from ocula._region import Region
 
 _MOST_PACKET_BYTES = 64 << 10
 # The thread that answers a greeting may be pinning another caller's region.
@@ -29,13 +33,10 @@ _SELECT_LIMIT = 1024
 class ShmLines(_forks.ForkAware):
     """Connections that each carry one call at a time. Thread-safe."""
 
-    def __init__(self, socket_path: str, address: str) -> None:
+    def __init__(self, address: str) -> None:
         """`address` is the server's name in errors."""
         self.address = address
         self.closed = False
-        # Of a region that a call through gRPC has named. Until there is one, there are no lines.
-        self.handle = ""
-        self._socket_path = socket_path
         self._next_try = 0.0
         self._lock = threading.Lock()
         self._idle: list[socket.socket] = []
@@ -43,9 +44,12 @@ class ShmLines(_forks.ForkAware):
         super().__init__()
 
     def send(
-        self, method: str, metadata: Metadata, request: bytes, timeout: float | None
+        self, region: Region, method: str, metadata: Metadata, request: bytes, timeout: float | None
     ) -> Pending | None:
-        """None if the server has not seen the call, which must then go through gRPC."""
+        """None if the server has not seen the call, which must then go through gRPC.
+
+        `region` is one that the call names.
+        """
         if len(request) > _MOST_PACKET_BYTES or (timeout is not None and timeout <= 0):
             return None
         call = ShmCall(method=method, metadata=dict(metadata) or None, request=request)
@@ -56,7 +60,7 @@ class ShmLines(_forks.ForkAware):
         while line := self._take_idle():
             if self._is_sent(line, packet):
                 return Pending(self, line, timeout)
-        line = self._open()
+        line = self._open(region)
         return Pending(self, line, timeout) if line and self._is_sent(line, packet) else None
 
     def give_back(self, line: socket.socket, *, is_fit: bool) -> None:
@@ -99,15 +103,15 @@ class ShmLines(_forks.ForkAware):
             return False
         return True
 
-    def _open(self) -> socket.socket | None:
-        if not self.handle or time.monotonic() < self._next_try:
+    def _open(self, region: Region) -> socket.socket | None:
+        if not region.is_vouched_for or time.monotonic() < self._next_try:
             return None
         line = None
         with suppress(OSError):
             line = socket.socket(socket.AF_UNIX, socket.SOCK_SEQPACKET)
             line.settimeout(_LONGEST_WAIT_TO_OPEN)
-            line.connect(self._socket_path)
-            line.send(f"ocula/1 calls {self.handle}".encode(), socket.MSG_NOSIGNAL)
+            line.connect(region.address)
+            line.send(f"ocula/1 calls {region.handle}".encode(), socket.MSG_NOSIGNAL)
             verdict = line.recv(16)
             with self._lock:
                 if verdict == b"ok " and not self.closed:

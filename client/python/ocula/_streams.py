@@ -24,20 +24,28 @@ Frames = Iterable[Any]
 AsyncFrames = Frames | AsyncIterable[Any]
 
 _RESTARTED = "the stream was resumed, so what it accumulates has started again"
+# Requests in shared memory are too small for gRPC's flow control to hold a sender back. So only
+# this many frames are there at once. The next waits a little, and then goes in its message.
+_MOST_SHARED_FRAMES = 8
+_SECONDS_FOR_A_TURN = 0.1
 
 
 class Leg:
     """One call of a stream. gRPC draws its requests on a thread of its own."""
 
-    def __init__(self, backlog: Backlog, memory: SharedMemory | None) -> None:
+    def __init__(self, backlog: Backlog, memory: SharedMemory | None, is_live: bool) -> None:
+        """A live stream's frames never wait, since the server must see them to drop them."""
         self.repeats = len(backlog.good)  # How many replies are still for frames that had one.
         self.has_replied = False
-        self.loans: deque[Loan | None] = deque()
         self.responses: Any = ()
         self._backlog = backlog
         self._good, self._first, self._inherited = [*backlog.good], backlog.answered, backlog.drawn
         self._memory = memory
-        self._lock = threading.Lock()
+        self._is_live = is_live
+        self._lock = threading.Condition()
+        self._loans: deque[Loan | None] = deque()
+        self._shared_frames = 0
+        self._is_being_read = True
         self._ended = False
 
     @property
@@ -56,6 +64,7 @@ class Leg:
                         return
                     request = self._serialize(frame)
                 yield request
+                self._await_turn()
         except Exception as error:  # gRPC would swallow it.
             self._backlog.failure = error
 
@@ -68,22 +77,41 @@ class Leg:
                 if self.responses:
                     cancel(self.responses)
             _forks.note_closed(self)
-            # Taking them keeps the thread that reads from settling the same ones.
-            with suppress(IndexError):
-                while True:
-                    if (loan := self.loans.popleft()) is not None:
-                        loan.abandon()
+            for loan in self._loans:
+                if loan is not None:
+                    loan.abandon()
+            self._lock.notify()
+
+    def take_loan(self) -> Loan | None:
+        """That of the frame whose reply has come."""
+        with self._lock:
+            if self._ended:
+                raise _errors.CancelledError("the stream has ended")
+            loan = self._loans.popleft()
+            self._shared_frames -= loan is not None and loan.region is not None
+            self._is_being_read = True
+            self._lock.notify()
+            return loan
+
+    def _has_turn(self) -> bool:
+        return self._shared_frames < _MOST_SHARED_FRAMES or self._ended
+
+    def _await_turn(self) -> None:
+        with self._lock:
+            if self._is_being_read and not self._is_live:
+                self._is_being_read = self._lock.wait_for(self._has_turn, _SECONDS_FOR_A_TURN)
 
     def _serialize(self, frame: Outgoing) -> bytes:
         loan = None
-        if self._memory is None or frame.error is not None:
+        if self._memory is None or frame.error is not None or not self._has_turn():
             _wire.unshare(frame.request, frame.arrays)
             frame.arrays = []
         else:
             # The caller may refill a frame's array as soon as it has been drawn.
             loan = self._memory.lend(frame.request, frame.arrays, in_place=False)
             frame.arrays = loan.keep(frame.arrays)
-        self.loans.append(loan)
+            self._shared_frames += loan.region is not None
+        self._loans.append(loan)
         data: bytes = frame.request.SerializeToString()
         return data
 
@@ -143,7 +171,7 @@ class Stream(_forks.ForkAware, ABC):
             SERVICE + self._method, None, self._response_type.FromString
         )
         with self._lock:
-            leg = self._leg = Leg(self._backlog, memory)
+            leg = self._leg = Leg(self._backlog, memory, self._opening.options.HasField("max_wait"))
             if not self.ended.is_set():
                 leg.responses = start(leg.requests(self._opening), metadata=metadata)
                 _forks.note_open(leg, "a stream")
@@ -216,7 +244,7 @@ class Stream(_forks.ForkAware, ABC):
         return outgoing
 
     def _take(self, leg: Leg, response: Any) -> FrameReply | None:
-        with _wire.reading_from(leg.loans.popleft()):
+        with _wire.reading_from(leg.take_loan()):
             result = self.read_result(response)
         error = None
         if response.HasField("error"):

@@ -42,7 +42,8 @@ struct ClientOptions {
   std::string client_cert;  // PEM files for mutual TLS.
   std::string client_key;
   std::string token;  // A bearer token.
-  // The server's --shm_socket, to move large tensors through shared memory.
+  // On the server's host, large tensors go through shared memory. "off" prevents that, and a path
+  // is the server's --shm_socket, for a caller in another container.
   std::string shm_socket;
 
   // Names the calls in the server's log, as x-request-id.
@@ -69,7 +70,7 @@ class Client {
   // The same connection with another name in the server's log.
   Client WithLogId(std::string log_id) const;
 
-  // Memory to make an input in, not cleared. With `shm_socket`, the server reads a packed
+  // Memory to make an input in, not cleared. With shared memory, the server reads a packed
   // Tensor::View() of it, with its owner, where it lies. Otherwise it is ordinary memory.
   absl::StatusOr<WritableBytes> Allocate(int64_t bytes) const;
 

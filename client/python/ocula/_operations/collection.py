@@ -14,7 +14,7 @@ from ocula import _wire
 from ocula._call import SERVICE, Call, Page, Result
 from ocula._errors import InvalidArgumentError
 from ocula._match_results import CollectionInfo, DamagedImage, ImageInfo, StoredImage
-from ocula._operations.descriptors import Descriptors, convert
+from ocula._operations.descriptors import Descriptors, as_bytes, convert
 from ocula.v1 import collection_pb2 as pb
 
 Label = str | os.PathLike[str] | None
@@ -118,8 +118,9 @@ def _addition(by_field: dict[str, Descriptors], labels: list[Label]) -> pb.AddIm
     for (field, rows), label in zip(
         convert(by_field, counts_bits=None).items(), labels, strict=True
     ):
-        image = request.images.add()
-        _wire.write_input(image.descriptors, rows, field)
+        narrow = as_bytes(rows)
+        image = request.images.add(as_float32=narrow is not None)
+        _wire.write_input(image.descriptors, rows if narrow is None else narrow, field)
         _wire.fill(image, label=os.fspath(label) if isinstance(label, os.PathLike) else label)
     return request
 

@@ -17,6 +17,8 @@ from ocula._sources import Source
 Descriptors = ArrayLike | Source | None
 
 _WIDE_INTEGERS = ("uint32", "int64", "uint64")
+# Few enough to stay in the cache between narrowing and checking.
+_VALUES_IN_BLOCK = 64 << 10
 
 
 def is_list_of_matrices(value: Any) -> bool:
@@ -77,7 +79,7 @@ def _are_hashes(arrays: Sequence[Array], counts_bits: bool | None) -> bool:
     return bool(counts_bits) and any((each != each.astype(np.int32)).any() for each in wide)
 
 
-def _as_bytes(words: Array, row_bytes: set[int]) -> Array:
+def _hash_bytes(words: Array, row_bytes: set[int]) -> Array:
     """A vector is a list of hashes, unless it is just as long as the other descriptors' rows."""
     if words.ndim < 2:
         words = words.reshape((1, -1) if words.nbytes in row_bytes else (-1, 1))
@@ -102,7 +104,7 @@ def convert(
         row_bytes = {each.shape[1] * each.itemsize for each in arrays.values() if each.ndim == 2}
         for field, array in arrays.items():
             if array.dtype.name in _WIDE_INTEGERS:
-                arrays[field] = _as_bytes(array, row_bytes)
+                arrays[field] = _hash_bytes(array, row_bytes)
     matrices = {field: _as_rows(array, field) for field, array in arrays.items()}
     others = [
         rows.dtype
@@ -117,3 +119,20 @@ def convert(
         field: each if isinstance(each, Source) else matrices[field]
         for field, each in by_field.items()
     }
+
+
+def as_bytes(rows: Array | Source) -> Array | None:
+    """float32 rows as uint8, if every value is a whole number from 0 to 255, as SIFT's are."""
+    if isinstance(rows, Source) or rows.dtype != np.float32 or not rows.size:
+        return None
+    narrow = np.empty(rows.shape, np.uint8)
+    step = max(_VALUES_IN_BLOCK // rows.shape[1], 1)
+    wide = np.empty((min(step, len(rows)), rows.shape[1]), np.float32)
+    with np.errstate(invalid="ignore"):
+        for first in range(0, len(rows), step):
+            given, block = rows[first : first + step], narrow[first : first + step]
+            block[...] = given
+            wide[: len(block)] = block
+            if not (wide[: len(block)] == given).all():
+                return None
+    return narrow

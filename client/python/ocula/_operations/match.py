@@ -72,8 +72,16 @@ def _write_sides(
         images = train if descriptors.is_list_of_matrices(train) else [train]
         sides |= {f"train[{index}]": image for index, image in enumerate(images)}
     counts_bits = str(norm).lower().startswith("hamming")
-    for field, rows in descriptors.convert(sides, counts_bits).items():
-        _wire.write_input(request.query if field == "query" else request.train.add(), rows, field)
+    converted = descriptors.convert(sides, counts_bits)
+    # Descriptors are compared by value, so floats that are bytes may go as bytes. With a Hamming
+    # norm their type is an error, and beside wider integers it decides how sums are rounded.
+    may_narrow = not counts_bits and all(
+        rows.dtype.char in "Bf" for rows in converted.values() if isinstance(rows, np.ndarray)
+    )
+    for field, rows in converted.items():
+        narrow = descriptors.as_bytes(rows) if may_narrow else None
+        message = request.query if field == "query" else request.train.add()
+        _wire.write_input(message, rows if narrow is None else narrow, field)
 
 
 def match(

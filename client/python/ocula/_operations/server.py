@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import socket
 from dataclasses import fields
+from pathlib import Path
 from typing import Any
 
 from google.protobuf import duration_pb2, wrappers_pb2
@@ -10,6 +12,7 @@ from google.protobuf import duration_pb2, wrappers_pb2
 from ocula._call import SERVICE, Call
 from ocula._server_info import DeviceInfo, Limits, ServerInfo
 from ocula.v1 import server_info_pb2, service_pb2
+from ocula.v1.shm_call_pb2 import OfferSharedMemoryRequest, OfferSharedMemoryResponse
 
 _SERVING = 1
 
@@ -60,3 +63,19 @@ def is_serving(*, timeout: float) -> Call[bool]:
         timeout,
         is_retried=False,
     )
+
+
+def offer_shared_memory(address: str) -> Call[OfferSharedMemoryResponse] | None:
+    """None unless the address is a plain HOST:PORT or unix:PATH. It may look a name up."""
+    if address.startswith("unix:"):
+        dialled = [f"unix:{Path(address.removeprefix('unix:').removeprefix('//')).absolute()}"]
+    else:
+        host, _, port = address.removeprefix("dns:///").rpartition(":")
+        try:
+            found = socket.getaddrinfo(host.strip("[]"), port, type=socket.SOCK_STREAM)
+        except (OSError, UnicodeError):
+            return None
+        places: list[tuple[Any, ...]] = [each[4] for each in found]
+        dialled = [f"[{at[0]}]:{at[1]}" if len(at) > 2 else f"{at[0]}:{at[1]}" for at in places]
+    request = OfferSharedMemoryRequest(addresses=dialled)
+    return Call(SERVICE + "OfferSharedMemory", request, OfferSharedMemoryResponse, lambda it: it)

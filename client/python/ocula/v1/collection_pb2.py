@@ -16,7 +16,7 @@ from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__
 from ocula.v1 import tensor_pb2 as ocula_dot_v1_dot_tensor__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19ocula/v1/collection.proto\x12\x08ocula.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x15ocula/v1/tensor.proto\"\xeb\x01\n\nCollection\x12\x0c\n\x04name\x18\x01 \x01(\t\x12+\n\x0c\x65lement_type\x18\x02 \x01(\x0e\x32\x15.ocula.v1.ElementType\x12\x0e\n\x06length\x18\x03 \x01(\x05\x12\x0e\n\x06images\x18\x04 \x01(\x05\x12\x0c\n\x04rows\x18\x05 \x01(\x03\x12\x12\n\nnext_image\x18\x06 \x01(\x05\x12/\n\x0b\x63reate_time\x18\x07 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12/\n\x0b\x65xpire_time\x18\x08 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"7\n\tImageInfo\x12\r\n\x05image\x18\x01 \x01(\x05\x12\x0c\n\x04rows\x18\x02 \x01(\x05\x12\r\n\x05label\x18\x03 \x01(\t\"c\n\x17\x43reateCollectionRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12&\n\x03ttl\x18\x02 \x01(\x0b\x32\x19.google.protobuf.Duration\x12\x12\n\nrequest_id\x18\x03 \x01(\t\"D\n\x18\x43reateCollectionResponse\x12(\n\ncollection\x18\x01 \x01(\x0b\x32\x14.ocula.v1.Collection\"$\n\x14GetCollectionRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\"A\n\x15GetCollectionResponse\x12(\n\ncollection\x18\x01 \x01(\x0b\x32\x14.ocula.v1.Collection\"?\n\x16ListCollectionsRequest\x12\x11\n\tpage_size\x18\x01 \x01(\x05\x12\x12\n\npage_token\x18\x02 \x01(\t\"]\n\x17ListCollectionsResponse\x12)\n\x0b\x63ollections\x18\x01 \x03(\x0b\x32\x14.ocula.v1.Collection\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\":\n\x16\x43learCollectionRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x12\n\nrequest_id\x18\x02 \x01(\t\"\x19\n\x17\x43learCollectionResponse\";\n\x17\x44\x65leteCollectionRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x12\n\nrequest_id\x18\x02 \x01(\t\"\x1a\n\x18\x44\x65leteCollectionResponse\"@\n\x08NewImage\x12%\n\x0b\x64\x65scriptors\x18\x01 \x01(\x0b\x32\x10.ocula.v1.Tensor\x12\r\n\x05label\x18\x02 \x01(\t\"^\n\x10\x41\x64\x64ImagesRequest\x12\x12\n\ncollection\x18\x01 \x01(\t\x12\"\n\x06images\x18\x02 \x03(\x0b\x32\x12.ocula.v1.NewImage\x12\x12\n\nrequest_id\x18\x03 \x01(\t\"(\n\x11\x41\x64\x64ImagesResponse\x12\x13\n\x0b\x66irst_image\x18\x01 \x01(\x05\"V\n\x0fGetImageRequest\x12\x12\n\ncollection\x18\x01 \x01(\t\x12\r\n\x05image\x18\x02 \x01(\x05\x12 \n\x06output\x18\x03 \x01(\x0b\x32\x10.ocula.v1.Output\"\\\n\x10GetImageResponse\x12!\n\x04info\x18\x01 \x01(\x0b\x32\x13.ocula.v1.ImageInfo\x12%\n\x0b\x64\x65scriptors\x18\x02 \x01(\x0b\x32\x10.ocula.v1.Tensor\"N\n\x11ListImagesRequest\x12\x12\n\ncollection\x18\x01 \x01(\t\x12\x11\n\tpage_size\x18\x02 \x01(\x05\x12\x12\n\npage_token\x18\x03 \x01(\t\"R\n\x12ListImagesResponse\x12#\n\x06images\x18\x01 \x03(\x0b\x32\x13.ocula.v1.ImageInfo\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\":\n\x16\x43heckCollectionRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x12\n\npage_token\x18\x02 \x01(\t\".\n\x0c\x44\x61magedImage\x12\r\n\x05image\x18\x01 \x01(\x05\x12\x0f\n\x07message\x18\x02 \x01(\t\"[\n\x17\x43heckCollectionResponse\x12\'\n\x07\x64\x61maged\x18\x01 \x03(\x0b\x32\x16.ocula.v1.DamagedImage\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"K\n\x12RemoveImageRequest\x12\x12\n\ncollection\x18\x01 \x01(\t\x12\r\n\x05image\x18\x02 \x01(\x05\x12\x12\n\nrequest_id\x18\x03 \x01(\t\"\x15\n\x13RemoveImageResponse\"S\n\x0cIndexedImage\x12\r\n\x05image\x18\x01 \x01(\x05\x12%\n\x0b\x64\x65scriptors\x18\x02 \x01(\x0b\x32\x10.ocula.v1.Tensor\x12\r\n\x05label\x18\x03 \x01(\t\"\'\n\x17\x45xportCollectionRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\"l\n\x18\x45xportCollectionResponse\x12(\n\ncollection\x18\x01 \x01(\x0b\x32\x14.ocula.v1.Collection\x12&\n\x06images\x18\x02 \x03(\x0b\x32\x16.ocula.v1.IndexedImage\"c\n\x12StageImagesRequest\x12\x11\n\timport_id\x18\x01 \x01(\t\x12&\n\x06images\x18\x02 \x03(\x0b\x32\x16.ocula.v1.IndexedImage\x12\x12\n\nrequest_id\x18\x03 \x01(\t\"\x15\n\x13StageImagesResponse\"{\n\x17ImportCollectionRequest\x12\x11\n\timport_id\x18\x01 \x01(\t\x12(\n\ncollection\x18\x02 \x01(\x0b\x32\x14.ocula.v1.Collection\x12\x0f\n\x07replace\x18\x03 \x01(\x08\x12\x12\n\nrequest_id\x18\x04 \x01(\t\"\x1a\n\x18ImportCollectionResponseB:\n\x08ocula.v1B\x0f\x43ollectionProtoP\x01Z\x10ocula/v1;oculav1\xaa\x02\x08Ocula.V1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19ocula/v1/collection.proto\x12\x08ocula.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x15ocula/v1/tensor.proto\"\xeb\x01\n\nCollection\x12\x0c\n\x04name\x18\x01 \x01(\t\x12+\n\x0c\x65lement_type\x18\x02 \x01(\x0e\x32\x15.ocula.v1.ElementType\x12\x0e\n\x06length\x18\x03 \x01(\x05\x12\x0e\n\x06images\x18\x04 \x01(\x05\x12\x0c\n\x04rows\x18\x05 \x01(\x03\x12\x12\n\nnext_image\x18\x06 \x01(\x05\x12/\n\x0b\x63reate_time\x18\x07 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12/\n\x0b\x65xpire_time\x18\x08 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"7\n\tImageInfo\x12\r\n\x05image\x18\x01 \x01(\x05\x12\x0c\n\x04rows\x18\x02 \x01(\x05\x12\r\n\x05label\x18\x03 \x01(\t\"c\n\x17\x43reateCollectionRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12&\n\x03ttl\x18\x02 \x01(\x0b\x32\x19.google.protobuf.Duration\x12\x12\n\nrequest_id\x18\x03 \x01(\t\"D\n\x18\x43reateCollectionResponse\x12(\n\ncollection\x18\x01 \x01(\x0b\x32\x14.ocula.v1.Collection\"$\n\x14GetCollectionRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\"A\n\x15GetCollectionResponse\x12(\n\ncollection\x18\x01 \x01(\x0b\x32\x14.ocula.v1.Collection\"?\n\x16ListCollectionsRequest\x12\x11\n\tpage_size\x18\x01 \x01(\x05\x12\x12\n\npage_token\x18\x02 \x01(\t\"]\n\x17ListCollectionsResponse\x12)\n\x0b\x63ollections\x18\x01 \x03(\x0b\x32\x14.ocula.v1.Collection\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\":\n\x16\x43learCollectionRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x12\n\nrequest_id\x18\x02 \x01(\t\"\x19\n\x17\x43learCollectionResponse\";\n\x17\x44\x65leteCollectionRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x12\n\nrequest_id\x18\x02 \x01(\t\"\x1a\n\x18\x44\x65leteCollectionResponse\"T\n\x08NewImage\x12%\n\x0b\x64\x65scriptors\x18\x01 \x01(\x0b\x32\x10.ocula.v1.Tensor\x12\r\n\x05label\x18\x02 \x01(\t\x12\x12\n\nas_float32\x18\x03 \x01(\x08\"^\n\x10\x41\x64\x64ImagesRequest\x12\x12\n\ncollection\x18\x01 \x01(\t\x12\"\n\x06images\x18\x02 \x03(\x0b\x32\x12.ocula.v1.NewImage\x12\x12\n\nrequest_id\x18\x03 \x01(\t\"(\n\x11\x41\x64\x64ImagesResponse\x12\x13\n\x0b\x66irst_image\x18\x01 \x01(\x05\"V\n\x0fGetImageRequest\x12\x12\n\ncollection\x18\x01 \x01(\t\x12\r\n\x05image\x18\x02 \x01(\x05\x12 \n\x06output\x18\x03 \x01(\x0b\x32\x10.ocula.v1.Output\"\\\n\x10GetImageResponse\x12!\n\x04info\x18\x01 \x01(\x0b\x32\x13.ocula.v1.ImageInfo\x12%\n\x0b\x64\x65scriptors\x18\x02 \x01(\x0b\x32\x10.ocula.v1.Tensor\"N\n\x11ListImagesRequest\x12\x12\n\ncollection\x18\x01 \x01(\t\x12\x11\n\tpage_size\x18\x02 \x01(\x05\x12\x12\n\npage_token\x18\x03 \x01(\t\"R\n\x12ListImagesResponse\x12#\n\x06images\x18\x01 \x03(\x0b\x32\x13.ocula.v1.ImageInfo\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\":\n\x16\x43heckCollectionRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x12\n\npage_token\x18\x02 \x01(\t\".\n\x0c\x44\x61magedImage\x12\r\n\x05image\x18\x01 \x01(\x05\x12\x0f\n\x07message\x18\x02 \x01(\t\"[\n\x17\x43heckCollectionResponse\x12\'\n\x07\x64\x61maged\x18\x01 \x03(\x0b\x32\x16.ocula.v1.DamagedImage\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"K\n\x12RemoveImageRequest\x12\x12\n\ncollection\x18\x01 \x01(\t\x12\r\n\x05image\x18\x02 \x01(\x05\x12\x12\n\nrequest_id\x18\x03 \x01(\t\"\x15\n\x13RemoveImageResponse\"S\n\x0cIndexedImage\x12\r\n\x05image\x18\x01 \x01(\x05\x12%\n\x0b\x64\x65scriptors\x18\x02 \x01(\x0b\x32\x10.ocula.v1.Tensor\x12\r\n\x05label\x18\x03 \x01(\t\"\'\n\x17\x45xportCollectionRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\"l\n\x18\x45xportCollectionResponse\x12(\n\ncollection\x18\x01 \x01(\x0b\x32\x14.ocula.v1.Collection\x12&\n\x06images\x18\x02 \x03(\x0b\x32\x16.ocula.v1.IndexedImage\"c\n\x12StageImagesRequest\x12\x11\n\timport_id\x18\x01 \x01(\t\x12&\n\x06images\x18\x02 \x03(\x0b\x32\x16.ocula.v1.IndexedImage\x12\x12\n\nrequest_id\x18\x03 \x01(\t\"\x15\n\x13StageImagesResponse\"{\n\x17ImportCollectionRequest\x12\x11\n\timport_id\x18\x01 \x01(\t\x12(\n\ncollection\x18\x02 \x01(\x0b\x32\x14.ocula.v1.Collection\x12\x0f\n\x07replace\x18\x03 \x01(\x08\x12\x12\n\nrequest_id\x18\x04 \x01(\t\"\x1a\n\x18ImportCollectionResponseB:\n\x08ocula.v1B\x0f\x43ollectionProtoP\x01Z\x10ocula/v1;oculav1\xaa\x02\x08Ocula.V1b\x06proto3')
 
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, globals())
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'ocula.v1.collection_pb2', globals())
@@ -49,41 +49,41 @@ if _descriptor._USE_C_DESCRIPTORS == False:
   _DELETECOLLECTIONRESPONSE._serialized_start=1006
   _DELETECOLLECTIONRESPONSE._serialized_end=1032
   _NEWIMAGE._serialized_start=1034
-  _NEWIMAGE._serialized_end=1098
-  _ADDIMAGESREQUEST._serialized_start=1100
-  _ADDIMAGESREQUEST._serialized_end=1194
-  _ADDIMAGESRESPONSE._serialized_start=1196
-  _ADDIMAGESRESPONSE._serialized_end=1236
-  _GETIMAGEREQUEST._serialized_start=1238
-  _GETIMAGEREQUEST._serialized_end=1324
-  _GETIMAGERESPONSE._serialized_start=1326
-  _GETIMAGERESPONSE._serialized_end=1418
-  _LISTIMAGESREQUEST._serialized_start=1420
-  _LISTIMAGESREQUEST._serialized_end=1498
-  _LISTIMAGESRESPONSE._serialized_start=1500
-  _LISTIMAGESRESPONSE._serialized_end=1582
-  _CHECKCOLLECTIONREQUEST._serialized_start=1584
-  _CHECKCOLLECTIONREQUEST._serialized_end=1642
-  _DAMAGEDIMAGE._serialized_start=1644
-  _DAMAGEDIMAGE._serialized_end=1690
-  _CHECKCOLLECTIONRESPONSE._serialized_start=1692
-  _CHECKCOLLECTIONRESPONSE._serialized_end=1783
-  _REMOVEIMAGEREQUEST._serialized_start=1785
-  _REMOVEIMAGEREQUEST._serialized_end=1860
-  _REMOVEIMAGERESPONSE._serialized_start=1862
-  _REMOVEIMAGERESPONSE._serialized_end=1883
-  _INDEXEDIMAGE._serialized_start=1885
-  _INDEXEDIMAGE._serialized_end=1968
-  _EXPORTCOLLECTIONREQUEST._serialized_start=1970
-  _EXPORTCOLLECTIONREQUEST._serialized_end=2009
-  _EXPORTCOLLECTIONRESPONSE._serialized_start=2011
-  _EXPORTCOLLECTIONRESPONSE._serialized_end=2119
-  _STAGEIMAGESREQUEST._serialized_start=2121
-  _STAGEIMAGESREQUEST._serialized_end=2220
-  _STAGEIMAGESRESPONSE._serialized_start=2222
-  _STAGEIMAGESRESPONSE._serialized_end=2243
-  _IMPORTCOLLECTIONREQUEST._serialized_start=2245
-  _IMPORTCOLLECTIONREQUEST._serialized_end=2368
-  _IMPORTCOLLECTIONRESPONSE._serialized_start=2370
-  _IMPORTCOLLECTIONRESPONSE._serialized_end=2396
+  _NEWIMAGE._serialized_end=1118
+  _ADDIMAGESREQUEST._serialized_start=1120
+  _ADDIMAGESREQUEST._serialized_end=1214
+  _ADDIMAGESRESPONSE._serialized_start=1216
+  _ADDIMAGESRESPONSE._serialized_end=1256
+  _GETIMAGEREQUEST._serialized_start=1258
+  _GETIMAGEREQUEST._serialized_end=1344
+  _GETIMAGERESPONSE._serialized_start=1346
+  _GETIMAGERESPONSE._serialized_end=1438
+  _LISTIMAGESREQUEST._serialized_start=1440
+  _LISTIMAGESREQUEST._serialized_end=1518
+  _LISTIMAGESRESPONSE._serialized_start=1520
+  _LISTIMAGESRESPONSE._serialized_end=1602
+  _CHECKCOLLECTIONREQUEST._serialized_start=1604
+  _CHECKCOLLECTIONREQUEST._serialized_end=1662
+  _DAMAGEDIMAGE._serialized_start=1664
+  _DAMAGEDIMAGE._serialized_end=1710
+  _CHECKCOLLECTIONRESPONSE._serialized_start=1712
+  _CHECKCOLLECTIONRESPONSE._serialized_end=1803
+  _REMOVEIMAGEREQUEST._serialized_start=1805
+  _REMOVEIMAGEREQUEST._serialized_end=1880
+  _REMOVEIMAGERESPONSE._serialized_start=1882
+  _REMOVEIMAGERESPONSE._serialized_end=1903
+  _INDEXEDIMAGE._serialized_start=1905
+  _INDEXEDIMAGE._serialized_end=1988
+  _EXPORTCOLLECTIONREQUEST._serialized_start=1990
+  _EXPORTCOLLECTIONREQUEST._serialized_end=2029
+  _EXPORTCOLLECTIONRESPONSE._serialized_start=2031
+  _EXPORTCOLLECTIONRESPONSE._serialized_end=2139
+  _STAGEIMAGESREQUEST._serialized_start=2141
+  _STAGEIMAGESREQUEST._serialized_end=2240
+  _STAGEIMAGESRESPONSE._serialized_start=2242
+  _STAGEIMAGESRESPONSE._serialized_end=2263
+  _IMPORTCOLLECTIONREQUEST._serialized_start=2265
+  _IMPORTCOLLECTIONREQUEST._serialized_end=2388
+  _IMPORTCOLLECTIONRESPONSE._serialized_start=2390
+  _IMPORTCOLLECTIONRESPONSE._serialized_end=2416
 # @@protoc_insertion_point(module_scope)

@@ -223,12 +223,14 @@ class ListImagesResponse(_message.Message):
     def __init__(self, images: _Optional[_Iterable[_Union[ImageInfo, _Mapping]]] = ..., next_page_token: _Optional[str] = ...) -> None: ...
 
 class NewImage(_message.Message):
-    __slots__ = ["descriptors", "label"]
+    __slots__ = ["as_float32", "descriptors", "label"]
+    AS_FLOAT32_FIELD_NUMBER: _ClassVar[int]
     DESCRIPTORS_FIELD_NUMBER: _ClassVar[int]
     LABEL_FIELD_NUMBER: _ClassVar[int]
+    as_float32: bool
     descriptors: _tensor_pb2.Tensor
     label: str
-    def __init__(self, descriptors: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., label: _Optional[str] = ...) -> None: ...
+    def __init__(self, descriptors: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., label: _Optional[str] = ..., as_float32: bool = ...) -> None: ...
 
 class RemoveImageRequest(_message.Message):
     __slots__ = ["collection", "image", "request_id"]

@@ -8,6 +8,7 @@ from ocula.v1 import match_pb2 as _match_pb2
 from ocula.v1 import morphology_pb2 as _morphology_pb2
 from ocula.v1 import pipeline_pb2 as _pipeline_pb2
 from ocula.v1 import server_info_pb2 as _server_info_pb2
+from ocula.v1 import shm_call_pb2 as _shm_call_pb2
 from ocula.v1 import template_pb2 as _template_pb2
 from google.protobuf.internal import containers as _containers
 from google.protobuf import descriptor as _descriptor

@@ -12,6 +12,7 @@ from ocula.v1 import match_pb2 as ocula_dot_v1_dot_match__pb2
 from ocula.v1 import morphology_pb2 as ocula_dot_v1_dot_morphology__pb2
 from ocula.v1 import pipeline_pb2 as ocula_dot_v1_dot_pipeline__pb2
 from ocula.v1 import service_pb2 as ocula_dot_v1_dot_service__pb2
+from ocula.v1 import shm_call_pb2 as ocula_dot_v1_dot_shm__call__pb2
 from ocula.v1 import template_pb2 as ocula_dot_v1_dot_template__pb2
 
 
@@ -65,13 +66,14 @@ class OculaServiceStub(object):
     Connections have a limited age, so that callers find new replicas, but calls and
     streams on them run to their end. Keepalive pings may be 10 s apart.
 
-    Shared memory, if the server has --shm_socket, spares callers on its host from
-    sending tensors at all. Connect to that Unix socket (SOCK_SEQPACKET), and send
-    the seven bytes "ocula/1" with one descriptor (SCM_RIGHTS): a memfd that is sealed
+    Shared memory spares callers on the server's host from sending tensors at all. Call
+    OfferSharedMemory, connect to the Unix socket that it names (SOCK_SEQPACKET), and send
+    "ocula/1 TICKET". At a path given by --shm_socket, "ocula/1" alone will do, with no
+    offer. With those bytes send one descriptor (SCM_RIGHTS): a memfd that is sealed
     with F_SEAL_SHRINK. The answer is "ok HANDLE", "error MESSAGE", or "full MESSAGE"
     if the server has no room just now, when tensors can go in messages. Only then fill
     the region, and name it in a Tensor or an Output. The handle is a secret, and
-    lasts until the connection closes; an unknown one gets NOT_FOUND with the reason
+    lasts until either side closes the connection; an unknown one gets NOT_FOUND with the reason
     UNKNOWN_REGION. The server has finished with a call's or a frame's ranges once it
     has answered it. After a cancellation, a deadline, a broken connection, DEVICE_LOST
     or the end of a stream it may not have: use those ranges no more, and replace the
@@ -208,6 +210,11 @@ class OculaServiceStub(object):
                 request_serializer=ocula_dot_v1_dot_pipeline__pb2.PipelineStreamRequest.SerializeToString,
                 response_deserializer=ocula_dot_v1_dot_pipeline__pb2.PipelineStreamResponse.FromString,
                 )
+        self.OfferSharedMemory = channel.unary_unary(
+                '/ocula.v1.OculaService/OfferSharedMemory',
+                request_serializer=ocula_dot_v1_dot_shm__call__pb2.OfferSharedMemoryRequest.SerializeToString,
+                response_deserializer=ocula_dot_v1_dot_shm__call__pb2.OfferSharedMemoryResponse.FromString,
+                )
         self.GetServerInfo = channel.unary_unary(
                 '/ocula.v1.OculaService/GetServerInfo',
                 request_serializer=ocula_dot_v1_dot_service__pb2.GetServerInfoRequest.SerializeToString,
@@ -265,13 +272,14 @@ class OculaServiceServicer(object):
     Connections have a limited age, so that callers find new replicas, but calls and
     streams on them run to their end. Keepalive pings may be 10 s apart.
 
-    Shared memory, if the server has --shm_socket, spares callers on its host from
-    sending tensors at all. Connect to that Unix socket (SOCK_SEQPACKET), and send
-    the seven bytes "ocula/1" with one descriptor (SCM_RIGHTS): a memfd that is sealed
+    Shared memory spares callers on the server's host from sending tensors at all. Call
+    OfferSharedMemory, connect to the Unix socket that it names (SOCK_SEQPACKET), and send
+    "ocula/1 TICKET". At a path given by --shm_socket, "ocula/1" alone will do, with no
+    offer. With those bytes send one descriptor (SCM_RIGHTS): a memfd that is sealed
     with F_SEAL_SHRINK. The answer is "ok HANDLE", "error MESSAGE", or "full MESSAGE"
     if the server has no room just now, when tensors can go in messages. Only then fill
     the region, and name it in a Tensor or an Output. The handle is a secret, and
-    lasts until the connection closes; an unknown one gets NOT_FOUND with the reason
+    lasts until either side closes the connection; an unknown one gets NOT_FOUND with the reason
     UNKNOWN_REGION. The server has finished with a call's or a frame's ranges once it
     has answered it. After a cancellation, a deadline, a broken connection, DEVICE_LOST
     or the end of a stream it may not have: use those ranges no more, and replace the
@@ -461,6 +469,13 @@ class OculaServiceServicer(object):
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def OfferSharedMemory(self, request, context):
+        """Where a caller on the server's host can hand shared memory over.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def GetServerInfo(self, request, context):
         """The server's version, devices and limits. It answers during warm-up too.
         """
@@ -591,6 +606,11 @@ def add_OculaServiceServicer_to_server(servicer, server):
                     request_deserializer=ocula_dot_v1_dot_pipeline__pb2.PipelineStreamRequest.FromString,
                     response_serializer=ocula_dot_v1_dot_pipeline__pb2.PipelineStreamResponse.SerializeToString,
             ),
+            'OfferSharedMemory': grpc.unary_unary_rpc_method_handler(
+                    servicer.OfferSharedMemory,
+                    request_deserializer=ocula_dot_v1_dot_shm__call__pb2.OfferSharedMemoryRequest.FromString,
+                    response_serializer=ocula_dot_v1_dot_shm__call__pb2.OfferSharedMemoryResponse.SerializeToString,
+            ),
             'GetServerInfo': grpc.unary_unary_rpc_method_handler(
                     servicer.GetServerInfo,
                     request_deserializer=ocula_dot_v1_dot_service__pb2.GetServerInfoRequest.FromString,
@@ -653,13 +673,14 @@ class OculaService(object):
     Connections have a limited age, so that callers find new replicas, but calls and
     streams on them run to their end. Keepalive pings may be 10 s apart.
 
-    Shared memory, if the server has --shm_socket, spares callers on its host from
-    sending tensors at all. Connect to that Unix socket (SOCK_SEQPACKET), and send
-    the seven bytes "ocula/1" with one descriptor (SCM_RIGHTS): a memfd that is sealed
+    Shared memory spares callers on the server's host from sending tensors at all. Call
+    OfferSharedMemory, connect to the Unix socket that it names (SOCK_SEQPACKET), and send
+    "ocula/1 TICKET". At a path given by --shm_socket, "ocula/1" alone will do, with no
+    offer. With those bytes send one descriptor (SCM_RIGHTS): a memfd that is sealed
     with F_SEAL_SHRINK. The answer is "ok HANDLE", "error MESSAGE", or "full MESSAGE"
     if the server has no room just now, when tensors can go in messages. Only then fill
     the region, and name it in a Tensor or an Output. The handle is a secret, and
-    lasts until the connection closes; an unknown one gets NOT_FOUND with the reason
+    lasts until either side closes the connection; an unknown one gets NOT_FOUND with the reason
     UNKNOWN_REGION. The server has finished with a call's or a frame's ranges once it
     has answered it. After a cancellation, a deadline, a broken connection, DEVICE_LOST
     or the end of a stream it may not have: use those ranges no more, and replace the
@@ -1075,6 +1096,23 @@ class OculaService(object):
         return grpc.experimental.stream_stream(request_iterator, target, '/ocula.v1.OculaService/PipelineStream',
             ocula_dot_v1_dot_pipeline__pb2.PipelineStreamRequest.SerializeToString,
             ocula_dot_v1_dot_pipeline__pb2.PipelineStreamResponse.FromString,
+            options, channel_credentials,
+            insecure, call_credentials, compression, wait_for_ready, timeout, metadata)
+
+    @staticmethod
+    def OfferSharedMemory(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(request, target, '/ocula.v1.OculaService/OfferSharedMemory',
+            ocula_dot_v1_dot_shm__call__pb2.OfferSharedMemoryRequest.SerializeToString,
+            ocula_dot_v1_dot_shm__call__pb2.OfferSharedMemoryResponse.FromString,
             options, channel_credentials,
             insecure, call_credentials, compression, wait_for_ready, timeout, metadata)
 

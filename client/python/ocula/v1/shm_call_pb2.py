@@ -14,7 +14,7 @@ _sym_db = _symbol_database.Default()
 from google.protobuf import duration_pb2 as google_dot_protobuf_dot_duration__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17ocula/v1/shm_call.proto\x12\x08ocula.v1\x1a\x1egoogle/protobuf/duration.proto\"\xba\x01\n\x07ShmCall\x12\x0e\n\x06method\x18\x01 \x01(\t\x12\x31\n\x08metadata\x18\x02 \x03(\x0b\x32\x1f.ocula.v1.ShmCall.MetadataEntry\x12*\n\x07timeout\x18\x03 \x01(\x0b\x32\x19.google.protobuf.Duration\x12\x0f\n\x07request\x18\x04 \x01(\x0c\x1a/\n\rMetadataEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"\xc6\x01\n\tShmAnswer\x12\x11\n\x04\x63ode\x18\x01 \x01(\x05H\x00\x88\x01\x01\x12\x0f\n\x07message\x18\x02 \x01(\x0c\x12\x33\n\x08trailers\x18\x03 \x03(\x0b\x32!.ocula.v1.ShmAnswer.TrailersEntry\x12\r\n\x05reply\x18\x04 \x01(\x0c\x12\x17\n\x0f\x66ollowing_bytes\x18\x05 \x01(\x03\x1a/\n\rTrailersEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x42\x07\n\x05_codeB7\n\x08ocula.v1B\x0cShmCallProtoP\x01Z\x10ocula/v1;oculav1\xaa\x02\x08Ocula.V1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17ocula/v1/shm_call.proto\x12\x08ocula.v1\x1a\x1egoogle/protobuf/duration.proto\"-\n\x18OfferSharedMemoryRequest\x12\x11\n\taddresses\x18\x01 \x03(\t\"K\n\x19OfferSharedMemoryResponse\x12\x0e\n\x06socket\x18\x01 \x01(\t\x12\x0e\n\x06ticket\x18\x02 \x01(\t\x12\x0e\n\x06handle\x18\x03 \x01(\t\"\xba\x01\n\x07ShmCall\x12\x0e\n\x06method\x18\x01 \x01(\t\x12\x31\n\x08metadata\x18\x02 \x03(\x0b\x32\x1f.ocula.v1.ShmCall.MetadataEntry\x12*\n\x07timeout\x18\x03 \x01(\x0b\x32\x19.google.protobuf.Duration\x12\x0f\n\x07request\x18\x04 \x01(\x0c\x1a/\n\rMetadataEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"\xc6\x01\n\tShmAnswer\x12\x11\n\x04\x63ode\x18\x01 \x01(\x05H\x00\x88\x01\x01\x12\x0f\n\x07message\x18\x02 \x01(\x0c\x12\x33\n\x08trailers\x18\x03 \x03(\x0b\x32!.ocula.v1.ShmAnswer.TrailersEntry\x12\r\n\x05reply\x18\x04 \x01(\x0c\x12\x17\n\x0f\x66ollowing_bytes\x18\x05 \x01(\x03\x1a/\n\rTrailersEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x42\x07\n\x05_codeB7\n\x08ocula.v1B\x0cShmCallProtoP\x01Z\x10ocula/v1;oculav1\xaa\x02\x08Ocula.V1b\x06proto3')
 
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, globals())
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'ocula.v1.shm_call_pb2', globals())
@@ -26,12 +26,16 @@ if _descriptor._USE_C_DESCRIPTORS == False:
   _SHMCALL_METADATAENTRY._serialized_options = b'8\001'
   _SHMANSWER_TRAILERSENTRY._options = None
   _SHMANSWER_TRAILERSENTRY._serialized_options = b'8\001'
-  _SHMCALL._serialized_start=70
-  _SHMCALL._serialized_end=256
-  _SHMCALL_METADATAENTRY._serialized_start=209
-  _SHMCALL_METADATAENTRY._serialized_end=256
-  _SHMANSWER._serialized_start=259
-  _SHMANSWER._serialized_end=457
-  _SHMANSWER_TRAILERSENTRY._serialized_start=401
-  _SHMANSWER_TRAILERSENTRY._serialized_end=448
+  _OFFERSHAREDMEMORYREQUEST._serialized_start=69
+  _OFFERSHAREDMEMORYREQUEST._serialized_end=114
+  _OFFERSHAREDMEMORYRESPONSE._serialized_start=116
+  _OFFERSHAREDMEMORYRESPONSE._serialized_end=191
+  _SHMCALL._serialized_start=194
+  _SHMCALL._serialized_end=380
+  _SHMCALL_METADATAENTRY._serialized_start=333
+  _SHMCALL_METADATAENTRY._serialized_end=380
+  _SHMANSWER._serialized_start=383
+  _SHMANSWER._serialized_end=581
+  _SHMANSWER_TRAILERSENTRY._serialized_start=525
+  _SHMANSWER_TRAILERSENTRY._serialized_end=572
 # @@protoc_insertion_point(module_scope)

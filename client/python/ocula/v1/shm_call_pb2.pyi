@@ -2,9 +2,25 @@ from google.protobuf import duration_pb2 as _duration_pb2
 from google.protobuf.internal import containers as _containers
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
-from typing import ClassVar as _ClassVar, Mapping as _Mapping, Optional as _Optional, Union as _Union
+from typing import ClassVar as _ClassVar, Iterable as _Iterable, Mapping as _Mapping, Optional as _Optional, Union as _Union
 
 DESCRIPTOR: _descriptor.FileDescriptor
+
+class OfferSharedMemoryRequest(_message.Message):
+    __slots__ = ["addresses"]
+    ADDRESSES_FIELD_NUMBER: _ClassVar[int]
+    addresses: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, addresses: _Optional[_Iterable[str]] = ...) -> None: ...
+
+class OfferSharedMemoryResponse(_message.Message):
+    __slots__ = ["handle", "socket", "ticket"]
+    HANDLE_FIELD_NUMBER: _ClassVar[int]
+    SOCKET_FIELD_NUMBER: _ClassVar[int]
+    TICKET_FIELD_NUMBER: _ClassVar[int]
+    handle: str
+    socket: str
+    ticket: str
+    def __init__(self, socket: _Optional[str] = ..., ticket: _Optional[str] = ..., handle: _Optional[str] = ...) -> None: ...
 
 class ShmAnswer(_message.Message):
     __slots__ = ["code", "following_bytes", "message", "reply", "trailers"]

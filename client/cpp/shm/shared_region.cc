@@ -1,4 +1,4 @@
-#include "client/cpp/shared_region.h"
+#include "client/cpp/shm/shared_region.h"
 
 #include <fcntl.h>
 #include <poll.h>
@@ -21,41 +21,39 @@ absl::Status Unreachable(const std::string& path, absl::string_view cause) {
                                              cause, ")"));
 }
 
-absl::StatusOr<FileDescriptor> Connect(const std::string& path) {
-  OCULA_ASSIGN_OR_RETURN(const sockaddr_un address, wire::SocketAddress(path));
-  FileDescriptor connection = wire::NewSocket();
-  const timeval patience{.tv_sec = 10};
-  for (const int direction : {SO_RCVTIMEO, SO_SNDTIMEO})
-    setsockopt(connection.get(), SOL_SOCKET, direction, &patience, sizeof patience);
-  if (connect(connection.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address) == 0)
-    return connection;
-  return Unreachable(path, std::generic_category().message(errno));
-}
-
 }  // namespace
 
-absl::StatusOr<std::shared_ptr<SharedRegion>> SharedRegion::Open(const std::string& socket_path,
-                                                                 int64_t size) {
-  OCULA_ASSIGN_OR_RETURN(FileDescriptor connection, Connect(socket_path));
+absl::StatusOr<std::shared_ptr<SharedRegion>> SharedRegion::Open(
+    v1::OfferSharedMemoryResponse offer, int64_t size, absl::Time until) {
+  OCULA_RETURN_IF_ERROR(wire::SocketAddress(offer.socket()).status());
+  FileDescriptor connection = wire::NewSocket(SOCK_NONBLOCK);
+  if (!wire::Connect(connection, offer.socket()))
+    return Unreachable(offer.socket(), std::generic_category().message(errno));
   FileDescriptor memory(memfd_create("ocula", MFD_CLOEXEC | MFD_ALLOW_SEALING));
   if (!memory || ftruncate(memory.get(), size) != 0 ||
       fcntl(memory.get(), F_ADD_SEALS, F_SEAL_SHRINK) != 0) {
-    return absl::ErrnoToStatus(errno, "cannot make shared memory");
+    return Exhausted("cannot make shared memory");
   }
-  wire::SendPacket(connection, wire::kGreeting, memory.get());
-  const std::string text = wire::ReceivePacket(connection).text;
+  const bool was_offered = !offer.ticket().empty();
+  wire::SendPacket(connection,
+                   absl::StrCat(wire::kGreeting, was_offered ? " " : "", offer.ticket()),
+                   memory.get());
+  const std::string text =
+      wire::AwaitPacket(connection, until) ? wire::ReceivePacket(connection).text : "";
   absl::string_view answer = text;
   if (absl::ConsumePrefix(&answer, wire::kFull)) return Exhausted(answer);
   if (absl::ConsumePrefix(&answer, wire::kRefused)) {
     return absl::FailedPreconditionError(
         absl::StrCat("the server refused shared memory: ", answer));
   }
-  if (!absl::ConsumePrefix(&answer, wire::kAccepted)) return Unreachable(socket_path, "no answer");
+  if (!absl::ConsumePrefix(&answer, wire::kAccepted) || (was_offered && answer != offer.handle()))
+    return Unreachable(offer.socket(), "no answer");
+  offer.set_handle(std::string(answer));
   void* mapped = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_SHARED, memory.get(), 0);
-  if (mapped == MAP_FAILED) return absl::ErrnoToStatus(errno, "cannot map shared memory");
+  if (mapped == MAP_FAILED) return Exhausted("cannot map shared memory");
   return std::make_shared<SharedRegion>(std::make_shared<const FileDescriptor>(std::move(memory)),
                                         std::span(static_cast<std::byte*>(mapped), size),
-                                        std::move(connection), std::string(answer));
+                                        std::move(connection), std::move(offer));
 }
 
 SharedRegion::~SharedRegion() { munmap(bytes_.data(), bytes_.size()); }
@@ -96,6 +94,7 @@ std::optional<int64_t> SharedRegion::Allocate(int64_t size) {
 void SharedRegion::Free(int64_t offset, int64_t size) {
   const std::lock_guard lock(mutex_);
   if (size > 0) ranges_.Free(offset, size);
+  if (!connection_) ReleaseGaps();
 }
 
 bool SharedRegion::CloseIfIdle() {
@@ -113,6 +112,12 @@ void SharedRegion::Close() {
 void SharedRegion::HangUp() {
   shutdown(connection_.get(), SHUT_RDWR);  // A forked child may have the descriptor too.
   connection_ = FileDescriptor();
+  ReleaseGaps();
+}
+
+void SharedRegion::ReleaseGaps() const {
+  for (const auto& [start, end] : ranges_.gaps())
+    fallocate(file_->get(), FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, start, end - start);
 }
 
 }  // namespace ocula

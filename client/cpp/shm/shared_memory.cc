@@ -1,4 +1,4 @@
-#include "client/cpp/shared_memory.h"
+#include "client/cpp/shm/shared_memory.h"
 
 #include <algorithm>
 
@@ -10,9 +10,11 @@ namespace {
 
 // A smaller tensor crosses the wire in less time than a range takes to arrange.
 constexpr int64_t kLeastWorthSharing = 64 << 10;
-constexpr int64_t kLeastRegionBytes = 64 << 20;
-constexpr int64_t kMostFirstGuess = 256 << 20;
-constexpr std::chrono::seconds kPauseAfterRefusal(1);
+constexpr int64_t kMostGuess = 512 << 20;
+// Other results are copied out, so that a caller who keeps many holds ordinary memory, as much as
+// they take, and few regions.
+constexpr int64_t kLeastToLeaveInPlace = 256 << 10;
+constexpr int kMostLeftInPlace = 32;
 
 int64_t Aligned(int64_t bytes) { return (bytes + 63) / 64 * 64; }
 
@@ -25,12 +27,13 @@ void Describe(const SharedRegion& region, int64_t offset, int64_t length, v1::Sh
 // The whole region as a caller sees it. The range is freed with the last copy of the owner, unless
 // a fork has given it to another process too.
 absl::StatusOr<WritableBytes> HandOut(const std::shared_ptr<SharedRegion>& region, int64_t start,
-                                      int64_t end) {
+                                      int64_t end,
+                                      const std::shared_ptr<const void>& held = nullptr) {
   OCULA_ASSIGN_OR_RETURN(const auto mapping, region->Mapping());
-  return WritableBytes{mapping->bytes(), {region.get(), [=](const void*) {
-                                            if (mapping->is_shared())
-                                              region->Free(start, end - start);
-                                          }}};
+  return WritableBytes{mapping->bytes(),
+                       {region.get(), [mapping, region, start, end, held](const void*) {
+                          if (mapping->is_shared()) region->Free(start, end - start);
+                        }}};
 }
 
 bool IsWorthSharing(const v1::Tensor* field) {
@@ -49,9 +52,9 @@ SharedMemory::Loan::Loan(SharedMemory& lender, wire::Parcel request)
       request_(std::move(request)),
       request_bytes_(std::max<int64_t>(request_.size(), 1)) {}
 
-std::string SharedMemory::Loan::handle() const {
-  if (range_.region != nullptr) return range_.region->handle();
-  return in_place_.empty() ? "" : in_place_.front().second->handle();
+SharedRegion* SharedMemory::Loan::region() const {
+  return range_.region != nullptr || in_place_.empty() ? range_.region.get()
+                                                       : in_place_.front().second.get();
 }
 
 void SharedMemory::Loan::Free() {
@@ -61,14 +64,14 @@ void SharedMemory::Loan::Free() {
 absl::Status SharedMemory::Loan::Settle(const wire::Parcel& reply) {
   const auto& [region, start, end] = range_;
   int64_t reply_bytes = 0;
-  int64_t used_end = output_start_;
+  int64_t used_end = start;
   std::vector<v1::Tensor*> shared;
   for (v1::Tensor* field : wire::TensorsOf(reply.message())) {
     if (!field->has_encoded()) reply_bytes += Aligned(wire::BytesOf(*field));
     if (!field->has_shared()) continue;
     const int64_t offset = field->shared().offset(), length = field->shared().length();
-    if (region == nullptr || offset < output_start_ || length != wire::BytesOf(*field) ||
-        length > end - offset) {
+    if (region == nullptr || offset < start || length != wire::BytesOf(*field) ||
+        length > start + room_ - offset) {
       return absl::InternalError("the reply is malformed: a tensor lies outside its room");
     }
     used_end = std::max(used_end, std::min(Aligned(offset + length), end));
@@ -77,33 +80,33 @@ absl::Status SharedMemory::Loan::Settle(const wire::Parcel& reply) {
   lender_.NoteReplyBytes(request_.message().GetDescriptor(), request_bytes_, reply_bytes);
   if (region == nullptr) return absl::OkStatus();
 
-  region->Free(start, output_start_ - start);
   region->Free(used_end, end - used_end);
+  const bool stays = used_end - start >= kLeastToLeaveInPlace &&
+                     lender_.kept_replies_.use_count() <= kMostLeftInPlace;
   // Results do not keep their region open.
-  OCULA_ASSIGN_OR_RETURN(const WritableBytes results,
-                         HandOut(region->shared_from_this(), output_start_, used_end));
+  OCULA_ASSIGN_OR_RETURN(const WritableBytes results, HandOut(region->shared_from_this(), start,
+                                                              used_end, lender_.kept_replies_));
   for (v1::Tensor* field : shared) {
     OCULA_ASSIGN_OR_RETURN(TensorSpec spec, wire::ReadSpec(*field));
     const auto bytes = results.bytes.subspan(field->shared().offset(), field->shared().length());
-    reply.Attach(Tensor::View(std::move(spec), bytes, 0, results.owner), *field);
+    OCULA_ASSIGN_OR_RETURN(const Tensor view,
+                           Tensor::View(std::move(spec), bytes, 0, results.owner));
+    reply.Attach(stays ? view : view.Clone(), *field);
   }
   return absl::OkStatus();
 }
 
-SharedMemory::~SharedMemory() {
-  for (const auto& region : regions_) region->Close();
-}
-
 absl::StatusOr<WritableBytes> SharedMemory::Allocate(int64_t bytes) {
   if (bytes < kLeastWorthSharing) return AllocateBytes(bytes);
-  OCULA_ASSIGN_OR_RETURN(const Range range, FindRange(Aligned(bytes)));
+  OCULA_ASSIGN_OR_RETURN(const RegionPool::Range range,
+                         regions_.Allocate(Aligned(bytes), absl::InfiniteFuture()));
   if (range.region == nullptr) return AllocateBytes(bytes);
   OCULA_ASSIGN_OR_RETURN(const WritableBytes whole, HandOut(range.region, range.start, range.end));
   return WritableBytes{whole.bytes.subspan(range.start, bytes), whole.owner};
 }
 
-absl::StatusOr<std::unique_ptr<SharedMemory::Loan>> SharedMemory::Lend(
-    const wire::Parcel& request) {
+absl::StatusOr<std::unique_ptr<SharedMemory::Loan>> SharedMemory::Lend(const wire::Parcel& request,
+                                                                       absl::Time deadline) {
   auto loan = std::make_unique<Loan>(*this, request.Fork());
   wire::Message& message = loan->request_.message();
   const auto* output = wire::OutputField(message);
@@ -119,22 +122,23 @@ absl::StatusOr<std::unique_ptr<SharedMemory::Loan>> SharedMemory::Lend(
       output != nullptr ? GuessReplyBytes(message.GetDescriptor(), loan->request_bytes_) : 0;
   if (inputs.empty() && room < 4 * kLeastWorthSharing) return loan;
 
-  OCULA_ASSIGN_OR_RETURN(loan->range_, FindRange(input_bytes + room));
+  OCULA_ASSIGN_OR_RETURN(loan->range_, regions_.Allocate(room + input_bytes, deadline));
   if (loan->range_.region == nullptr) return loan;
   const SharedRegion& region = *loan->range_.region;
-  loan->output_start_ = loan->range_.start;
+  loan->room_ = room;
+  int64_t place = loan->range_.start + room;
   BulkCopy copy;  // `request` keeps the tensors alive.
   for (v1::Tensor* field : inputs) {
     const Tensor tensor = loan->request_.Detach(*field);
-    AddRows(tensor, &region.bytes()[loan->output_start_], copy);
-    Describe(region, loan->output_start_, tensor.spec().bytes(), *field->mutable_shared());
-    loan->output_start_ += Aligned(tensor.spec().bytes());
+    AddRows(tensor, &region.bytes()[place], copy);
+    Describe(region, place, tensor.spec().bytes(), *field->mutable_shared());
+    place += Aligned(tensor.spec().bytes());
   }
   copy.Run();
   if (output != nullptr) {
     auto& wanted =
         static_cast<v1::Output&>(*message.GetReflection()->MutableMessage(&message, output));
-    Describe(region, loan->output_start_, room, *wanted.mutable_shared());
+    Describe(region, loan->range_.start, room, *wanted.mutable_shared());
   }
   return loan;
 }
@@ -143,44 +147,11 @@ bool SharedMemory::LendInPlace(v1::Tensor& field, Loan& loan) {
   const absl::StatusOr<Tensor> input = loan.request_.View(field, "");
   // One with no owner may change as soon as a stream has taken it.
   if (!input.ok() || input->owner() == nullptr) return false;
-  const std::lock_guard lock(regions_mutex_);
-  for (const auto& region : regions_) {
-    const std::optional<int64_t> offset = region->OffsetOf(*input);
-    std::shared_ptr<SharedRegion> use = offset ? region->Use() : nullptr;
-    if (!offset || use == nullptr) continue;
-    loan.in_place_.emplace_back(loan.request_.Detach(field), std::move(use));
-    Describe(*region, *offset, input->spec().bytes(), *field.mutable_shared());
-    return true;
-  }
-  return false;
-}
-
-absl::StatusOr<SharedMemory::Range> SharedMemory::FindRange(int64_t size) {
-  Range range;
-  const auto take = [&](const std::shared_ptr<SharedRegion>& region) {
-    std::shared_ptr<SharedRegion> use = region->Use();
-    const std::optional<int64_t> offset = use != nullptr ? use->Allocate(size) : std::nullopt;
-    if (offset) range = {std::move(use), *offset, *offset + size};
-    return offset.has_value();
-  };
-  const std::lock_guard lock(regions_mutex_);
-  const auto now = std::chrono::steady_clock::now();
-  if (std::ranges::any_of(regions_, take) || now < next_try_) return range;
-
-  // Those that are idle and still too small are full of results or abandoned ranges, or are lost.
-  std::erase_if(regions_, [](const auto& region) { return region->CloseIfIdle(); });
-  const int64_t calls = size > kLeastRegionBytes ? 2 : 4;
-  const auto region = SharedRegion::Open(socket_path_, std::max(calls * size, kLeastRegionBytes));
-  if (region.ok()) {
-    has_reached_server_ = true;
-    take(regions_.emplace_back(*region));
-    return range;
-  }
-  // A socket that has never answered is a mistake, and one that has may only be restarting.
-  has_reached_server_ |= absl::IsResourceExhausted(region.status());
-  if (!has_reached_server_) return region.status();
-  next_try_ = now + kPauseAfterRefusal;
-  return range;
+  RegionPool::Range range = regions_.Find(*input);
+  if (range.region == nullptr) return false;
+  loan.in_place_.emplace_back(loan.request_.Detach(field), range.region);
+  Describe(*range.region, range.start, range.end - range.start, *field.mutable_shared());
+  return true;
 }
 
 // Whatever does not fit comes in the message, so a guess will do. It spares the client from knowing
@@ -188,9 +159,10 @@ absl::StatusOr<SharedMemory::Range> SharedMemory::FindRange(int64_t size) {
 int64_t SharedMemory::GuessReplyBytes(Kind kind, int64_t request_bytes) {
   const std::lock_guard lock(ratios_mutex_);
   const auto known = reply_ratios_.find(kind);
-  if (known == reply_ratios_.end()) return Aligned(std::min(9 * request_bytes, kMostFirstGuess));
-  const double bytes = 1.02 * known->second * static_cast<double>(request_bytes);
-  return Aligned(static_cast<int64_t>(std::min<double>(bytes, 2 * kMostFirstGuess)));
+  // At first it is that of most operations: float32 or int32 for each byte.
+  const double ratio = known != reply_ratios_.end() ? known->second : 4;
+  const double bytes = 1.02 * ratio * static_cast<double>(request_bytes);
+  return Aligned(static_cast<int64_t>(std::min<double>(bytes, kMostGuess)));
 }
 
 void SharedMemory::NoteReplyBytes(Kind kind, int64_t request_bytes, int64_t reply_bytes) {

@@ -1,10 +1,13 @@
-#include "client/cpp/direct/shm_lines.h"
+#include "client/cpp/shm/shm_lines.h"
+
+#include <sys/socket.h>
 
 #include <algorithm>
 #include <array>
 #include <utility>
 
 #include "absl/time/clock.h"
+#include "common/doze.h"
 #include "common/status.h"
 #include "common/wire/handshake.h"
 #include "ocula/v1/shm_call.pb.h"
@@ -16,16 +19,12 @@ namespace {
 constexpr absl::Duration kLongestWaitToOpen = absl::Milliseconds(100);
 constexpr absl::Duration kPauseAfterRefusal = absl::Seconds(1);
 
-absl::Status Send(const Socket& line, const std::string& packet, absl::Time until) {
-  std::array parts{PartOf(packet.data(), packet.size())};
-  return line.Send(parts, until);
-}
-
 // Returns the packet, at the start of `room`.
-absl::StatusOr<absl::string_view> Receive(const Socket& line, std::span<std::byte> room,
+absl::StatusOr<absl::string_view> Receive(const FileDescriptor& line, std::span<std::byte> room,
                                           absl::Time until) {
-  std::array parts{PartOf(room.data(), room.size())};
-  OCULA_ASSIGN_OR_RETURN(const size_t count, line.Receive(parts, until));
+  if (!wire::AwaitPacket(line, until)) return absl::DeadlineExceededError("Deadline Exceeded");
+  const ssize_t count = recv(line.get(), room.data(), room.size(), 0);
+  if (count <= 0) return absl::UnavailableError("the connection was closed");
   return absl::string_view(reinterpret_cast<const char*>(room.data()), count);
 }
 
@@ -44,8 +43,9 @@ std::string PacketFor(const Outgoing& call) {
 }
 
 // An error if the line is of no more use.
-absl::StatusOr<Ending> ReceiveAnswer(const Socket& line, const Outgoing& call) {
-  line.AwaitSoon(call.deadline);
+absl::StatusOr<Ending> ReceiveAnswer(const FileDescriptor& line, const Outgoing& call) {
+  std::array waits{pollfd{line.get(), POLLIN}};
+  Doze(waits, call.deadline - absl::Now());
   const WritableBytes room = AllocateBytes(wire::kMostPacketBytes);
   OCULA_ASSIGN_OR_RETURN(const absl::string_view packet, Receive(line, room.bytes, call.deadline));
   v1::ShmAnswer answer;
@@ -72,56 +72,52 @@ absl::StatusOr<Ending> ReceiveAnswer(const Socket& line, const Outgoing& call) {
 
 }  // namespace
 
-void ShmLines::Learn(const std::string& handle) {
-  const std::lock_guard lock(mutex_);
-  handle_ = handle;
-}
-
-std::optional<Ending> ShmLines::Call(const Outgoing& call) {
+std::optional<Ending> ShmLines::Call(const Outgoing& call, const SharedRegion& region) {
   if (call.request_bytes > wire::kMostPacketBytes || call.deadline <= absl::Now())
     return std::nullopt;
   const std::string packet = PacketFor(call);
   if (packet.size() > wire::kMostPacketBytes) return std::nullopt;
-  std::optional<Socket> line;
+  FileDescriptor line;
   do {
     line = TakeIdle();
-  } while (line && !Send(*line, packet, call.deadline).ok());
+  } while (line && !wire::SendPacket(line, packet));
   if (!line) {
-    line = Open(call.deadline);
-    if (!line || !Send(*line, packet, call.deadline).ok()) return std::nullopt;
+    line = Open(region, call.deadline);
+    if (!line || !wire::SendPacket(line, packet)) return std::nullopt;
   }
-  absl::StatusOr<Ending> ending = ReceiveAnswer(*line, call);
-  if (!ending.ok()) return Ending{ending.status()};
+  absl::StatusOr<Ending> ending = ReceiveAnswer(line, call);
+  if (!ending.ok()) {
+    shutdown(line.get(), SHUT_RDWR);  // A forked child may have the descriptor too.
+    return Ending{ending.status()};
+  }
   const std::lock_guard lock(mutex_);
-  idle_.push_back(*std::move(line));
+  idle_.push_back(std::move(line));
   return *std::move(ending);
 }
 
-std::optional<Socket> ShmLines::TakeIdle() {
+FileDescriptor ShmLines::TakeIdle() {
   const std::lock_guard lock(mutex_);
-  if (idle_.empty()) return std::nullopt;
-  Socket line = std::move(idle_.back());
+  if (idle_.empty()) return FileDescriptor();
+  FileDescriptor line = std::move(idle_.back());
   idle_.pop_back();
   return line;
 }
 
-std::optional<Socket> ShmLines::Open(absl::Time deadline) {
-  const absl::Time now = absl::Now(), until = std::min(deadline, now + kLongestWaitToOpen);
+FileDescriptor ShmLines::Open(const SharedRegion& region, absl::Time deadline) {
+  const absl::Time now = absl::Now();
   std::unique_lock lock(mutex_);
-  if (handle_.empty() || now < next_try_) return std::nullopt;
-  const std::string greeting = absl::StrCat(wire::kCallsGreeting, handle_);
+  if (!region.is_vouched_for() || now < next_try_) return FileDescriptor();
   lock.unlock();
-  const std::optional<Peer> peer = Peer::Parse("unix:" + socket_path_);
-  if (!peer) return std::nullopt;
-  absl::StatusOr<Socket> line = Socket::Connect(*peer, SOCK_SEQPACKET, until);
-  std::array<std::byte, 16> verdict{};
-  if (line.ok() && Send(*line, greeting, until).ok() &&
-      Receive(*line, verdict, until).value_or("") == wire::kAccepted) {
-    return *std::move(line);
+  FileDescriptor line = wire::NewSocket(SOCK_NONBLOCK);
+  if (wire::Connect(line, region.socket()) &&
+      wire::SendPacket(line, absl::StrCat(wire::kCallsGreeting, region.handle())) &&
+      wire::AwaitPacket(line, std::min(deadline, now + kLongestWaitToOpen)) &&
+      wire::ReceivePacket(line).text == wire::kAccepted) {
+    return line;
   }
   lock.lock();
   next_try_ = now + kPauseAfterRefusal;
-  return std::nullopt;
+  return FileDescriptor();
 }
 
 }  // namespace ocula

@@ -1,4 +1,4 @@
-"""Shared memory from a caller that has no Ocula client."""
+"""Shared memory as a caller with no Ocula client makes it, and as the client's arrays show it."""
 
 import fcntl
 import mmap
@@ -46,3 +46,10 @@ class Region:
     def get(self, tensor, dtype):
         start = tensor.shared.offset
         return self.bytes[start : start + tensor.shared.length].view(dtype).reshape(tensor.shape)
+
+
+def is_shared(array):
+    """Whether one of the client's arrays lies in a region."""
+    while isinstance(array, np.ndarray) and not hasattr(array, "region"):
+        array = array.base
+    return hasattr(array, "region")

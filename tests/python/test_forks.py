@@ -13,17 +13,17 @@ SCENARIOS = [name for name in vars(forking) if name.startswith("check_")]
 
 
 @pytest.fixture(scope="module")
-def server(shm_path):
-    with Server(shm_socket=shm_path) as running:
+def server():
+    with Server() as running:
         running.ready_client().close()
         yield running
 
 
 @pytest.mark.parametrize("shares_memory", [True, False], ids=["shared memory", "plain"])
 @pytest.mark.parametrize("scenario", SCENARIOS)
-def test_in_a_process_of_its_own(server, shm_path, scenario, shares_memory):
+def test_in_a_process_of_its_own(server, scenario, shares_memory):
     """This one has other tests' channels and threads, which a fork would have to wait for."""
-    settings = {"OCULA_SERVER": server.address, "OCULA_SHM_SOCKET": shm_path * shares_memory}
+    settings = {"OCULA_SERVER": server.address, "OCULA_SHM_SOCKET": "" if shares_memory else "off"}
     done = subprocess.run(
         [sys.executable, Path(forking.__file__), scenario],
         env=environment(settings),

@@ -11,6 +11,7 @@ import pytest
 import ocula
 from faults import FaultyServer
 from harness import Server, assert_same, eventually
+from regions import is_shared
 
 SQUARE = np.ones((3, 3), np.uint8)
 
@@ -23,7 +24,7 @@ def server(shm_path):
 
 @pytest.fixture(scope="module")
 def shared_client(server):
-    with server.ready_client() as connected:
+    with server.ready_client(shm_socket="off") as connected:
         yield connected
 
 
@@ -37,12 +38,6 @@ def sharing(server, shm_path, client):
 @pytest.fixture
 def image(random):
     return random.integers(0, 256, (700, 901), np.uint8)
-
-
-def is_shared(array):
-    while isinstance(array, np.ndarray):
-        array = array.base
-    return hasattr(array, "__array_interface__")
 
 
 def test_every_operation_gives_the_same_results(client, sharing, image, random):

@@ -46,7 +46,7 @@ class ForkTest : public ServiceTest, public testing::WithParamInterface<bool> {
     own = std::make_unique<Client>(ClientOptions{.address = client->address(),
                                                  .timeout = absl::Minutes(5),
                                                  .retries = 0,
-                                                 .shm_socket = GetParam() ? shm_socket : ""});
+                                                 .shm_socket = GetParam() ? "" : "off"});
   }
 
   Tensor Eroded(uint8_t value) const { return Must(own->Morphology(Filled(value), {})).image; }

@@ -1,8 +1,7 @@
-// The connections that the C++ client keeps beside gRPC's.
+// The C++ client's calls on the shared-memory socket.
 #include <future>
 #include <set>
 
-#include "absl/time/clock.h"
 #include "tests/service/service_test.h"
 #include "tests/support/support.h"
 
@@ -22,7 +21,7 @@ Sockets OpenSockets(const Sockets& except = {}) {
   return sockets;
 }
 
-// The parameter says whether the client shares memory.
+// The parameter says whether the client is given the socket, or asks for it.
 class LinesTest : public ServiceTest, public testing::WithParamInterface<bool> {
  protected:
   // One whose next large call takes a line.
@@ -30,7 +29,8 @@ class LinesTest : public ServiceTest, public testing::WithParamInterface<bool> {
     Client own({.address = client->address(),
                 .timeout = absl::Minutes(5),
                 .shm_socket = GetParam() ? shm_socket : ""});
-    Must(own.Morphology(image, erode));
+    Must(own.Allocate(16 << 20));
+    if (GetParam()) Must(own.Morphology(image, erode));
     return own;
   }
 
@@ -44,7 +44,7 @@ TEST_P(LinesTest, CarryCallsAsGrpcDoes) {
   const Sockets before = OpenSockets();
   Must(own.Morphology(image, erode));
   EXPECT_EQ(OpenSockets(before).size(), 1);
-  // With shared memory, the second of these has too little room for its results.
+  // The second of these has too little room for its results.
   for (const bool squared : {false, true, false})
     EXPECT_EQ(Must(own.Integral(image, {.squared = squared})).sum.ToBytes(), sums);
 
@@ -80,23 +80,6 @@ TEST_P(LinesTest, GiveUpAtTheDeadlineAndGoOn) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Sharing, LinesTest, testing::Bool());
-
-using BulkLinesTest = ServiceTest;
-
-// A server that stops would wait for it.
-TEST_F(BulkLinesTest, AnIdleOneIsClosed) {
-  const Client own({.address = client->address()});
-  const Tensor image = Random(1).Image(ElementType::kUint8, {600, 600});
-  Must(own.Integral(image));
-  const Sockets before = OpenSockets();
-  Must(own.Integral(image));
-  ASSERT_EQ(OpenSockets(before).size(), 1);
-  const absl::Time give_up = absl::Now() + absl::Minutes(1);
-  while (!OpenSockets(before).empty() && absl::Now() < give_up)
-    absl::SleepFor(absl::Milliseconds(20));
-  EXPECT_EQ(OpenSockets(before), Sockets());
-  Must(own.Integral(image));
-}
 
 }  // namespace
 }  // namespace ocula::test

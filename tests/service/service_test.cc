@@ -68,8 +68,8 @@ class SharedServer : public testing::Environment {
   const Client& client() {
     if (!client_) {
       server_ = std::make_unique<ServerProcess>();
-      client_ =
-          std::make_unique<Client>(ClientOptions{server_->WaitForAddress(), absl::Minutes(5)});
+      client_ = std::make_unique<Client>(ClientOptions{
+          .address = server_->WaitForAddress(), .timeout = absl::Minutes(5), .shm_socket = "off"});
     }
     return *client_;
   }

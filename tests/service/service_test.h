@@ -11,7 +11,7 @@ class ServiceTest : public testing::Test {
  protected:
   void SetUp() override;
 
-  const Client* client = nullptr;
+  const Client* client = nullptr;  // It uses no shared memory.
   std::string shm_socket;
 };
 

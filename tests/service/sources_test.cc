@@ -12,8 +12,9 @@ using enum ElementType;
 class SourcesTest : public ServiceTest {
  protected:
   Client Sharing() const {
-    return Client(
-        {.address = client->address(), .timeout = absl::Minutes(5), .shm_socket = shm_socket});
+    const Client sharing({.address = client->address(), .timeout = absl::Minutes(5)});
+    Must(sharing.Allocate(32 << 20));  // So that all of a test's calls are in one region.
+    return sharing;
   }
 
   Random random{1};
@@ -72,20 +73,31 @@ TEST_F(SourcesTest, SharedResultsOutliveTheirRegionsAndClient) {
   }
 }
 
-// A result follows the call's copies of its inputs, so its place shows whether there were any.
+TEST_F(SourcesTest, FewResultsStayInSharedMemory) {
+  const Client sharing = Sharing();
+  const WritableBytes first = Must(sharing.Allocate(64 << 10));
+  const auto is_shared = [&](const Tensor& result) {
+    return std::abs(result.row(0) - first.bytes.data()) < 32 << 20;
+  };
+  EXPECT_FALSE(is_shared(Must(sharing.Morphology(image.Slice(0, 100), erode)).image));
+  std::vector<Tensor> kept(40);
+  for (Tensor& result : kept) result = Must(sharing.Morphology(image, erode)).image;
+  EXPECT_EQ(std::ranges::count_if(kept, is_shared), 32);
+  EXPECT_EQ(kept.front().ToBytes(), kept.back().ToBytes());
+}
+
 TEST_F(SourcesTest, AnInputInSharedMemoryIsNotCopied) {
   const Client sharing = Sharing();
   const Tensor expected = Must(client->Morphology(image, erode)).image;
   const auto [bytes, owner] = Must(sharing.Allocate(image.spec().bytes()));
   image.CopyTo(bytes.data(), image.row_stride());
   const Tensor input = Must(Tensor::View(image.spec(), bytes, 0, owner));
-  const auto follows = [](const Tensor& later, const Tensor& earlier) {
-    const int64_t gap = later.row(0) - earlier.row(earlier.spec().rows());
-    return gap >= 0 && gap < 64;
-  };
   const Tensor once = Must(sharing.Morphology(input, erode)).image;
   const Tensor twice = Must(sharing.Morphology(once, erode)).image;
-  EXPECT_TRUE(follows(once, input) && follows(twice, once));
+  // Copies of the inputs would have gone to the part of the region that follows the results.
+  const WritableBytes rest = Must(sharing.Allocate(16 << 20));
+  EXPECT_LT(rest.bytes.data() - twice.row(twice.spec().rows()), 64);
+  EXPECT_EQ(std::ranges::count(rest.bytes, std::byte{0}), rest.bytes.size());
   EXPECT_TRUE(Same(once, expected));
   EXPECT_TRUE(Same(twice, Must(client->Morphology(expected, erode)).image));
 
@@ -114,6 +126,14 @@ TEST_F(SourcesTest, AStreamSharesMemory) {
         Same(reply.result.value_or(FlowResult()).flow,
              Must(client->Flow(image.Slice(i - 1, 200), image.Slice(i, 200), options)).flow));
   }
+}
+
+TEST_F(SourcesTest, AStreamMayBeWrittenFarAheadOfItsReading) {
+  const Tensor frame = image.Slice(0, 80);
+  FlowStream stream = Sharing().OpenFlowStream(
+      {FlowOptions{.levels = 1, .iterations = 1}, {.layout = FlowGrid{16}}});
+  for (int i = 0; i < 20; ++i) ASSERT_TRUE(stream.Send(frame, i));
+  for (int i = 0; i < 20; ++i) EXPECT_EQ(Must(stream.Receive()).value_or(FrameReply()).frame_id, i);
 }
 
 TEST_F(SourcesTest, AWrongSocketIsAnError) {

@@ -1,6 +1,8 @@
 """OpenCV's cascade files, and photographs of people to use them on."""
 
 import os
+import sys
+from pathlib import Path
 
 import cv2
 import numpy as np
@@ -11,14 +13,14 @@ import ocula
 from bench import opencv4
 
 
-def _require(is_there, what):
+def require(is_there, what):
     if not is_there:
         (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{what} is not installed")
 
 
 def cascade_file(name):
     """One of OpenCV's cascades."""
-    _require(opencv4.DATA.is_dir(), "opencv-data")
+    require(opencv4.DATA.is_dir(), "opencv-data")
     return opencv4.cascade_file(name)
 
 
@@ -61,9 +63,16 @@ def in_old_format(path):
     )
 
 
+def with_opencv4():
+    """The changes to a child's environment that make its cv2 OpenCV 4."""
+    require(opencv4.is_installed(), "OpenCV 4")
+    paths = [Path(sys.prefix, "opencv4"), Path(ocula.__file__).parents[1]]
+    return {"PYTHONPATH": os.pathsep.join(map(str, paths))}
+
+
 def opencv_detections(path, cases):
     """What OpenCV 4 finds for each (image, options), as in_order() gives it."""
-    _require(opencv4.is_installed(), "OpenCV 4")
+    require(opencv4.is_installed(), "OpenCV 4")
     found = opencv4.detect([opencv4.Detection(path, *case) for case in cases])
     return [in_order(*each) for each in found]
 

@@ -27,7 +27,8 @@ def shared_client(server):
 
 @pytest.fixture
 def client(shared_client):
-    """A client of the shared server. ocula.cv uses it too."""
+    """A client of the shared server. ocula.cv uses it too, and has not yet warned of anything."""
+    ocula.cv._fallback._warned.clear()
     ocula.cv.set_client(shared_client)
     return shared_client
 

@@ -34,6 +34,8 @@ BAD_USAGE = 2
 # Even root then heeds files' permissions.
 WITHOUT_PRIVILEGE = ["setpriv", "--bounding-set=-dac_override"] * (os.geteuid() == 0)
 PIXEL = np.uint8([[7]])
+# For tests that reach the server through ocula.cv, which would otherwise compare cv2 with itself.
+NO_FALLBACK = pytest.mark.filterwarnings("error::ocula.cv.FallbackWarning")
 
 
 def server_command(**flags):

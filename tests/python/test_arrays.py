@@ -6,7 +6,9 @@ import pytest
 from PIL import Image
 
 import ocula.cv
-from harness import assert_same
+from harness import NO_FALLBACK, assert_same
+
+pytestmark = NO_FALLBACK
 
 
 def read_only(array):

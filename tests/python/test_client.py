@@ -101,11 +101,6 @@ def test_methods_show_their_arguments(client):
     assert list(inspect.signature(client.match).parameters)[:3] == ["query", "train", "norm"]
 
 
-def test_cv_says_where_the_rest_of_opencv_is():
-    with pytest.raises(AttributeError, match=r"no 'imread'.*import cv2"):
-        ocula.cv.imread("a.png")
-
-
 def test_cv_finds_the_server_by_itself_and_needs_no_opencv(server, client, monkeypatch):
     monkeypatch.setenv("OCULA_SERVER", server.address)
     program = (

@@ -1,5 +1,7 @@
 """ocula.cv.BFMatcher against cv2's."""
 
+import contextvars
+import pickle
 import subprocess
 import sys
 
@@ -8,7 +10,10 @@ import numpy as np
 import pytest
 
 import ocula.cv
-from harness import assert_same, data_path
+from harness import NO_FALLBACK, assert_same, data_path
+from ocula.cv import _dmatch
+
+pytestmark = NO_FALLBACK
 
 QUERY, TRAIN = np.float32([[0], [3], [50]]), np.float32([[2], [-5]])
 MASK = np.uint8([[1, 1], [0, 0], [1, 0]])
@@ -189,11 +194,74 @@ def test_many_images_go_in_parts_and_follow_a_change_of_client(server, client, m
 
 def test_a_program_leaves_no_collection_behind(server, scratch, monkeypatch):
     monkeypatch.setenv("OCULA_SERVER", server.address)
-    program = "import ocula.cv as cv; m = cv.BFMatcher(); m.add([[[1.0]]]); print(m.match([[3.0]]))"
+    program = (
+        "import ocula.cv as cv; m = cv.BFMatcher(); m.add([[[1.0]]])\n"
+        "print(m.match([[3.0]])[0].distance)"
+    )
     done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
-    assert ("distance=2.0" in done.stdout, done.stderr, scratch()) == (True, "", [])
+    assert (done.stdout, done.stderr, scratch()) == ("2.0\n", "", [])
 
 
-@pytest.mark.parametrize("arguments", [(), (1, 2, 0.5), (1, 2, 3, 0.5)])
-def test_dmatch_is_built_as_in_opencv(arguments):
-    assert fields(ocula.cv.DMatch(*arguments)) == fields(cv2.DMatch(*arguments))
+def test_freeing_a_matcher_leaves_the_current_context_alone(client, monkeypatch):
+    """Python 3.11 can crash if it does, when the collector runs amid another ContextVar.set."""
+    variable, delete, deleted = contextvars.ContextVar("variable"), ocula.Collection.delete, []
+
+    def delete_and_set(collection, **options):
+        variable.set("set")
+        deleted.append(delete(collection, **options))
+
+    monkeypatch.setattr(ocula.Collection, "delete", delete_and_set)
+    matcher = both([TRAIN])[0]
+    matcher.train()
+    del matcher
+    assert (len(deleted), variable.get("unset")) == (1, "unset")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "keywords"),
+    [
+        ((), {}),
+        ((1, 2, 0.5), {}),
+        ((1, 2, 3, 0.5), {}),
+        ((1, 2), {"_distance": 0.5}),
+        ((), {"_queryIdx": 1, "_trainIdx": 2, "_imgIdx": 3, "_distance": 0.5}),
+    ],
+)
+def test_the_dmatch_of_programs_without_cv2_is_built_as_opencvs(arguments, keywords):
+    ours = _dmatch.DMatch(*arguments, **keywords)
+    assert fields(ours) == fields(cv2.DMatch(*arguments, **keywords))
+    assert ours in {ours}
+
+
+def test_matches_can_be_drawn_hashed_and_pickled(client, stereo):
+    views = [view[100:300, 200:500] for view in stereo]
+    (points, query), (others, train) = (cv2.ORB_create(50).detectAndCompute(v, None) for v in views)
+    ours, theirs = (m.knnMatch(query, train, k=2) for m in both(normType=cv2.NORM_HAMMING))
+    scene, colours = (views[0], points, views[1], others), ((0, 255, 0), (255, 0, 0))
+    assert_same(*(cv2.drawMatchesKnn(*scene, each, None, *colours) for each in (ours, theirs)))
+    assert len({match for pair in ours for match in pair}) == 2 * len(query)
+    assert fields(pickle.loads(pickle.dumps(ours))) == fields(theirs)
+
+
+@pytest.mark.parametrize(
+    "kind",
+    [*range(2, 7), "BruteForce"]
+    + [f"BruteForce-{norm}" for norm in ("L1", "SL2", "Hamming", "HammingLUT", "Hamming(2)")],
+)
+def test_matchers_are_made_by_kind(client, random, kind):
+    query, train = random.integers(0, 256, (2, 9, 32), np.uint8)
+    keyword = "descriptorMatcherType" if isinstance(kind, str) else "matcherType"
+    for ours in (
+        ocula.cv.DescriptorMatcher_create(kind),
+        ocula.cv.DescriptorMatcher.create(**{keyword: kind}),
+    ):
+        assert type(ours) is ocula.cv.BFMatcher
+        agree((ours, cv2.DescriptorMatcher_create(kind)), lambda m: m.knnMatch(query, train, 2))
+
+
+def test_umats_and_empty_masks_are_served(client):
+    matcher = ocula.cv.BFMatcher()
+    matcher.add([cv2.UMat(TRAIN)])
+    masked = fields(cv2.BFMatcher().match(QUERY, TRAIN, MASK))
+    assert fields(matcher.match(cv2.UMat(QUERY), [cv2.UMat(MASK)])) == masked
+    assert fields(matcher.match(QUERY, TRAIN, MASK[:0])) == fields(matcher.match(QUERY)) != masked

@@ -16,8 +16,10 @@ from cascades import (
     opencv_detections,
     photographs,
 )
-from harness import SERVICE, Server, assert_same
+from harness import NO_FALLBACK, SERVICE, Server, assert_same
 from ocula.v1 import cascade_pb2
+
+pytestmark = NO_FALLBACK
 
 SERIAL_NUMBERS = itertools.count()
 OPTIONS = [

@@ -168,7 +168,7 @@ def test_every_step_is_documented():
 
 def test_every_function_of_cv_is_documented():
     names = [name for name, value in vars(ocula.cv).items() if callable(value) and name[0] != "_"]
-    words = re.findall(r"\w+", (DOCS / "clients.md").read_text())
+    words = re.findall(r"\w+", (DOCS / "opencv.md").read_text())
     assert {name.removesuffix("_create") for name in names} <= set(words)
 
 

@@ -8,7 +8,9 @@ import pytest
 
 import ocula
 import ocula.cv
-from harness import Server, assert_same, data_path, endpoint_distance
+from harness import NO_FALLBACK, Server, assert_same, data_path, endpoint_distance
+
+pytestmark = NO_FALLBACK
 
 DEFAULTS = (0.5, 5, 13, 10, 5, 1.1, 0)
 MIDDLEBURY = ["RubberWhale", "Venus", "Urban2"]

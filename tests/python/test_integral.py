@@ -9,7 +9,9 @@ import pytest
 
 import ocula
 import ocula.cv
-from harness import assert_same, random_image
+from harness import NO_FALLBACK, assert_same, random_image
+
+pytestmark = NO_FALLBACK
 
 
 def test_a_photograph_equals_opencv(client, stereo):

@@ -7,7 +7,10 @@ from skimage import data
 
 import ocula
 import ocula.cv
-from harness import Server, assert_same, random_image
+from harness import NO_FALLBACK, Server, assert_same, random_image
+from ocula.cv import _constants, _elements
+
+pytestmark = NO_FALLBACK
 
 SHAPES = {
     cv2.MORPH_RECT: ocula.rectangle,
@@ -142,7 +145,7 @@ def test_local_elements_equal_opencvs(shape):
     for size in [*np.ndindex(24, 24), (100, 100), (510, 510), (254, 76)]:
         size = (size[0] + 1, size[1] + 1)
         assert_same(
-            ocula.cv.getStructuringElement(shape, size), cv2.getStructuringElement(shape, size)
+            _elements.getStructuringElement(shape, size), cv2.getStructuringElement(shape, size)
         )
 
 
@@ -190,6 +193,6 @@ def test_cv_takes_what_opencv_takes(client, stereo, name):
 
 def test_cv_constants_are_opencvs():
     # OpenCV 5 has no cascades, and their flags have no effect.
-    names = [name for name in dir(ocula.cv) if name.isupper() and not name.startswith("CASCADE_")]
+    names = [name for name in dir(_constants) if not name.startswith(("_", "CASCADE_"))]
     assert len(names) > 20
     assert {n: getattr(ocula.cv, n) for n in names} == {n: getattr(cv2, n) for n in names}

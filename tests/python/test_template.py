@@ -10,8 +10,10 @@ import pytest
 
 import ocula
 import ocula.cv
-from harness import SERVICE, assert_same
+from harness import NO_FALLBACK, SERVICE, assert_same
 from ocula.v1 import pipeline_pb2
+
+pytestmark = NO_FALLBACK
 
 METHODS = ["SQDIFF", "SQDIFF_NORMED", "CCORR", "CCORR_NORMED", "CCOEFF", "CCOEFF_NORMED"]
 PLACES = [(10, 5), (61, 8), (30, 50)]
@@ -38,10 +40,11 @@ def test_a_photograph_equals_opencv(client, stereo, random, name, mask_type, dty
     assert getattr(ocula.cv, f"TM_{name}") == method
     ours = ocula.cv.matchTemplate(image, template, method, mask=mask)
     theirs = cv2.matchTemplate(image, template, method, mask=mask)
-    if name == "SQDIFF_NORMED":
-        theirs = np.minimum(theirs, 1)
     assert (ours.dtype, ours.shape) == (theirs.dtype, theirs.shape)
     assert abs(ours - theirs).max() <= 1e-4 * abs(theirs).max()
+    if name == "SQDIFF_NORMED":  # The client's own scores are at most 1, even with a mask.
+        own = client.match_template(image, template, name, mask=mask, keep_channels=True)
+        assert abs(own - np.minimum(theirs, 1)).max() <= 1e-4 * min(theirs.max(), 1)
 
 
 def test_an_exact_match_differs_by_nothing(client, stereo):

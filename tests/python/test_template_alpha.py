@@ -9,7 +9,9 @@ import pytest
 import ocula
 import ocula.cv
 from cascades import astronaut
-from harness import assert_same
+from harness import NO_FALLBACK, assert_same
+
+pytestmark = NO_FALLBACK
 
 PLACE = (140, 90)
 

@@ -7,7 +7,9 @@ from skimage import data, filters
 
 import ocula
 import ocula.cv
-from harness import assert_same, endpoint_distance
+from harness import NO_FALLBACK, assert_same, endpoint_distance
+
+pytestmark = NO_FALLBACK
 
 FLOAT_MAX = np.finfo(np.float32).max
 NO_DATA = [-FLOAT_MAX, FLOAT_MAX, 1e30, 9.96921e36, -1e20]

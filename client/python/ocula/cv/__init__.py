@@ -1,28 +1,65 @@
-"""cv2's own names and signatures, computed by an Ocula server.
+"""cv2, with its heavy functions computed by an Ocula server.
 
     import ocula.cv as cv2
 
-Calls go to $OCULA_SERVER, or else 127.0.0.1:50051, unless `set_client` says otherwise. OpenCV
-itself is not needed, and the rest of it, such as `imread`, is not here.
+`SERVED` lists what goes to the server, which is $OCULA_SERVER, or else 127.0.0.1:50051, unless
+`set_client` says otherwise. Every other name is cv2's own, imported on first use. A call that the
+server cannot do goes to cv2 too, with one `FallbackWarning` for each kind.
 """
 
+import sys as _sys
 import typing as _typing
 
-from ocula._errors import Error as error
-from ocula.cv._cascade import CascadeClassifier
+if _typing.TYPE_CHECKING:
+    from ocula.cv._cv2_names import *
+
+from ocula.cv import _namespace
+from ocula.cv._cascade import CascadeClassifier as CascadeClassifier
+from ocula.cv._client import set_client as set_client
 from ocula.cv._constants import *
-from ocula.cv._flow import calcOpticalFlowFarneback
-from ocula.cv._integral import integral, integral2, integral3
-from ocula.cv._matching import BFMatcher, BFMatcher_create, DMatch
-from ocula.cv._morphology import dilate, erode, getStructuringElement, morphologyEx
-from ocula.cv._shared import set_client
-from ocula.cv._template import matchTemplate
+from ocula.cv._fallback import FallbackWarning as FallbackWarning
+from ocula.cv._flow import FarnebackOpticalFlow as FarnebackOpticalFlow
+from ocula.cv._flow import FarnebackOpticalFlow_create as FarnebackOpticalFlow_create
+from ocula.cv._flow import calcOpticalFlowFarneback as calcOpticalFlowFarneback
+from ocula.cv._integral import integral as integral
+from ocula.cv._integral import integral2 as integral2
+from ocula.cv._integral import integral3 as integral3
+from ocula.cv._matching import BFMatcher as BFMatcher
+from ocula.cv._matching import BFMatcher_create as BFMatcher_create
+from ocula.cv._matching import DescriptorMatcher as DescriptorMatcher
+from ocula.cv._matching import DescriptorMatcher_create as DescriptorMatcher_create
+from ocula.cv._morphology import dilate as dilate
+from ocula.cv._morphology import erode as erode
+from ocula.cv._morphology import morphologyEx as morphologyEx
+from ocula.cv._template import matchTemplate as matchTemplate
 
-# Type checkers would take it to mean that every name exists.
-if not _typing.TYPE_CHECKING:
+SERVED: _typing.Final = (
+    "BFMatcher",
+    "BFMatcher_create",
+    "CascadeClassifier",
+    "DescriptorMatcher",
+    "DescriptorMatcher_create",
+    "FarnebackOpticalFlow",
+    "FarnebackOpticalFlow_create",
+    "calcOpticalFlowFarneback",
+    "dilate",
+    "erode",
+    "integral",
+    "integral2",
+    "integral3",
+    "matchTemplate",
+    "morphologyEx",
+)
 
-    def __getattr__(name: str) -> _typing.NoReturn:
-        raise AttributeError(
-            f"ocula.cv has no {name!r}, as it has only what an Ocula server computes; "
-            "import cv2 beside it for the rest of OpenCV"
-        )
+
+def __getattr__(name: str) -> _typing.Any:
+    if name == "__all__":
+        return list(filter(_namespace.suits_star_import, __dir__()))
+    return _namespace.look_up(name)
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *_namespace.public_names()})
+
+
+_sys.meta_path.insert(0, _namespace.SubmoduleFinder())

@@ -1,4 +1,4 @@
-"""The values that cv2 gives these names."""
+"""The constants that the served calls take, with cv2's values, so that they need no cv2."""
 
 CV_8U = 0
 CV_16U = 2
@@ -15,6 +15,13 @@ NORM_L2 = 4
 NORM_L2SQR = 5
 NORM_HAMMING = 6
 NORM_HAMMING2 = 7
+
+DESCRIPTOR_MATCHER_FLANNBASED = DescriptorMatcher_FLANNBASED = 1
+DESCRIPTOR_MATCHER_BRUTEFORCE = DescriptorMatcher_BRUTEFORCE = 2
+DESCRIPTOR_MATCHER_BRUTEFORCE_L1 = DescriptorMatcher_BRUTEFORCE_L1 = 3
+DESCRIPTOR_MATCHER_BRUTEFORCE_HAMMING = DescriptorMatcher_BRUTEFORCE_HAMMING = 4
+DESCRIPTOR_MATCHER_BRUTEFORCE_HAMMINGLUT = DescriptorMatcher_BRUTEFORCE_HAMMINGLUT = 5
+DESCRIPTOR_MATCHER_BRUTEFORCE_SL2 = DescriptorMatcher_BRUTEFORCE_SL2 = 6
 
 MORPH_ERODE = 0
 MORPH_DILATE = 1

@@ -6,14 +6,24 @@ import sys
 from collections.abc import Sequence
 
 import numpy as np
-from numpy.typing import ArrayLike
 
-from ocula import _wire
 from ocula._errors import InvalidArgumentError
 from ocula._operations.morphology import Border, Operation, as_mask
 from ocula._results import Array
 from ocula.cv import _constants as cv
-from ocula.cv._shared import deliver, get_client, translate
+from ocula.cv._client import get_client
+from ocula.cv._conventions import (
+    Input,
+    Output,
+    as_array,
+    as_matrix,
+    deliver,
+    is_empty,
+    is_finite,
+    translate,
+)
+from ocula.cv._elements import resolve_anchor
+from ocula.cv._fallback import prefer_cv2, served
 
 _OPERATIONS: dict[int, Operation] = {
     cv.MORPH_ERODE: "erode",
@@ -25,114 +35,120 @@ _OPERATIONS: dict[int, Operation] = {
     cv.MORPH_BLACKHAT: "blackhat",
     cv.MORPH_HITMISS: "hitmiss",
 }
-_SHAPES = {
-    cv.MORPH_RECT: "rectangle",
-    cv.MORPH_CROSS: "cross",
-    cv.MORPH_ELLIPSE: "ellipse",
-    cv.MORPH_DIAMOND: "diamond",
-}
 _BORDERS: dict[int, Border] = {
     cv.BORDER_CONSTANT: "constant",
     cv.BORDER_REPLICATE: "replicate",
     cv.BORDER_REFLECT: "reflect",
     cv.BORDER_REFLECT_101: "reflect_101",
 }
+# How OpenCV spells its default border, which takes no part.
+_DEFAULT_VALUE = [sys.float_info.max] * 4
+_SQUARE = np.ones((3, 3), np.uint8)
 
 BorderValue = float | Sequence[float] | None
 
 
-def _resolve_anchor(anchor: Sequence[int] | None, width: int, height: int) -> tuple[int, int]:
-    x, y = (-1, -1) if anchor is None else _wire.pair(anchor, "anchor")
-    return width // 2 if x == -1 else x, height // 2 if y == -1 else y
+def _channel_values(value: BorderValue, image: Array) -> list[float] | None:
+    """A constant border's value in each channel, or None for the default border."""
+    given = [] if value is None else np.ravel(as_array(value, "borderValue")).tolist()
+    if given in ([], _DEFAULT_VALUE):
+        return None
+    channels = image.shape[2] if image.ndim > 2 else 1
+    if channels > 4:
+        raise InvalidArgumentError(f"src has {channels} channels; it may have up to 4")
+    if isinstance(value, Sequence) and len(given) < channels:
+        prefer_cv2("borderValue has fewer values than src has channels")  # Its releases differ.
+    if max(map(abs, given)) >= 2**31:
+        prefer_cv2("borderValue is beyond the range that cv2 rounds correctly")
+    # So one number is the first channel's, and the others have 0.
+    return [*given, 0, 0, 0][:channels]
 
 
-def _resolve_border(border_type: int, value: BorderValue, channels: int) -> tuple[Border, float]:
-    border = translate(_BORDERS, border_type & ~cv.BORDER_ISOLATED, "borderType")
-    if border != "constant":
-        return border, 0
-    # The largest float is how OpenCV spells its default.
-    given = np.ravel(sys.float_info.max if value is None else value)[:channels].tolist()
-    if len(set(given)) != 1:
-        raise InvalidArgumentError(f"borderValue is {value!r}; every channel must have one value")
-    return ("ignore", 0) if given[0] == sys.float_info.max else (border, given[0])
-
-
-def getStructuringElement(
-    shape: int, ksize: Sequence[int], anchor: Sequence[int] = (-1, -1)
-) -> Array:
-    """A uint8 mask of one of the standard shapes. No server is needed."""
-    name = translate(_SHAPES, shape, "shape")
-    width, height = _wire.pair(ksize, "ksize")
-    anchor_x, anchor_y = _resolve_anchor(anchor, width, height)
-    if not (0 <= anchor_x < width and 0 <= anchor_y < height):
-        raise InvalidArgumentError(f"ksize is {ksize!r}; it must be positive and hold the anchor")
-    y, x = np.indices((height, width))
-    across, down = abs(x - width // 2), abs(y - height // 2)
-    if name == "cross":
-        cells = (x == anchor_x) | (y == anchor_y)
-    elif name == "diamond":
-        cells = across + down <= height // 2
-    elif name == "ellipse":
-        square = (height // 2) ** 2
-        cells = across <= np.rint(width // 2 * np.sqrt((square - down**2) / max(square, 1)))
-    else:
-        cells = np.ones((height, width), bool)
-    return np.asarray(cells, np.uint8)
-
-
-def morphologyEx(
-    src: ArrayLike,
+def _filter(
+    src: Input,
     op: int,
-    kernel: ArrayLike | None,
-    dst: Array | None = None,
+    kernel: Input | None,
+    dst: Output,
+    anchor: Sequence[int] | None,
+    iterations: int,
+    border_type: int,
+    border_value: BorderValue,
+) -> Array:
+    image = as_array(src, "src")
+    operation = translate(_OPERATIONS, op, "op")
+    mask = _SQUARE if is_empty(kernel) else as_mask(as_matrix(kernel), "kernel")
+    x, y = resolve_anchor(anchor, mask.shape[1], mask.shape[0])
+    border = translate(_BORDERS, border_type & ~cv.BORDER_ISOLATED, "borderType")
+    values = _channel_values(border_value, image) if border == "constant" else [0.0]
+    if not is_finite(image):
+        prefer_cv2("src has NaN or infinity")
+
+    def run(pixels: Array, value: float | None) -> Array:
+        return get_client().morphology(
+            pixels,
+            operation,
+            mask,
+            anchor=(x, y),
+            iterations=iterations,
+            border="ignore" if value is None else border,
+            border_value=value or 0,
+        )
+
+    if values is None:
+        result = run(image, None)
+        # A window that lies wholly outside has infinity here, and the largest float in cv2.
+        if not mask[y, x] and not is_finite(result):
+            prefer_cv2("the kernel leaves some pixels with no neighbours")
+    elif len(set(values)) == 1:
+        result = run(image, values[0])
+    else:  # The server takes one value, and channels are filtered independently.
+        result = np.empty(image.shape, image.dtype.newbyteorder("="))
+        for value in set(values):
+            channels = [channel for channel, own in enumerate(values) if own == value]
+            result[..., channels] = run(image[..., channels], value)
+    return deliver(result, dst, src, kernel)
+
+
+@served
+def morphologyEx(
+    src: Input,
+    op: int,
+    kernel: Input | None,
+    dst: Output = None,
     anchor: Sequence[int] | None = (-1, -1),
     iterations: int = 1,
     borderType: int = cv.BORDER_CONSTANT,
     borderValue: BorderValue = None,
 ) -> Array:
     """Erosion, dilation, or an operation made of them."""
-    image = _wire.as_array(src, "src")
-    mask = np.ones((3, 3)) if kernel is None or not np.size(kernel) else as_mask(kernel, "kernel")
-    border, value = _resolve_border(
-        borderType, borderValue, image.shape[2] if image.ndim > 2 else 1
-    )
-    result = get_client().morphology(
-        image,
-        translate(_OPERATIONS, op, "op"),
-        mask,
-        anchor=_resolve_anchor(anchor, mask.shape[1], mask.shape[0]),
-        iterations=iterations,
-        border=border,
-        border_value=value,
-    )
-    return deliver(result, dst)
+    return _filter(src, op, kernel, dst, anchor, iterations, borderType, borderValue)
 
 
+@served
 def erode(
-    src: ArrayLike,
-    kernel: ArrayLike | None,
-    dst: Array | None = None,
+    src: Input,
+    kernel: Input | None,
+    dst: Output = None,
     anchor: Sequence[int] | None = (-1, -1),
     iterations: int = 1,
     borderType: int = cv.BORDER_CONSTANT,
     borderValue: BorderValue = None,
 ) -> Array:
     """The minimum under the kernel."""
-    return morphologyEx(
-        src, cv.MORPH_ERODE, kernel, dst, anchor, iterations, borderType, borderValue
-    )
+    anchor = None if is_empty(kernel) else anchor  # As in cv2, but not in its morphologyEx.
+    return _filter(src, cv.MORPH_ERODE, kernel, dst, anchor, iterations, borderType, borderValue)
 
 
+@served
 def dilate(
-    src: ArrayLike,
-    kernel: ArrayLike | None,
-    dst: Array | None = None,
+    src: Input,
+    kernel: Input | None,
+    dst: Output = None,
     anchor: Sequence[int] | None = (-1, -1),
     iterations: int = 1,
     borderType: int = cv.BORDER_CONSTANT,
     borderValue: BorderValue = None,
 ) -> Array:
     """The maximum under the kernel."""
-    return morphologyEx(
-        src, cv.MORPH_DILATE, kernel, dst, anchor, iterations, borderType, borderValue
-    )
+    anchor = None if is_empty(kernel) else anchor  # As in cv2, but not in its morphologyEx.
+    return _filter(src, cv.MORPH_DILATE, kernel, dst, anchor, iterations, borderType, borderValue)

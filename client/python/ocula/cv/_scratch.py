@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextvars
 import threading
 import uuid
 from collections.abc import Callable, Iterator
@@ -15,7 +16,8 @@ from ocula._client import Client
 from ocula._collection import Collection
 from ocula._errors import Error, NotFoundError, PermissionDeniedError
 from ocula._results import Array
-from ocula.cv._shared import get_client
+from ocula.cv._client import get_client
+from ocula.cv._conventions import as_matrix
 
 # How long a collection outlives a process that dies without deleting it.
 _TTL_SECONDS = 3600
@@ -26,13 +28,10 @@ _BATCH_BYTES = 16 << 20
 
 
 def _delete(collection: Collection) -> None:
+    # The collector may run this amid a ContextVar.set, which in Python 3.11 crashes if the call
+    # sets another in the same context.
     with suppress(Error):
-        collection.delete(timeout=_DELETE_SECONDS)
-
-
-def _as_matrix(image: Array | None) -> Array | None:
-    # A list of vectors would be taken for one image's rows.
-    return image.reshape(1, -1) if image is not None and image.ndim == 1 and image.size else image
+        contextvars.Context().run(collection.delete, timeout=_DELETE_SECONDS)
 
 
 def _batches(images: list[Array | None]) -> Iterator[list[Array | None]]:
@@ -90,7 +89,7 @@ class ScratchImages(_forks.ForkAware):
                 return self._use_collection(search)
             except PermissionDeniedError:
                 self._read_only_client = client
-        images = [_as_matrix(image) for image in self.images]
+        images = [as_matrix(image) for image in self.images]
         return search(images, range(len(images)))
 
     def _in_forked_child(self) -> None:
@@ -121,7 +120,7 @@ class ScratchImages(_forks.ForkAware):
 
     def _send_rest(self, collection: Collection) -> Collection:
         try:
-            for batch in _batches(self._images[self._sent :]):
+            for batch in _batches([as_matrix(image) for image in self._images[self._sent :]]):
                 self._sent = collection.add_many(batch).stop
         except BaseException:
             self._drop_collection()  # The batch may have been stored, or not.

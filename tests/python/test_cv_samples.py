@@ -1,0 +1,92 @@
+"""OpenCV's own samples, from Debian's opencv-doc, with only their import of cv2 changed."""
+
+import pickle
+import re
+import subprocess
+import sys
+
+import cv2
+import numpy as np
+import pytest
+
+import cv_samples
+import ocula.cv
+from bench import opencv4
+from cascades import astronaut, require, with_opencv4
+from harness import BIN, environment
+
+EXAMPLES = BIN.parent / "tools/opencv-doc/usr/share/doc/opencv-doc/examples"
+# The keys to press, the arguments, and the RPC that the server must get.
+SAMPLES = {
+    "asift.py": ("", "--feature=orb small1.png small2.png", "Match"),
+    "coherence.py": ("", "small1.png", "Morphology"),
+    "facedetect.py": (" ", "", "Detect"),
+    "find_obj.py": ("", "--feature=sift", "Match"),
+    "morphology.py": ("1211211", "small1.png", "Morphology"),
+    "mouse_and_match.py": ("", "--input=../data/portrait", "MatchTemplate"),
+    "opt_flow.py": ("12", "", "Flow"),
+    "squares.py": ("", "", "Morphology"),
+    "stitching_detailed.py": ("", "../data/view1.png ../data/view2.png", "Morphology"),
+    "text_skewness_correction.py": ("", "", "Morphology"),
+}
+# These draw floats, so a rounding may move a pixel. The others' pictures must be identical.
+DRAW_FLOATS = {"mouse_and_match.py", "opt_flow.py"}
+# The samples are OpenCV 4's, and these fail with plain OpenCV 5.
+NEED_OPENCV_4 = {"facedetect.py"}
+
+
+@pytest.fixture(scope="module")
+def sources():
+    require(EXAMPLES.is_dir(), "opencv-doc, which scripts/test fetches,")
+    return {path.name: path.read_text() for path in (EXAMPLES / "python").glob("*.py")}
+
+
+@pytest.fixture(scope="module")
+def folder(sources, stereo, tmp_path_factory):
+    """The samples as they are and changed, beside their data."""
+    root = tmp_path_factory.mktemp("samples")
+    for name in ("plain", "changed", "data", "data/portrait"):
+        (root / name).mkdir()
+    for name, source in sources.items():
+        (root / "plain" / name).write_text(source)
+        (root / "changed" / name).write_text(source.replace("import cv2 as", "import ocula.cv as"))
+    for path in (*(EXAMPLES / "data").iterdir(), *opencv4.DATA.glob("*cascades")):
+        (root / "data" / path.name).symlink_to(path)
+    # Debian leaves lena.jpg out, and small pictures keep the slowest samples quick.
+    made = {"lena.jpg": astronaut(), "small1.png": stereo[0][99:259, 200:400]}
+    made |= {"small2.png": stereo[1][99:259, 160:360], "portrait/a.png": astronaut()[:256]}
+    made |= {"view1.png": stereo[0][:300, :400], "view2.png": stereo[0][:300, 150:550]}
+    for name, picture in made.items():
+        (root / "data" / name).unlink(missing_ok=True)
+        cv2.imwrite(root / "data" / name, picture)
+    return root
+
+
+def test_every_sample_that_uses_a_served_name_is_run(sources):
+    served = re.compile(rf"cv\.({'|'.join(ocula.cv.SERVED)})\b|from find_obj import")
+    assert {name for name, source in sources.items() if served.search(source)} == set(SAMPLES)
+
+
+@pytest.mark.parametrize("sample", SAMPLES)
+def test_a_sample_shows_what_it_does_with_cv2(server, client, folder, sample):
+    keys, arguments, rpc = SAMPLES[sample]
+    changes = {
+        "OCULA_SERVER": server.address,
+        **(with_opencv4() if sample in NEED_OPENCV_4 else {}),
+    }
+
+    def answered():
+        return server.metric("grpc_server_handled_total", grpc_method=rpc, grpc_code="OK")
+
+    before = answered()
+    command = [sys.executable, cv_samples.__file__, keys, sample, *arguments.split()]
+    subprocess.run(command, cwd=folder, env=environment(changes), check=True)
+    assert answered() > before
+
+    theirs, ours = pickle.loads((folder / "shown").read_bytes())
+    assert [each.shape for each in ours] == [each.shape for each in theirs] != []
+    for our_picture, their_picture in zip(ours, theirs, strict=True):
+        if sample in DRAW_FLOATS:
+            assert np.mean(cv2.absdiff(our_picture, their_picture) > 1) < 0.001
+        else:
+            assert np.array_equal(our_picture, their_picture)

@@ -161,7 +161,11 @@ absl::StatusOr<Regions::OpenOffer> Regions::Redeem(absl::string_view ticket, con
   return offer;
 }
 
-absl::Status Regions::MakeRoom(Caller asker, int64_t size, const std::set<uint64_t>& streamers) {
+absl::Status Regions::MakeRoom(Caller asker, int64_t size, bool was_offered,
+                               const std::set<uint64_t>& streamers) {
+  // A client's first region is a third of its next. Without a margin, many alike would keep taking
+  // each other's.
+  const int64_t claim = was_offered ? 4 * std::min(size, options_.max_bytes) : size;
   std::vector<Region*> staying, leaving;
   FairShare counts, sizes;
   for (const auto& [handle, region] : by_handle_) {
@@ -178,7 +182,7 @@ absl::Status Regions::MakeRoom(Caller asker, int64_t size, const std::set<uint64
        count >= options_.max_regions || size > options_.max_bytes - bytes; --count) {
     const bool are_too_many = count >= options_.max_regions;
     const auto greediest =
-        are_too_many ? counts.WhoGivesWay(asker, 1) : sizes.WhoGivesWay(asker, size);
+        are_too_many ? counts.WhoGivesWay(asker, 1) : sizes.WhoGivesWay(asker, claim);
     if (!greediest) {
       return absl::UnavailableError(
           are_too_many ? absl::StrCat("there are too many regions; max_shm_regions is ",
@@ -194,7 +198,11 @@ absl::Status Regions::MakeRoom(Caller asker, int64_t size, const std::set<uint64
     leaving.push_back(*newest);
     staying.erase(newest);
   }
-  for (Region* region : leaving) region->is_withdrawn = true;
+  std::erase_if(by_handle_, [&](const auto& each) {
+    const bool is_leaving = std::ranges::count(leaving, each.second.get()) > 0;
+    if (is_leaving) removed_.push_back(each.second);
+    return is_leaving;
+  });
   return absl::OkStatus();
 }
 
@@ -207,8 +215,11 @@ absl::StatusOr<std::string> Regions::Add(const FileDescriptor& memory, const ucr
   lock.unlock();
   OCULA_ASSIGN_OR_RETURN(const int64_t size, SafeSizeOf(memory));
   lock.lock();
-  OCULA_RETURN_IF_ERROR(MakeRoom(offer.owner.caller, size, streamers));
+  OCULA_RETURN_IF_ERROR(MakeRoom(offer.owner.caller, size, !ticket.empty(), streamers));
   lock.unlock();
+  Sweep();
+  if (count() >= options_.max_regions || size > options_.max_bytes - bytes())
+    return absl::UnavailableError("the regions that have given way are still in use");
   void* mapped = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_SHARED, memory.get(), 0);
   if (mapped == MAP_FAILED)
     return Invalid(absl::ErrnoToStatus(errno, "the memfd cannot be mapped for writing").message());

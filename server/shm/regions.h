@@ -95,7 +95,8 @@ class Regions {
   // These three need the mutex.
   absl::StatusOr<OpenOffer> Redeem(absl::string_view ticket, const ucred& process);
   Caller CallerOf(const ucred& process) const;
-  absl::Status MakeRoom(Caller asker, int64_t size, const std::set<uint64_t>& streamers);
+  absl::Status MakeRoom(Caller asker, int64_t size, bool was_offered,
+                        const std::set<uint64_t>& streamers);
 
   const SharedMemoryOptions options_;
   const Pinner pin_;

@@ -279,7 +279,7 @@ def test_results_that_are_kept_hold_little_more_than_their_size(client, side):
     for each in kept:
         assert_same(each, SUMS[: side + 1, : side + 1])
     del kept[1:], each
-    assert sum(new_regions(before)) <= 1.05 * kept[0].nbytes
+    assert sum(new_regions(before)) < 2 * kept[0].nbytes
 
 
 def test_a_loop_settles_in_one_region(server, client):

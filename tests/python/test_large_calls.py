@@ -1,4 +1,4 @@
-"""The C++ client's own connections for large calls, which all but its first take."""
+"""The C++ client's large calls, among proxies, tokens and servers that come and go."""
 
 import json
 import subprocess
@@ -47,13 +47,13 @@ def test_no_call_is_lost_as_connections_age(erosion):
     """A load repeats no call."""
     with Server(max_connection_age="1s") as server:
         server.ready_client().close()
-        assert_all_right(server.address, erosion, "--duration=2.5")
+        assert_all_right(server.address, erosion, "--duration=2.5", env={"OCULA_SHM_SOCKET": "off"})
 
 
 @pytest.mark.parametrize("shares_memory", [False, True])
 def test_calls_return_to_a_server_that_has_crashed(erosion, tmp_path, shares_memory):
-    flags = {"listen": f"unix:{tmp_path}/grpc", "shm_socket": tmp_path / "shm"}
-    sharing = [f"--shm_socket={flags['shm_socket']}"] * shares_memory
+    flags = {"listen": f"unix:{tmp_path}/grpc"}
+    sharing = [] if shares_memory else ["--shm_socket=off"]
     words = [f"--server={flags['listen']}", *sharing, "load", "--duration=300", *erosion[0]]
 
     def is_serving(server):

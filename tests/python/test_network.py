@@ -89,7 +89,7 @@ def test_floats_that_are_bytes_cross_as_bytes(server, client, sift, tmp_path):
         assert_same(remote.match(*sift, k=2), expected)
         gallery.add(sift[1])
         assert_same(remote.match(sift[0], gallery, k=2), expected)
-        run_command("--server", tap.address, "match", a, b, "--k=2", "-o", out)
+        run_command("--server", tap.address, "match", a, b, "-k", "2", "-o", out)
         run_command("--server", tap.address, "collection", "add", gallery.name, a)
         assert 7 * sift[0].size < tap.sent < 7.2 * sift[0].size
         assert_same(np.load(out)["distance"], expected["distance"])

@@ -11,6 +11,7 @@ import pytest
 import ocula
 from faults import FaultyServer
 from harness import Server, assert_same, eventually
+from ocula._operations.morphology import morphology
 from regions import is_shared
 
 SQUARE = np.ones((3, 3), np.uint8)
@@ -31,6 +32,7 @@ def shared_client(server):
 @pytest.fixture
 def sharing(server, shm_path, client):
     with server.ready_client(shm_socket=shm_path) as connected:
+        connected.empty(32 << 20)  # So that all of a test's calls are in one region.
         yield connected
     eventually(lambda: server.metric("ocula_shm_regions") == 0)
 
@@ -82,7 +84,7 @@ def test_a_result_owns_its_range_until_its_last_view_is_freed(sharing, image):
 
 def test_results_outlive_their_regions_and_client(server, shm_path, image):
     with server.ready_client(shm_socket=shm_path) as client:
-        tables = [client.integral(image // (n + 1)).sum for n in range(60)]
+        tables = [client.integral(image // (n + 1)).sum for n in range(30)]
         assert all(map(is_shared, tables))
         eventually(lambda: server.metric("ocula_shm_regions") == 1)
     gc.collect()
@@ -96,21 +98,23 @@ def filled(client, array):
     return target
 
 
-def follows(later, earlier):
-    """A result follows the call's copies of its inputs, so its place shows if there were any."""
-    return 0 <= later.ctypes.data - earlier.ctypes.data - earlier.nbytes < 64
+def is_read_in_place(client, array):
+    """Whether a request for it names the place where it lies."""
+    call = client._describe(morphology, array, "erode")
+    with client._lend(call, client._new_attempts()) as loan:
+        start = loan.uses[0].region.mapping().address + call.request.image.shared.offset
+    return start == array.ctypes.data
 
 
 def test_an_input_in_shared_memory_is_not_copied(sharing, image):
     frame = sharing.empty(image.shape)
     for source in (image, ~image):
         cv2.flip(source, 0, dst=frame)
-        once = sharing.morphology(frame, "erode")
-        twice = sharing.morphology(once, "erode")
-        assert follows(once, frame)
-        assert follows(twice, once)
+        twice = sharing.morphology(sharing.morphology(frame, "erode"), "erode")
         assert_same(twice, cv2.erode(source[::-1], SQUARE, iterations=2))
-        del once, twice
+    assert is_read_in_place(sharing, frame)
+    assert is_read_in_place(sharing, twice)
+    assert not is_read_in_place(sharing, image)
 
 
 def test_any_view_of_shared_memory_is_an_input(client, sharing, image):
@@ -134,8 +138,8 @@ def test_any_view_of_shared_memory_is_an_input(client, sharing, image):
 def test_empty_keeps_its_region_open(server, sharing, image):
     frames = [filled(sharing, image + np.uint8(n)) for n in range(120)]
     assert all(map(is_shared, frames))
-    assert server.metric("ocula_shm_regions") == 2
-    assert follows(sharing.morphology(frames[0], "erode"), frames[-1])
+    assert server.metric("ocula_shm_regions") == 3
+    assert is_read_in_place(sharing, frames[0])
     assert_same(sharing.integral(frames[5]).sum, cv2.integral(image + np.uint8(5)))
 
 

@@ -26,6 +26,7 @@ def server(shm_path):
 
 def prime(client):
     """The first call shows the server that the client may reach it, and the second opens a line."""
+    client.empty(16 << 20)  # So that both use one region.
     for _ in range(2):
         assert_same(client.integral(IMAGE).sum, SUMS)
 
@@ -80,6 +81,7 @@ def test_closing_cancels_a_call(server, sharing, pool):
 def test_asyncio_waits_without_blocking_its_loop(server, shm_path):
     async def run():
         async with ocula.AsyncClient(server.address, shm_socket=shm_path) as client:
+            client.empty(32 << 20)
             await client.integral(IMAGE)
             with server.suffering("hold"):
                 calls = [asyncio.create_task(client.integral(IMAGE)) for _ in range(2)]
@@ -102,7 +104,8 @@ def test_a_list_of_replicas_keeps_to_grpc(server, shm_path):
 
 
 def test_calls_go_on_when_the_server_has_no_more_connections(server, shm_path, sharing):
-    greeting = f"ocula/1 calls {sharing._lines.handle}".encode()
+    region = sharing._shared_memory.regions._regions[-1]
+    greeting = f"ocula/1 calls {region.handle}".encode()
     with ExitStack() as stack, server.ready_client(shm_socket=shm_path, retries=0) as other:
         while offer(stack, shm_path, [], greeting)[1] == "ok ":
             pass

@@ -159,8 +159,10 @@ bool SharedMemory::LendInPlace(v1::Tensor& field, Loan& loan) {
 int64_t SharedMemory::GuessReplyBytes(Kind kind, int64_t request_bytes) {
   const std::lock_guard lock(ratios_mutex_);
   const auto known = reply_ratios_.find(kind);
-  // At first it is that of most operations: float32 or int32 for each byte.
-  const double ratio = known != reply_ratios_.end() ? known->second : 4;
+  // At first it is that of most operations: float32 or int32 for each byte. A stream's flow has
+  // only one frame in its request, and so twice that.
+  const double first_guess = kind->name().ends_with("StreamRequest") ? 8 : 4;
+  const double ratio = known != reply_ratios_.end() ? known->second : first_guess;
   const double bytes = 1.02 * ratio * static_cast<double>(request_bytes);
   return Aligned(static_cast<int64_t>(std::min<double>(bytes, kMostGuess)));
 }

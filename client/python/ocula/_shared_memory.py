@@ -207,9 +207,11 @@ class SharedMemory:
     def _guess_reply(self, kind: type, request_bytes: int) -> int:
         """Whatever does not fit comes in the message, so a guess will do.
 
-        At first it is that of most operations: float32 or int32 for each byte.
+        At first it is that of most operations: float32 or int32 for each byte. A stream's flow
+        has only one frame in its request, and so twice that.
         """
-        return _aligned(min(1.02 * self._reply_ratios.get(kind, 4) * request_bytes, _MOST_GUESS))
+        ratio = self._reply_ratios.get(kind, 8 if kind.__name__.endswith("StreamRequest") else 4)
+        return _aligned(min(1.02 * ratio * request_bytes, _MOST_GUESS))
 
     def _lend_in_place(self, message: tensor_pb2.Tensor, array: Array, loan: Loan) -> bool:
         if array.flags.owndata or (found := self.regions.find(array)) is None:

@@ -7,8 +7,6 @@
 #include <algorithm>
 #include <cstdint>
 #include <cstring>
-#include <system_error>
-#include <thread>
 
 #include "common/helpers.h"
 
@@ -54,41 +52,6 @@ void BulkCopy::Run() const {
   }
   const auto copy = [this](size_t i) { CopyPastCache(moves_[i].target, moves_[i].source); };
   ShareOut(moves_.size(), HelpersFor(bytes_), copy);
-}
-
-BackgroundCopier::BackgroundCopier(bool has_thread) {
-  try {
-    if (has_thread) thread_ = std::jthread([this] { CopyUntilClosed(); });
-  } catch (const std::system_error&) {  // NOLINT(bugprone-empty-catch): the owner can copy.
-  }
-}
-
-BackgroundCopier::~BackgroundCopier() {
-  {
-    const absl::MutexLock lock(&mutex_);
-    closed_ = true;
-  }
-  CopyUntilClosed();
-}
-
-void BackgroundCopier::Run(BulkCopy copy, std::shared_ptr<const void> sources) {
-  if (!thread_.joinable()) return copy.Run();
-  const absl::MutexLock lock(&mutex_);
-  waiting_.emplace_back(std::move(copy), std::move(sources));
-}
-
-bool BackgroundCopier::HasNews() const { return closed_ || !waiting_.empty(); }
-
-void BackgroundCopier::CopyUntilClosed() {
-  while (true) {
-    absl::ReleasableMutexLock lock(&mutex_);
-    mutex_.Await(absl::Condition(this, &BackgroundCopier::HasNews));
-    if (waiting_.empty()) return;
-    const auto [copy, sources] = std::move(waiting_.front());
-    waiting_.pop_front();
-    lock.Release();
-    copy.Run();
-  }
 }
 
 }  // namespace ocula

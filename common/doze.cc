@@ -10,8 +10,7 @@ void Doze(std::span<pollfd> waits, absl::Duration longest) {
   using Clock = std::chrono::steady_clock;
   constexpr timespec kNap{.tv_nsec = 50'000};
   static std::atomic_flag is_taken;
-  static const bool off = getenv("X_NO_DOZE");
-  if (off || longest <= absl::ZeroDuration() || is_taken.test_and_set()) return;
+  if (longest <= absl::ZeroDuration() || is_taken.test_and_set()) return;
   const Clock::time_point end =
       Clock::now() + absl::ToChronoNanoseconds(std::min(longest, absl::Milliseconds(5)));
   while (ppoll(waits.data(), waits.size(), &kNap, nullptr) == 0 && Clock::now() < end) continue;

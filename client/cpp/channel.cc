@@ -13,7 +13,6 @@
 #include <vector>
 
 #include "absl/time/clock.h"
-#include "client/cpp/bulk_call.h"
 #include "client/cpp/forks.h"
 #include "client/cpp/replicas.h"
 #include "client/cpp/resuming_stream.h"
@@ -76,9 +75,7 @@ absl::StatusOr<Parcel> ReadChunkedReply(const Message& prototype,
   if (!reader.Read(&bytes)) return Malformed("it is missing");
   absl::StatusOr<Parcel> reply = ParseReply(prototype, bytes);
   const auto next = [&] { return reader.Read(&bytes) ? wire::ToStream(bytes) : nullptr; };
-  const absl::Status attached =
-      reply.ok() ? wire::AttachChunks(*reply, next, BulkCall::HasSpareCores() && !getenv("X_NO_BG"))
-                 : absl::OkStatus();
+  const absl::Status attached = reply.ok() ? wire::AttachChunks(*reply, next) : absl::OkStatus();
   if (!attached.ok()) reply = Malformed(attached.message());
   while (next() != nullptr) reply = Malformed("it has chunks to spare");
   return reply;
@@ -95,7 +92,6 @@ Ending CallUnary(grpc::Channel& channel, grpc::ClientContext& context, const Out
 }
 
 Ending CallInChunks(grpc::Channel& channel, grpc::ClientContext& context, const Outgoing& call) {
-  const BulkCall counted;
   const std::unique_ptr<grpc::ClientReader<grpc::ByteBuffer>> reader(
       grpc::internal::ClientReaderFactory<grpc::ByteBuffer>::Create(
           &channel, {call.method.c_str(), grpc::internal::RpcMethod::SERVER_STREAMING}, &context,

@@ -2,9 +2,12 @@
 // Guarded(), in a frame that owns nothing.
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <csetjmp>
 #include <cstdio>
+#include <future>
 #include <string>
+#include <thread>
 #include <vector>
 
 // clang-format off: jpeglib.h needs <cstdio> before it, and jerror.h needs jpeglib.h.
@@ -26,6 +29,11 @@ constexpr int kMaxScans = 100;
 constexpr int kExifMarker = JPEG_APP0 + 1;
 
 struct Decoder {
+  Decoder() = default;
+  Decoder(const Decoder&) = delete;
+  Decoder& operator=(const Decoder&) = delete;
+  ~Decoder() { jpeg_destroy_decompress(&jpeg); }
+
   jpeg_decompress_struct jpeg{};
   jpeg_error_mgr errors{};
   jpeg_progress_mgr progress{};
@@ -116,31 +124,78 @@ void InkToBgr(std::span<const uint8_t> cmyk, uint8_t* bgr) {
   }
 }
 
-// `reduce` is null unless grey will do.
-absl::StatusOr<Tensor> Decode(absl::string_view file, const AdmitImage& admit,
-                              const ChooseReduction& reduce) {
-  Decoder decoder;
+absl::Status ReadHeader(Decoder& decoder, absl::string_view file) {
   jpeg_decompress_struct& jpeg = decoder.jpeg;
   jpeg.client_data = &decoder;
   jpeg.err = jpeg_std_error(&decoder.errors);
   decoder.errors.error_exit = Fail;
   decoder.errors.emit_message = JudgeWarning;
   decoder.progress.progress_monitor = LimitScans;
-  const absl::Cleanup destroy = [&] { jpeg_destroy_decompress(&jpeg); };
-  const auto read_header = [&] {
+  Guarded(decoder, [&] {
     jpeg_create_decompress(&jpeg);
     jpeg.progress = &decoder.progress;
     jpeg_mem_src(&jpeg, reinterpret_cast<const unsigned char*>(file.data()), file.size());
     jpeg_set_marker_processor(&jpeg, kExifMarker, ReadExif);
     jpeg_read_header(&jpeg, TRUE);
-  };
-  if (!Guarded(decoder, read_header)) return decoder.failure;
+  });
+  return decoder.failure;
+}
 
+absl::Status ReadRows(Decoder& decoder, Canvas& canvas, int64_t first, int64_t end) {
+  jpeg_decompress_struct& jpeg = decoder.jpeg;
+  const bool ink = jpeg.out_color_space == JCS_CMYK;
+  std::vector<uint8_t> cmyk(ink ? size_t{4} * jpeg.image_width : 0);
+  const auto read = [&] {
+    jpeg_start_decompress(&jpeg);
+    if (first > 0) jpeg_skip_scanlines(&jpeg, first);
+    for (int64_t y = first; y < end; ++y) {
+      JSAMPROW row = ink ? cmyk.data() : canvas.row(y);
+      jpeg_read_scanlines(&jpeg, &row, 1);
+      if (ink) InkToBgr(cmyk, canvas.row(y));
+    }
+  };
+  if (!Guarded(decoder, read)) return decoder.failure;
+  return decoder.ran_out && !HasEveryScan(jpeg) ? Truncated("JPEG") : absl::OkStatus();
+}
+
+// Skipping a row takes half as long as decoding it. So while cores are idle, a second decoder skips
+// two thirds of a large photograph and decodes the rest, which saves a third of the wait.
+absl::Status ReadAllRows(Decoder& decoder, absl::string_view file, Canvas& canvas) {
+  constexpr int64_t kLeastPixels = 4'000'000;
+  static std::atomic<unsigned> under_way = 0;
+  const bool has_spare_core = 2 * ++under_way <= std::thread::hardware_concurrency();
+  const absl::Cleanup leave = [] { --under_way; };
+  jpeg_decompress_struct& jpeg = decoder.jpeg;
+  const int64_t rows = canvas.spec().rows(), split = 2 * rows / 3;
+  const bool is_plain_luminance = jpeg.out_color_space == JCS_GRAYSCALE &&
+                                  jpeg.comp_info->h_samp_factor == jpeg.max_h_samp_factor &&
+                                  jpeg.comp_info->v_samp_factor == jpeg.max_v_samp_factor &&
+                                  jpeg_has_multiple_scans(&jpeg) == FALSE;
+  if (!has_spare_core || !is_plain_luminance || canvas.spec().bytes() < kLeastPixels)
+    return ReadRows(decoder, canvas, 0, rows);
+  std::future<absl::Status> bottom =
+      std::async([&, file, reduction = jpeg.scale_denom]() -> absl::Status {
+        Decoder second;
+        OCULA_RETURN_IF_ERROR(ReadHeader(second, file));
+        second.jpeg.out_color_space = JCS_GRAYSCALE;
+        second.jpeg.scale_denom = reduction;
+        return ReadRows(second, canvas, split, rows);
+      });
+  absl::Status status = ReadRows(decoder, canvas, 0, split);
+  status.Update(bottom.get());
+  return status;
+}
+
+// `reduce` is null unless grey will do.
+absl::StatusOr<Tensor> Decode(absl::string_view file, const AdmitImage& admit,
+                              const ChooseReduction& reduce) {
+  Decoder decoder;
+  OCULA_RETURN_IF_ERROR(ReadHeader(decoder, file));
+  jpeg_decompress_struct& jpeg = decoder.jpeg;
   // Grey is then the file's luminance, and the colours are skipped.
   if (reduce && jpeg.jpeg_color_space == JCS_YCbCr) jpeg.out_color_space = JCS_GRAYSCALE;
   const bool grey = jpeg.out_color_space == JCS_GRAYSCALE;
-  const bool ink = jpeg.out_color_space == JCS_CMYK;
-  if (!grey && !ink) jpeg.out_color_space = JCS_EXT_BGR;
+  if (!grey && jpeg.out_color_space != JCS_CMYK) jpeg.out_color_space = JCS_EXT_BGR;
   ImageHeader header{.width = jpeg.image_width,
                      .height = jpeg.image_height,
                      .channels = grey ? 1 : 3,
@@ -151,17 +206,7 @@ absl::StatusOr<Tensor> Decode(absl::string_view file, const AdmitImage& admit,
   header.width /= jpeg.scale_denom;
   header.height /= jpeg.scale_denom;
   OCULA_ASSIGN_OR_RETURN(Canvas canvas, Canvas::Create(header));
-  std::vector<uint8_t> cmyk(ink ? size_t{4} * jpeg.image_width : 0);
-  const auto read_pixels = [&] {
-    jpeg_start_decompress(&jpeg);
-    for (int64_t y = 0; y < jpeg.output_height; ++y) {
-      JSAMPROW row = ink ? cmyk.data() : canvas.row(y);
-      jpeg_read_scanlines(&jpeg, &row, 1);
-      if (ink) InkToBgr(cmyk, canvas.row(y));
-    }
-  };
-  if (!Guarded(decoder, read_pixels)) return decoder.failure;
-  if (decoder.ran_out && !HasEveryScan(jpeg)) return Truncated("JPEG");
+  OCULA_RETURN_IF_ERROR(ReadAllRows(decoder, file, canvas));
   return canvas.Upright();
 }
 

@@ -39,14 +39,13 @@ size_t ReadChunk(google::protobuf::io::ZeroCopyInputStream& message, std::span<s
   return Gather(chunk, room.first(count), copy) ? count : 0;
 }
 
-bool Fill(std::span<std::byte> room, NextMessage next, bool in_background) {
-  BackgroundCopier copier(in_background);
+bool Fill(std::span<std::byte> room, NextMessage next) {
   while (!room.empty()) {
-    auto message = next();
+    const auto message = next();
     BulkCopy copy;
     const size_t count = message != nullptr ? ReadChunk(*message, room, copy) : 0;
     if (count == 0) return false;
-    copier.Run(std::move(copy), std::move(message));
+    copy.Run();
     room = room.subspan(count);
   }
   return true;
@@ -67,7 +66,7 @@ std::vector<Rope> SerializeInChunks(const Parcel& reply) {
   return messages;
 }
 
-absl::Status AttachChunks(const Parcel& reply, NextMessage next, bool in_background) {
+absl::Status AttachChunks(const Parcel& reply, NextMessage next) {
   std::vector<v1::Tensor*> fields = TensorsOf(reply.message());
   std::erase_if(fields, std::not_fn(&v1::Tensor::has_chunked));
   std::ranges::sort(fields, {}, &v1::Tensor::chunked);
@@ -77,8 +76,7 @@ absl::Status AttachChunks(const Parcel& reply, NextMessage next, bool in_backgro
       return Invalid("a tensor of ", spec.ToString(), " is larger than any reply");
     }
     auto [bytes, owner] = AllocateBytes(spec.bytes());
-    if (!Fill(bytes, next, in_background))
-      return Invalid("the chunks of ", spec.ToString(), " do not fill it");
+    if (!Fill(bytes, next)) return Invalid("the chunks of ", spec.ToString(), " do not fill it");
     reply.Attach(Tensor::View(std::move(spec), bytes, 0, std::move(owner)), *field);
   }
   return absl::OkStatus();

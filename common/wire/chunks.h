@@ -22,6 +22,6 @@ std::vector<Rope> SerializeInChunks(const Parcel& reply);
 using NextMessage = absl::FunctionRef<std::shared_ptr<google::protobuf::io::ZeroCopyInputStream>()>;
 
 // Attaches the tensors that `reply` awaits. INVALID_ARGUMENT if the chunks do not fill them.
-absl::Status AttachChunks(const Parcel& reply, NextMessage next, bool in_background);
+absl::Status AttachChunks(const Parcel& reply, NextMessage next);
 
 }  // namespace ocula::wire

@@ -61,11 +61,15 @@ absl::StatusOr<PartialCall> ReadCall(const v1::MatchRequest& request, const Sour
                     .collection = request.collection(),
                     .distance_matrix = request.distance_matrix()}};
   MatchCall& match = call.match;
+  // A radius is counted in one pass and fetched in another, and a query for a collection may share
+  // its pass with others'. Otherwise rows that change harm only their own result.
+  const bool may_change = !request.options().has_radius() && match.collection.empty();
   for (int place = 0; place <= request.train_size(); ++place) {
     const v1::Tensor& rows = place == 0 ? request.query() : request.train(place - 1);
     const std::string field = place == 0 ? "query" : absl::StrCat("train[", place - 1, "]");
     if (sources.IsConstant(rows)) {
-      OCULA_ASSIGN_OR_RETURN(DescriptorsAt(match, place), sources.Constant(rows, field));
+      OCULA_ASSIGN_OR_RETURN(DescriptorsAt(match, place),
+                             sources.Constant(rows, field, may_change));
     } else {
       OCULA_ASSIGN_OR_RETURN(call.operands.emplace_back(), sources.Operand(rows, field));
       call.pending.push_back(place);

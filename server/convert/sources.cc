@@ -36,7 +36,9 @@ bool Sources::IsConstant(const v1::Tensor& tensor) const {
   return !constants_ || !IsName(tensor) || constants_->contains(tensor.value());
 }
 
-absl::StatusOr<Tensor> Sources::Constant(const v1::Tensor& tensor, const std::string& field) const {
+absl::StatusOr<Tensor> Sources::Constant(const v1::Tensor& tensor, const std::string& field,
+                                         bool may_change) const {
+  if (!constants_ && may_change) return request_.ViewUnchecked(tensor, field);
   if (!constants_ || !IsName(tensor)) return request_.View(tensor, field);
   if (IsConstant(tensor)) return request_.View(*constants_->at(tensor.value()), field);
   return Invalid(field, " is ",

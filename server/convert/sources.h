@@ -38,8 +38,10 @@ class Sources {
   // The same, or an empty operand if the tensor is unset.
   absl::StatusOr<engine::Operand> OperandIfSet(const v1::Tensor& tensor,
                                                const std::string& field) const;
-  // For one that the host reads, which cannot be a pipeline's input or result.
-  absl::StatusOr<Tensor> Constant(const v1::Tensor& tensor, const std::string& field) const;
+  // For one that the host reads, which cannot be a pipeline's input or result. Unless it
+  // `may_change`, one in shared memory is copied.
+  absl::StatusOr<Tensor> Constant(const v1::Tensor& tensor, const std::string& field,
+                                  bool may_change = false) const;
   // Whether Constant() takes it.
   bool IsConstant(const v1::Tensor& tensor) const;
 

@@ -9,14 +9,14 @@ import numpy as np
 import pytest
 
 from harness import assert_same
-from ocula._copying import copy_all
+from ocula._parallel import copy_all
 
 SHAPES = [(3,), (1, 2_500_001), (2, 1_700_000), (1081, 1919), (701, 1003, 3)]
 
 
 @pytest.fixture(autouse=True, params=[0.0, 0.001])
 def with_few_and_many_cores(request, monkeypatch):
-    monkeypatch.setattr("ocula._copying._SECONDS_LEFT_TO_HELPERS", request.param)
+    monkeypatch.setattr("ocula._parallel._SECONDS_LEFT_TO_HELPERS", request.param)
 
 
 def test_callers_share_the_helpers(random, pool):
@@ -44,11 +44,11 @@ def test_no_helper_keeps_a_source():
 def test_a_failure_reaches_the_caller():
     source = np.ones(5_000_000, np.uint8)
     with pytest.raises(ValueError, match="read-only"):
-        copy_all([(np.broadcast_to(source, source.shape), source)])
+        copy_all([(np.broadcast_to(source, source.shape), ~source)])
 
 
 def test_a_caller_does_not_depend_on_helpers(monkeypatch):
-    monkeypatch.setattr("ocula._copying._requests", lambda _: queue.SimpleQueue())
+    monkeypatch.setattr("ocula._parallel._requests", lambda _: queue.SimpleQueue())
     source, target = np.ones(5_000_000, np.uint8), np.zeros(5_000_000, np.uint8)
     copy_all([(target, source)])
     assert_same(target, source)
@@ -57,7 +57,7 @@ def test_a_caller_does_not_depend_on_helpers(monkeypatch):
 FORKING = """
 import os, sys, threading
 import numpy as np
-from ocula._copying import copy_all
+from ocula._parallel import copy_all
 
 def count_helpers_after_a_copy():
     source = np.ones(5_000_000, np.uint8)

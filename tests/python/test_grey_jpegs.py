@@ -132,6 +132,27 @@ def test_other_files_come_out_at_the_right_size(client, video, kind):
     assert np.abs(difference).mean() < 0.5
 
 
+@pytest.mark.parametrize(
+    ("size", "options"),
+    [
+        ((2500, 1603), {}),
+        ((1601, 2500), {"subsampling": "4:4:4", "restart_marker_blocks": 7}),
+        ((2500, 1603), {"progressive": True}),
+        ((5008, 3216), {}),
+    ],
+)
+def test_a_large_file_is_whole_or_refused(client, stereo, size, options):
+    """Two threads share its rows."""
+    Image.fromarray(cv2.resize(stereo[0], size)).save(saved := io.BytesIO(), "JPEG", **options)
+    file, reduction = np.frombuffer(saved.getvalue(), np.uint8), 1 + (size[0] > 5000)
+    scale = 1 / reduction
+    p = pipeline_of(lambda p, image: p.resize(p.grey(image), scale=scale, interpolation="area"))
+    assert_same(client.run(p, image=ocula.Encoded(file))["result"], grey(file, reduction))
+    for share in (0.3, 0.95):
+        with pytest.raises(ocula.InvalidArgumentError, match="truncated"):
+            client.run(p, image=ocula.Encoded(file[: int(share * file.size)]))
+
+
 def test_the_pixel_limit_is_on_the_whole_file(files):
     p = pipeline_of(lambda p, image: p.resize(p.grey(image), scale=1 / 8, interpolation="area"))
     with (

@@ -13,6 +13,8 @@ import ocula
 from bench.relay import relay
 from harness import assert_same, run_command
 from ocula._operations.descriptors import as_bytes
+from ocula._operations.match import match
+from ocula._splicing import serialize
 
 MIB = 1 << 20
 
@@ -102,9 +104,9 @@ def test_floats_that_are_bytes_cross_as_bytes(server, client, sift, tmp_path):
 def test_one_other_value_keeps_them_floats(sift, odd):
     rows = np.asfortranarray(sift[0])[::-1]
     rows[3, 3] = -0.0
-    assert_same(as_bytes(rows), rows.astype(np.uint8))
+    assert_same(as_bytes([rows])[0], rows.astype(np.uint8))
     rows[-1, -1] = odd
-    assert as_bytes(rows) is None
+    assert as_bytes([sift[1], rows]) is None
 
 
 def test_narrowing_changes_no_answer(client, sift):
@@ -112,3 +114,14 @@ def test_narrowing_changes_no_answer(client, sift):
         client.match(*sift, norm="hamming")
     mixed = client.match(sift[0], [sift[1], sift[1] + 0.5], k=3)
     assert_same(mixed, client.match(sift[0] + 0.25, [sift[1] + 0.25, sift[1] + 0.75], k=3))
+
+
+def test_a_request_is_what_protocol_buffers_would_make_of_it(client, random):
+    images = [random.integers(0, 9, (rows, 128), np.int16) for rows in (3, 300, 0, 20_000, 257)]
+    images[1] = images[1].astype(">i2")[::-1]
+    masks = {3: random.integers(0, 2, (20_000, 9), np.uint8).T}
+    arguments, options = (images[1][:9], images), {"masks": masks, "radius": 2.5, "ratio": 0.5}
+    call = client._describe(match, *arguments, **options, include=[1, 3])
+    expected = match(*arguments, **options, include=[1, 3]).request.SerializeToString()
+    assert len(call.deferred) == 4
+    assert serialize(call.request, call.deferred) == expected

@@ -29,14 +29,12 @@ class ChunksTest : public testing::Test {
         Must(wire::Parcel::Parse(v1::IntegralResponse::default_instance(), received.front())));
     auto next = received.begin() + 1;
     OCULA_RETURN_IF_ERROR(wire::AttachChunks(
-        reply,
-        [&]() -> std::shared_ptr<google::protobuf::io::ZeroCopyInputStream> {
+        reply, [&]() -> std::shared_ptr<google::protobuf::io::ZeroCopyInputStream> {
           if (next == received.end()) return nullptr;
           const std::string& bytes = *next++;
           return std::make_shared<google::protobuf::io::ArrayInputStream>(
               bytes.data(), static_cast<int>(bytes.size()), 9973);
-        },
-        /*in_background=*/true));
+        }));
     return reply;
   }
 

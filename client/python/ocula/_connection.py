@@ -17,7 +17,7 @@ import grpc
 import numpy as np
 from numpy.typing import DTypeLike
 
-from ocula import _chunks, _errors, _forks, _wire
+from ocula import _chunks, _errors, _forks, _splicing, _wire
 from ocula._call import Arguments, Call, Result
 from ocula._credentials import Caller, File, Metadata, tls_credentials
 from ocula._operations import server
@@ -146,20 +146,20 @@ class Connection(_forks.ForkAware):
         *args: Arguments.args,
         **kwargs: Arguments.kwargs,
     ) -> Call[Result]:
-        """Makes a call whose large arrays, if they can be shared, are not yet in its request."""
-        if self._shared_memory is None:
-            return describe(*args, **kwargs)
-        with _wire.deferring(True) as arrays:
+        """Makes a call whose large arrays are not yet in its request."""
+        memory = self._shared_memory
+        allocate = None if memory is None else partial(memory.allocate, may_grow=False)
+        with _wire.deferring(allocate) as arrays:
             call = describe(*args, **kwargs)
         call.deferred = arrays
         return call
 
     def _lend(self, call: Call[Any], attempts: Attempts, may_block: bool = True) -> Loan | None:
-        """Puts the call's arrays in shared memory, or else in its request."""
+        """Puts the call's arrays in shared memory, if it can."""
         if self._shared_memory is None or self._closed:
             return None
         if not attempts.shares_memory:
-            _wire.unshare(call.request, call.deferred)
+            _wire.unshare(call.request, [])
             return None
         return self._shared_memory.lend(
             call.request,
@@ -175,7 +175,7 @@ class Connection(_forks.ForkAware):
     ) -> Iterator[Pending | bytes]:
         """Gives the call if it has been sent, or else its request. Decode the reply inside this."""
         with _wire.reading_from(loan), self._translating_errors():
-            request = self._serialize(call.request)
+            request = self._serialize(call.request, loan.left_out if loan else call.deferred)
             if self._lines is None or loan is None or not loan.uses:
                 yield request
                 return
@@ -199,7 +199,7 @@ class Connection(_forks.ForkAware):
 
     def _carry(self, stream: Stream, frames: Frames, metadata: Metadata) -> Iterator[FrameReply]:
         """Yields a stream's replies, through as many calls as it takes. It blocks."""
-        stream.draw_from(frames, self._shared_memory is not None)
+        stream.draw_from(frames)
         attempts = self._new_attempts()
         while not stream.ended.is_set():
             try:
@@ -253,9 +253,11 @@ class Connection(_forks.ForkAware):
             raise _errors.from_status(error, self.address, self._tls is not None) from None
 
     @staticmethod
-    def _serialize(request: Any) -> bytes:
+    def _serialize(request: Any, arrays: Sequence[_wire.Deferred] = ()) -> bytes:
+        if sum(array.nbytes for _, array in arrays) > _MAX_MESSAGE_BYTES:
+            raise _errors.ResourceExhaustedError("no message may pass 2 GiB")
         try:
-            data: bytes = request.SerializeToString()
+            data = _splicing.serialize(request, arrays)
         except Exception as error:  # Each protobuf backend has its own for this.
             raise _errors.ResourceExhaustedError("no message may pass 2 GiB") from error
         if len(data) > _MAX_MESSAGE_BYTES:

@@ -46,7 +46,7 @@ class RegionPool:
 
         Only a path that was given, and has never answered, is an error.
         """
-        if (found := self._take(size)) or time.monotonic() < self._next_try or self._closed:
+        if (found := self.take(size)) or time.monotonic() < self._next_try or self._closed:
             return found
         if not may_block:
             raise WouldBlockError
@@ -57,7 +57,7 @@ class RegionPool:
                 self._grow(size, time.monotonic() + (10 if self._socket_path else min(half, 1)))
             finally:
                 self._growing.release()
-        return self._take(size)
+        return self.take(size)
 
     def find(self, array: Array) -> tuple[Use, int] | None:
         """Where the server can read the array as it lies."""
@@ -73,7 +73,8 @@ class RegionPool:
         for region in regions:
             region.close()
 
-    def _take(self, size: int) -> tuple[Use, int] | None:
+    def take(self, size: int) -> tuple[Use, int] | None:
+        """`allocate`, in the regions that there are."""
         for region in self._regions:
             if (use := region.use()) and (start := region.allocate(size)) is not None:
                 return use, start

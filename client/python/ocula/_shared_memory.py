@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ocula import _wire
-from ocula._copying import copy_all
 from ocula._errors import Error
+from ocula._parallel import copy_all
 from ocula._region_pool import RegionPool
 from ocula._results import Array
 from ocula.v1 import tensor_pb2
@@ -73,6 +73,7 @@ class Loan:
     def __init__(self, lender: SharedMemory, kind: type, request_bytes: int) -> None:
         self.region: Region | None = None
         self.uses: list[Use] = []
+        self.left_out: Sequence[_wire.Deferred] = ()  # The arrays that must go in the request.
         self.start = self.inputs_start = self.end = 0
         self._lender = lender
         self._kind = kind
@@ -101,7 +102,7 @@ class Loan:
     def keep(self, arrays: Sequence[_wire.Deferred]) -> list[_wire.Deferred]:
         """The request's arrays as they are in the range, which keep their parts from reuse."""
         if self.region is None:
-            return []  # They are in the request itself.
+            return []
         kept = []
         for message, array in arrays:
             start = message.shared.offset
@@ -143,9 +144,10 @@ class SharedMemory:
         self.kept_results: set[int] = set()
         self._reply_ratios: dict[type, float] = {}
 
-    def allocate(self, size: int) -> Array | None:
+    def allocate(self, size: int, may_grow: bool = True) -> Array | None:
         """Bytes in a region, which they keep open, unless there is no room."""
-        if (found := self.regions.allocate(_aligned(size))) is None:
+        find = self.regions.allocate if may_grow else self.regions.take
+        if (found := find(_aligned(size))) is None:
             return None
         use, start = found
         owner = _own(use.region, start, size)
@@ -161,7 +163,7 @@ class SharedMemory:
         timeout: float | None = None,
         may_block: bool = True,
     ) -> Loan:
-        """Puts the request's deferred arrays in a range, or else in the request itself.
+        """Puts the request's deferred arrays in a range, or else in the loan's `left_out`.
 
         With `in_place`, a computation's arrays that are in a region already stay where they are.
         The last two arguments are those of `RegionPool.allocate`.
@@ -181,7 +183,7 @@ class SharedMemory:
         is_worth_it = arrays or room >= 4 * _wire.LEAST_WORTH_SHARING
         found = self.regions.allocate(size, timeout, may_block) if is_worth_it else None
         if found is None:
-            _wire.unshare(request, arrays)
+            loan.left_out = arrays
             return loan
         use, start = found
         loan.uses.append(use)

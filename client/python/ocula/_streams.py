@@ -109,6 +109,8 @@ class Leg:
         else:
             # The caller may refill a frame's array as soon as it has been drawn.
             loan = self._memory.lend(frame.request, frame.arrays, in_place=False)
+            if loan.left_out:
+                _wire.unshare(frame.request, loan.left_out)
             frame.arrays = loan.keep(frame.arrays)
             self._shared_frames += loan.region is not None
         self._loans.append(loan)
@@ -158,9 +160,9 @@ class Stream(_forks.ForkAware, ABC):
     def read_result(self, response: Any) -> Any:
         """Returns the response's result, or None if it has none."""
 
-    def draw_from(self, frames: Frames, shares_memory: bool) -> None:
+    def draw_from(self, frames: Frames) -> None:
         """Call it first."""
-        outgoing = (self._outgoing(n, frame, shares_memory) for n, frame in enumerate(frames))
+        outgoing = (self._outgoing(n, frame) for n, frame in enumerate(frames))
         self._backlog = Backlog(outgoing, self._remembered or 1)
 
     def start_call(
@@ -230,11 +232,11 @@ class Stream(_forks.ForkAware, ABC):
             self._is_inherited = True
             _forks.never_free(self)
 
-    def _outgoing(self, number: int, frame: Any, shares_memory: bool) -> Outgoing:
+    def _outgoing(self, number: int, frame: Any) -> Outgoing:
         named = frame if isinstance(frame, Frame) else Frame(number, frame)
         request = type(self._opening)()
         try:
-            with _wire.deferring(shares_memory) as arrays:
+            with _wire.deferring() as arrays:
                 self.write_frame(request, named.pixels)
             outgoing = Outgoing(request, arrays, None)
         except _errors.InvalidArgumentError as refusal:

@@ -31,6 +31,9 @@ LEAST_WORTH_SHARING = 64 << 10
 
 # These let every operation use shared memory and chunks without knowing of them.
 _deferred: ContextVar[list[Deferred] | None] = ContextVar("ocula_deferred", default=None)
+_allocate: ContextVar[Callable[[int], Array | None] | None] = ContextVar(
+    "ocula_alloc", default=None
+)
 _loan: ContextVar[Loan | None] = ContextVar("ocula_loan", default=None)
 _chunked: ContextVar[Mapping[int, Array]] = ContextVar("ocula_chunked")
 
@@ -158,14 +161,27 @@ def read_tensor(message: tensor_pb2.Tensor) -> Array:
 
 
 @contextmanager
-def deferring(is_wanted: bool) -> Iterator[list[Deferred]]:
-    """Collects large arrays instead of writing them. Their messages must not be copied."""
+def deferring(
+    allocate: Callable[[int], Array | None] | None = None, *, is_wanted: bool = True
+) -> Iterator[list[Deferred]]:
+    """Collects large arrays instead of writing them. Their messages must not be copied.
+
+    `allocate` gives `scratch` bytes of shared memory, if it can.
+    """
     arrays: list[Deferred] = []
-    token = _deferred.set(arrays if is_wanted else None)
+    tokens = _deferred.set(arrays if is_wanted else None), _allocate.set(allocate)
     try:
         yield arrays
     finally:
-        _deferred.reset(token)
+        _deferred.reset(tokens[0])
+        _allocate.reset(tokens[1])
+
+
+def scratch(shape: tuple[int, ...]) -> Array:
+    """uint8 to make a request's tensor in, so that it need not be copied to shared memory."""
+    size, allocate = math.prod(shape), _allocate.get()
+    shared = allocate(size) if allocate is not None and size >= LEAST_WORTH_SHARING else None
+    return np.empty(shape, np.uint8) if shared is None else shared.reshape(shape)
 
 
 def unshare(request: Any, arrays: Sequence[Deferred]) -> None:

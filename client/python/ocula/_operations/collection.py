@@ -118,9 +118,9 @@ def _addition(by_field: dict[str, Descriptors], labels: list[Label]) -> pb.AddIm
     for (field, rows), label in zip(
         convert(by_field, counts_bits=None).items(), labels, strict=True
     ):
-        narrow = as_bytes(rows)
+        narrow = as_bytes([rows])
         image = request.images.add(as_float32=narrow is not None)
-        _wire.write_input(image.descriptors, rows if narrow is None else narrow, field)
+        _wire.write_input(image.descriptors, narrow[0] if narrow else rows, field)
         _wire.fill(image, label=os.fspath(label) if isinstance(label, os.PathLike) else label)
     return request
 

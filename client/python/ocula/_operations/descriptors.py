@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 
 from ocula import _wire
 from ocula._errors import InvalidArgumentError
+from ocula._parallel import copy_all
 from ocula._results import Array
 from ocula._sources import Source
 
@@ -121,18 +122,30 @@ def convert(
     }
 
 
-def as_bytes(rows: Array | Source) -> Array | None:
-    """float32 rows as uint8, if every value is a whole number from 0 to 255, as SIFT's are."""
-    if isinstance(rows, Source) or rows.dtype != np.float32 or not rows.size:
-        return None
-    narrow = np.empty(rows.shape, np.uint8)
+class _NotBytesError(Exception):
+    pass
+
+
+def _narrow(target: Array, rows: Array) -> None:
     step = max(_VALUES_IN_BLOCK // rows.shape[1], 1)
-    wide = np.empty((min(step, len(rows)), rows.shape[1]), np.float32)
     with np.errstate(invalid="ignore"):
         for first in range(0, len(rows), step):
-            given, block = rows[first : first + step], narrow[first : first + step]
+            given, block = rows[first : first + step], target[first : first + step]
             block[...] = given
-            wide[: len(block)] = block
-            if not (wide[: len(block)] == given).all():
-                return None
-    return narrow
+            if not (block.astype(np.float32) == given).all():
+                raise _NotBytesError
+
+
+def as_bytes(sides: Sequence[Array | Source]) -> list[Array] | None:
+    """All as uint8, if they are that or float32 of whole numbers from 0 to 255, as SIFT's are."""
+    arrays = [each for each in sides if isinstance(each, np.ndarray) and each.dtype.char in "Bf"]
+    floats = [each for each in arrays if each.dtype == np.float32 and each.size]
+    # A first row is enough to tell nearly all other floats.
+    if len(arrays) < len(sides) or not floats or (np.rint(first := floats[0][0]) != first).any():
+        return None
+    narrow = {id(each): _wire.scratch(each.shape) for each in floats}
+    try:
+        copy_all([(narrow[id(each)], each) for each in floats], _narrow)
+    except _NotBytesError:
+        return None
+    return [narrow.get(id(each), each) for each in arrays]

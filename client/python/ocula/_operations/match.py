@@ -72,16 +72,12 @@ def _write_sides(
         images = train if descriptors.is_list_of_matrices(train) else [train]
         sides |= {f"train[{index}]": image for index, image in enumerate(images)}
     counts_bits = str(norm).lower().startswith("hamming")
-    converted = descriptors.convert(sides, counts_bits)
-    # Descriptors are compared by value, so floats that are bytes may go as bytes. With a Hamming
-    # norm their type is an error, and beside wider integers it decides how sums are rounded.
-    may_narrow = not counts_bits and all(
-        rows.dtype.char in "Bf" for rows in converted.values() if isinstance(rows, np.ndarray)
-    )
-    for field, rows in converted.items():
-        narrow = descriptors.as_bytes(rows) if may_narrow else None
-        message = request.query if field == "query" else request.train.add()
-        _wire.write_input(message, rows if narrow is None else narrow, field)
+    given = list(descriptors.convert(sides, counts_bits).values())
+    # Descriptors are compared by value, so floats may go as bytes. With a Hamming norm their type
+    # is an error.
+    narrow = None if counts_bits else descriptors.as_bytes(given)
+    for field, rows in zip(sides, narrow or given, strict=True):
+        _wire.write_input(request.query if field == "query" else request.train.add(), rows, field)
 
 
 def match(

@@ -21,7 +21,7 @@ def _build(pipeline: Pipeline) -> Built:
     if not isinstance(pipeline, Pipeline):
         raise InvalidArgumentError(f"pipeline is a {type(pipeline).__name__}, not a Pipeline")
     # Its message is copied into requests, so its constants cannot wait for shared memory.
-    with _wire.deferring(False):
+    with _wire.deferring(is_wanted=False):
         return pipeline.build()
 
 

@@ -1,4 +1,4 @@
-"""Copying megabytes, which takes one core longer than a GPU takes to compute on them.
+"""Quick passes over megabytes, which take one core longer than a GPU takes to compute on them.
 
 A few threads share the work. They are not an executor's, whose futures take as long as a piece.
 """
@@ -9,19 +9,23 @@ import itertools
 import os
 import threading
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from functools import cache
 from queue import Empty, SimpleQueue
+
+import numpy as np
 
 from ocula._dozing import doze
 from ocula._results import Array
 
-# A target, and a source of its shape and type.
+# A target, and a source of its shape.
 Copy = tuple[Array, Array]
 
 _PIECE_BYTES = 1_000_000
 _CORES = os.cpu_count() or 1
 _THREADS = min(max(_CORES // 2, 2), 4)
+_MOST_WAITING = 64
 # Copying empties a core's cache, which slows the rest of the call by more than the caller's help
 # saves. So with cores to spare, it leaves the pieces to helpers for this long.
 _SECONDS_LEFT_TO_HELPERS = 0.001 if _CORES >= 8 else 0.0
@@ -35,7 +39,8 @@ def _pieces(copies: Sequence[Copy]) -> Iterator[Copy]:
 
 
 class _Work:
-    def __init__(self, pieces: Iterator[Copy]) -> None:
+    def __init__(self, pieces: Iterator[Copy], copy: Callable[[Array, Array], object]) -> None:
+        self._copy = copy
         self._left = deque(pieces)
         self._unfinished = len(self._left)
         self._outcomes: SimpleQueue[Exception | None] = SimpleQueue()
@@ -47,7 +52,7 @@ class _Work:
                 piece = self._left.popleft()
             except IndexError:
                 return
-            outcome = self._copy(*piece)
+            outcome = self._attempt(*piece)
             # First, since the source may own a range that its caller is about to let go.
             del piece
             self._outcomes.put(outcome)
@@ -63,10 +68,9 @@ class _Work:
             self.error = self.error or error
         return True
 
-    @staticmethod
-    def _copy(target: Array, source: Array) -> Exception | None:
+    def _attempt(self, target: Array, source: Array) -> Exception | None:
         try:
-            target[...] = source
+            self._copy(target, source)
         except Exception as error:  # A helper that died of it would leave the caller waiting.
             return error
         return None
@@ -82,17 +86,21 @@ def _requests(_process_id: int) -> SimpleQueue[_Work]:
     """Helpers start when first needed, and last as long as the process. A fork inherits none."""
     requests: SimpleQueue[_Work] = SimpleQueue()
     for _ in range(_THREADS):
-        threading.Thread(target=_help, args=[requests], name="ocula-copy", daemon=True).start()
+        with suppress(RuntimeError):  # At a limit on threads, callers do the work themselves.
+            threading.Thread(target=_help, args=[requests], name="ocula-copy", daemon=True).start()
     return requests
 
 
-def copy_all(copies: Sequence[Copy]) -> None:
-    """Any thread may call it. It waits a millisecond at most for a helper to be free."""
-    work = _Work(_pieces(copies))
+def copy_all(copies: Sequence[Copy], copy: Callable[[Array, Array], object] = np.copyto) -> None:
+    """Calls `copy` on each pair, in pieces of whole rows.
+
+    Any thread may call it. It waits a millisecond at most for a helper to be free.
+    """
+    work = _Work(_pieces(copies), copy)
     threads = min(sum(source.nbytes for _, source in copies) // _PIECE_BYTES, _THREADS)
-    if threads > 1:
+    if threads > 1 and (requests := _requests(os.getpid())).qsize() < _MOST_WAITING:
         for _ in range(threads if _SECONDS_LEFT_TO_HELPERS else threads - 1):
-            _requests(os.getpid()).put(work)
+            requests.put(work)
         doze(work.is_done_within, _SECONDS_LEFT_TO_HELPERS)
     work.take_pieces()
     work.is_done_within(None)

@@ -21,8 +21,9 @@ function(ocula_configure target)
   endif()
 endfunction()
 
-# Parsing these is a third of the time that most files take. scripts/lint checks each file without
-# them, so none can come to lean on them.
+# Most of a file's time goes on headers, so common ones are precompiled, and a target's files are
+# compiled several at a time. Names in anonymous namespaces must therefore differ within a target,
+# unless it is marked SEPARATE. Sanitized builds do neither, and so show a missing include.
 if(NOT OCULA_SANITIZE)
   file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/precompiled.cc CONTENT "")
   add_library(ocula_precompiled OBJECT ${PROJECT_BINARY_DIR}/precompiled.cc)
@@ -34,19 +35,25 @@ if(NOT OCULA_SANITIZE)
     <absl/status/statusor.h> <absl/strings/str_cat.h> <absl/time/time.h>)
 endif()
 
-function(ocula_use_precompiled target)
-  if(TARGET ocula_precompiled)
-    target_precompile_headers(${target} REUSE_FROM ocula_precompiled)
+function(ocula_share_headers target is_separate)
+  if(OCULA_SANITIZE)
+    return()
+  endif()
+  target_precompile_headers(${target} REUSE_FROM ocula_precompiled)
+  if(NOT is_separate)
+    set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 14)
+    # GCC takes each included file for a header.
+    target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
   endif()
 endfunction()
 
-# ocula_library(name SOURCES ... [PUBLIC libraries...] [PRIVATE libraries...])
+# ocula_library(name [SEPARATE] SOURCES ... [PUBLIC libraries...] [PRIVATE libraries...])
 function(ocula_library name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;PUBLIC;PRIVATE")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "SEPARATE" "" "SOURCES;PUBLIC;PRIVATE")
   add_library(${name} STATIC ${arg_SOURCES})
   target_link_libraries(${name} PUBLIC ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
   ocula_configure(${name})
-  ocula_use_precompiled(${name})
+  ocula_share_headers(${name} ${arg_SEPARATE})
 endfunction()
 
 # ocula_executable(name SOURCES ... PRIVATE libraries...)
@@ -55,5 +62,5 @@ function(ocula_executable name)
   add_executable(${name} ${arg_SOURCES})
   target_link_libraries(${name} PRIVATE ${arg_PRIVATE})
   ocula_configure(${name})
-  ocula_use_precompiled(${name})
+  ocula_share_headers(${name} FALSE)
 endfunction()

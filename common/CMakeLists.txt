@@ -6,7 +6,7 @@ ocula_library(ocula_common
 target_include_directories(ocula_common PUBLIC include)
 
 file(GLOB codecs CONFIGURE_DEPENDS codecs/*.cc)
-ocula_library(ocula_files
+ocula_library(ocula_files SEPARATE
   SOURCES ${codecs}
   PUBLIC ocula_common
   PRIVATE GIF::GIF JPEG::JPEG PNG::PNG TIFF::TIFF PkgConfig::exif PkgConfig::webp PkgConfig::zip)

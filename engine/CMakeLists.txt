@@ -8,7 +8,7 @@ ocula_library(ocula_engine_pipeline
   PUBLIC ocula_engine_core)
 
 file(GLOB_RECURSE planners CONFIGURE_DEPENDS ops/*.cc)
-ocula_library(ocula_engine_ops SOURCES ${planners} PUBLIC ocula_engine_pipeline)
+ocula_library(ocula_engine_ops SEPARATE SOURCES ${planners} PUBLIC ocula_engine_pipeline)
 
 file(GLOB searches CONFIGURE_DEPENDS search/*.cc)
 ocula_library(ocula_engine_search SOURCES ${searches} PUBLIC ocula_engine_ops absl::flat_hash_map)

@@ -11,7 +11,7 @@ ocula_library(ocula_search
   PUBLIC ocula_engine_runtime ocula_engine_search ocula_store)
 
 # What guards the calls, and knows nothing of gRPC.
-ocula_library(ocula_gate
+ocula_library(ocula_gate SEPARATE
   SOURCES log.cc rpc/acceptor.cc rpc/address.cc rpc/admission.cc rpc/call_log.cc rpc/credentials.cc
           rpc/gate.cc rpc/idle_watch.cc rpc/read_turns.cc rpc/tls.cc rpc/tokens.cc
   PUBLIC ocula_wire

@@ -97,7 +97,7 @@ namespace {
 
 using engine::Limits;
 
-constexpr int64_t kMostBytes = int64_t{1} << 40;
+constexpr int64_t kMostFlagBytes = int64_t{1} << 40;
 
 // By name. Abseil's own flags are left out.
 std::map<absl::string_view, absl::CommandLineFlag*> OwnFlags() {
@@ -166,7 +166,7 @@ absl::Status ReadCollectionOptions(Config& config) {
   config.database_url = absl::GetFlag(FLAGS_database_url);
   // Less would not hold a few of the longest rows.
   return ReadUnlessZero(FLAGS_collection_cache_bytes, config.collection_cache_bytes, 65536,
-                        kMostBytes);
+                        kMostFlagBytes);
 }
 
 absl::Status ReadAddresses(Config& config) {
@@ -198,7 +198,7 @@ absl::Status ReadDeviceOptions(opencl::DeviceOptions& device) {
   OCULA_ASSIGN_OR_RETURN(device.kernels, opencl::ParseKernelFamily(absl::GetFlag(FLAGS_kernels)));
   // Less would not hold the known-answer checks.
   return ReadUnlessZero(FLAGS_max_device_bytes, device.max_device_bytes, int64_t{256} << 20,
-                        kMostBytes);
+                        kMostFlagBytes);
 }
 
 absl::Status ReadLimits(Config& config) {
@@ -214,9 +214,9 @@ absl::Status ReadLimits(Config& config) {
   OCULA_RETURN_IF_ERROR(Read(FLAGS_max_pixels, limits.max_pixels, 1, Limits::kHighestCount));
   OCULA_RETURN_IF_ERROR(Read(FLAGS_max_rows, limits.max_rows, 1, Limits::kHighestCount));
   OCULA_RETURN_IF_ERROR(Read(FLAGS_max_streams, admission.max_streams, 1, 10'000));
-  OCULA_RETURN_IF_ERROR(Read(FLAGS_max_host_bytes, admission.max_host_bytes, 1024, kMostBytes));
+  OCULA_RETURN_IF_ERROR(Read(FLAGS_max_host_bytes, admission.max_host_bytes, 1024, kMostFlagBytes));
   OCULA_RETURN_IF_ERROR(Read(FLAGS_max_batch_size, batching.max_batch_size, 1, 4096));
-  OCULA_RETURN_IF_ERROR(Read(FLAGS_max_batch_bytes, batching.max_batch_bytes, 1, kMostBytes));
+  OCULA_RETURN_IF_ERROR(Read(FLAGS_max_batch_bytes, batching.max_batch_bytes, 1, kMostFlagBytes));
   OCULA_RETURN_IF_ERROR(Read(FLAGS_max_queue_size, batching.max_queue_size, 1, 1 << 20));
   config.device.max_input_bytes = std::min(config.device.max_input_bytes, admission.max_host_bytes);
   admission.max_waiting_reads = batching.max_queue_size;
@@ -248,7 +248,7 @@ absl::Status ReadSharedMemory(Config& config) {
   options.idle_timeout = config.gate.idle_timeout;
   options.max_bytes = std::min(options.max_bytes, MemoryLimit() / 16);
   OCULA_RETURN_IF_ERROR(Read(FLAGS_max_shm_regions, options.max_regions, 1, 10'000));
-  return ReadUnlessZero(FLAGS_max_shm_bytes, options.max_bytes, 1, kMostBytes);
+  return ReadUnlessZero(FLAGS_max_shm_bytes, options.max_bytes, 1, kMostFlagBytes);
 }
 
 absl::Status ReadSecurity(Config& config) {

@@ -23,7 +23,7 @@ void PrintDevices() {
   for (const engine::DeviceDescription& device : devices) std::cout << Describe(device) << "\n";
 }
 
-std::atomic<bool> is_reload_asked = false;
+std::atomic<bool> has_had_sighup = false;
 
 // Call it before any other thread exists, so that all of them inherit the mask.
 void HeedSignals(std::shared_ptr<StopRequest> stop) {
@@ -38,7 +38,7 @@ void HeedSignals(std::shared_ptr<StopRequest> stop) {
   std::thread([signals, stop = std::move(stop)] {
     const auto await_stop = [&signals] {
       int signal = 0;
-      while (sigwait(&signals, &signal) == 0 && signal == SIGHUP) is_reload_asked = true;
+      while (sigwait(&signals, &signal) == 0 && signal == SIGHUP) has_had_sighup = true;
       return signal;
     };
     await_stop();
@@ -87,7 +87,7 @@ int Main(int argc, char** argv) {
   config->device.compiler = "/proc/self/exe";  // Still this program, after an upgrade on disk.
   const auto stop = std::make_shared<StopRequest>();
   HeedSignals(stop);
-  const absl::Status outcome = Serve(*config, *stop, is_reload_asked);
+  const absl::Status outcome = Serve(*config, *stop, has_had_sighup);
   if (!outcome.ok()) Log(Severity::kError, outcome.message());
   return outcome.ok() ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -16,7 +16,7 @@ function(ocula_test folder)
 endfunction()
 
 file(GLOB references CONFIGURE_DEPENDS reference/*.cc)
-ocula_library(ocula_reference SOURCES ${references} PUBLIC ocula_common)
+ocula_library(ocula_reference SEPARATE SOURCES ${references} PUBLIC ocula_common)
 
 ocula_test(unit ocula_client ocula_convert ocula_gate ocula_search ocula_shm ocula_engine_opencl
            ocula_files ocula_reference)

@@ -14,7 +14,7 @@ namespace {
 using enum ElementType;
 
 // Each subcommand uses a few.
-struct Arguments {
+struct CollectionArguments {
   std::string name;
   WriteSettings write;
   std::optional<absl::Duration> ttl;
@@ -68,7 +68,7 @@ absl::StatusOr<std::vector<NewImage>> ReadBatch(const std::vector<InputFile>& fi
   return batch;
 }
 
-absl::Status AddFiles(const Collection& collection, const Arguments& arguments,
+absl::Status AddFiles(const Collection& collection, const CollectionArguments& arguments,
                       const std::vector<InputFile>& files, Table& added) {
   for (size_t done = 0; done < files.size();) {
     OCULA_ASSIGN_OR_RETURN(const std::vector<NewImage> batch,
@@ -85,7 +85,7 @@ absl::Status AddFiles(const Collection& collection, const Arguments& arguments,
   return absl::OkStatus();
 }
 
-absl::Status Add(const Client& client, const Arguments& arguments) {
+absl::Status Add(const Client& client, const CollectionArguments& arguments) {
   OCULA_ASSIGN_OR_RETURN(const InputFiles inputs,
                          ListInputs(arguments.files, FileKind::kDescriptors));
   OCULA_RETURN_IF_ERROR(FileClaims(inputs, {}).Claim(arguments.output.path, "--output"));
@@ -100,7 +100,7 @@ absl::Status Add(const Client& client, const Arguments& arguments) {
   return Prefixed(absl::StrCat("only the first ", added.rows(), " files were added: "), status);
 }
 
-absl::Status Get(const Client& client, const Arguments& arguments) {
+absl::Status Get(const Client& client, const CollectionArguments& arguments) {
   if (!HasExtension(arguments.output.path, ".npy"))
     return Invalid("cannot write ", arguments.output.path.string(), ": the name must end in .npy");
   OCULA_ASSIGN_OR_RETURN(const StoredImage stored,
@@ -108,7 +108,7 @@ absl::Status Get(const Client& client, const Arguments& arguments) {
   return WriteTensorFile(arguments.output.path, stored.descriptors);
 }
 
-absl::Status Check(const Client& client, const Arguments& arguments) {
+absl::Status Check(const Client& client, const CollectionArguments& arguments) {
   OCULA_ASSIGN_OR_RETURN(
       Table table, Table::Make(arguments.output, {{"collection"}, {"image", kInt32}, {"message"}}));
   std::vector<CollectionInfo> collections = {{.name = arguments.name}};
@@ -131,40 +131,40 @@ absl::Status Check(const Client& client, const Arguments& arguments) {
   return verdict;
 }
 
-absl::Status Images(const Client& client, const Arguments& arguments) {
+absl::Status Images(const Client& client, const CollectionArguments& arguments) {
   OCULA_ASSIGN_OR_RETURN(Table table, MakeImageTable(arguments.output));
   OCULA_ASSIGN_OR_RETURN(const auto images, Collection(client, arguments.name).Images());
   for (const auto& [image, rows, label] : images) table.Add({image, rows, label});
   return table.Finish();
 }
 
-absl::Status List(const Client& client, const Arguments& arguments) {
+absl::Status List(const Client& client, const CollectionArguments& arguments) {
   OCULA_ASSIGN_OR_RETURN(const auto collections, client.ListCollections());
   return WriteCollections(collections, arguments.output);
 }
 
-absl::Status Describe(const Client& client, const Arguments& arguments) {
+absl::Status Describe(const Client& client, const CollectionArguments& arguments) {
   OCULA_ASSIGN_OR_RETURN(const CollectionInfo info, Collection(client, arguments.name).Describe());
   return WriteCollections({info}, arguments.output);
 }
 
-absl::Status Create(const Client& client, const Arguments& arguments) {
+absl::Status Create(const Client& client, const CollectionArguments& arguments) {
   return client.CreateCollection(arguments.name, arguments.ttl, arguments.write).status();
 }
 
-absl::Status Remove(const Client& client, const Arguments& arguments) {
+absl::Status Remove(const Client& client, const CollectionArguments& arguments) {
   return Collection(client, arguments.name).Remove(arguments.image, arguments.write);
 }
 
-absl::Status Clear(const Client& client, const Arguments& arguments) {
+absl::Status Clear(const Client& client, const CollectionArguments& arguments) {
   return Collection(client, arguments.name).Clear(arguments.write);
 }
 
-absl::Status Delete(const Client& client, const Arguments& arguments) {
+absl::Status Delete(const Client& client, const CollectionArguments& arguments) {
   return Collection(client, arguments.name).Delete(arguments.write);
 }
 
-absl::Status Export(const Client& client, const Arguments& arguments) {
+absl::Status Export(const Client& client, const CollectionArguments& arguments) {
   CollectionWriter writer(arguments.archive);
   OCULA_RETURN_IF_ERROR(Collection(client, arguments.name)
                             .Export(std::bind_front(&CollectionWriter::Begin, &writer),
@@ -172,7 +172,7 @@ absl::Status Export(const Client& client, const Arguments& arguments) {
   return writer.Finish();
 }
 
-absl::Status Import(const Client& client, const Arguments& arguments) {
+absl::Status Import(const Client& client, const CollectionArguments& arguments) {
   OCULA_ASSIGN_OR_RETURN(CollectionReader reader, CollectionReader::Open(arguments.archive));
   CollectionInfo info = reader.collection();
   if (arguments.ttl) {
@@ -191,8 +191,8 @@ absl::Status Import(const Client& client, const Arguments& arguments) {
 }  // namespace
 
 void DefineCollection(const Command& command) {
-  using Run = absl::Status (*)(const Client&, const Arguments&);
-  const auto arguments = std::make_shared<Arguments>();
+  using Run = absl::Status (*)(const Client&, const CollectionArguments&);
+  const auto arguments = std::make_shared<CollectionArguments>();
   const auto define = [&](const char* name, Run run, const char* help) {
     const Command added = command.AddCommand(name, help);
     added.SetAction([arguments, run](const Client& client) { return run(client, *arguments); });

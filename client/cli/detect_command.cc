@@ -6,14 +6,14 @@
 namespace ocula::cli {
 namespace {
 
-struct Arguments {
+struct DetectArguments {
   Path cascade;
   BatchArguments batch;
   BoxListing listing{.details = {{"neighbors", ElementType::kInt32}}};
   DetectOptions options;
 };
 
-absl::Status Run(const Client& client, const Arguments& arguments) {
+absl::Status Run(const Client& client, const DetectArguments& arguments) {
   OCULA_ASSIGN_OR_RETURN(const Cascade cascade, Cascade::Load(arguments.cascade));
   OCULA_ASSIGN_OR_RETURN(const InputFiles inputs, ListInputs(arguments.batch.inputs));
   FileClaims claims(inputs, {arguments.cascade});
@@ -28,7 +28,7 @@ absl::Status Run(const Client& client, const Arguments& arguments) {
 }  // namespace
 
 void DefineDetect(const Command& command) {
-  const auto arguments = std::make_shared<Arguments>();
+  const auto arguments = std::make_shared<DetectArguments>();
   AddDetectOptions(command, arguments->cascade, arguments->options);
   arguments->batch.AddOptionsTo(command, "images", "Files, or folders of them").Required();
   arguments->listing.output.AddOptionsTo(command);

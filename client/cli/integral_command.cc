@@ -10,7 +10,7 @@ namespace {
 
 using enum ElementType;
 
-struct Arguments {
+struct IntegralArguments {
   BatchArguments batch;
   TableOutput output;  // The sums, or the rectangles' statistics.
   Path squared_sum;
@@ -20,7 +20,8 @@ struct Arguments {
   IntegralOptions options;
 };
 
-absl::Status RunTables(const Client& client, const Arguments& arguments, const InputFiles& inputs) {
+absl::Status RunTables(const Client& client, const IntegralArguments& arguments,
+                       const InputFiles& inputs) {
   if (arguments.output.format) return Invalid("--format is for rectangles; tables are .npy files");
   using Member = Tensor IntegralResult::*;
   std::vector<std::pair<Member, OutputFiles>> outputs;
@@ -47,7 +48,7 @@ absl::Status RunTables(const Client& client, const Arguments& arguments, const I
   return ForEachFile(inputs, arguments.batch.jobs, process);
 }
 
-absl::StatusOr<Tensor> RectanglesOf(const Arguments& arguments) {
+absl::StatusOr<Tensor> RectanglesOf(const IntegralArguments& arguments) {
   if (!arguments.rectangles_file.empty()) return ReadRectangles(arguments.rectangles_file);
   std::vector<int32_t> numbers;
   for (const auto& [x, y, width, height] : arguments.rectangles) {
@@ -56,7 +57,7 @@ absl::StatusOr<Tensor> RectanglesOf(const Arguments& arguments) {
   return Tensor::FromVector({std::ssize(arguments.rectangles), 4}, std::move(numbers));
 }
 
-absl::StatusOr<FileTable> MakeTable(const Arguments& arguments, const InputFiles& inputs,
+absl::StatusOr<FileTable> MakeTable(const IntegralArguments& arguments, const InputFiles& inputs,
                                     ElementType sum_type) {
   const ElementType type = arguments.options.statistics_type.value_or(kFloat64);
   return FileTable::Make(arguments.output, inputs,
@@ -75,7 +76,7 @@ void AddRows(const InputFile& file, const RectangleStatistics& statistics, FileT
     table.Add(file, {i / channels, i % channels, sums[i], means.at(i), variances.at(i)});
 }
 
-absl::Status RunRectangles(const Client& client, const Arguments& arguments,
+absl::Status RunRectangles(const Client& client, const IntegralArguments& arguments,
                            const InputFiles& inputs) {
   OCULA_RETURN_IF_ERROR(
       FileClaims(inputs, {arguments.rectangles_file}).Claim(arguments.output.path, "--output"));
@@ -101,7 +102,7 @@ absl::Status RunRectangles(const Client& client, const Arguments& arguments,
 }  // namespace
 
 void DefineIntegral(const Command& command) {
-  const auto arguments = std::make_shared<Arguments>();
+  const auto arguments = std::make_shared<IntegralArguments>();
   IntegralOptions& options = arguments->options;
   arguments->batch.AddOptionsTo(command, "images", "Files, or folders of them").Required();
   arguments->output.AddOptionsTo(command,

@@ -15,7 +15,7 @@ constexpr absl::Duration kDefaultDuration = absl::Seconds(10);
 // Twice a server's default queue, so that the server refuses calls before the load runs short.
 constexpr int kOpenLoopCallers = 2048;
 
-struct Arguments {
+struct LoadArguments {
   LoadPlan plan;
   std::optional<int> callers;
   std::optional<int> connections;
@@ -23,7 +23,7 @@ struct Arguments {
   bool json = false;
 };
 
-absl::StatusOr<LoadPlan> MakePlan(const Arguments& arguments) {
+absl::StatusOr<LoadPlan> MakePlan(const LoadArguments& arguments) {
   LoadPlan plan = arguments.plan;
   if (plan.rate && (*plan.rate <= 0 || !std::isfinite(*plan.rate)))
     return Invalid("--rate is ", *plan.rate, "; it must be a finite number above 0");
@@ -56,7 +56,7 @@ absl::StatusOr<std::vector<Client>> Connect(ClientOptions options, std::optional
   return clients;
 }
 
-absl::Status Run(const ClientOptions& connection, const Arguments& arguments,
+absl::Status Run(const ClientOptions& connection, const LoadArguments& arguments,
                  const PrepareLoad& prepare) {
   OCULA_ASSIGN_OR_RETURN(const LoadPlan plan, MakePlan(arguments));
   OCULA_ASSIGN_OR_RETURN(const std::vector<Client> clients,
@@ -81,7 +81,7 @@ absl::Status Run(const ClientOptions& connection, const Arguments& arguments,
 }  // namespace
 
 void DefineLoad(const Command& command, const ClientOptions& connection) {
-  const auto arguments = std::make_shared<Arguments>();
+  const auto arguments = std::make_shared<LoadArguments>();
   LoadPlan& plan = arguments->plan;
   AddCount(command, "--callers", arguments->callers,
            absl::StrCat("The most calls in flight; 1 by default, or ", kOpenLoopCallers,

@@ -88,9 +88,9 @@ absl::StatusOr<Answer> AnswerIn(const FrameReply& frame) {
   return absl::DeadlineExceededError("the frame was dropped");
 }
 
-class Run {
+class LoadRun {
  public:
-  Run(const LoadPlan& plan, const Load& load, const Answer& expected)
+  LoadRun(const LoadPlan& plan, const Load& load, const Answer& expected)
       : plan_(plan), load_(load), expected_(expected) {}
 
   absl::StatusOr<Tally> Drive(std::span<const Client> clients) && {
@@ -202,7 +202,7 @@ class Run {
 
 absl::StatusOr<Tally> DriveLoad(const LoadPlan& plan, std::span<const Client> clients,
                                 const Load& load, const Answer& expected) {
-  return Run(plan, load, expected).Drive(clients);
+  return LoadRun(plan, load, expected).Drive(clients);
 }
 
 }  // namespace ocula::cli

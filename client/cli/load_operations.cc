@@ -38,7 +38,7 @@ struct SyntheticImage {
   }
 };
 
-struct MatchArguments {
+struct MatchLoadArguments {
   Path query;
   std::vector<Path> train;
   std::optional<std::string> collection;
@@ -51,7 +51,7 @@ struct MatchArguments {
 };
 
 // Synthetic queries suit the collection, or else the norm.
-absl::StatusOr<Tensor> MakeQuery(const Client& client, const MatchArguments& arguments) {
+absl::StatusOr<Tensor> MakeQuery(const Client& client, const MatchLoadArguments& arguments) {
   const Norm norm = arguments.options.norm;
   const bool is_binary = norm == Norm::kHamming || norm == Norm::kHamming2;
   int length = is_binary ? 32 : 128;
@@ -68,7 +68,7 @@ absl::StatusOr<Tensor> MakeQuery(const Client& client, const MatchArguments& arg
                          arguments.type.value_or(type), /*seed=*/1);
 }
 
-absl::StatusOr<TrainSet> ReadTrainSet(const Client& client, const MatchArguments& arguments,
+absl::StatusOr<TrainSet> ReadTrainSet(const Client& client, const MatchLoadArguments& arguments,
                                       const Tensor& query) {
   if (arguments.collection) return TrainSet(Collection(client, *arguments.collection));
   std::vector<Tensor> images;
@@ -143,7 +143,7 @@ PrepareLoad DefineFlowLoad(const Command& command) {
 }
 
 PrepareLoad DefineMatchLoad(const Command& command) {
-  const auto arguments = std::make_shared<MatchArguments>();
+  const auto arguments = std::make_shared<MatchLoadArguments>();
   const Option query_file =
       command.Add("query", arguments->query, "A .npy, .fvecs or .bvecs file of descriptors");
   const Option train_files = command.Add("train", arguments->train, "Such a file for each image");

@@ -14,7 +14,7 @@ namespace {
 
 using enum ElementType;
 
-struct Arguments {
+struct MatchArguments {
   Path query;
   std::vector<Path> train;
   std::optional<std::string> collection;
@@ -54,7 +54,7 @@ struct Inputs {
   MatchFilter filter;
 };
 
-absl::StatusOr<Inputs> ReadInputs(const Client& client, const Arguments& arguments) {
+absl::StatusOr<Inputs> ReadInputs(const Client& client, const MatchArguments& arguments) {
   const Norm norm = arguments.options.norm;
   const bool counts_bits = norm == Norm::kHamming || norm == Norm::kHamming2;
   OCULA_ASSIGN_OR_RETURN(const Tensor query, ReadDescriptors(arguments.query, counts_bits));
@@ -76,7 +76,7 @@ absl::StatusOr<Table> MakeMatchTable(const TableOutput& output) {
       output, {{"query", kInt32}, {"image", kInt32}, {"train", kInt32}, {"distance", kFloat32}});
 }
 
-absl::Status RunMatches(const Client& client, const Arguments& arguments) {
+absl::Status RunMatches(const Client& client, const MatchArguments& arguments) {
   OCULA_ASSIGN_OR_RETURN(Table table, MakeMatchTable(arguments.output));
   OCULA_ASSIGN_OR_RETURN(const Inputs in, ReadInputs(client, arguments));
   OCULA_ASSIGN_OR_RETURN(const MatchResult result,
@@ -88,7 +88,7 @@ absl::Status RunMatches(const Client& client, const Arguments& arguments) {
   return table.Finish();
 }
 
-absl::Status RunTopImages(const Client& client, const Arguments& arguments, int count) {
+absl::Status RunTopImages(const Client& client, const MatchArguments& arguments, int count) {
   OCULA_ASSIGN_OR_RETURN(
       Table table,
       Table::Make(arguments.output, {{"image", kInt32}, {"matches", kInt64}, {"label"}}));
@@ -102,7 +102,7 @@ absl::Status RunTopImages(const Client& client, const Arguments& arguments, int 
   return table.Finish();
 }
 
-absl::Status RunDistanceMatrix(const Client& client, const Arguments& arguments) {
+absl::Status RunDistanceMatrix(const Client& client, const MatchArguments& arguments) {
   const Norm norm = arguments.options.norm;
   if (arguments.options != MatchOptions{.norm = norm}) {
     return Invalid("--distance_matrix takes no -k, --radius, --ratio or --cross_check");
@@ -127,7 +127,7 @@ absl::Status RunDistanceMatrix(const Client& client, const Arguments& arguments)
 }
 
 // Puts their files in place of any folders of train files, and sees that no input is replaced.
-absl::Status SettleFiles(Arguments& arguments) {
+absl::Status SettleFiles(MatchArguments& arguments) {
   InputFiles train;
   if (!arguments.collection) {
     if (arguments.train.empty()) return Invalid("give train files, or --collection");
@@ -140,14 +140,14 @@ absl::Status SettleFiles(Arguments& arguments) {
   return FileClaims(train, others).Claim(arguments.output.path, "--output");
 }
 
-absl::Status Run(const Client& client, Arguments& arguments) {
+absl::Status Run(const Client& client, MatchArguments& arguments) {
   OCULA_RETURN_IF_ERROR(SettleFiles(arguments));
   if (arguments.top_images) return RunTopImages(client, arguments, *arguments.top_images);
   if (arguments.distance_matrix) return RunDistanceMatrix(client, arguments);
   return RunMatches(client, arguments);
 }
 
-void AddFilterOptions(const Command& group, Arguments& arguments) {
+void AddFilterOptions(const Command& group, MatchArguments& arguments) {
   const auto add_ranges = [&](const char* name, std::vector<ImageRange>& ranges, const char* help) {
     const auto read = [&ranges](const std::string& text) { return ParseRanges(text, ranges); };
     group.AddRepeated(name, "IMAGE|FIRST:END,...", read, help);
@@ -163,7 +163,7 @@ void AddFilterOptions(const Command& group, Arguments& arguments) {
 }  // namespace
 
 void DefineMatch(const Command& command) {
-  const auto arguments = std::make_shared<Arguments>();
+  const auto arguments = std::make_shared<MatchArguments>();
   command.Add("query", arguments->query, "A .npy, .npz, .fvecs or .bvecs file of descriptors")
       .Required();
   const Option train = command.Add("train", arguments->train,

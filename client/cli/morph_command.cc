@@ -7,13 +7,13 @@
 namespace ocula::cli {
 namespace {
 
-struct Arguments {
+struct MorphCommandArguments {
   BatchArguments batch;
   Path output;
   MorphArguments morph;
 };
 
-absl::Status Run(const Client& client, const Arguments& arguments) {
+absl::Status Run(const Client& client, const MorphCommandArguments& arguments) {
   OCULA_ASSIGN_OR_RETURN(const InputFiles inputs, ListInputs(arguments.batch.inputs));
   FileClaims claims(inputs, {arguments.morph.element});
   OCULA_ASSIGN_OR_RETURN(
@@ -32,7 +32,7 @@ absl::Status Run(const Client& client, const Arguments& arguments) {
 }  // namespace
 
 void DefineMorph(const Command& command) {
-  const auto arguments = std::make_shared<Arguments>();
+  const auto arguments = std::make_shared<MorphCommandArguments>();
   AddMorphOptions(command, arguments->morph);
   arguments->batch.AddOptionsTo(command, "images", "Files, or folders of them").Required();
   command

@@ -12,7 +12,7 @@ namespace {
 
 using enum ElementType;
 
-struct Arguments {
+struct PairsArguments {
   std::string name;
   Path pairs_file;
   MatchPairsOptions options;
@@ -65,7 +65,7 @@ absl::Status ReceivePairs(PairStream& stream, Table& table) {
   }
 }
 
-absl::Status Run(const Client& client, const Arguments& arguments) {
+absl::Status Run(const Client& client, const PairsArguments& arguments) {
   const Path& output = arguments.output.path;
   MatchPairsOptions options = arguments.options;
   if (std::error_code error; options.start > 0 && std::filesystem::is_regular_file(output, error)) {
@@ -93,7 +93,7 @@ absl::Status Run(const Client& client, const Arguments& arguments) {
 }  // namespace
 
 void DefineCollectionPairs(const Command& command) {
-  const auto arguments = std::make_shared<Arguments>();
+  const auto arguments = std::make_shared<PairsArguments>();
   MatchPairsOptions& options = arguments->options;
   command.Add("name", arguments->name, "The collection").Required();
   const Option listed = command.AddRepeated(

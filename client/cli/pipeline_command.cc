@@ -11,7 +11,7 @@
 namespace ocula::cli {
 namespace {
 
-struct Arguments {
+struct PipelineArguments {
   Path pipeline;
   BatchArguments batch;
   std::vector<std::string> outputs;
@@ -36,7 +36,7 @@ absl::StatusOr<Tensor> ReadConstant(const Path& path) {
   return points.ok() ? points : rectangles;
 }
 
-absl::StatusOr<Work> ReadWork(const Arguments& arguments) {
+absl::StatusOr<Work> ReadWork(const PipelineArguments& arguments) {
   std::vector<Path> files_read = {arguments.pipeline};
   const auto read = [&](const Path& path) { return ReadConstant(files_read.emplace_back(path)); };
   const auto read_beside = [&](const std::string& path) {
@@ -101,7 +101,7 @@ absl::Status RunStream(const Client& client, const Pipeline& pipeline, const Inp
                       write);
 }
 
-absl::Status Run(const Client& client, const Arguments& arguments) {
+absl::Status Run(const Client& client, const PipelineArguments& arguments) {
   OCULA_ASSIGN_OR_RETURN(const Work work, ReadWork(arguments));
   const Pipeline& pipeline = work.pipeline;
   // With no input, results are named after the pipeline.
@@ -124,7 +124,7 @@ absl::Status Run(const Client& client, const Arguments& arguments) {
 }  // namespace
 
 void DefinePipeline(const Command& command) {
-  const auto arguments = std::make_shared<Arguments>();
+  const auto arguments = std::make_shared<PipelineArguments>();
   command.Add("pipeline", arguments->pipeline, "A JSON file of steps").Required();
   arguments->batch.AddOptionsTo(command, "inputs",
                                 "Files or folders for its input, and NAME=FILE for any others. "

@@ -9,7 +9,7 @@ namespace {
 
 using enum ElementType;
 
-struct Arguments {
+struct TemplateArguments {
   Path pattern;
   BatchArguments batch;
   Path mask;
@@ -38,15 +38,15 @@ absl::StatusOr<TemplateResult> Search(const Client& client, const Target& target
   return client.MatchTemplate(Comparable(image), target.pattern, options, target.mask);
 }
 
-absl::StatusOr<Target> ReadTarget(const Arguments& arguments) {
+absl::StatusOr<Target> ReadTarget(const TemplateArguments& arguments) {
   OCULA_ASSIGN_OR_RETURN(const Tensor pattern, ReadTensorFile(arguments.pattern));
   if (arguments.mask.empty()) return Target{Comparable(pattern)};
   OCULA_ASSIGN_OR_RETURN(const Tensor mask, ReadTensorFile(arguments.mask));
   return Target{Comparable(pattern), Comparable(mask)};
 }
 
-absl::Status WriteMaps(const Client& client, const Arguments& arguments, const Target& target,
-                       const InputFiles& inputs, FileClaims& claims) {
+absl::Status WriteMaps(const Client& client, const TemplateArguments& arguments,
+                       const Target& target, const InputFiles& inputs, FileClaims& claims) {
   OCULA_ASSIGN_OR_RETURN(const OutputFiles maps,
                          OutputFiles::Make(arguments.scores, {".npy"}, inputs, claims));
   const auto process = [&](const InputFile& file,
@@ -59,8 +59,8 @@ absl::Status WriteMaps(const Client& client, const Arguments& arguments, const T
   return ForEachFile(inputs, arguments.batch.jobs, process);
 }
 
-absl::Status ListPeaks(const Client& client, const Arguments& arguments, const Target& target,
-                       const InputFiles& inputs, FileClaims& claims) {
+absl::Status ListPeaks(const Client& client, const TemplateArguments& arguments,
+                       const Target& target, const InputFiles& inputs, FileClaims& claims) {
   const auto find = [&](const InputFile&, const Tensor& image) -> absl::StatusOr<FoundBoxes> {
     OCULA_ASSIGN_OR_RETURN(const TemplateResult peaks,
                            Search(client, target, image, arguments.options, arguments.peaks));
@@ -72,7 +72,7 @@ absl::Status ListPeaks(const Client& client, const Arguments& arguments, const T
 }  // namespace
 
 void DefineTemplate(const Command& command) {
-  const auto arguments = std::make_shared<Arguments>();
+  const auto arguments = std::make_shared<TemplateArguments>();
   command.Add("template", arguments->pattern, "What to look for, less any transparent pixels")
       .Required();
   arguments->batch.AddOptionsTo(command, "images", "Files, or folders of them").Required();

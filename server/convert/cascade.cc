@@ -51,7 +51,8 @@ absl::StatusOr<DetectOptions> ReadOptions(const v1::DetectOptions& message) {
   return options;
 }
 
-absl::StatusOr<engine::Step> ReadStep(const v1::DetectRequest& request, const Sources& sources) {
+absl::StatusOr<engine::Step> ReadDetectStep(const v1::DetectRequest& request,
+                                            const Sources& sources) {
   OCULA_ASSIGN_OR_RETURN(engine::Operand image, sources.Operand(request.image(), "image"));
   OCULA_ASSIGN_OR_RETURN(const DetectOptions options, ReadOptions(request.options()));
   OCULA_ASSIGN_OR_RETURN(const CascadeCache::Entry cascade,
@@ -62,7 +63,7 @@ absl::StatusOr<engine::Step> ReadStep(const v1::DetectRequest& request, const So
 }  // namespace
 
 Operation ConvertDetect() {
-  return OneStep<v1::DetectResponse>("detect", "Detect", ReaderOf(ReadStep));
+  return OneStep<v1::DetectResponse>("detect", "Detect", ReaderOf(ReadDetectStep));
 }
 
 }  // namespace ocula::server

@@ -84,7 +84,7 @@ void WriteResult(const std::vector<NamedTensor>& results, const wire::ParcelOf<R
 }
 
 // The pipeline of one step: the flow to each frame from the one before it.
-absl::StatusOr<StreamOptions> Open(const wire::Parcel& parcel, const Services& services) {
+absl::StatusOr<StreamOptions> OpenFlowStream(const wire::Parcel& parcel, const Services& services) {
   const v1::FlowStreamOptions& message = wire::ParcelOf<v1::FlowStreamRequest>(parcel)->options();
   engine::FlowOperands operands{
       {.field = "the last good one", .name = "frame", .is_previous = true},
@@ -104,7 +104,7 @@ absl::StatusOr<StreamOptions> Open(const wire::Parcel& parcel, const Services& s
   return options;
 }
 
-StreamMessage Read(const wire::Parcel& parcel) {
+StreamMessage ReadFlowFrame(const wire::Parcel& parcel) {
   const wire::ParcelOf<v1::FlowStreamRequest> request(parcel);
   const absl::StatusOr<Tensor> frame = request.ViewUnchecked(request->frame(), "frame");
   StreamMessage message{request->has_options(), request->has_frame(), request->frame_id()};
@@ -116,7 +116,8 @@ StreamMessage Read(const wire::Parcel& parcel) {
   return message;
 }
 
-wire::Parcel Respond(const FrameAnswer& answer, const std::vector<NamedTensor>& outputs) {
+wire::Parcel RespondToFlowFrame(const FrameAnswer& answer,
+                                const std::vector<NamedTensor>& outputs) {
   auto reply = FrameReplyFor<v1::FlowStreamResponse>(answer);
   WriteResult(outputs, reply);
   return reply;
@@ -135,7 +136,8 @@ Operation ConvertBlockFlow() {
 }
 
 StreamOperation ConvertFlowStream() {
-  return {"flow_stream", ServiceMethod("FlowStream"), Open, Read, Respond};
+  return {"flow_stream", ServiceMethod("FlowStream"), OpenFlowStream, ReadFlowFrame,
+          RespondToFlowFrame};
 }
 
 }  // namespace ocula::server

@@ -21,7 +21,8 @@ absl::StatusOr<IntegralOptions> ReadOptions(const v1::IntegralOptions& message) 
   return options;
 }
 
-absl::StatusOr<engine::Step> ReadStep(const v1::IntegralRequest& request, const Sources& sources) {
+absl::StatusOr<engine::Step> ReadIntegralStep(const v1::IntegralRequest& request,
+                                              const Sources& sources) {
   OCULA_ASSIGN_OR_RETURN(engine::Operand image, sources.Operand(request.image(), "image"));
   OCULA_ASSIGN_OR_RETURN(const IntegralOptions options, ReadOptions(request.options()));
   std::optional<engine::Operand> rectangles;
@@ -42,7 +43,7 @@ void WriteResults(const std::vector<NamedTensor>& results,
 }  // namespace
 
 Operation ConvertIntegral() {
-  return OneStep("integral", "Integral", ReaderOf(ReadStep), WriteResults);
+  return OneStep("integral", "Integral", ReaderOf(ReadIntegralStep), WriteResults);
 }
 
 }  // namespace ocula::server

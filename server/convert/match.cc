@@ -131,7 +131,8 @@ std::vector<const char*> ResultNames(const MatchCall& match) {
 }
 
 // A search is many jobs that the host steers, so its descriptors come back to the host first.
-absl::StatusOr<engine::Step> ReadStep(const v1::MatchRequest& request, const Sources& sources) {
+absl::StatusOr<engine::Step> ReadMatchStep(const v1::MatchRequest& request,
+                                           const Sources& sources) {
   OCULA_ASSIGN_OR_RETURN(const PartialCall call, ReadCall(request, sources));
   engine::Step step{call.operands};
   for (const char* name : ResultNames(call.match))
@@ -155,7 +156,7 @@ absl::StatusOr<engine::Step> ReadStep(const v1::MatchRequest& request, const Sou
 
 }  // namespace
 
-StepKind MatchStepKind() { return {"match", ReaderOf(ReadStep)}; }
+StepKind MatchStepKind() { return {"match", ReaderOf(ReadMatchStep)}; }
 
 absl::StatusOr<MatchCall> ReadMatchCall(const wire::Parcel& request) {
   const Services none;

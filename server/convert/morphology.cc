@@ -35,8 +35,8 @@ absl::StatusOr<MorphologyOptions> ReadOptions(const v1::MorphologyOptions& messa
   return options;
 }
 
-absl::StatusOr<engine::Step> ReadStep(const v1::MorphologyRequest& request,
-                                      const Sources& sources) {
+absl::StatusOr<engine::Step> ReadMorphologyStep(const v1::MorphologyRequest& request,
+                                                const Sources& sources) {
   OCULA_ASSIGN_OR_RETURN(engine::Operand image, sources.Operand(request.image(), "image"));
   OCULA_ASSIGN_OR_RETURN(MorphologyOptions options, ReadOptions(request.options(), sources));
   return engine::ImageStep(std::move(image), engine::PlanMorphology, std::move(options));
@@ -45,7 +45,7 @@ absl::StatusOr<engine::Step> ReadStep(const v1::MorphologyRequest& request,
 }  // namespace
 
 Operation ConvertMorphology() {
-  return OneStep<v1::MorphologyResponse>("morphology", "Morphology", ReaderOf(ReadStep));
+  return OneStep<v1::MorphologyResponse>("morphology", "Morphology", ReaderOf(ReadMorphologyStep));
 }
 
 }  // namespace ocula::server

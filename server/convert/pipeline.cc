@@ -7,7 +7,7 @@ namespace {
 
 using NamedTensors = google::protobuf::RepeatedPtrField<v1::NamedTensor>;
 
-constexpr int kMaxNameBytes = 256;
+constexpr int kMaxValueNameBytes = 256;
 
 const std::map<std::string, StepReader>& StepReaders() {
   static const auto readers = [] {
@@ -21,8 +21,9 @@ const std::map<std::string, StepReader>& StepReaders() {
 }
 
 absl::Status CheckName(const std::string& field, const std::string& name) {
-  if (!name.empty() && name.size() <= kMaxNameBytes) return absl::OkStatus();
-  return Invalid(field, ".name has ", name.size(), " bytes; it must have 1 to ", kMaxNameBytes);
+  if (!name.empty() && name.size() <= kMaxValueNameBytes) return absl::OkStatus();
+  return Invalid(field, ".name has ", name.size(), " bytes; it must have 1 to ",
+                 kMaxValueNameBytes);
 }
 
 absl::Status CheckCount(absl::string_view field, int count, int least) {
@@ -124,7 +125,8 @@ absl::StatusOr<Conversion> Convert(const wire::Parcel& parcel, const Services& s
   return conversion;
 }
 
-absl::StatusOr<StreamOptions> Open(const wire::Parcel& parcel, const Services& services) {
+absl::StatusOr<StreamOptions> OpenPipelineStream(const wire::Parcel& parcel,
+                                                 const Services& services) {
   const v1::PipelineStreamOptions& message =
       wire::ParcelOf<v1::PipelineStreamRequest>(parcel)->options();
   StreamOptions options;
@@ -134,14 +136,15 @@ absl::StatusOr<StreamOptions> Open(const wire::Parcel& parcel, const Services& s
   return options;
 }
 
-StreamMessage Read(const wire::Parcel& parcel) {
+StreamMessage ReadPipelineFrame(const wire::Parcel& parcel) {
   const wire::ParcelOf<v1::PipelineStreamRequest> request(parcel);
   return {request->has_options(), request->inputs_size() > 0, request->frame_id(),
           ReadTensors(request, request->inputs(), "inputs", false),
           ReductionsOf(request, request->inputs())};
 }
 
-wire::Parcel Respond(const FrameAnswer& answer, const std::vector<NamedTensor>& outputs) {
+wire::Parcel RespondToPipelineFrame(const FrameAnswer& answer,
+                                    const std::vector<NamedTensor>& outputs) {
   auto reply = FrameReplyFor<v1::PipelineStreamResponse>(answer);
   WriteOutputs(outputs, reply);
   return reply;
@@ -152,7 +155,8 @@ wire::Parcel Respond(const FrameAnswer& answer, const std::vector<NamedTensor>& 
 Operation ConvertPipeline() { return {"pipeline", ServiceMethod("RunPipeline"), Convert}; }
 
 StreamOperation ConvertPipelineStream() {
-  return {"pipeline_stream", ServiceMethod("PipelineStream"), Open, Read, Respond};
+  return {"pipeline_stream", ServiceMethod("PipelineStream"), OpenPipelineStream, ReadPipelineFrame,
+          RespondToPipelineFrame};
 }
 
 }  // namespace ocula::server

@@ -14,8 +14,8 @@ PeakOptions ReadPeakOptions(const v1::PeakOptions& message) {
   return options;
 }
 
-absl::StatusOr<engine::Step> ReadStep(const v1::MatchTemplateRequest& request,
-                                      const Sources& sources) {
+absl::StatusOr<engine::Step> ReadTemplateStep(const v1::MatchTemplateRequest& request,
+                                              const Sources& sources) {
   OCULA_ASSIGN_OR_RETURN(engine::Operand image, sources.Operand(request.image(), "image"));
   OCULA_ASSIGN_OR_RETURN(engine::Operand pattern, sources.Operand(request.template_(), "template"));
   OCULA_ASSIGN_OR_RETURN(engine::Operand mask, sources.OperandIfSet(request.mask(), "mask"));
@@ -31,7 +31,8 @@ absl::StatusOr<engine::Step> ReadStep(const v1::MatchTemplateRequest& request,
 }  // namespace
 
 Operation ConvertTemplate() {
-  return OneStep<v1::MatchTemplateResponse>("match_template", "MatchTemplate", ReaderOf(ReadStep));
+  return OneStep<v1::MatchTemplateResponse>("match_template", "MatchTemplate",
+                                            ReaderOf(ReadTemplateStep));
 }
 
 }  // namespace ocula::server

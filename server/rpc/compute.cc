@@ -16,7 +16,7 @@ bool IsQuickToSend(const engine::JobResult& result, const Delivery& delivery) {
   return result.report.batch_size == 1 && bytes <= kMostBytes;
 }
 
-struct Setting {
+struct ComputeSetting {
   Operation operation;
   engine::Engine& engine;
   Exchange& exchange;
@@ -25,7 +25,7 @@ struct Setting {
 
 // One call, from its job's submission to its reply.
 struct Computation : std::enable_shared_from_this<Computation> {
-  Computation(const Setting& its_setting, std::shared_ptr<AdmittedCall> its_call,
+  Computation(const ComputeSetting& its_setting, std::shared_ptr<AdmittedCall> its_call,
               Delivery its_delivery, decltype(Conversion::respond) its_respond, engine::Run its_run)
       : setting(its_setting),
         call(std::move(its_call)),
@@ -67,7 +67,7 @@ struct Computation : std::enable_shared_from_this<Computation> {
   }
 
   // The route owns it, and the transport keeps routes until every call is gone.
-  const Setting& setting;
+  const ComputeSetting& setting;
   const std::shared_ptr<AdmittedCall> call;
   const Delivery delivery;
   const decltype(Conversion::respond) respond;
@@ -79,7 +79,7 @@ struct Computation : std::enable_shared_from_this<Computation> {
 
 ServiceRoute ComputeRoute(const Operation& operation, engine::Engine& engine, Exchange& exchange,
                           std::function<void(const Report&)> record) {
-  const auto start = [setting = Setting{operation, engine, exchange, std::move(record)}](
+  const auto start = [setting = ComputeSetting{operation, engine, exchange, std::move(record)}](
                          const std::shared_ptr<AdmittedCall>& call, const wire::Parcel& request,
                          const Delivery& delivery) {
     OCULA_ASSIGN_OR_RETURN(Conversion conversion,

@@ -120,11 +120,15 @@ void Exchange::DecodeFiles(const std::shared_ptr<AdmittedCall>& call, const wire
   struct Progress {
     std::vector<v1::Tensor*> files;
     std::function<void()> then;
-    std::vector<Fetcher::Decoded> decoded = std::vector<Fetcher::Decoded>(files.size());
+    std::vector<Fetcher::Decoded> decoded;
     std::atomic<size_t> next = 0;
-    std::atomic<int> tasks = std::min(CoreCount(), static_cast<int>(files.size()));
+    std::atomic<int> tasks = 0;
   };
-  const std::shared_ptr<Progress> progress(new Progress{std::move(files), std::move(then)});
+  const auto progress = std::make_shared<Progress>();
+  progress->decoded.resize(files.size());
+  progress->tasks = std::min(CoreCount(), static_cast<int>(files.size()));
+  progress->files = std::move(files);
+  progress->then = std::move(then);
   const auto leave = [progress, request](const absl::Status& refusal) {
     if (--progress->tasks != 0) return;
     for (size_t i = 0; i < progress->files.size(); ++i) {

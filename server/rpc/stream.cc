@@ -15,7 +15,7 @@ namespace {
 using engine::Clock;
 using engine::FrameWindow;
 
-struct Setting {
+struct StreamSetting {
   StreamOperation operation;
   engine::Engine& engine;
   Exchange& exchange;
@@ -39,7 +39,7 @@ bool EndsTheStream(const absl::Status& error) {
 // whatever has become possible. It lives for as long as some callback refers to it.
 class Session : public std::enable_shared_from_this<Session> {
  public:
-  Session(std::shared_ptr<AdmittedCall> call, std::shared_ptr<const Setting> setting)
+  Session(std::shared_ptr<AdmittedCall> call, std::shared_ptr<const StreamSetting> setting)
       : call_(std::move(call)), setting_(std::move(setting)) {
     setting_->recorder.count_streams(1);
   }
@@ -249,7 +249,7 @@ class Session : public std::enable_shared_from_this<Session> {
   }
 
   const std::shared_ptr<AdmittedCall> call_;
-  const std::shared_ptr<const Setting> setting_;
+  const std::shared_ptr<const StreamSetting> setting_;
 
   std::mutex mutex_;
   std::shared_ptr<const engine::Graph> graph_;
@@ -276,8 +276,8 @@ class Session : public std::enable_shared_from_this<Session> {
 
 ServiceRoute StreamRoute(const StreamOperation& operation, engine::Engine& engine,
                          Exchange& exchange, StreamRecorder recorder) {
-  const auto setting =
-      std::make_shared<const Setting>(Setting{operation, engine, exchange, std::move(recorder)});
+  const auto setting = std::make_shared<const StreamSetting>(
+      StreamSetting{operation, engine, exchange, std::move(recorder)});
   return {operation.method, [setting](const std::shared_ptr<AdmittedCall>& call) {
             std::make_shared<Session>(call, setting)->Start();
           }};

@@ -7,7 +7,7 @@
 namespace ocula::fuzz {
 namespace {
 
-constexpr int kMutationsOfEachSeed = 500;
+constexpr int kMutationsOfEachFile = 500;
 
 std::string Mutated(std::string file, test::Random& random) {
   const auto any_place = [&] { return random.Between(0, static_cast<int>(file.size()) - 1); };
@@ -34,7 +34,7 @@ TEST_P(FileReader, SurvivesMutationInSilence) {
   int accepted = 0, refused = 0;
   testing::internal::CaptureStderr();
   for (const std::string& seed : GetParam().seeds()) {
-    for (int i = 0; i < kMutationsOfEachSeed; ++i) {
+    for (int i = 0; i < kMutationsOfEachFile; ++i) {
       const std::string file = Mutated(seed, random);
       absl::Status answer;
       EXPECT_NO_THROW(answer = GetParam().read(file)) << absl::CHexEscape(file);

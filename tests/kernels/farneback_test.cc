@@ -7,8 +7,8 @@
 namespace ocula::test {
 namespace {
 
-struct Case {
-  Case(Random& random, int width, int height, bool has_initial_flow) {
+struct FarnebackCase {
+  FarnebackCase(Random& random, int width, int height, bool has_initial_flow) {
     const auto type =
         random.Pick({ElementType::kUint8, ElementType::kUint16, ElementType::kFloat32});
     first = Waves(type, width, height, 0, random);
@@ -67,7 +67,7 @@ TEST(FarnebackKernels, RandomOptionsMatchTheReference) {
   for (int i = 0; i < 30; ++i) {
     const int width = random.Between(20, 270);
     const int height = random.Between(20, 150);
-    const Case frames(random, width, height, random.OneIn(2));
+    const FarnebackCase frames(random, width, height, random.OneIn(2));
     frames.Expect(RandomOptions(random), 0.5, 0.001);
   }
 }
@@ -79,14 +79,14 @@ TEST(FarnebackKernels, OneIterationMatchesAtEveryPixel) {
       FlowOptions options = RandomOptions(random);
       options.levels = 0;
       options.iterations = 1;
-      Case(random, width, height, true).Expect(options, 1, 0.002);
+      FarnebackCase(random, width, height, true).Expect(options, 1, 0.002);
     }
   }
 }
 
 TEST(FarnebackKernels, TheSmallestAndLargestWindowsFollowThePlainFormula) {
   Random random(3);
-  const Case frames(random, 150, 37, true);
+  const FarnebackCase frames(random, 150, 37, true);
   for (const FlowWindow window : {FlowWindow::kBox, FlowWindow::kGaussian}) {
     for (const int size : {1, 2, 3, 200, 201}) {
       frames.Expect({.levels = 0, .win_size = size, .iterations = 1, .window = window}, 0.5, 0.001);
@@ -96,7 +96,7 @@ TEST(FarnebackKernels, TheSmallestAndLargestWindowsFollowThePlainFormula) {
 
 TEST(FarnebackKernels, EveryLayerIsResampledRightAtEveryPixel) {
   Random random(4);
-  const Case frames(random, 263, 141, true);
+  const FarnebackCase frames(random, 263, 141, true);
   for (const double scale : {0.25, 0.5, 0.77}) {
     frames.Expect({.pyr_scale = scale, .iterations = 0}, 1, 1e-4);
     frames.Expect({.pyr_scale = scale, .levels = 1, .iterations = 1}, 1, 0.002);

@@ -23,9 +23,6 @@ using engine::PlanBuilder;
 using Values = std::vector<double>;
 using Step = std::function<absl::StatusOr<DeviceTensor>(PlanBuilder&, const DeviceTensor&)>;
 
-constexpr double kNan = std::numeric_limits<double>::quiet_NaN();
-constexpr double kInfinity = std::numeric_limits<double>::infinity();
-
 template <typename Options>
 Step With(absl::StatusOr<DeviceTensor> (*plan_step)(PlanBuilder&, const DeviceTensor&,
                                                     const Options&),

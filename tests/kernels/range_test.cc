@@ -36,7 +36,7 @@ Values ScaleOf(ScalePurpose purpose, const Tensor& image,
   });
 }
 
-Tensor Line(ElementType type, const Values& values) {
+Tensor RowOf(ElementType type, const Values& values) {
   return MakeTensor(type, {1, std::ssize(values)}, values);
 }
 
@@ -65,7 +65,7 @@ TEST(Ranges, ChooseFlowsScale) {
       {kFloat32, {0, 1e12}, 0x1p-29},  {kFloat32, {-9999, 0.25, 1}, 255},
       {kFloat32, {0.1, 1, 1e30}, 255}, {kFloat32, {0, 1, std::nan("")}, 255}};
   for (const auto& [type, values, scale] : cases) {
-    EXPECT_THAT(ScaleOf(ScalePurpose::kFlow, Line(type, values)), ElementsAre(scale, 0, 1))
+    EXPECT_THAT(ScaleOf(ScalePurpose::kFlow, RowOf(type, values)), ElementsAre(scale, 0, 1))
         << testing::PrintToString(values);
   }
 }
@@ -77,27 +77,27 @@ TEST(Ranges, ChooseSauvolasRangeAndBlack) {
       {kFloat32, {0.25, 0.75}, 1, 0},  {kFloat32, {-0.75, 0.75}, 1, -1},
       {kFloat32, {-3, 260}, 127.5, 0}, {kFloat32, {0, 10}, 5, 0}};
   for (const auto& [type, values, range, black] : cases) {
-    EXPECT_THAT(ScaleOf(ScalePurpose::kSauvola, Line(type, values)), ElementsAre(range, black, 1))
+    EXPECT_THAT(ScaleOf(ScalePurpose::kSauvola, RowOf(type, values)), ElementsAre(range, black, 1))
         << testing::PrintToString(values);
   }
 }
 
 TEST(Ranges, AnEarlierScaleStaysUntilItIsOutgrown) {
   const auto after = [](double earlier, const Values& values) {
-    return ScaleOf(ScalePurpose::kFlow, Line(kFloat32, values), Scale{.value = earlier})[0];
+    return ScaleOf(ScalePurpose::kFlow, RowOf(kFloat32, values), Scale{.value = earlier})[0];
   };
   EXPECT_EQ(after(1, {0, 1}), 1);
   EXPECT_EQ(after(255, {0, 3}), 255);
   EXPECT_EQ(after(255, {4, 4}), 255);
   EXPECT_EQ(after(255, {0, 200}), 1);
   EXPECT_EQ(after(0x1p18, {0, 1}), 255);
-  EXPECT_EQ(ScaleOf(ScalePurpose::kFlow, Line(kFloat32, {4, 4}))[2], 0);
+  EXPECT_EQ(ScaleOf(ScalePurpose::kFlow, RowOf(kFloat32, {4, 4}))[2], 0);
 }
 
 TEST(NoData, IsOnlyWhatLiesFarFromTheRest) {
   const auto kept = [](const Values& values) {
     Values cleaned = ResultOf([&](PlanBuilder& plan) {
-      plan.Download(PlanWithoutNoData(plan, {plan.Upload(Line(kFloat32, values))})[0]);
+      plan.Download(PlanWithoutNoData(plan, {plan.Upload(RowOf(kFloat32, values))})[0]);
       return absl::OkStatus();
     });
     std::erase_if(cleaned, [](double value) { return std::isnan(value); });

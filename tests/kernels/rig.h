@@ -1,6 +1,7 @@
 // Runs planners on a real OpenCL device.
 #pragma once
 
+#include <limits>
 #include <memory>
 #include <vector>
 
@@ -9,6 +10,9 @@
 #include "tests/support/support.h"
 
 namespace ocula::test {
+
+inline constexpr double kNan = std::numeric_limits<double>::quiet_NaN();
+inline constexpr double kInfinity = std::numeric_limits<double>::infinity();
 
 class Rig {
  public:

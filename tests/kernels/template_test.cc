@@ -20,8 +20,6 @@ using testing::HasSubstr;
 
 constexpr std::array kMethods = {kSqdiff,      kSqdiffNormed, kCcorr,
                                  kCcorrNormed, kCcoeff,       kCcoeffNormed};
-constexpr double kNan = std::numeric_limits<double>::quiet_NaN();
-constexpr double kInfinity = std::numeric_limits<double>::infinity();
 
 struct Request {
   Tensor image;

@@ -13,7 +13,7 @@ using engine::Clock;
 using enum engine::JobLength;
 
 constexpr int kSlice = 10;  // All times are in milliseconds.
-constexpr int64_t kShare = 1000;
+constexpr int64_t kDeviceShare = 1000;
 constexpr Caller kGreedy{1}, kOther{2};
 
 class Simulation {
@@ -38,7 +38,7 @@ class Simulation {
     return time_ - start;
   }
 
-  Batcher batcher{{.slice_time = absl::Milliseconds(kSlice)}, kShare};
+  Batcher batcher{{.slice_time = absl::Milliseconds(kSlice)}, kDeviceShare};
   std::map<uint64_t, int> served;
 
  private:

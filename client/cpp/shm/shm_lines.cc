@@ -17,7 +17,7 @@ namespace {
 
 // The thread that answers a greeting may be pinning another caller's region.
 constexpr absl::Duration kLongestWaitToOpen = absl::Milliseconds(100);
-constexpr absl::Duration kPauseAfterRefusal = absl::Seconds(1);
+constexpr absl::Duration kPauseAfterNoLine = absl::Seconds(1);
 
 // Returns the packet, at the start of `room`.
 absl::StatusOr<absl::string_view> Receive(const FileDescriptor& line, std::span<std::byte> room,
@@ -116,7 +116,7 @@ FileDescriptor ShmLines::Open(const SharedRegion& region, absl::Time deadline) {
     return line;
   }
   lock.lock();
-  next_try_ = now + kPauseAfterRefusal;
+  next_try_ = now + kPauseAfterNoLine;
   return FileDescriptor();
 }
 

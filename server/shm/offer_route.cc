@@ -27,7 +27,7 @@ Endpoint Numeric(absl::string_view address) {
 bool IsWildcard(const std::string& host) { return host == "0.0.0.0" || host == "[::]"; }
 
 bool IsOfThisHost(const std::string& host) {
-  if (host.starts_with("127.") || IsWildcard(host)) return true;
+  if (host.starts_with("127.") || host == "[::1]" || IsWildcard(host)) return true;
   ifaddrs* first = nullptr;
   if (host.empty() || getifaddrs(&first) != 0) return false;
   const std::unique_ptr<ifaddrs, decltype(&freeifaddrs)> owned(first, freeifaddrs);

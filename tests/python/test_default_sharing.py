@@ -2,6 +2,7 @@
 
 import asyncio
 import copy
+import gc
 import os
 import pickle
 import re
@@ -111,6 +112,15 @@ def test_any_name_of_the_server_will_do(server, places, address, tmp_path):
         command = [BIN / "ocula", "--server", client.address, *words]
         stack.callback(stack.enter_context(subprocess.Popen(command)).kill)
         eventually(lambda: server.metric("ocula_shm_call_connections") == 1)
+
+
+def test_a_server_on_every_interface_offers_it_too(tmp_path):
+    (tokens := tmp_path / "tokens").write_text(TOKEN)
+    with Server(listen="0.0.0.0:0", token_file=tokens) as server:
+        for host in ("127.0.0.1", "localhost"):
+            with ocula.Client(server.address.replace("0.0.0.0", host), token=TOKEN) as client:
+                client.wait_until_ready(300)
+                assert shares(client)
 
 
 def test_asyncio_and_the_opencv_names_use_it(server, client):
@@ -253,6 +263,17 @@ def test_a_result_is_an_ordinary_array(client):
         assert_same(each, SUMS)
 
 
+def test_a_client_that_is_never_closed_leaves_only_its_results(server, recwarn):
+    before = own_regions()
+    client = server.ready_client()
+    sums = [client.integral(IMAGE).sum for _ in range(3)].pop()
+    del client
+    gc.collect()
+    assert sum(new_regions(before)) < 1.05 * SUMS.nbytes
+    assert_same(sums, SUMS)
+    assert not recwarn
+
+
 def test_it_comes_back_after_a_restart(tmp_path):
     address, kept = f"unix:{tmp_path}/grpc", []
     with ocula.Client(address) as client:
@@ -261,8 +282,8 @@ def test_it_comes_back_after_a_restart(tmp_path):
                 client.wait_until_ready(300)
                 kept.append(client.integral(IMAGE).sum)
                 assert is_shared(kept[-1])
-                assert_same(client.morphology(kept[0].view(np.uint8), "erode", iterations=0),
-                            SUMS.view(np.uint8))  # fmt: skip
+                as_bytes = kept[0].view(np.uint8)
+                assert_same(client.morphology(as_bytes, "erode", iterations=0), SUMS.view(np.uint8))
 
 
 @pytest.mark.parametrize("side", [40, 300], ids=["small", "large"])
@@ -394,7 +415,6 @@ def test_a_limit_on_files_size_means_grpc(server, tmp_path):
     np.save(tmp_path / "image.npy", IMAGE)
     words = ["--server", server.address, "load", "--calls=3", "integral", tmp_path / "image.npy"]
     command = [BIN / "ocula", *words]
-    python = f"import ocula; ocula.Client('{server.address}').integral([[1] * 999] * 999 > ones)"
-    python = "import numpy; ones = numpy.zeros((999, 999)); " + python
+    python = f"import numpy, ocula; ocula.Client('{server.address}').integral(numpy.eye(999) > 0)"
     for program in (command, [sys.executable, "-c", python]):
         subprocess.run(["prlimit", "--fsize=100000", *program], check=True, capture_output=True)

@@ -25,7 +25,7 @@ Copy = tuple[Array, Array]
 _PIECE_BYTES = 1_000_000
 _CORES = os.cpu_count() or 1
 _THREADS = min(max(_CORES // 2, 2), 4)
-_MOST_WAITING = 64
+_MOST_WAITING = 64  # If no helper could start, nothing would take them.
 # Copying empties a core's cache, which slows the rest of the call by more than the caller's help
 # saves. So with cores to spare, it leaves the pieces to helpers for this long.
 _SECONDS_LEFT_TO_HELPERS = 0.001 if _CORES >= 8 else 0.0

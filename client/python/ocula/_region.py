@@ -74,11 +74,13 @@ class Region(_forks.ForkAware):
         self.bytes = np.frombuffer(self._whole, np.uint8)
         self._mapping = Mapping(self._file, size)
         self._connection = socket.socket(socket.AF_UNIX, socket.SOCK_SEQPACKET)
+        weakref.finalize(self, self._connection.close).atexit = False
         self.handle = _shake_hands(self._connection, offer, self._file, until)
         self.address = _address_of(offer.socket)
         # Whether the server knows from gRPC whose it is, and so takes calls on the socket.
         self.is_vouched_for = bool(offer.ticket)
         self._is_retired = False
+        self._process = os.getpid()
         # The server says nothing more, so anything to read means that it has gone.
         self._news = select.poll()
         self._news.register(self._connection, select.POLLIN)
@@ -140,9 +142,10 @@ class Region(_forks.ForkAware):
             return is_idle
 
     def close(self) -> None:
-        """The same, whoever uses it."""
-        with self._lock:
-            self._retire()
+        """The same, whoever uses it. In a forked child, what is free is the parent's to use."""
+        if self._process == os.getpid():
+            with self._lock:
+                self._retire()
 
     def _retire(self) -> None:
         self._connection.close()
@@ -164,9 +167,7 @@ class Region(_forks.ForkAware):
             self._mapping.make_private(self._file)
 
     def _in_forked_child(self) -> None:
-        # What is free is the parent's to use.
         self._lock = threading.Lock()
-        self._gaps, self._freed = [], deque()
         self._connection.close()
 
     def _add_gap(self, start: int, end: int) -> None:

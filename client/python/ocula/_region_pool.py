@@ -73,6 +73,9 @@ class RegionPool:
         for region in regions:
             region.close()
 
+    def __del__(self) -> None:
+        self.close()
+
     def take(self, size: int) -> tuple[Use, int] | None:
         """`allocate`, in the regions that there are."""
         for region in self._regions:

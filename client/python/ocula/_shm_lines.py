@@ -83,6 +83,10 @@ class ShmLines(_forks.ForkAware):
             for line in self._busy:
                 _hang_up(line)
 
+    def __del__(self) -> None:
+        for line in self._idle:
+            line.close()
+
     def _in_forked_child(self) -> None:
         # Hanging up would end them for the parent too.
         for line in [*self._idle, *self._busy]:

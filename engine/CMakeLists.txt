@@ -15,7 +15,7 @@ ocula_library(ocula_engine_search SOURCES ${searches} PUBLIC ocula_engine_ops ab
 
 ocula_library(ocula_engine_schedule
   SOURCES schedule/batcher.cc schedule/build_queue.cc schedule/device_time.cc
-          schedule/frame_window.cc
+          schedule/frame_window.cc schedule/warm_up.cc
   PUBLIC ocula_engine_pipeline)
 
 file(GLOB opencl_sources CONFIGURE_DEPENDS opencl/*.cc)

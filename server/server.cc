@@ -40,7 +40,7 @@ class Reporter final : public engine::Observer {
 
   void OnDeviceState(const DeviceDescription& device, const absl::Status& state) override {
     if (state.ok()) {
-      Log(Severity::kInfo, "device ", device.index, " passed its checks");
+      Log(Severity::kInfo, "device ", device.index, " is in service");
     } else {
       Log(Severity::kError, "device ", device.index, " is out of service: ", state.message());
     }
@@ -72,6 +72,10 @@ class Reporter final : public engine::Observer {
   void OnWarmUpProgress(const DeviceDescription& device, int built, int total) override {
     if (!has_compiled_) return;  // Loading from the cache is over in a moment.
     Log(Severity::kInfo, "device ", device.index, " has built ", built, " of ", total, " programs");
+  }
+
+  void OnWarmedUp(const DeviceDescription& device) override {
+    Log(Severity::kInfo, "device ", device.index, " has warmed up");
   }
 
   void OnWarning(absl::string_view warning) override { Log(Severity::kWarning, warning); }

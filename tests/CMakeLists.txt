@@ -23,6 +23,7 @@ ocula_test(unit ocula_client ocula_convert ocula_gate ocula_search ocula_shm ocu
 set_source_files_properties(unit/store_test.cc PROPERTIES
   COMPILE_DEFINITIONS OCULA_POSTGRES_SCRIPT="${CMAKE_CURRENT_SOURCE_DIR}/support/postgres")
 ocula_test(kernels ocula_engine_search ocula_engine_opencl ocula_reference)
+target_compile_definitions(ocula_kernels_test PRIVATE OCULA_KERNELS="${PROJECT_SOURCE_DIR}/kernels")
 ocula_test(service ocula_client)
 add_dependencies(ocula_service_test ocula-server)
 

@@ -41,6 +41,7 @@ class Service:
 
     address: str
     pid: int
+    wait_for: Callable[[str], str]  # Returns its log, once that has this text.
 
     def client(self) -> ocula.Client:
         """A new connection."""
@@ -61,10 +62,10 @@ class Rig:
     images: int
 
     @contextmanager
-    def server(self, *flags: str) -> Iterator[Service]:
-        """A fresh server that is ready, and has the collections of earlier ones."""
+    def server(self, *flags: str, until: str = "has warmed up") -> Iterator[Service]:
+        """A fresh server that has logged `until`, and has the collections of earlier ones."""
         places = ["--listen=127.0.0.1:0", "--metrics_listen=", f"--data_dir={self.folder}/data"]
-        with _running([*self.server_command, *places, *flags], "info ready") as service:
+        with _running([*self.server_command, *places, *flags], until) as service:
             yield service
 
     @contextmanager
@@ -105,15 +106,18 @@ def _running(command: Sequence[str], ready: str) -> Iterator[Service]:
         tempfile.NamedTemporaryFile() as log,
         subprocess.Popen(command, stderr=log) as process,
     ):
-        try:
-            while True:
-                text = Path(log.name).read_text()
-                if ready in text and (found := re.search(r"listening on (\S+)\s", text)):
-                    break
+
+        def wait_for(wanted: str) -> str:
+            while wanted not in (text := Path(log.name).read_text()):
                 if process.poll() is not None:
                     sys.exit(f"{command[0]} has ended:\n{text}")
                 time.sleep(0.02)
-            yield Service(found[1], process.pid)
+            return text
+
+        try:
+            yield Service(
+                re.findall(r"listening on (\S+)", wait_for(ready))[0], process.pid, wait_for
+            )
         finally:
             process.terminate()
 

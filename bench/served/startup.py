@@ -52,18 +52,25 @@ def _beside_compiling(server: Service) -> tuple[float, list[float], bool]:
 
 def start_up(rig: Rig) -> Outcome:
     """From starting the process until it is ready: with no caches at all, and then again."""
+    image = frames(128, 128)[0]
     with tempfile.TemporaryDirectory() as folder:
         private = _with_caches_in(rig, folder)
         start = time.perf_counter()
-        with private.server():
+        with private.server(until="info ready") as server, server.client() as client:
             cold = time.perf_counter() - start
+            client.flow(image, image)
+            first_flow = time.perf_counter() - start
+            server.wait_for("has warmed up")
+            warmed_up = time.perf_counter() - start
         start = time.perf_counter()
-        with private.server() as server:
+        with private.server(until="info ready") as server:
             warm = time.perf_counter() - start
+            server.wait_for("has warmed up")
             compiling, times_ms, right = _beside_compiling(server)
     return Outcome(
         [
             f"ready in {cold:.1f} s from cold, and {warm:.2f} s from warm caches",
+            f"from cold, a flow was done at {first_flow:.1f} s, and warm-up at {warmed_up:.1f} s",
             f"three rare types took {compiling:.1f} s, and {len(times_ms)} small calls meanwhile: "
             f"median {np.median(times_ms):.3f}, max {max(times_ms):.3f} ms",
         ],

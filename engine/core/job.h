@@ -66,6 +66,9 @@ struct KnownAnswer {
   std::string name;
   Planner planner;
   std::function<bool(const std::vector<Tensor>&)> is_right;
+  // The folders of kernels/ whose programs may serve only once it has passed. With none, it is one
+  // of the core checks, which a device must pass before it takes any job.
+  std::vector<std::string> families;
 };
 
 }  // namespace ocula::engine

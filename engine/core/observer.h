@@ -15,7 +15,7 @@ class Observer {
  public:
   virtual ~Observer() = default;
 
-  // OK when the device has passed its checks; otherwise why it has left the pool.
+  // OK when the device takes jobs; otherwise why it has left the pool.
   virtual void OnDeviceState(const DeviceDescription& /*device*/, const absl::Status& /*state*/) {}
   // The device has worked, and every attempt to rebuild it has failed.
   virtual void OnDeviceBeyondRepair(const DeviceDescription& /*device*/,
@@ -27,6 +27,8 @@ class Observer {
   // One more of the programs that the device's checks need is built.
   virtual void OnWarmUpProgress(const DeviceDescription& /*device*/, int /*built*/, int /*total*/) {
   }
+  // It has passed all of its checks, so no job will wait for one.
+  virtual void OnWarmedUp(const DeviceDescription& /*device*/) {}
   virtual void OnWarning(absl::string_view /*warning*/) {}
 };
 

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "engine/ops/cascade/known_answer.h"
+#include "engine/ops/grey/grey.h"
 #include "engine/ops/image/threshold.h"
 #include "engine/ops/match/select.h"
 #include "engine/ops/planners.h"
@@ -49,8 +50,10 @@ KnownAnswer FlowCheck() {
     }
     return true;
   };
-  return {"flow", FlowPlanner(frame(0, 0), frame(2, 1), {}, {.levels = 3, .iterations = 3}),
-          is_right};
+  return {"flow",
+          FlowPlanner(frame(0, 0), frame(2, 1), {}, {.levels = 3, .iterations = 3}),
+          is_right,
+          {"flow"}};
 }
 
 // A texture that never repeats within the search, moved by (3, 2).
@@ -69,7 +72,8 @@ KnownAnswer BlockFlowCheck() {
   return {"block matching",
           BlockFlowPlanner(frame(0, 0), frame(3, 2), {}, {.max_range = {3, 3}},
                            {.layout = FlowGrid{4}, .vector_type = ElementType::kInt16}),
-          is_right};
+          is_right,
+          {"block", "field"}};
 }
 
 // Row y spells y in base 256, times `scale`, so each row is its own nearest and no other's.
@@ -92,7 +96,7 @@ KnownAnswer MatchCheck(Norm norm, int length, double scale, int count) {
     }
     return true;
   };
-  return {"match", planner, is_right};
+  return {"match", planner, is_right, {"match"}};
 }
 
 // Dilating a point gives the element, which has the offsets that `covers` says.
@@ -108,7 +112,8 @@ KnownAnswer MorphologyCheck(StructuringElement element,
                         {.operation = MorphologyOperation::kDilate, .element = std::move(element)}),
       [expected = around_point(covers)](const std::vector<Tensor>& results) {
         return results[0].ToVector<int>() == Grid<int>(kWidth, kHeight, expected);
-      }};
+      },
+      {"morphology"}};
 }
 
 // On a GPU, the smallest squares and disks each have a program.
@@ -135,9 +140,12 @@ KnownAnswer IntegralCheck() {
         plan.device().has_float64 ? ElementType::kFloat64 : ElementType::kInt64;
     return IntegralPlanner(image, {.squared = true, .squared_type = type})(plan);
   };
-  return {"integral", planner, [table](const std::vector<Tensor>& results) {
+  return {"integral",
+          planner,
+          [table](const std::vector<Tensor>& results) {
             return results[0].ToVector<int>() == table(3) && results[1].ToVector<int>() == table(9);
-          }};
+          },
+          {"integral"}};
 }
 
 // A piece of a texture is found where it was cut from.
@@ -155,14 +163,35 @@ KnownAnswer TemplateCheck(int side) {
     for (const DeviceTensor& tensor : match->for_host) plan.Download(tensor);
     return absl::OkStatus();
   };
-  return {"template", planner, [side](const std::vector<Tensor>& results) {
+  return {"template",
+          planner,
+          [side](const std::vector<Tensor>& results) {
             std::vector<std::string> warnings;
             const auto peaks = FinishTemplateMatch(results, kOptions, warnings);
             return peaks.ok() && peaks->front().ToVector<int>() == std::vector{100, 30, side, side};
-          }};
+          },
+          {"template"}};
 }
 
-// The image steps of pipelines share one program.
+// Equal channels are their own grey.
+KnownAnswer GreyCheck() {
+  const auto ramp = [](int x, int y) { return x / 2 + y; };
+  const Tensor colours = *Tensor::FromVector(
+      {kHeight, kWidth, 3},
+      Grid<uint8_t>(3 * kWidth, kHeight, [ramp](int x, int y) { return ramp(x / 3, y); }));
+  const auto planner = [colours](PlanBuilder& plan) {
+    plan.Download(PlanGrey(plan, plan.Upload(colours), ChannelOrder::kBgr));
+    return absl::OkStatus();
+  };
+  return {"grey",
+          planner,
+          [ramp](const std::vector<Tensor>& results) {
+            return results[0].ToVector<int>() == Grid<int>(kWidth, kHeight, ramp);
+          },
+          {"grey"}};
+}
+
+// The core check. The image steps of pipelines share one program.
 KnownAnswer ImageStepCheck() {
   const Tensor ramp = Image<uint8_t>(kWidth, kHeight, [](int x, int y) { return x / 2 + y; });
   const auto planner = [ramp](PlanBuilder& plan) {
@@ -185,7 +214,7 @@ std::vector<KnownAnswer> KnownAnswers() {
       MatchCheck<float>(Norm::kL2, 128, 0.5, kWidth),
       // So many queries select with another kernel.
       MatchCheck<uint8_t>(Norm::kHamming, 32, 1, 4096), IntegralCheck(), DetectCheck(),
-      LbpDetectCheck(), TemplateCheck(16), ImageStepCheck()};
+      LbpDetectCheck(), TemplateCheck(16), ImageStepCheck(), GreyCheck()};
   AddMorphologyChecks(checks);
   return checks;
 }

@@ -77,15 +77,14 @@ void DeviceWorker::Supervise() {
   for (int attempts = 0;; ++attempts) {
     absl::ReleasableMutexLock lock(&mutex_);
     if (is_stopped()) return;
-    const bool has_worked = stats_.state != DeviceState::kStarting;
-    const bool passed_checks = checks_left_ == 0;
+    const bool has_worked = has_worked_;
+    const bool passed_checks = std::exchange(has_warmed_up_, false);
     if (passed_checks) attempts = 0;
     // A device that has worked, and is now lost, says nothing against its kernels.
     const bool falls_back =
         !passed_checks && (!has_worked || absl::IsInternal(cause)) && device_->DropVendorKernels();
     const bool gives_up = !falls_back && (!has_worked || attempts >= recovery_.rebuild_attempts);
     if (gives_up) stats_.state = DeviceState::kFailed;
-    checks_left_ = checks_.size();
     lock.Release();
 
     const DeviceDescription& description = device_->description();
@@ -113,18 +112,21 @@ absl::Status DeviceWorker::ServeUntilFailure() {
   const BatchLimits& limits = batcher_.limits();
   auto queues = OpenQueues(*device_, limits.short_queues + limits.long_queues);
   absl::ReleasableMutexLock lock(&mutex_);
-  checks_left_ = checks_.size();
   if (!queues.ok()) return queues.status();
   if (stats_.state == DeviceState::kStopped) return ShuttingDown();
-  std::vector<PlannedJob> jobs;
+  std::vector<WarmUp::Check> checks;
   for (const KnownAnswer& check : checks_) {
     absl::StatusOr<Plan> plan = MakePlan(check.planner, device_->traits(), Limits{});
     if (!plan.ok()) return Judge(check, plan.status());
-    const auto on_done = [this, &check](const auto& result) { OnChecked(Judge(check, result)); };
-    jobs.push_back({{.on_done = on_done}, *std::move(plan), Clock::now()});
+    checks.push_back({&check, *std::move(plan)});
   }
-  builds_ = {};
-  for (PlannedJob& job : jobs) Enqueue(std::move(job));
+  warm_up_ = WarmUp(std::move(checks));
+  builds_ = BuildQueue(static_cast<int>(BuilderCount()));
+  for (const WarmUp::Check& check : warm_up_.checks()) {
+    const bool may_wait = stats_.state == DeviceState::kStarting && !check.known->families.empty();
+    may_wait ? builds_.RequestInBackground(check.plan) : builds_.Request(check.plan);
+  }
+  ReleaseHeld();
   interruption_ = absl::OkStatus();
   const size_t thread_count = queues->size() + BuilderCount();
   in_driver_since_.resize(1 + thread_count);
@@ -148,16 +150,36 @@ absl::Status DeviceWorker::ServeUntilFailure() {
   return interruption_;
 }
 
-void DeviceWorker::OnChecked(const absl::Status& verdict) {
-  if (!verdict.ok()) return Interrupt(verdict);
-  {
-    const absl::MutexLock lock(&mutex_);
-    // Stop() changes the state a moment before it interrupts.
-    if (stats_.state == DeviceState::kStopped) return;
-    if (!interruption_.ok() || --checks_left_ > 0) return;
-    stats_.state = DeviceState::kReady;
+void DeviceWorker::StartCheck(size_t index) {
+  batcher_.Add({{.on_done = std::bind_front(&DeviceWorker::OnChecked, this, index)},
+                warm_up_.checks()[index].plan,
+                Clock::now()},
+               Clock::now());
+}
+
+void DeviceWorker::OnChecked(size_t index, const absl::StatusOr<JobResult>& result) {
+  const absl::Status verdict = Judge(checks_[index], result);
+  absl::ReleasableMutexLock lock(&mutex_);
+  // Stop() changes the state a moment before it interrupts.
+  if (stats_.state == DeviceState::kStopped || !interruption_.ok()) return;
+  // Callers' jobs have taken its place or its memory.
+  if (stats_.state == DeviceState::kReady && ReasonOf(result.status()) == kOverloaded)
+    return StartCheck(index);
+  if (!verdict.ok()) {
+    lock.Release();
+    return Interrupt(verdict);
   }
-  observer_.OnDeviceState(device_->description(), absl::OkStatus());
+  warm_up_.Pass(index);
+  ReleaseHeld();
+  const bool is_done = has_warmed_up_ = warm_up_.is_done();
+  has_worked_ |= is_done;
+  const bool becomes_ready = stats_.state == DeviceState::kStarting
+                                 ? warm_up_.is_core_done()
+                                 : stats_.state == DeviceState::kRebuilding && is_done;
+  if (becomes_ready) stats_.state = DeviceState::kReady;
+  lock.Release();
+  if (becomes_ready) observer_.OnDeviceState(device_->description(), absl::OkStatus());
+  if (is_done) observer_.OnWarmedUp(device_->description());
 }
 
 void DeviceWorker::Submit(Job job, Plan plan, Clock::time_point arrival) {
@@ -197,10 +219,22 @@ absl::Status DeviceWorker::Refusal() const {
   return ShuttingDown();
 }
 
+bool DeviceWorker::MayRun(const Plan& plan) const {
+  return builds_.IsBuilt(plan) && (warm_up_.is_done() || warm_up_.AwaitedBy(plan).empty());
+}
+
 void DeviceWorker::Enqueue(PlannedJob job) {
-  if (builds_.IsBuilt(job.plan)) return batcher_.Add(std::move(job), Clock::now());
+  if (MayRun(job.plan)) return batcher_.Add(std::move(job), Clock::now());
   builds_.Request(job.plan);
+  for (const WarmUp::Check* check : warm_up_.AwaitedBy(job.plan)) builds_.Request(check->plan);
   batcher_.Hold(std::move(job));
+}
+
+void DeviceWorker::ReleaseHeld() {
+  for (const size_t index : warm_up_.Start(std::bind_front(&BuildQueue::IsBuilt, &builds_)))
+    StartCheck(index);
+  for (PlannedJob& job : batcher_.TakeHeld(std::bind_front(&DeviceWorker::MayRun, this)))
+    batcher_.Add(std::move(job), Clock::now());
 }
 
 bool DeviceWorker::HasNewsForBuilders() const { return builds_.CanTake() || !interruption_.ok(); }
@@ -212,7 +246,8 @@ void DeviceWorker::BuildPrograms(size_t thread) {
     mutex_.Await(absl::Condition(this, &DeviceWorker::HasNewsForBuilders));
     if (!interruption_.ok()) return;
     const ProgramSpec program = builds_.Take();
-    const bool is_serving = stats_.state == DeviceState::kReady;
+    // A call may come during any build but a rebuild's.
+    const bool is_serving = stats_.state != DeviceState::kRebuilding;
     in_driver_since_[thread] = Clock::now();
     lock.Release();
 
@@ -229,11 +264,9 @@ void DeviceWorker::BuildPrograms(size_t thread) {
 void DeviceWorker::OnBuilt(const ProgramSpec& program) {
   absl::ReleasableMutexLock lock(&mutex_);
   builds_.MarkBuilt(program);
-  const BuildQueue& builds = builds_;
-  for (PlannedJob& job : batcher_.TakeHeld([&](const Plan& plan) { return builds.IsBuilt(plan); }))
-    batcher_.Add(std::move(job), Clock::now());
-  const bool is_warming_up = checks_left_ > 0 && interruption_.ok();
-  const int built = builds.built(), total = builds.size();
+  if (interruption_.ok()) ReleaseHeld();
+  const bool is_warming_up = !warm_up_.is_done() && interruption_.ok();
+  const int built = builds_.built(), total = builds_.size();
   lock.Release();
   ++submitted_;
   if (is_warming_up) observer_.OnWarmUpProgress(device_->description(), built, total);
@@ -242,10 +275,13 @@ void DeviceWorker::OnBuilt(const ProgramSpec& program) {
 void DeviceWorker::OnBuildFailed(const ProgramSpec& program, const absl::Status& cause) {
   absl::ReleasableMutexLock lock(&mutex_);
   builds_.Forget(program);
-  std::vector<PlannedJob> failed = batcher_.TakeHeld([&](const Plan& plan) {
+  const auto needs_it = [&](const Plan& plan) {
     return std::ranges::count(plan.kernels, program, &KernelSpec::program) > 0;
-  });
+  };
+  std::vector<PlannedJob> failed = batcher_.TakeHeld(needs_it);
+  const std::vector<size_t> checks = warm_up_.Start(needs_it);
   lock.Release();
+  for (const size_t index : checks) Interrupt(Judge(checks_[index], cause));
   if (ReasonOf(cause) == kDeviceLost) Interrupt(cause);
   for (PlannedJob& job : failed) Answer(job, cause);
 }
@@ -395,6 +431,7 @@ void DeviceWorker::Interrupt(const absl::Status& cause) {
   if (was_ready) {
     stats_.state = DeviceState::kRebuilding;
     ++stats_.failures;
+    has_worked_ |= !warm_up_.has_started_check();
   }
   std::vector<PlannedJob> waiting = batcher_.TakeAll();
   // They never ran, so they cannot be the cause, and are safe to send again.

@@ -11,6 +11,7 @@
 #include "engine/core/observer.h"
 #include "engine/schedule/batcher.h"
 #include "engine/schedule/build_queue.h"
+#include "engine/schedule/warm_up.h"
 
 namespace ocula::engine {
 
@@ -43,8 +44,8 @@ class DeviceWorker {
                const RecoveryOptions& recovery, Observer& observer);
   ~DeviceWorker() { Stop(); }
 
-  // Starts the threads and returns. The device is ready once it has got every check right, now and
-  // after each rebuild; the observer hears either way.
+  // Starts the threads and returns. The device is ready once it has got the core checks right, and
+  // after a rebuild, all of them; the observer hears either way. Jobs wait for their own families'.
   void Start(std::vector<KnownAnswer> checks);
 
   // Queues the job, or answers it with the reason why not.
@@ -69,8 +70,12 @@ class DeviceWorker {
   void Supervise();
   // Checks the device and serves jobs, until it fails or is stopped. Returns why it failed.
   absl::Status ServeUntilFailure();
-  // Holds the job if it needs a program that is not built.
+  // Holds the job if it needs a program that is not built, or a check that has not passed.
   void Enqueue(PlannedJob job) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  bool MayRun(const Plan& plan) const ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  // Queues the checks and the held jobs that can run now.
+  void ReleaseHeld() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  void StartCheck(size_t index) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   void BuildPrograms(size_t thread);
   bool HasNewsForBuilders() const ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   void OnBuilt(const ProgramSpec& program);
@@ -85,7 +90,7 @@ class DeviceWorker {
   // Between a long job's slices. False if it should not go on.
   bool AwaitTurn(const Job& job, Batcher::Ticket ticket, size_t thread);
   void Answer(PlannedJob& job, absl::StatusOr<JobResult> result);
-  void OnChecked(const absl::Status& verdict);
+  void OnChecked(size_t index, const absl::StatusOr<JobResult>& result);
   // Ends the serving and building threads, and refuses the waiting jobs.
   void Interrupt(const absl::Status& cause);
   void NoteDriverCall(size_t thread, std::optional<Clock::time_point> since);
@@ -104,7 +109,10 @@ class DeviceWorker {
   WorkerStats stats_ ABSL_GUARDED_BY(mutex_);
   // Why the serving and building threads must end, or OK.
   absl::Status interruption_ ABSL_GUARDED_BY(mutex_);
-  size_t checks_left_ ABSL_GUARDED_BY(mutex_) = 0;
+  WarmUp warm_up_ ABSL_GUARDED_BY(mutex_);
+  bool has_warmed_up_ ABSL_GUARDED_BY(mutex_) = false;  // Since it was last built.
+  // Whether it has ever passed all its checks, or was lost for a reason that cannot be theirs.
+  bool has_worked_ ABSL_GUARDED_BY(mutex_) = false;
   bool is_lingering_ ABSL_GUARDED_BY(mutex_) = false;
   Clock::time_point busy_since_ ABSL_GUARDED_BY(mutex_);
   // The estimates of the jobs that are waiting or running, and how far out estimates have been.

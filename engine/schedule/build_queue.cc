@@ -18,14 +18,39 @@ bool BuildQueue::IsBuilt(const Plan& plan) const {
 
 void BuildQueue::Request(const Plan& plan) {
   for (const KernelSpec& kernel : plan.kernels) {
-    if (is_built_.try_emplace(kernel.program, false).second) queued_.push_back(kernel.program);
+    if (is_built_.try_emplace(kernel.program, false).second ||
+        std::erase(background_, kernel.program) > 0) {
+      queued_.push_back(kernel.program);
+    }
   }
 }
 
+void BuildQueue::RequestInBackground(const Plan& plan) {
+  for (const KernelSpec& kernel : plan.kernels) {
+    if (is_built_.try_emplace(kernel.program, false).second) background_.push_back(kernel.program);
+  }
+}
+
+bool BuildQueue::CanTake() const {
+  return !queued_.empty() || (!background_.empty() && building_ < std::max(builders_ - 1, 1));
+}
+
 ProgramSpec BuildQueue::Take() {
-  ProgramSpec program = std::move(queued_.front());
-  queued_.pop_front();
+  std::deque<ProgramSpec>& source = queued_.empty() ? background_ : queued_;
+  ProgramSpec program = std::move(source.front());
+  source.pop_front();
+  ++building_;
   return program;
+}
+
+void BuildQueue::MarkBuilt(const ProgramSpec& program) {
+  is_built_[program] = true;
+  --building_;
+}
+
+void BuildQueue::Forget(const ProgramSpec& program) {
+  is_built_.erase(program);
+  --building_;
 }
 
 int BuildQueue::built() const {

@@ -1,3 +1,5 @@
+#include <set>
+
 #include "common/file_io.h"
 #include "engine/ops/known_answers.h"
 #include "engine/ops/morphology/morphology.h"
@@ -7,6 +9,17 @@ namespace ocula::test {
 namespace {
 
 using engine::ProgramOrigin;
+
+TEST(KnownAnswers, CoverEveryFamilyOfKernels) {
+  std::set<std::string> covered = {"common", "image"};  // The core check's.
+  for (const engine::KnownAnswer& check : engine::KnownAnswers())
+    covered.insert(check.families.begin(), check.families.end());
+  std::set<std::string> folders;
+  for (const auto& entry : std::filesystem::directory_iterator(OCULA_KERNELS)) {
+    if (entry.is_directory()) folders.insert(entry.path().filename());
+  }
+  EXPECT_EQ(covered, folders);
+}
 
 TEST(KnownAnswers, AcceptTheDeviceAndRejectWrongResults) {
   for (const engine::KnownAnswer& check : engine::KnownAnswers()) {

@@ -16,7 +16,7 @@ IMAGE = data.camera()[100:228, 180:340]
 
 @pytest.fixture(scope="module")
 def client():
-    """It is ready only once warm-up has built its programs, and their answers were right."""
+    """It comes only once warm-up has built its programs, and their answers were right."""
     vendors = Path(os.environ["OCULA_POCL5"], "etc/OpenCL/vendors")
     only_pocl5 = {"OCL_ICD_VENDORS": f"{vendors}/", "OCL_ICD_FILENAMES": None}
     with Server(only_pocl5, devices="cpu", cache_dir=BIN.parent / "kernel-cache-pocl5") as server:

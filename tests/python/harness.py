@@ -132,7 +132,10 @@ class Server:
         return found
 
     def ready_client(self, **options):
+        """It waits for the warm-up too, whose checks would meet a test's faults and counts."""
         self.wait_for_log(r'info ready|"ready"')
+        for device in re.findall(r"using device (\d+)", self.log):
+            self.wait_for_log(rf"device {device} (has warmed up|is out of service(?s:.*)ready)")
         return ocula.Client(self.address, **{"timeout": 300, **options})
 
     def channel(self, **http2):

@@ -124,8 +124,12 @@ def test_health_follows_warm_up_and_shutdown(tmp_path, pocl_only):
 
         assert next(watch).value == SERVING
         assert health(channel.unary_unary, "Check", "ocula.v1.OculaService").value == SERVING
+        with ocula.Client(server.address, retries=0) as client:
+            assert client.integral(PIXEL).sum[1, 1] == 7
+        assert "has warmed up" not in server.log
+        server.wait_for_log("has warmed up")
         assert server.metric("ocula_kernel_builds_total", origin="compiler") > 0
-        server.wait_for_log(r"has built (\d+) of \1 programs")
+        assert re.search(r"has built (\d+) of \1 programs", server.log)
         # A child made each kernel's general and special code, and no launch made a third.
         kernels = {code.parents[1] for code in tmp_path.glob("ocula-pocl-*/*/*/*/*/*.so")}
         assert {len(list(kernel.glob("*/*.so"))) for kernel in kernels} == {2}

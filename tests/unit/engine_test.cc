@@ -62,6 +62,20 @@ class EngineTest : public testing::Test, public engine::Observer {
         {{"fake", check, [this](const auto& /*results*/) { return wrong_answers_-- <= 0; }}});
   }
 
+  // The device is left ready, and building the first of two variants that its other checks need.
+  FakeDevice& StartWarmingUp() {
+    FakeDevice& device = Add();
+    engine_ = std::make_unique<engine::Engine>(std::move(unstarted_), options_, *this);
+    const auto is_right = [this](const auto& /*results*/) { return wrong_answers_-- <= 0; };
+    engine_->Start({{"core", PlanNothing, is_right},
+                    {"first", Launching("slow", {1}), is_right, {"first"}},
+                    {"second", Launching("slow", {2}), is_right, {"second"}}});
+    device.started.acquire();
+    FinishCheck(0);
+    device.build_started.acquire();
+    return device;
+  }
+
   // Each device is left running its check.
   void Start() {
     StartWith(PlanNothing);
@@ -144,6 +158,61 @@ TEST_F(EngineTest, IsReadyOnlyWhenEveryDeviceHasPassedItsCheck) {
   EXPECT_EQ(engine_->state(), DeviceState::kStarting);
   FinishCheck(1);
   EXPECT_EQ(engine_->state(), DeviceState::kReady);
+}
+
+TEST_F(EngineTest, AJobWaitsForItsOwnFamilysCheckAndNoOther) {
+  FakeDevice& device = StartWarmingUp();
+  EXPECT_EQ(engine_->state(), DeviceState::kReady);
+  EXPECT_EQ(engine_->workers()[0]->stats().waiting, 0);
+  Answer held = Submit({Launching("first/kernel")});
+  device.may_finish.release();
+  EXPECT_TRUE(Occupy(0, {Launching("other/kernel")}).get().ok());
+
+  device.build_may_finish.release(2);
+  device.started.acquire();
+  EXPECT_EQ(held.wait_for(std::chrono::milliseconds(20)), std::future_status::timeout);
+  device.may_finish.release(3);
+  EXPECT_TRUE(held.get().ok());
+}
+
+TEST_F(EngineTest, AFamilyThatFailsItsCheckServesNothing) {
+  FakeDevice& device = StartWarmingUp();
+  wrong_answers_ = 2;
+  Answer held = Submit({Launching("first/kernel")});
+  device.build_may_finish.release(2);
+  device.may_finish.release(2);
+  EXPECT_EQ(ReasonOf(held.get().status()), kNotReady);
+  for (int i = 0; i < 2; ++i) state_changes_.acquire();
+  EXPECT_EQ(engine_->state(), DeviceState::kFailed);
+}
+
+TEST_F(EngineTest, ADeviceThatIsLostDuringWarmUpKeepsItsKernelsAndReturns) {
+  FakeDevice& device = StartWarmingUp();
+  device.has_vendor_kernels = true;
+  Lose(0, Occupy(0));
+  device.build_may_finish.release(4);
+  device.may_finish.release(3);
+  state_changes_.acquire();
+  EXPECT_EQ(engine_->state(), DeviceState::kReady);
+  EXPECT_TRUE(device.has_vendor_kernels);
+}
+
+TEST(BuildQueue, BuildsForCallersFirstAndKeepsABuilderFreeForThem) {
+  const auto plan_of = [](const std::vector<int>& variants) {
+    return Must(engine::MakePlan(Launching("file", variants), {}, {}));
+  };
+  engine::BuildQueue builds(2);
+  builds.RequestInBackground(plan_of({1, 2, 3}));
+  const engine::ProgramSpec first = builds.Take();
+  EXPECT_FALSE(builds.CanTake());
+  builds.Request(plan_of({1, 3}));
+  const engine::ProgramSpec wanted = builds.Take();
+  EXPECT_EQ(wanted.group_size, 3);
+  builds.MarkBuilt(first);
+  EXPECT_FALSE(builds.CanTake());
+  builds.MarkBuilt(wanted);
+  EXPECT_EQ(builds.Take().group_size, 2);
+  EXPECT_FALSE(builds.CanTake());
 }
 
 TEST_F(EngineTest, AWrongAnswerKeepsTheDeviceOut) {

@@ -18,11 +18,13 @@ KnownAnswer CheckOf(const CascadeModel& model, const DetectOptions& options, std
 
   const auto cascade = std::make_shared<const CheckedCascade>(*CheckedCascade::From(model));
   const Tensor image = *Tensor::FromVector({kHeight, kWidth}, std::move(pixels));
-  return {"cascade detection", PlannerOf(DetectStep({"image", image}, cascade, options)),
+  return {"cascade detection",
+          PlannerOf(DetectStep({"image", image}, cascade, options)),
           [=, expected = std::move(box)](const std::vector<Tensor>& hits) {
             const auto found = ReadBoxes(hits[0], hits[1], *cascade, options);
             return found.ok() && found->boxes.ToVector<int>() == expected;
-          }};
+          },
+          {"cascade"}};
 }
 
 }  // namespace

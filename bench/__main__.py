@@ -33,7 +33,9 @@ def _print_peers(row: Row, workload: Workload, runner: engine.Runner, millisecon
     if row.opencv_cuda_ms is not None and runner.on_gpu:
         times["OpenCV CUDA (stated, H100)"] = row.opencv_cuda_ms
     measured = {name: time for name, time in times.items() if time is not None}
-    rival = min(measured, key=measured.__getitem__, default=None) if runner.on_gpu else OPENCV_CPU
+    fastest_peer = (
+        min(measured, key=measured.__getitem__, default=None) if runner.on_gpu else OPENCV_CPU
+    )
     target = row.gpu_target if runner.on_gpu else row.cpu_target
     for name, time in times.items():
         if time is None:
@@ -41,7 +43,7 @@ def _print_peers(row: Row, workload: Workload, runner: engine.Runner, millisecon
             continue
         ratio = time / milliseconds
         line = f"  {name:<28}{time:>10.4f} ms {ratio:>8.2f}x"
-        if name == rival and target is not None:
+        if name == fastest_peer and target is not None:
             line += f"   target {target:g}x: {'met' if ratio >= target else 'MISSED'}"
         print(line)
 

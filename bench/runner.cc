@@ -30,7 +30,7 @@ ABSL_FLAG(std::string, cache_dir, "", "Where compiled kernels are kept.");
 namespace ocula {
 namespace {
 
-using Request = wire::Parcel;
+using Request = wire::ZeroCopyMessage;
 
 struct Order {
   std::string method;
@@ -60,7 +60,7 @@ absl::StatusOr<Request> ReadRequest(const std::string& method_name, const std::s
   const google::protobuf::MethodDescriptor* method = server::ServiceMethod(method_name);
   if (method == nullptr) return Invalid("no method is called ", method_name);
   OCULA_ASSIGN_OR_RETURN(const std::string bytes, ReadFile(path));
-  return wire::Parcel::Parse(wire::PrototypeOf(method->input_type()), bytes);
+  return wire::ZeroCopyMessage::Parse(wire::PrototypeOf(method->input_type()), bytes);
 }
 
 // A job that only loads resident memory is run, but not reported.

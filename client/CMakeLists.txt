@@ -10,7 +10,7 @@ add_library(Ocula::files ALIAS ocula_files)
 
 find_package(ZLIB REQUIRED)
 
-file(GLOB command CONFIGURE_DEPENDS cli/*.cc)
+file(GLOB_RECURSE command CONFIGURE_DEPENDS cli/*.cc)
 ocula_executable(ocula
   SOURCES ${command}
   PRIVATE ocula_client ocula_files absl::str_format CLI11::CLI11 nlohmann_json::nlohmann_json

@@ -8,7 +8,7 @@
 #include <cstdint>
 #include <cstring>
 
-#include "common/helpers.h"
+#include "common/parallel_for.h"
 
 namespace ocula {
 namespace {
@@ -51,7 +51,7 @@ void BulkCopy::Run() const {
     return;
   }
   const auto copy = [this](size_t i) { CopyPastCache(moves_[i].target, moves_[i].source); };
-  ShareOut(moves_.size(), HelpersFor(bytes_), copy);
+  ParallelFor(moves_.size(), WorkersFor(bytes_), copy);
 }
 
 }  // namespace ocula

@@ -5,7 +5,7 @@
 #include <bit>
 #include <cstring>
 
-#include "common/helpers.h"
+#include "common/parallel_for.h"
 
 namespace ocula {
 namespace {
@@ -44,8 +44,8 @@ std::optional<Tensor> AsBytes(const Tensor& descriptors) {
         are_bytes = false;
     }
   };
-  ShareOut((spec.rows() + rows_in_piece - 1) / rows_in_piece, HelpersFor(wide.bytes()),
-           narrow_piece);
+  ParallelFor((spec.rows() + rows_in_piece - 1) / rows_in_piece, WorkersFor(wide.bytes()),
+              narrow_piece);
   if (!are_bytes) return std::nullopt;
   return *Tensor::View(spec, narrow.bytes, 0, narrow.owner);
 }

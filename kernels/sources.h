@@ -5,7 +5,7 @@
 
 namespace ocula {
 
-// The text of a file under kernels/, such as "flow/iterate_tiles.cl", embedded at build time.
+// The text of a file under kernels/, such as "farneback/iterate_tiles.cl", embedded at build time.
 std::optional<std::string_view> KernelSource(std::string_view path);
 
 }  // namespace ocula

@@ -50,17 +50,17 @@ ABSL_FLAG(ByteCount, collection_cache_bytes, ByteCount{},
           "The memory for copies of collections on each device. 0 means all that there may be.");
 ABSL_FLAG(std::string, kernels, "auto",
           "The family of kernels to run: auto (the device's own), or the portable gpu or cpu.");
-ABSL_FLAG(ByteCount, max_message_bytes,
-          ByteCount{ocula::server::AdmissionLimits{}.max_message_bytes}, "The largest request.");
+ABSL_FLAG(ByteCount, max_message_bytes, ByteCount{ocula::server::QuotaLimits{}.max_message_bytes},
+          "The largest request.");
 ABSL_FLAG(ByteCount, max_reply_bytes, ByteCount{},
           "The largest reply. 0 means --max_message_bytes.");
 ABSL_FLAG(int64_t, max_rows, ocula::engine::Limits{}.max_rows,
           "The most descriptors on each side of one request.");
 ABSL_FLAG(TimeSpan, max_compute_time, TimeSpan{ocula::engine::Limits{}.max_compute_time},
           "The most work in one request, as the time that it is estimated to take.");
-ABSL_FLAG(int, max_streams, ocula::server::AdmissionLimits{}.max_streams,
+ABSL_FLAG(int, max_streams, ocula::server::QuotaLimits{}.max_streams,
           "The most streams that are open at once.");
-ABSL_FLAG(ByteCount, max_host_bytes, ByteCount{ocula::server::AdmissionLimits{}.max_host_bytes},
+ABSL_FLAG(ByteCount, max_host_bytes, ByteCount{ocula::server::QuotaLimits{}.max_host_bytes},
           "The most bytes of requests and replies that are held at once.");
 ABSL_FLAG(int64_t, max_pixels, ocula::engine::Limits{}.max_pixels, "The most pixels in one image.");
 ABSL_FLAG(ByteCount, max_device_bytes, ByteCount{},
@@ -72,7 +72,7 @@ ABSL_FLAG(ByteCount, max_batch_bytes, ByteCount{ocula::engine::BatchLimits{}.max
 ABSL_FLAG(
     int, max_queue_size, ocula::engine::BatchLimits{}.max_queue_size,
     "The most requests in each queue: a device's, the searches', the codecs' or the database's.");
-ABSL_FLAG(TimeSpan, stream_idle_timeout, TimeSpan{ocula::server::GateOptions{}.idle_timeout},
+ABSL_FLAG(TimeSpan, stream_idle_timeout, TimeSpan{ocula::server::AdmissionOptions{}.idle_timeout},
           "How long a caller may take to send a request, read a reply or answer pings, such as "
           "30s. A stream of frames may pause for longer.");
 ABSL_FLAG(TimeSpan, shutdown_grace, TimeSpan{absl::Seconds(10)},
@@ -89,7 +89,7 @@ ABSL_FLAG(std::string, tls_client_ca, "",
 ABSL_FLAG(std::string, token_file, "",
           "Bearer tokens, one a line, each followed by read (the default) or write.");
 ABSL_FLAG(std::string, log_format, "text", "text or json.");
-ABSL_FLAG(TimeSpan, slow_request, TimeSpan{ocula::server::GateOptions{}.slow_request},
+ABSL_FLAG(TimeSpan, slow_request, TimeSpan{ocula::server::AdmissionOptions{}.slow_request},
           "Calls that take this long are logged. 0 logs every call but streams.");
 
 namespace ocula::server {
@@ -205,25 +205,25 @@ absl::Status ReadLimits(Config& config) {
   // Protocol Buffers stop at 2 GiB, and a reply has more than its tensors.
   constexpr int64_t kMostMessageBytes = 2'000'000'000;
   auto& [limits, batching, recovery] = config.engine;
-  AdmissionLimits& admission = config.gate.admission;
+  QuotaLimits& quotas = config.admission.quotas;
   OCULA_RETURN_IF_ERROR(
-      Read(FLAGS_max_message_bytes, admission.max_message_bytes, 1024, kMostMessageBytes));
-  limits.max_reply_bytes = admission.max_message_bytes;
+      Read(FLAGS_max_message_bytes, quotas.max_message_bytes, 1024, kMostMessageBytes));
+  limits.max_reply_bytes = quotas.max_message_bytes;
   OCULA_RETURN_IF_ERROR(
       ReadUnlessZero(FLAGS_max_reply_bytes, limits.max_reply_bytes, 1, kMostMessageBytes));
   OCULA_RETURN_IF_ERROR(Read(FLAGS_max_pixels, limits.max_pixels, 1, Limits::kHighestCount));
   OCULA_RETURN_IF_ERROR(Read(FLAGS_max_rows, limits.max_rows, 1, Limits::kHighestCount));
-  OCULA_RETURN_IF_ERROR(Read(FLAGS_max_streams, admission.max_streams, 1, 10'000));
-  OCULA_RETURN_IF_ERROR(Read(FLAGS_max_host_bytes, admission.max_host_bytes, 1024, kMostFlagBytes));
+  OCULA_RETURN_IF_ERROR(Read(FLAGS_max_streams, quotas.max_streams, 1, 10'000));
+  OCULA_RETURN_IF_ERROR(Read(FLAGS_max_host_bytes, quotas.max_host_bytes, 1024, kMostFlagBytes));
   OCULA_RETURN_IF_ERROR(Read(FLAGS_max_batch_size, batching.max_batch_size, 1, 4096));
   OCULA_RETURN_IF_ERROR(Read(FLAGS_max_batch_bytes, batching.max_batch_bytes, 1, kMostFlagBytes));
   OCULA_RETURN_IF_ERROR(Read(FLAGS_max_queue_size, batching.max_queue_size, 1, 1 << 20));
-  config.device.max_input_bytes = std::min(config.device.max_input_bytes, admission.max_host_bytes);
-  admission.max_waiting_reads = batching.max_queue_size;
-  config.transport.max_message_bytes = admission.max_message_bytes;
+  config.device.max_input_bytes = std::min(config.device.max_input_bytes, quotas.max_host_bytes);
+  quotas.max_waiting_reads = batching.max_queue_size;
+  config.transport.max_message_bytes = quotas.max_message_bytes;
   // Room for what is being read, for the first bytes of what waits, and for gRPC's own buffers.
   config.transport.max_buffered_bytes =
-      2 * (admission.max_host_bytes + admission.max_message_bytes) + (16 << 20);
+      2 * (quotas.max_host_bytes + quotas.max_message_bytes) + (16 << 20);
   return Read(FLAGS_rebuild_attempts, recovery.rebuild_attempts, 0, 1000);
 }
 
@@ -233,8 +233,9 @@ absl::Status ReadTimes(Config& config) {
       Read(FLAGS_max_compute_time, config.engine.limits.max_compute_time, kLeast, kMost));
   OCULA_RETURN_IF_ERROR(
       Read(FLAGS_hang_timeout, config.engine.recovery.hang_timeout, kLeast, kMost));
-  OCULA_RETURN_IF_ERROR(Read(FLAGS_stream_idle_timeout, config.gate.idle_timeout, kLeast, kMost));
-  OCULA_RETURN_IF_ERROR(Read(FLAGS_slow_request, config.gate.slow_request, {}, kMost));
+  OCULA_RETURN_IF_ERROR(
+      Read(FLAGS_stream_idle_timeout, config.admission.idle_timeout, kLeast, kMost));
+  OCULA_RETURN_IF_ERROR(Read(FLAGS_slow_request, config.admission.slow_request, {}, kMost));
   OCULA_RETURN_IF_ERROR(
       Read(FLAGS_max_connection_age, config.transport.max_connection_age, {}, kMost));
   return Read(FLAGS_shutdown_grace, config.shutdown_grace, {}, kMost);
@@ -245,7 +246,7 @@ absl::Status ReadSharedMemory(Config& config) {
   const std::string socket = absl::GetFlag(FLAGS_shm_socket);
   if (socket != "off") options.socket = socket.empty() ? "@ocula-" + NewSecret() : socket;
   OCULA_RETURN_IF_ERROR(wire::SocketAddress(options.socket, "--shm_socket").status());
-  options.idle_timeout = config.gate.idle_timeout;
+  options.idle_timeout = config.admission.idle_timeout;
   options.max_bytes = std::min(options.max_bytes, MemoryLimit() / 16);
   OCULA_RETURN_IF_ERROR(Read(FLAGS_max_shm_regions, options.max_regions, 1, 10'000));
   return ReadUnlessZero(FLAGS_max_shm_bytes, options.max_bytes, 1, kMostFlagBytes);
@@ -253,11 +254,11 @@ absl::Status ReadSharedMemory(Config& config) {
 
 absl::Status ReadSecurity(Config& config) {
   OCULA_ASSIGN_OR_RETURN(
-      config.gate.credentials,
+      config.admission.credentials,
       Credentials::Read(absl::GetFlag(FLAGS_token_file),
                         {absl::GetFlag(FLAGS_tls_cert), absl::GetFlag(FLAGS_tls_key),
                          absl::GetFlag(FLAGS_tls_client_ca)}));
-  config.transport.credentials = config.gate.credentials;
+  config.transport.credentials = config.admission.credentials;
   return absl::OkStatus();
 }
 

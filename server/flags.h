@@ -9,7 +9,7 @@
 #include "engine/opencl/device.h"
 #include "engine/runtime/engine.h"
 #include "server/log.h"
-#include "server/rpc/gate.h"
+#include "server/rpc/admission.h"
 #include "server/rpc/transport.h"
 #include "server/shm/regions.h"
 
@@ -20,7 +20,7 @@ struct Config {
 
   Action action = Action::kServe;
   TransportOptions transport;
-  GateOptions gate;
+  AdmissionOptions admission;
   SharedMemoryOptions shared_memory;
   std::string metrics_listen;  // Empty turns metrics off.
   std::string health_listen;   // Empty means that health is only served with everything else.

@@ -82,7 +82,7 @@ int Main(int argc, char** argv) {
   }
   SetLogFormat(config->log_format);
   RaiseFileLimit();
-  LimitFreeMemory(config->gate.admission.max_host_bytes);
+  LimitFreeMemory(config->admission.quotas.max_host_bytes);
   opencl::PrepareDrivers(config->device.cache_dir);
   config->device.compiler = "/proc/self/exe";  // Still this program, after an upgrade on disk.
   const auto stop = std::make_shared<StopRequest>();

@@ -9,9 +9,9 @@
 #include "common/status.h"
 #include "engine/opencl/discovery.h"
 #include "engine/ops/known_answers.h"
+#include "server/collections/matching.h"
 #include "server/convert/operation.h"
 #include "server/log.h"
-#include "server/matching.h"
 #include "server/metrics/metrics.h"
 #include "server/metrics/sampled.h"
 #include "server/rpc/address.h"
@@ -118,7 +118,7 @@ Regions::Pinner PinnerFor(const std::vector<std::unique_ptr<engine::Device>>& ow
 }
 
 // A request is read before its device is chosen. Another device's transfer is right, if slower.
-wire::Parcel::Allocator AllocatorFor(engine::Device& device) {
+wire::ZeroCopyMessage::Allocator AllocatorFor(engine::Device& device) {
   return [&device](int64_t bytes) {
     const auto pinned =
         bytes >= wire::kLeastToReferTo ? device.TryLeasePinned(bytes) : std::nullopt;
@@ -127,15 +127,15 @@ wire::Parcel::Allocator AllocatorFor(engine::Device& device) {
 }
 
 std::vector<ServiceRoute> ServiceRoutes(const Config& config, engine::Engine& engine,
-                                        Matching& matching, Exchange& exchange, Metrics& metrics) {
-  std::vector<ServiceRoute> routes = matching.Routes(exchange, metrics);
+                                        Matching& matching, TensorIo& tensor_io, Metrics& metrics) {
+  std::vector<ServiceRoute> routes = matching.Routes(tensor_io, metrics);
   routes.push_back(InfoRoute(engine, config));
   for (const StreamOperation& operation : {ConvertFlowStream(), ConvertPipelineStream()}) {
-    routes.push_back(StreamRoute(operation, engine, exchange, metrics.AddStream(operation.name)));
+    routes.push_back(StreamRoute(operation, engine, tensor_io, metrics.AddStream(operation.name)));
   }
   for (const Operation& operation : Operations()) {
     routes.push_back(
-        ComputeRoute(operation, engine, exchange, metrics.AddOperation(operation.name)));
+        ComputeRoute(operation, engine, tensor_io, metrics.AddOperation(operation.name)));
   }
   return routes;
 }
@@ -177,43 +177,43 @@ std::string Describe(const DeviceDescription& device) {
 }
 
 absl::Status Serve(const Config& config, StopRequest& stop, std::atomic<bool>& is_reload_asked) {
-  Credentials& credentials = *config.gate.credentials;
+  Credentials& credentials = *config.admission.credentials;
   Metrics metrics;
   Reporter reporter(metrics, stop);
   Health health;
-  Gate gate(config.gate, std::bind_front(&Metrics::RecordCaller, &metrics));
+  Admission admission(config.admission, std::bind_front(&Metrics::RecordCaller, &metrics));
   OCULA_ASSIGN_OR_RETURN(auto devices, OpenDevices(config, metrics, reporter));
   // Jobs that nobody waits for may hold its leases until the engine stops.
   engine::SegmentCache cache(config.collection_cache_bytes);
   Regions regions(config.shared_memory, PinnerFor(devices),
-                  std::bind_front(&Gate::StreamingOrigins, &gate));
+                  std::bind_front(&Admission::StreamingOrigins, &admission));
   TransportOptions transport_options = config.transport;
-  transport_options.silence_limit = config.gate.idle_timeout;
+  transport_options.silence_limit = config.admission.idle_timeout;
   transport_options.allocate = AllocatorFor(*devices.front());
   engine::Engine engine(std::move(devices), config.engine, reporter);
   Matching matching(config, engine, cache);
-  Exchange exchange(regions, matching.store(), config.gate.admission, config.engine.limits,
-                    {.search = std::bind_front(&Matching::Search, &matching)});
+  TensorIo tensor_io(regions, matching.store(), config.admission.quotas, config.engine.limits,
+                     {.search = std::bind_front(&Matching::Search, &matching)});
 
   // Probes have no token, and must be answered whatever the load.
   std::vector<Route> routes = health.Routes();
-  for (ServiceRoute& route : ServiceRoutes(config, engine, matching, exchange, metrics))
-    routes.push_back(gate.Guard(std::move(route)));
+  for (ServiceRoute& route : ServiceRoutes(config, engine, matching, tensor_io, metrics))
+    routes.push_back(admission.Guard(std::move(route)));
   // A call may come before the transport has said where it listens.
   std::promise<std::vector<std::string>> bound;
-  routes.push_back(gate.Guard(OfferRoute(regions, bound.get_future())));
+  routes.push_back(admission.Guard(OfferRoute(regions, bound.get_future())));
   for (Route& route : routes) route.recorder = metrics.AddMethod(*route.method);
   SampleProcess(metrics);
   SampleDevices(metrics, engine, cache);
-  SampleGate(metrics, gate, credentials);
-  CallLines call_lines(routes, config.shared_memory.socket);
-  SampleSharedMemory(metrics, regions, call_lines);
-  SampleQueue(metrics, "codecs", [&exchange] { return exchange.waiting_for_codecs(); });
+  SampleAdmission(metrics, admission, credentials);
+  ShmConnections shm_connections(routes, config.shared_memory.socket);
+  SampleSharedMemory(metrics, regions, shm_connections);
+  SampleQueue(metrics, "codecs", [&tensor_io] { return tensor_io.waiting_for_codecs(); });
   matching.Sample(metrics);
 
   std::unique_ptr<RegionListener> region_listener;
   if (!config.shared_memory.socket.empty()) {
-    auto started = RegionListener::Start(regions, call_lines);
+    auto started = RegionListener::Start(regions, shm_connections);
     if (started.ok()) {
       region_listener = *std::move(started);
       Log(Severity::kInfo, "taking shared memory at ", config.shared_memory.socket);
@@ -253,17 +253,17 @@ absl::Status Serve(const Config& config, StopRequest& stop, std::atomic<bool>& i
 
   absl::Status cause;
   {
-    const Upkeep upkeep({credentials, is_reload_asked, gate, regions, *transport, health,
+    const Upkeep upkeep({credentials, is_reload_asked, admission, regions, *transport, health,
                          config.engine.recovery.hang_timeout});
     cause = stop.Wait();
   }
   Log(Severity::kInfo, "stopping");
-  gate.Close();  // First, so that no call is accepted once readiness says otherwise.
+  admission.Close();  // First, so that no call is accepted once readiness says otherwise.
   health.Close();
   // The transport stays open meanwhile, so that late callers are told to retry.
   const absl::Time deadline = absl::Now() + config.shutdown_grace;
-  gate.AwaitAnswers(deadline);
-  call_lines.Stop(deadline);
+  admission.AwaitAnswers(deadline);
+  shm_connections.Stop(deadline);
   transport->Stop(deadline - absl::Now());
   engine.Stop();
   return cause;

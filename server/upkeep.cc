@@ -17,7 +17,7 @@ void Upkeep::Run() {
     const bool is_asked = setting_.is_reload_asked.exchange(false);
     if ((is_asked || tick == 0) && setting_.credentials.Refresh(is_asked)) {
       setting_.regions.Revoke(*setting_.credentials.tokens());
-      setting_.gate.EndRevokedStreams();
+      setting_.admission.EndRevokedStreams();
     }
     if (tick == 0) CheckLiveness();
   }

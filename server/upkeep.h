@@ -4,7 +4,7 @@
 #include <thread>
 
 #include "absl/synchronization/notification.h"
-#include "server/rpc/gate.h"
+#include "server/rpc/admission.h"
 #include "server/rpc/health.h"
 #include "server/rpc/transport.h"
 #include "server/shm/regions.h"
@@ -18,7 +18,7 @@ class Upkeep {
   struct Setting {
     Credentials& credentials;
     std::atomic<bool>& is_reload_asked;
-    Gate& gate;
+    Admission& admission;
     const Regions& regions;
     Transport& transport;
     Health& health;

@@ -18,7 +18,7 @@ endfunction()
 file(GLOB references CONFIGURE_DEPENDS reference/*.cc)
 ocula_library(ocula_reference SEPARATE SOURCES ${references} PUBLIC ocula_common)
 
-ocula_test(unit ocula_client ocula_convert ocula_gate ocula_search ocula_shm ocula_engine_opencl
+ocula_test(unit ocula_client ocula_convert ocula_admission ocula_search ocula_shm ocula_engine_opencl
            ocula_files ocula_reference)
 set_source_files_properties(unit/store_test.cc PROPERTIES
   COMPILE_DEFINITIONS OCULA_POSTGRES_SCRIPT="${CMAKE_CURRENT_SOURCE_DIR}/support/postgres")

@@ -145,11 +145,11 @@ def _wait(make: Callable[[], _Job], target: float, cv_target: float, rig: Rig) -
         right = all(job.is_right(run()) for run, _ in sides.values())
         report = client.last_report
     opencv = partial(job.with_cv2, cv2)
-    rivals = {peers.OPENCV_CPU: median_ms(partial(opencv, *job.inputs))}
+    peer_ms = {peers.OPENCV_CPU: median_ms(partial(opencv, *job.inputs))}
     if job.inputs and (on_gpu := peers.opencv_with_transfers(opencv, *job.inputs)(device)):
-        rivals[peers.OPENCV_OPENCL] = on_gpu
-    fastest = min(rivals.values())
-    lines = [f"{name:<14}{ms:9.3f} ms" for name, ms in rivals.items()]
+        peer_ms[peers.OPENCV_OPENCL] = on_gpu
+    fastest = min(peer_ms.values())
+    lines = [f"{name:<14}{ms:9.3f} ms" for name, ms in peer_ms.items()]
     lines += [f"{name:<14}{ms:9.3f} ms, {fastest / ms:.2f}x" for name, ms in times.items()]
     if report is not None:
         stages = (report.upload_time, report.compute_time, report.download_time)

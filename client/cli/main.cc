@@ -1,9 +1,9 @@
 #include <cstdlib>
 #include <iostream>
 
-#include "client/cli/commands.h"
+#include "client/cli/commands/commands.h"
 #include "client/cli/connection_flags.h"
-#include "client/cli/printing.h"
+#include "client/cli/io/printing.h"
 
 namespace ocula::cli {
 namespace {

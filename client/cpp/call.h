@@ -7,19 +7,20 @@ namespace ocula {
 
 // Calls a unary method of the service.
 template <typename Response>
-absl::StatusOr<wire::ParcelOf<Response>> Call(const Channel& channel, const char* method,
-                                              const wire::Parcel& request, absl::Duration timeout) {
-  OCULA_ASSIGN_OR_RETURN(wire::Parcel reply,
+absl::StatusOr<wire::ZeroCopy<Response>> Call(const Channel& channel, const char* method,
+                                              const wire::ZeroCopyMessage& request,
+                                              absl::Duration timeout) {
+  OCULA_ASSIGN_OR_RETURN(wire::ZeroCopyMessage reply,
                          channel.Call(absl::StrCat("/ocula.v1.OculaService/", method), request,
                                       Response::default_instance(), timeout));
-  return wire::ParcelOf<Response>(std::move(reply));
+  return wire::ZeroCopy<Response>(std::move(reply));
 }
 
 // A stream's next message, which is empty once the call has ended well.
 template <typename Response>
-absl::StatusOr<wire::ParcelOf<Response>> Read(MessageStream& stream) {
-  OCULA_ASSIGN_OR_RETURN(wire::Parcel reply, stream.Read(Response::default_instance()));
-  return wire::ParcelOf<Response>(std::move(reply));
+absl::StatusOr<wire::ZeroCopy<Response>> Read(MessageStream& stream) {
+  OCULA_ASSIGN_OR_RETURN(wire::ZeroCopyMessage reply, stream.Read(Response::default_instance()));
+  return wire::ZeroCopy<Response>(std::move(reply));
 }
 
 }  // namespace ocula

@@ -71,7 +71,7 @@ absl::StatusOr<DetectResult> Client::Detect(const Input& image, const Cascade& c
                                             const DetectOptions& options) const {
   const absl::Time deadline = absl::Now() + timeout_;
   const auto call = [&](bool sends_cascade) {
-    const wire::ParcelOf<v1::DetectRequest> request;
+    const wire::ZeroCopy<v1::DetectRequest> request;
     WriteInput(image, request, *request->mutable_image());
     WriteOptions(options, *request->mutable_options());
     if (sends_cascade) {

@@ -17,9 +17,9 @@
 #include "client/cpp/replicas.h"
 #include "client/cpp/resuming_stream.h"
 #include "client/cpp/settings.h"
+#include "client/cpp/shm/connection_pool.h"
 #include "client/cpp/shm/offers.h"
 #include "client/cpp/shm/sharing_stream.h"
-#include "client/cpp/shm/shm_lines.h"
 #include "common/status.h"
 #include "common/wire/chunks.h"
 #include "common/wire/grpc_bytes.h"
@@ -29,7 +29,7 @@ namespace ocula {
 namespace {
 
 using wire::Message;
-using wire::Parcel;
+using wire::ZeroCopyMessage;
 using RawStream = grpc::ClientReaderWriter<grpc::ByteBuffer, grpc::ByteBuffer>;
 
 // A smaller request seldom has a large reply, and a call that allows chunks takes a little longer.
@@ -59,21 +59,21 @@ absl::Status ToStatus(const grpc::Status& status) {
   return {static_cast<absl::StatusCode>(status.error_code()), status.error_message()};
 }
 
-absl::StatusOr<grpc::ByteBuffer> ToBuffer(const Parcel& request) {
+absl::StatusOr<grpc::ByteBuffer> ToBuffer(const ZeroCopyMessage& request) {
   OCULA_ASSIGN_OR_RETURN(wire::Rope bytes, Serialize(request));
   return wire::ToBuffer(std::move(bytes));
 }
 
-absl::StatusOr<Parcel> ParseReply(const Message& prototype, grpc::ByteBuffer& bytes) {
+absl::StatusOr<ZeroCopyMessage> ParseReply(const Message& prototype, grpc::ByteBuffer& bytes) {
   return OrMalformed(wire::FromBuffer(prototype, bytes));
 }
 
 // Reads a call to its end, so that its status can be asked for.
-absl::StatusOr<Parcel> ReadChunkedReply(const Message& prototype,
-                                        grpc::ClientReader<grpc::ByteBuffer>& reader) {
+absl::StatusOr<ZeroCopyMessage> ReadChunkedReply(const Message& prototype,
+                                                 grpc::ClientReader<grpc::ByteBuffer>& reader) {
   grpc::ByteBuffer bytes;
   if (!reader.Read(&bytes)) return Malformed("it is missing");
-  absl::StatusOr<Parcel> reply = ParseReply(prototype, bytes);
+  absl::StatusOr<ZeroCopyMessage> reply = ParseReply(prototype, bytes);
   const auto next = [&] { return reader.Read(&bytes) ? wire::ToStream(bytes) : nullptr; };
   const absl::Status attached = reply.ok() ? wire::AttachChunks(*reply, next) : absl::OkStatus();
   if (!attached.ok()) reply = Malformed(attached.message());
@@ -96,7 +96,7 @@ Ending CallInChunks(grpc::Channel& channel, grpc::ClientContext& context, const 
       grpc::internal::ClientReaderFactory<grpc::ByteBuffer>::Create(
           &channel, {call.method.c_str(), grpc::internal::RpcMethod::SERVER_STREAMING}, &context,
           wire::ToBuffer(call.request)));
-  absl::StatusOr<Parcel> reply = ReadChunkedReply(*call.reply_prototype, *reader);
+  absl::StatusOr<ZeroCopyMessage> reply = ReadChunkedReply(*call.reply_prototype, *reader);
   const grpc::Status outcome = reader->Finish();
   if (!outcome.ok()) return {ToStatus(outcome), TrailersOf(context)};
   return {std::move(reply)};
@@ -108,7 +108,7 @@ bool IsRefusal(const absl::Status& error) {
 }
 
 // Whether a stream's opening lets the server drop frames.
-bool IsLive(const Parcel& opening) {
+bool IsLive(const ZeroCopyMessage& opening) {
   const Message& request = opening.message();
   const Message& options = request.GetReflection()->GetMessage(
       request, request.GetDescriptor()->FindFieldByName("options"));
@@ -134,7 +134,7 @@ class GrpcStream final : public MessageStream {
             &channel, {method, grpc::internal::RpcMethod::BIDI_STREAMING}, &context_));
   }
 
-  bool Write(const Parcel& message) override { return Write(ToBuffer(message)); }
+  bool Write(const ZeroCopyMessage& message) override { return Write(ToBuffer(message)); }
 
   bool Write(const absl::StatusOr<grpc::ByteBuffer>& bytes) {
     const std::lock_guard lock(writing_);
@@ -151,7 +151,7 @@ class GrpcStream final : public MessageStream {
     if (!std::exchange(closed_, true)) stream_->WritesDone();
   }
 
-  absl::StatusOr<Parcel> Read(const Message& prototype) override {
+  absl::StatusOr<ZeroCopyMessage> Read(const Message& prototype) override {
     if (grpc::ByteBuffer bytes; !end_ && stream_->Read(&bytes)) return ParseReply(prototype, bytes);
     if (!end_) {
       // The call is over, so a write that is under way returns soon.
@@ -161,7 +161,7 @@ class GrpcStream final : public MessageStream {
       end_ = unsent_.ok() ? Explain(status, TrailersOf(context_), options_) : unsent_;
     }
     OCULA_RETURN_IF_ERROR(*end_);
-    return Parcel();
+    return ZeroCopyMessage();
   }
 
   void Cancel() override { context_.TryCancel(); }
@@ -182,9 +182,9 @@ class FailedStream final : public MessageStream {
  public:
   explicit FailedStream(absl::Status cause) : cause_(std::move(cause)) {}
 
-  bool Write(const Parcel& /*message*/) override { return false; }
+  bool Write(const ZeroCopyMessage& /*message*/) override { return false; }
   void CloseWriting() override {}
-  absl::StatusOr<Parcel> Read(const Message& /*prototype*/) override { return cause_; }
+  absl::StatusOr<ZeroCopyMessage> Read(const Message& /*prototype*/) override { return cause_; }
   void Cancel() override {}
 
  private:
@@ -197,13 +197,13 @@ class ParentsStream final : public MessageStream {
   explicit ParentsStream(std::shared_ptr<MessageStream> stream)
       : stream_(LeftToParent(std::move(stream))) {}
 
-  bool Write(const Parcel& message) override {
+  bool Write(const ZeroCopyMessage& message) override {
     return CheckNotForked().ok() && stream_->Write(message);
   }
   void CloseWriting() override {
     if (CheckNotForked().ok()) stream_->CloseWriting();
   }
-  absl::StatusOr<Parcel> Read(const Message& prototype) override {
+  absl::StatusOr<ZeroCopyMessage> Read(const Message& prototype) override {
     OCULA_RETURN_IF_ERROR(CheckNotForked());
     return stream_->Read(prototype);
   }
@@ -234,17 +234,17 @@ Channel::Channel(const ClientOptions& options)
   if (is_list && options_.shm_socket.empty()) return;
   const auto ask = std::bind_front(&Channel::AskForOffer, WithoutRetries());
   shared_memory_ = LeftToParent(std::make_shared<SharedMemory>(options_.shm_socket, ask));
-  if (!is_list) shm_lines_ = LeftToParent(std::make_shared<ShmLines>());
+  if (!is_list) shm_connections_ = LeftToParent(std::make_shared<ShmConnectionPool>());
 }
 
 absl::StatusOr<v1::OfferSharedMemoryResponse> Channel::AskForOffer(absl::Time until) const {
   const auto request = OfferRequestFor(options_.address);
   if (request->addresses().empty()) return v1::OfferSharedMemoryResponse();
   OCULA_ASSIGN_OR_RETURN(
-      const Parcel reply,
+      const ZeroCopyMessage reply,
       Call("/ocula.v1.OculaService/OfferSharedMemory", request,
            v1::OfferSharedMemoryResponse::default_instance(), until - absl::Now()));
-  return *wire::ParcelOf<v1::OfferSharedMemoryResponse>(reply);
+  return *wire::ZeroCopy<v1::OfferSharedMemoryResponse>(reply);
 }
 
 Channel Channel::WithLogId(std::string log_id) const {
@@ -286,8 +286,8 @@ Ending Channel::SendByGrpc(Outgoing call, bool& was_connected) const {
   return (is_bulk ? CallInChunks : CallUnary)(choice.channel, context, call);
 }
 
-absl::StatusOr<Parcel> Channel::Send(Attempt& attempt, const Parcel& request,
-                                     SharedRegion* region) const {
+absl::StatusOr<ZeroCopyMessage> Channel::Send(Attempt& attempt, const ZeroCopyMessage& request,
+                                              SharedRegion* region) const {
   OCULA_ASSIGN_OR_RETURN(wire::Rope bytes, Serialize(request));
   const auto size = static_cast<size_t>(bytes.size());
   Outgoing call{.method = attempt.method,
@@ -296,39 +296,42 @@ absl::StatusOr<Parcel> Channel::Send(Attempt& attempt, const Parcel& request,
                 .request_bytes = size,
                 .reply_prototype = attempt.reply_prototype,
                 .deadline = attempt.deadline};
-  const bool may_take_line = region != nullptr && shm_lines_ != nullptr;
+  const bool may_skip_grpc = region != nullptr && shm_connections_ != nullptr;
   // After a refusal, another replica may be the one to ask.
   std::optional<Ending> ending =
-      may_take_line && attempt.is_first ? shm_lines_->Call(call, *region) : std::nullopt;
+      may_skip_grpc && attempt.is_first ? shm_connections_->Call(call, *region) : std::nullopt;
   attempt.was_connected = ending.has_value();
   if (!ending) {
     ending = SendByGrpc(std::move(call), attempt.was_connected);
-    if (may_take_line && ending->reply.ok()) region->Vouch();
+    if (may_skip_grpc && ending->reply.ok()) region->Vouch();
   }
   if (ending->reply.ok()) return std::move(ending->reply);
   return Explain(ending->reply.status(), ending->trailers, options_);
 }
 
-absl::StatusOr<Parcel> Channel::SendShared(Attempt& attempt, const Parcel& request) const {
-  OCULA_ASSIGN_OR_RETURN(const auto loan, shared_memory_->Lend(request, attempt.deadline));
-  absl::StatusOr<Parcel> reply = Send(attempt, loan->request(), loan->region());
+absl::StatusOr<ZeroCopyMessage> Channel::SendShared(Attempt& attempt,
+                                                    const ZeroCopyMessage& request) const {
+  OCULA_ASSIGN_OR_RETURN(const auto staged, shared_memory_->Stage(request, attempt.deadline));
+  absl::StatusOr<ZeroCopyMessage> reply = Send(attempt, staged->request(), staged->region());
   if (reply.ok()) {
-    OCULA_RETURN_IF_ERROR(loan->Settle(*reply));
+    OCULA_RETURN_IF_ERROR(staged->Settle(*reply));
   } else if (IsRefusal(reply.status())) {
-    loan->Free();
+    staged->Free();
   }
   return reply;
 }
 
-absl::StatusOr<Parcel> Channel::Call(const std::string& method, const Parcel& request,
-                                     const Message& reply_prototype, absl::Duration timeout) const {
+absl::StatusOr<ZeroCopyMessage> Channel::Call(const std::string& method,
+                                              const ZeroCopyMessage& request,
+                                              const Message& reply_prototype,
+                                              absl::Duration timeout) const {
   OCULA_RETURN_IF_ERROR(CheckUsable());
   Retries retries(options_.retries, (*replicas_)->size());
   for (Attempt attempt{method, &reply_prototype, absl::Now() + timeout};;
        attempt.is_first = false) {
-    absl::StatusOr<Parcel> reply = shared_memory_ != nullptr && retries.shares_memory()
-                                       ? SendShared(attempt, request)
-                                       : Send(attempt, request, /*region=*/nullptr);
+    absl::StatusOr<ZeroCopyMessage> reply = shared_memory_ != nullptr && retries.shares_memory()
+                                                ? SendShared(attempt, request)
+                                                : Send(attempt, request, /*region=*/nullptr);
     if (reply.ok()) return reply;
     const std::optional<absl::Duration> pause =
         retries.PauseAfter(reply.status(), attempt.was_connected, attempt.deadline - absl::Now());
@@ -337,7 +340,7 @@ absl::StatusOr<Parcel> Channel::Call(const std::string& method, const Parcel& re
   }
 }
 
-Leg Channel::OpenLeg(const char* method, const Parcel& first, Requests requests,
+Leg Channel::OpenLeg(const char* method, const ZeroCopyMessage& first, Requests requests,
                      bool shares_memory) const {
   const absl::StatusOr<grpc::ByteBuffer> bytes = ToBuffer(first);
   if (!bytes.ok()) return {std::make_unique<FailedStream>(bytes.status())};
@@ -352,7 +355,7 @@ Leg Channel::OpenLeg(const char* method, const Parcel& first, Requests requests,
           was_connected};
 }
 
-std::unique_ptr<MessageStream> Channel::Open(const char* method, const Parcel& first,
+std::unique_ptr<MessageStream> Channel::Open(const char* method, const ZeroCopyMessage& first,
                                              Requests requests) const {
   if (absl::Status usable = CheckUsable(); !usable.ok()) {
     return std::make_unique<FailedStream>(std::move(usable));
@@ -360,7 +363,7 @@ std::unique_ptr<MessageStream> Channel::Open(const char* method, const Parcel& f
   if (requests == Requests::kOne)
     return std::make_unique<ParentsStream>(
         OpenLeg(method, first, requests, /*shares_memory=*/false).stream);
-  const auto open = [self = *this, method](const Parcel& opening, bool shares_memory) {
+  const auto open = [self = *this, method](const ZeroCopyMessage& opening, bool shares_memory) {
     return self.OpenLeg(method, opening, Requests::kFrames, shares_memory);
   };
   return std::make_unique<ParentsStream>(

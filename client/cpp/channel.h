@@ -6,7 +6,8 @@
 #include "absl/status/statusor.h"
 #include "absl/time/time.h"
 #include "client/cpp/envelope.h"
-#include "common/wire/parcel.h"
+#include "client/cpp/message_stream.h"
+#include "common/wire/zero_copy.h"
 #include "ocula/client.h"
 
 namespace ocula {
@@ -18,26 +19,10 @@ class OfferSharedMemoryResponse;
 class Replicas;
 class SharedMemory;
 class SharedRegion;
-class ShmLines;
+class ShmConnectionPool;
 struct Leg;
 
-// A call in both directions. One thread may write while another reads. Destroying it cancels it.
-class MessageStream {
- public:
-  virtual ~MessageStream() = default;
-
-  // False if the call has ended.
-  virtual bool Write(const wire::Parcel& message) = 0;
-  virtual void CloseWriting() = 0;
-  // Empty once the call has ended well.
-  virtual absl::StatusOr<wire::Parcel> Read(const wire::Message& prototype) = 0;
-  // Thread-safe.
-  virtual void Cancel() = 0;
-  // For the reader: whether what the stream accumulates started again with the latest reply.
-  virtual bool has_restarted() const { return false; }
-};
-
-// Calls to a server or its replicas, in terms of parcels and not of gRPC. Thread-safe.
+// Calls to a server or its replicas, in terms of messages and not of gRPC. Thread-safe.
 class Channel {
  public:
   // If the options cannot be used, every call says why.
@@ -53,15 +38,16 @@ class Channel {
   absl::StatusOr<WritableBytes> Allocate(int64_t bytes) const;
 
   // `method` is a path, such as "/ocula.v1.OculaService/Flow". `timeout` includes the retries.
-  absl::StatusOr<wire::Parcel> Call(const std::string& method, const wire::Parcel& request,
-                                    const wire::Message& reply_prototype,
-                                    absl::Duration timeout) const;
+  absl::StatusOr<wire::ZeroCopyMessage> Call(const std::string& method,
+                                             const wire::ZeroCopyMessage& request,
+                                             const wire::Message& reply_prototype,
+                                             absl::Duration timeout) const;
 
   // Starts a call with its first request, which may be its only one. If not, each later one is a
   // frame, which must get one reply, and the stream resumes by itself. `method` must outlive it.
   // Only with kRestartableFrames does it resume if that loses what it has accumulated.
   enum class Requests : uint8_t { kOne, kFrames, kRestartableFrames };
-  std::unique_ptr<MessageStream> Open(const char* method, const wire::Parcel& first,
+  std::unique_ptr<MessageStream> Open(const char* method, const wire::ZeroCopyMessage& first,
                                       Requests requests) const;
 
  private:
@@ -69,12 +55,13 @@ class Channel {
 
   absl::Status CheckUsable() const;
   absl::StatusOr<v1::OfferSharedMemoryResponse> AskForOffer(absl::Time until) const;
-  absl::StatusOr<wire::Parcel> SendShared(Attempt& attempt, const wire::Parcel& request) const;
+  absl::StatusOr<wire::ZeroCopyMessage> SendShared(Attempt& attempt,
+                                                   const wire::ZeroCopyMessage& request) const;
   // `region` is one that the request names, if any.
-  absl::StatusOr<wire::Parcel> Send(Attempt& attempt, const wire::Parcel& request,
-                                    SharedRegion* region) const;
+  absl::StatusOr<wire::ZeroCopyMessage> Send(Attempt& attempt, const wire::ZeroCopyMessage& request,
+                                             SharedRegion* region) const;
   Ending SendByGrpc(Outgoing call, bool& was_connected) const;
-  Leg OpenLeg(const char* method, const wire::Parcel& first, Requests requests,
+  Leg OpenLeg(const char* method, const wire::ZeroCopyMessage& first, Requests requests,
               bool shares_memory) const;
 
   ClientOptions options_;
@@ -82,7 +69,7 @@ class Channel {
   absl::StatusOr<std::shared_ptr<Replicas>> replicas_;
   // Each of these is null if the options rule it out.
   std::shared_ptr<SharedMemory> shared_memory_;
-  std::shared_ptr<ShmLines> shm_lines_;
+  std::shared_ptr<ShmConnectionPool> shm_connections_;
 };
 
 }  // namespace ocula

@@ -18,7 +18,7 @@ absl::StatusOr<FlowResult> CallFlow(const Channel& channel, const char* method,
                                     absl::Duration timeout, const Input& first, const Input& second,
                                     const Options& options, const FlowResultOptions& result,
                                     const std::optional<Tensor>& initial_flow) {
-  const wire::ParcelOf<Request> request;
+  const wire::ZeroCopy<Request> request;
   WriteInput(first, request, *request->mutable_first());
   WriteInput(second, request, *request->mutable_second());
   if (initial_flow) request.Attach(*initial_flow, *request->mutable_initial_flow());
@@ -34,10 +34,10 @@ absl::Status CheckHealth(const Channel& channel, absl::Duration timeout) {
   constexpr int kServing = 1;
   using Status = google::protobuf::Int32Value;
   OCULA_ASSIGN_OR_RETURN(
-      const wire::Parcel status,
-      channel.Call("/grpc.health.v1.Health/Check", wire::ParcelOf<google::protobuf::StringValue>(),
+      const wire::ZeroCopyMessage status,
+      channel.Call("/grpc.health.v1.Health/Check", wire::ZeroCopy<google::protobuf::StringValue>(),
                    Status::default_instance(), timeout));
-  if (wire::ParcelOf<Status>(status)->value() == kServing) return absl::OkStatus();
+  if (wire::ZeroCopy<Status>(status)->value() == kServing) return absl::OkStatus();
   return Unavailable(kNotReady, absl::StrCat("the server at ", channel.address(), " is not ready"));
 }
 
@@ -80,7 +80,7 @@ absl::StatusOr<FlowResult> Client::BlockFlow(const Input& first, const Input& se
 }
 
 FlowStream Client::OpenFlowStream(const FlowStreamOptions& options) const {
-  const wire::ParcelOf<v1::FlowStreamRequest> request;
+  const wire::ZeroCopy<v1::FlowStreamRequest> request;
   WriteOptions(options, request, *request->mutable_options());
   // A warm start is only a first guess, which the pair after a break can do without.
   return FlowStream(channel_->Open("/ocula.v1.OculaService/FlowStream", request,
@@ -90,7 +90,7 @@ FlowStream Client::OpenFlowStream(const FlowStreamOptions& options) const {
 absl::StatusOr<MorphologyResult> Client::Morphology(const Input& image,
                                                     const MorphologyOptions& options,
                                                     Encoding encoding) const {
-  const wire::ParcelOf<v1::MorphologyRequest> request;
+  const wire::ZeroCopy<v1::MorphologyRequest> request;
   WriteEncoding(encoding, *request->mutable_output());
   WriteInput(image, request, *request->mutable_image());
   WriteOptions(options, request, *request->mutable_options());
@@ -103,7 +103,7 @@ absl::StatusOr<MorphologyResult> Client::Morphology(const Input& image,
 
 absl::StatusOr<IntegralResult> Client::Integral(const Input& image,
                                                 const IntegralOptions& options) const {
-  const wire::ParcelOf<v1::IntegralRequest> request;
+  const wire::ZeroCopy<v1::IntegralRequest> request;
   WriteInput(image, request, *request->mutable_image());
   WriteOptions(options, request, *request->mutable_options());
   OCULA_ASSIGN_OR_RETURN(const auto reply,
@@ -123,7 +123,7 @@ absl::StatusOr<ServerInfo> Client::Info() const {
   OCULA_ASSIGN_OR_RETURN(
       const auto reply,
       Call<v1::GetServerInfoResponse>(*channel_, "GetServerInfo",
-                                      wire::ParcelOf<v1::GetServerInfoRequest>(), timeout_));
+                                      wire::ZeroCopy<v1::GetServerInfoRequest>(), timeout_));
   const v1::Limits& limits = reply->limits();
   ServerInfo info{
       .version = reply->version(),

@@ -29,7 +29,7 @@ std::string RequestId(const WriteSettings& write) {
 // Passes each page of a list to `read`.
 template <typename Response, typename Request, typename Reader>
 absl::Status ReadPages(const Channel& channel, const char* method,
-                       const wire::ParcelOf<Request>& request, absl::Duration timeout,
+                       const wire::ZeroCopy<Request>& request, absl::Duration timeout,
                        const Reader& read) {
   constexpr int kLargestPage = 1000;
   if constexpr (requires { request->page_size(); }) request->set_page_size(kLargestPage);
@@ -46,7 +46,7 @@ absl::Status ReadPages(const Channel& channel, const char* method,
 absl::StatusOr<Collection> Client::CreateCollection(const std::string& name,
                                                     std::optional<absl::Duration> ttl,
                                                     const WriteSettings& write) const {
-  const wire::ParcelOf<v1::CreateCollectionRequest> request;
+  const wire::ZeroCopy<v1::CreateCollectionRequest> request;
   request->set_name(name);
   if (ttl) wire::WriteDuration(*ttl, *request->mutable_ttl());
   request->set_request_id(RequestId(write));
@@ -59,7 +59,7 @@ absl::StatusOr<Collection> Client::CreateCollection(const std::string& name,
 absl::StatusOr<std::vector<CollectionInfo>> Client::ListCollections() const {
   std::vector<CollectionInfo> collections;
   OCULA_RETURN_IF_ERROR(ReadPages<v1::ListCollectionsResponse>(
-      *channel_, "ListCollections", wire::ParcelOf<v1::ListCollectionsRequest>(), timeout_,
+      *channel_, "ListCollections", wire::ZeroCopy<v1::ListCollectionsRequest>(), timeout_,
       [&](const auto& page) {
         for (const auto& each : page.collections())
           collections.push_back(wire::ReadCollection(each));
@@ -71,7 +71,7 @@ Collection::Collection(const Client& client, std::string name)
     : channel_(client.channel_), timeout_(client.timeout_), name_(std::move(name)) {}
 
 absl::StatusOr<CollectionInfo> Collection::Describe() const {
-  const wire::ParcelOf<v1::GetCollectionRequest> request;
+  const wire::ZeroCopy<v1::GetCollectionRequest> request;
   request->set_name(name_);
   OCULA_ASSIGN_OR_RETURN(const auto reply, Call<v1::GetCollectionResponse>(
                                                *channel_, "GetCollection", request, timeout_));
@@ -84,7 +84,7 @@ absl::StatusOr<int> Collection::Add(const NewImage& image, const WriteSettings& 
 
 absl::StatusOr<int> Collection::AddMany(const std::vector<NewImage>& images,
                                         const WriteSettings& write) const {
-  const wire::ParcelOf<v1::AddImagesRequest> request;
+  const wire::ZeroCopy<v1::AddImagesRequest> request;
   request->set_collection(name_);
   request->set_request_id(RequestId(write));
   for (const NewImage& image : images) {
@@ -100,7 +100,7 @@ absl::StatusOr<int> Collection::AddMany(const std::vector<NewImage>& images,
 }
 
 absl::StatusOr<StoredImage> Collection::Get(int image) const {
-  const wire::ParcelOf<v1::GetImageRequest> request;
+  const wire::ZeroCopy<v1::GetImageRequest> request;
   request->set_collection(name_);
   request->set_image(image);
   OCULA_ASSIGN_OR_RETURN(const auto reply,
@@ -111,7 +111,7 @@ absl::StatusOr<StoredImage> Collection::Get(int image) const {
 }
 
 absl::StatusOr<std::vector<ImageInfo>> Collection::Images() const {
-  const wire::ParcelOf<v1::ListImagesRequest> request;
+  const wire::ZeroCopy<v1::ListImagesRequest> request;
   request->set_collection(name_);
   std::vector<ImageInfo> images;
   OCULA_RETURN_IF_ERROR(ReadPages<v1::ListImagesResponse>(
@@ -122,7 +122,7 @@ absl::StatusOr<std::vector<ImageInfo>> Collection::Images() const {
 }
 
 absl::StatusOr<std::vector<DamagedImage>> Collection::Check() const {
-  const wire::ParcelOf<v1::CheckCollectionRequest> request;
+  const wire::ZeroCopy<v1::CheckCollectionRequest> request;
   request->set_name(name_);
   std::vector<DamagedImage> damaged;
   OCULA_RETURN_IF_ERROR(ReadPages<v1::CheckCollectionResponse>(
@@ -133,7 +133,7 @@ absl::StatusOr<std::vector<DamagedImage>> Collection::Check() const {
 }
 
 absl::Status Collection::Remove(int image, const WriteSettings& write) const {
-  const wire::ParcelOf<v1::RemoveImageRequest> request;
+  const wire::ZeroCopy<v1::RemoveImageRequest> request;
   request->set_collection(name_);
   request->set_image(image);
   request->set_request_id(RequestId(write));
@@ -141,7 +141,7 @@ absl::Status Collection::Remove(int image, const WriteSettings& write) const {
 }
 
 absl::Status Collection::Clear(const WriteSettings& write) const {
-  const wire::ParcelOf<v1::ClearCollectionRequest> request;
+  const wire::ZeroCopy<v1::ClearCollectionRequest> request;
   request->set_name(name_);
   request->set_request_id(RequestId(write));
   return Call<v1::ClearCollectionResponse>(*channel_, "ClearCollection", request, timeout_)
@@ -149,7 +149,7 @@ absl::Status Collection::Clear(const WriteSettings& write) const {
 }
 
 absl::Status Collection::Delete(const WriteSettings& write) const {
-  const wire::ParcelOf<v1::DeleteCollectionRequest> request;
+  const wire::ZeroCopy<v1::DeleteCollectionRequest> request;
   request->set_name(name_);
   request->set_request_id(RequestId(write));
   return Call<v1::DeleteCollectionResponse>(*channel_, "DeleteCollection", request, timeout_)
@@ -158,7 +158,7 @@ absl::Status Collection::Delete(const WriteSettings& write) const {
 
 absl::Status Collection::Export(const std::function<absl::Status(const CollectionInfo&)>& begin,
                                 const std::function<absl::Status(const StoredImage&)>& add) const {
-  const wire::ParcelOf<v1::ExportCollectionRequest> request;
+  const wire::ZeroCopy<v1::ExportCollectionRequest> request;
   request->set_name(name_);
   const auto stream =
       channel_->Open("/ocula.v1.OculaService/ExportCollection", request, Channel::Requests::kOne);
@@ -189,7 +189,7 @@ absl::Status Collection::Import(
   while (true) {
     OCULA_ASSIGN_OR_RETURN(const std::optional<StoredImage> image, next());
     if (!image || !batch.HasRoomFor(image->info, image->descriptors)) {
-      const auto staging = std::exchange(batch, {}).parcel();
+      const auto staging = std::exchange(batch, {}).payload();
       staging->set_import_id(import_id);
       staging->set_request_id(RequestId({}));
       OCULA_RETURN_IF_ERROR(
@@ -199,7 +199,7 @@ absl::Status Collection::Import(
     batch.Add(image->info,
               image->descriptors.owner() ? image->descriptors : image->descriptors.Clone());
   }
-  const wire::ParcelOf<v1::ImportCollectionRequest> request;
+  const wire::ZeroCopy<v1::ImportCollectionRequest> request;
   request->set_import_id(import_id);
   wire::WriteCollection(info, *request->mutable_collection());
   request->mutable_collection()->set_name(name_);
@@ -210,7 +210,7 @@ absl::Status Collection::Import(
 }
 
 PairStream Collection::MatchPairs(const MatchPairsOptions& options) const {
-  const wire::ParcelOf<v1::MatchPairsRequest> request;
+  const wire::ZeroCopy<v1::MatchPairsRequest> request;
   request->set_collection(name_);
   WriteOptions(options, request, *request);
   return {channel_->Open("/ocula.v1.OculaService/MatchPairs", request, Channel::Requests::kOne),

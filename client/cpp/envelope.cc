@@ -45,7 +45,7 @@ Metadata IdentityOf(const ClientOptions& options, const std::string& client_id) 
   return metadata;
 }
 
-absl::StatusOr<wire::Rope> Serialize(const wire::Parcel& request) {
+absl::StatusOr<wire::Rope> Serialize(const wire::ZeroCopyMessage& request) {
   if (request.size() > std::numeric_limits<int32_t>::max()) {
     return Exhausted("the request takes ", request.size(), " bytes; no message may pass 2 GiB");
   }
@@ -80,7 +80,7 @@ absl::Status Malformed(absl::string_view how) {
   return absl::InternalError(absl::StrCat("the reply is malformed: ", how));
 }
 
-absl::StatusOr<wire::Parcel> OrMalformed(absl::StatusOr<wire::Parcel> parsed) {
+absl::StatusOr<wire::ZeroCopyMessage> OrMalformed(absl::StatusOr<wire::ZeroCopyMessage> parsed) {
   if (!parsed.ok()) return Malformed(parsed.status().message());
   return parsed;
 }

@@ -7,7 +7,7 @@
 
 #include "absl/status/statusor.h"
 #include "absl/time/time.h"
-#include "common/wire/parcel.h"
+#include "common/wire/zero_copy.h"
 #include "ocula/client.h"
 
 namespace ocula {
@@ -21,7 +21,7 @@ absl::string_view Lookup(const Metadata& metadata, absl::string_view key);
 Metadata IdentityOf(const ClientOptions& options, const std::string& client_id);
 
 // An error if no server could read it.
-absl::StatusOr<wire::Rope> Serialize(const wire::Parcel& request);
+absl::StatusOr<wire::Rope> Serialize(const wire::ZeroCopyMessage& request);
 
 // One attempt at a unary call.
 struct Outgoing {
@@ -35,7 +35,7 @@ struct Outgoing {
 
 // How it ended.
 struct Ending {
-  absl::StatusOr<wire::Parcel> reply;
+  absl::StatusOr<wire::ZeroCopyMessage> reply;
   Metadata trailers;
 };
 
@@ -45,6 +45,6 @@ absl::Status Explain(const absl::Status& status, const Metadata& trailers,
 
 absl::Status Malformed(absl::string_view how);
 // Blames the server for a reply that could not be parsed.
-absl::StatusOr<wire::Parcel> OrMalformed(absl::StatusOr<wire::Parcel> parsed);
+absl::StatusOr<wire::ZeroCopyMessage> OrMalformed(absl::StatusOr<wire::ZeroCopyMessage> parsed);
 
 }  // namespace ocula

@@ -14,28 +14,28 @@ struct Messages;
 
 template <>
 struct Messages<FlowResult> {
-  using Request = wire::ParcelOf<v1::FlowStreamRequest>;
+  using Request = wire::ZeroCopy<v1::FlowStreamRequest>;
   using Response = v1::FlowStreamResponse;
 
   static void Write(const Input& frame, const Request& request) {
     WriteInput(frame, request, *request->mutable_frame());
   }
   static bool HasResult(const Response& response) { return response.has_result(); }
-  static absl::StatusOr<FlowResult> Read(const wire::ParcelOf<Response>& response) {
+  static absl::StatusOr<FlowResult> Read(const wire::ZeroCopy<Response>& response) {
     return ReadFlowResult(response->report(), response->result(), response);
   }
 };
 
 template <>
 struct Messages<PipelineResult> {
-  using Request = wire::ParcelOf<v1::PipelineStreamRequest>;
+  using Request = wire::ZeroCopy<v1::PipelineStreamRequest>;
   using Response = v1::PipelineStreamResponse;
 
   static void Write(const std::vector<NamedInput>& frame, const Request& request) {
     WriteInputs(frame, request, *request->mutable_inputs());
   }
   static bool HasResult(const Response& response) { return response.has_report(); }
-  static absl::StatusOr<PipelineResult> Read(const wire::ParcelOf<Response>& response) {
+  static absl::StatusOr<PipelineResult> Read(const wire::ZeroCopy<Response>& response) {
     return ReadPipelineResult(response->report(), response->outputs(), response);
   }
 };
@@ -76,7 +76,7 @@ void FrameStream<Frame, Result>::Cancel() {
 template <typename Frame, typename Result>
 absl::StatusOr<std::optional<FrameReplyOf<Result>>> FrameStream<Frame, Result>::Receive() {
   using Response = typename Messages<Result>::Response;
-  OCULA_ASSIGN_OR_RETURN(const wire::ParcelOf<Response> response, Read<Response>(*stream_));
+  OCULA_ASSIGN_OR_RETURN(const wire::ZeroCopy<Response> response, Read<Response>(*stream_));
   if (!response) return std::optional<FrameReplyOf<Result>>();
   FrameReplyOf<Result> reply{.frame_id = response->frame_id(),
                              .dropped = response->dropped(),

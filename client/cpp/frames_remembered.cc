@@ -9,7 +9,7 @@
 
 namespace ocula {
 
-std::optional<int> FramesRemembered(const wire::Parcel& opening) {
+std::optional<int> FramesRemembered(const wire::ZeroCopyMessage& opening) {
   std::vector<v1::Step*> steps;
   for (wire::Message* part : wire::PartsOf(opening.message())) {
     if (auto* step = dynamic_cast<v1::Step*>(part)) steps.push_back(step);
@@ -17,20 +17,20 @@ std::optional<int> FramesRemembered(const wire::Parcel& opening) {
     if (flow != nullptr && flow->warm_start()) return std::nullopt;
   }
   // How far back each step looks. Without a cycle, that is no more frames than there are steps.
-  std::map<std::string, int> reach;
-  const auto reach_of = [&](const std::string& value) {
-    return reach[value.substr(0, value.find('.'))];
+  std::map<std::string, int> lookback;
+  const auto lookback_of = [&](const std::string& value) {
+    return lookback[value.substr(0, value.find('.'))];
   };
   int most = 1;
   for (bool grew = true; grew;) {
     grew = false;
     for (v1::Step* step : steps) {
       for (const v1::Tensor* tensor : wire::TensorsOf(*step)) {
-        int frames = tensor->has_value() ? reach_of(tensor->value()) : 0;
-        if (tensor->has_previous()) frames = 1 + reach_of(tensor->previous().name());
+        int frames = tensor->has_value() ? lookback_of(tensor->value()) : 0;
+        if (tensor->has_previous()) frames = 1 + lookback_of(tensor->previous().name());
         if (frames > std::ssize(steps)) return std::nullopt;
-        if (frames <= reach[step->name()]) continue;
-        reach[step->name()] = frames;
+        if (frames <= lookback[step->name()]) continue;
+        lookback[step->name()] = frames;
         most = std::max(most, frames);
         grew = true;
       }

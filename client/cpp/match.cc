@@ -18,7 +18,7 @@ void WriteRange(ImageRange range, v1::ImageRange& message) {
 
 // Descriptors are compared by value, so floats that are bytes may go as bytes. With a Hamming norm
 // their type is an error, and beside wider integers it decides how sums are rounded.
-void NarrowDescriptors(const wire::ParcelOf<v1::MatchRequest>& request, Norm norm) {
+void NarrowDescriptors(const wire::ZeroCopy<v1::MatchRequest>& request, Norm norm) {
   std::vector<v1::Tensor*> sides = wire::TensorsOf(request.message());
   std::erase_if(sides, [](const v1::Tensor* side) {
     return !side->has_data() || side->element_type() == v1::ELEMENT_TYPE_UINT8;
@@ -34,13 +34,13 @@ void NarrowDescriptors(const wire::ParcelOf<v1::MatchRequest>& request, Norm nor
   }
 }
 
-absl::StatusOr<wire::ParcelOf<v1::MatchRequest>> MakeRequest(const Input& query,
+absl::StatusOr<wire::ZeroCopy<v1::MatchRequest>> MakeRequest(const Input& query,
                                                              const TrainSet& train,
                                                              const MatchOptions& options,
                                                              const MatchFilter& filter) {
   // The server would take it for no collection, and find no matches.
   if (train.collection() == "") return Invalid("the collection's name is empty");
-  wire::ParcelOf<v1::MatchRequest> request;
+  wire::ZeroCopy<v1::MatchRequest> request;
   WriteInput(query, request, *request->mutable_query());
   for (const Tensor& image : train.images()) request.Attach(image, *request->add_train());
   NarrowDescriptors(request, options.norm);

@@ -20,11 +20,12 @@ bool Defines(const v1::Pipeline& pipeline, const std::string& name) {
 }  // namespace
 
 struct Pipeline::Steps {
-  wire::ParcelOf<v1::Pipeline> parcel;
+  wire::ZeroCopy<v1::Pipeline> payload;
 
   // `message` is part of `request`, which comes to share the pipeline's tensors.
-  static void Write(const Pipeline& pipeline, const wire::Parcel& request, v1::Pipeline& message) {
-    const wire::ParcelOf<v1::Pipeline>& source = pipeline.steps_->parcel;
+  static void Write(const Pipeline& pipeline, const wire::ZeroCopyMessage& request,
+                    v1::Pipeline& message) {
+    const wire::ZeroCopy<v1::Pipeline>& source = pipeline.steps_->payload;
     message = *source;
     for (v1::Tensor* tensor : wire::TensorsOf(message)) {
       if (tensor->has_data()) request.Attach(source.View(*tensor, "a tensor"), *tensor);
@@ -40,13 +41,13 @@ struct Pipeline::Steps {
 
 absl::StatusOr<Pipeline> Pipeline::FromJson(absl::string_view json, const FileReader& read_file) {
   OCULA_ASSIGN_OR_RETURN(const v1::Pipeline message, ParsePipelineJson(json, read_file));
-  OCULA_ASSIGN_OR_RETURN(const wire::Parcel parcel,
-                         wire::Parcel::Parse(message, message.SerializeAsString()));
+  OCULA_ASSIGN_OR_RETURN(const wire::ZeroCopyMessage payload,
+                         wire::ZeroCopyMessage::Parse(message, message.SerializeAsString()));
   Pipeline pipeline;
-  pipeline.steps_ = std::make_shared<Steps>(Steps{wire::ParcelOf<v1::Pipeline>(parcel)});
+  pipeline.steps_ = std::make_shared<Steps>(Steps{wire::ZeroCopy<v1::Pipeline>(payload)});
   pipeline.outputs_.assign(message.outputs().begin(), message.outputs().end());
-  for (const v1::Tensor* tensor : wire::TensorsOf(parcel.message())) {
-    if (tensor->has_data()) OCULA_RETURN_IF_ERROR(parcel.View(*tensor, "a tensor").status());
+  for (const v1::Tensor* tensor : wire::TensorsOf(payload.message())) {
+    if (tensor->has_data()) OCULA_RETURN_IF_ERROR(payload.View(*tensor, "a tensor").status());
     pipeline.uses_previous_ |= tensor->has_previous();
     const v1::PreviousValue& previous = tensor->previous();
     for (const std::string& name : {tensor->value(), previous.name(), previous.initial()}) {
@@ -72,7 +73,7 @@ const Tensor* PipelineResult::Find(absl::string_view name) const {
 absl::StatusOr<PipelineResult> Client::Run(const Pipeline& pipeline,
                                            const std::vector<NamedInput>& inputs,
                                            Encoding encoding) const {
-  const wire::ParcelOf<v1::RunPipelineRequest> request;
+  const wire::ZeroCopy<v1::RunPipelineRequest> request;
   Pipeline::Steps::Write(pipeline, request, *request->mutable_pipeline());
   WriteInputs(inputs, request, *request->mutable_inputs());
   WriteEncoding(encoding, *request->mutable_output());
@@ -83,7 +84,7 @@ absl::StatusOr<PipelineResult> Client::Run(const Pipeline& pipeline,
 
 PipelineStream Client::OpenStream(const Pipeline& pipeline, std::optional<absl::Duration> max_wait,
                                   bool allow_restart) const {
-  const wire::ParcelOf<v1::PipelineStreamRequest> request;
+  const wire::ZeroCopy<v1::PipelineStreamRequest> request;
   v1::PipelineStreamOptions& options = *request->mutable_options();
   Pipeline::Steps::Write(pipeline, request, *options.mutable_pipeline());
   if (max_wait) wire::WriteDuration(*max_wait, *options.mutable_max_wait());

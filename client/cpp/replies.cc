@@ -5,7 +5,7 @@
 
 namespace ocula {
 
-absl::StatusOr<Tensor> ViewResult(const v1::Tensor& message, const wire::Parcel& reply) {
+absl::StatusOr<Tensor> ViewResult(const v1::Tensor& message, const wire::ZeroCopyMessage& reply) {
   if (&message == &v1::Tensor::default_instance()) return Tensor();
   if (message.has_encoded()) return reply.ViewFile(message);
   absl::StatusOr<Tensor> tensor = reply.View(message, "a tensor");
@@ -14,7 +14,7 @@ absl::StatusOr<Tensor> ViewResult(const v1::Tensor& message, const wire::Parcel&
 }
 
 absl::StatusOr<std::vector<DescriptorMatch>> ReadMatches(const v1::Matches& message,
-                                                         const wire::Parcel& reply) {
+                                                         const wire::ZeroCopyMessage& reply) {
   OCULA_ASSIGN_OR_RETURN(const Tensor query_list, ViewResult(message.query(), reply));
   OCULA_ASSIGN_OR_RETURN(const Tensor image_list, ViewResult(message.image(), reply));
   OCULA_ASSIGN_OR_RETURN(const Tensor row_list, ViewResult(message.row(), reply));
@@ -33,7 +33,7 @@ absl::StatusOr<std::vector<DescriptorMatch>> ReadMatches(const v1::Matches& mess
 }
 
 absl::StatusOr<FlowResult> ReadFlowResult(const v1::Report& report, const v1::FlowResult& message,
-                                          const wire::Parcel& reply) {
+                                          const wire::ZeroCopyMessage& reply) {
   FlowResult result{wire::ReadReport(report)};
   OCULA_ASSIGN_OR_RETURN(result.flow, ViewResult(message.flow(), reply));
   OCULA_ASSIGN_OR_RETURN(result.statistics, ViewResult(message.statistics(), reply));
@@ -44,7 +44,7 @@ absl::StatusOr<FlowResult> ReadFlowResult(const v1::Report& report, const v1::Fl
 
 absl::StatusOr<PipelineResult> ReadPipelineResult(
     const v1::Report& report, const google::protobuf::RepeatedPtrField<v1::NamedTensor>& outputs,
-    const wire::Parcel& reply) {
+    const wire::ZeroCopyMessage& reply) {
   PipelineResult result{wire::ReadReport(report)};
   for (const v1::NamedTensor& output : outputs) {
     OCULA_ASSIGN_OR_RETURN(Tensor tensor, ViewResult(output.tensor(), reply));

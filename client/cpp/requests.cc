@@ -17,7 +17,7 @@ void WriteRect(const Rect& rect, v1::Rect& message) {
   message.set_height(rect.height);
 }
 
-void WriteElement(const StructuringElement& element, const wire::Parcel& request,
+void WriteElement(const StructuringElement& element, const wire::ZeroCopyMessage& request,
                   v1::StructuringElement& message) {
   if (const auto* shaped = std::get_if<ShapedElement>(&element.cells)) {
     message.mutable_shaped()->set_shape(static_cast<v1::ElementShape>(shaped->shape));
@@ -48,7 +48,7 @@ v1::ElementType TypeOrDefault(std::optional<ElementType> type) {
 
 }  // namespace
 
-void WriteInput(const Input& input, const wire::Parcel& request, v1::Tensor& message) {
+void WriteInput(const Input& input, const wire::ZeroCopyMessage& request, v1::Tensor& message) {
   if (const auto* tensor = std::get_if<Tensor>(&input.source()))
     return request.Attach(*tensor, message);
   if (const auto* image = std::get_if<EncodedImage>(&input.source())) {
@@ -62,7 +62,7 @@ void WriteInput(const Input& input, const wire::Parcel& request, v1::Tensor& mes
   message.mutable_stored()->set_image(name.image);
 }
 
-void WriteInputs(const std::vector<NamedInput>& inputs, const wire::Parcel& request,
+void WriteInputs(const std::vector<NamedInput>& inputs, const wire::ZeroCopyMessage& request,
                  google::protobuf::RepeatedPtrField<v1::NamedTensor>& messages) {
   for (const auto& [name, input] : inputs) {
     v1::NamedTensor& message = *messages.Add();
@@ -97,7 +97,7 @@ void WriteOptions(const BlockFlowOptions& options, v1::BlockFlowOptions& message
   message.set_channel_order(static_cast<v1::ChannelOrder>(options.channel_order));
 }
 
-void WriteOptions(const FlowResultOptions& options, const wire::Parcel& request,
+void WriteOptions(const FlowResultOptions& options, const wire::ZeroCopyMessage& request,
                   v1::FlowResultOptions& message) {
   if (const auto* grid = std::get_if<FlowGrid>(&options.layout)) {
     message.set_grid(grid->size);
@@ -111,7 +111,7 @@ void WriteOptions(const FlowResultOptions& options, const wire::Parcel& request,
   message.set_cost(options.cost);
 }
 
-void WriteOptions(const FlowStreamOptions& options, const wire::Parcel& request,
+void WriteOptions(const FlowStreamOptions& options, const wire::ZeroCopyMessage& request,
                   v1::FlowStreamOptions& message) {
   if (const auto* block = std::get_if<BlockFlowOptions>(&options.method)) {
     WriteOptions(*block, *message.mutable_block());
@@ -148,7 +148,7 @@ void WriteOptions(const MatchOptions& options, v1::MatchOptions& message) {
   message.set_cross_check(options.cross_check);
 }
 
-void WriteOptions(const MatchPairsOptions& options, const wire::Parcel& request,
+void WriteOptions(const MatchPairsOptions& options, const wire::ZeroCopyMessage& request,
                   v1::MatchPairsRequest& message) {
   if (options.pairs) {
     static_assert(sizeof(ImagePair) == 2 * sizeof(int32_t));
@@ -161,7 +161,7 @@ void WriteOptions(const MatchPairsOptions& options, const wire::Parcel& request,
   message.set_start(options.start);
 }
 
-void WriteOptions(const MorphologyOptions& options, const wire::Parcel& request,
+void WriteOptions(const MorphologyOptions& options, const wire::ZeroCopyMessage& request,
                   v1::MorphologyOptions& message) {
   message.set_operation(static_cast<v1::MorphologyOperation>(options.operation));
   WriteElement(options.element, request, *message.mutable_element());
@@ -172,7 +172,7 @@ void WriteOptions(const MorphologyOptions& options, const wire::Parcel& request,
   message.set_isolated(options.isolated);
 }
 
-void WriteOptions(const IntegralOptions& options, const wire::Parcel& request,
+void WriteOptions(const IntegralOptions& options, const wire::ZeroCopyMessage& request,
                   v1::IntegralOptions& message) {
   message.set_sum(options.sum);
   message.set_squared(options.squared);

@@ -15,7 +15,7 @@ namespace ocula {
 namespace {
 
 using wire::Message;
-using wire::Parcel;
+using wire::ZeroCopyMessage;
 
 // A caller with one thread may be this far ahead of the replies, so it must not wait.
 constexpr int64_t kFramesAhead = 4;
@@ -23,8 +23,8 @@ constexpr const char* kRestarted =
     "the stream was resumed, so what it accumulates has started again";
 
 // The same request, which no longer refers to memory that the caller may reuse.
-Parcel Retained(const Parcel& request) {
-  Parcel kept = request.Fork();
+ZeroCopyMessage Retained(const ZeroCopyMessage& request) {
+  ZeroCopyMessage kept = request.Fork();
   const auto owned = [](const Tensor& tensor) { return tensor.owner() ? tensor : tensor.Clone(); };
   for (v1::Tensor* field : wire::TensorsOf(kept.message())) {
     if (field->has_encoded()) {
@@ -37,7 +37,7 @@ Parcel Retained(const Parcel& request) {
 }
 
 // Puts them in a stream's options, so that a later leg goes on with them.
-void NoteScales(const wire::Scales& scales, const Parcel& opening) {
+void NoteScales(const wire::Scales& scales, const ZeroCopyMessage& opening) {
   Message& request = opening.message();
   Message& options = *request.GetReflection()->MutableMessage(
       &request, request.GetDescriptor()->FindFieldByName("options"));
@@ -86,7 +86,8 @@ class FrameFields {
 // caller's next one, and the server takes them only as their replies are read.
 class ResumingStream final : public MessageStream {
  public:
-  ResumingStream(LegOpener open, const Parcel& opening, const Retries& retries, bool allow_restart)
+  ResumingStream(LegOpener open, const ZeroCopyMessage& opening, const Retries& retries,
+                 bool allow_restart)
       : open_(std::move(open)),
         opening_(Retained(opening)),
         remembered_(FramesRemembered(opening_)),
@@ -99,8 +100,8 @@ class ResumingStream final : public MessageStream {
   ResumingStream& operator=(const ResumingStream&) = delete;
   ~ResumingStream() override { EndLeg(); }
 
-  bool Write(const Parcel& message) override {
-    Parcel frame = Retained(message);
+  bool Write(const ZeroCopyMessage& message) override {
+    ZeroCopyMessage frame = Retained(message);
     std::unique_lock lock(mutex_);
     if (end_ || is_closed_) return false;
     unanswered_.push_back(std::move(frame));
@@ -117,9 +118,9 @@ class ResumingStream final : public MessageStream {
     changed_.notify_all();
   }
 
-  absl::StatusOr<Parcel> Read(const Message& prototype) override {
+  absl::StatusOr<ZeroCopyMessage> Read(const Message& prototype) override {
     while (writer_.joinable()) {
-      absl::StatusOr<Parcel> reply = ReadLeg(prototype);
+      absl::StatusOr<ZeroCopyMessage> reply = ReadLeg(prototype);
       if (reply.ok() && *reply) return reply;
       EndLeg();
       const absl::Status ending = reply.ok() ? absl::OkStatus() : Resume(reply.status());
@@ -127,7 +128,7 @@ class ResumingStream final : public MessageStream {
     }
     const std::lock_guard lock(mutex_);
     OCULA_RETURN_IF_ERROR(end_.value_or(absl::OkStatus()));
-    return Parcel();
+    return ZeroCopyMessage();
   }
 
   void Cancel() override { End(absl::CancelledError("the stream was cancelled")); }
@@ -158,14 +159,14 @@ class ResumingStream final : public MessageStream {
     writer_ = std::thread(&ResumingStream::WriteLeg, this, std::ref(*leg_.stream), good_);
   }
 
-  void WriteLeg(MessageStream& stream, const std::deque<Parcel>& good) {
-    for (const Parcel& frame : good) stream.Write(frame);
+  void WriteLeg(MessageStream& stream, const std::deque<ZeroCopyMessage>& good) {
+    for (const ZeroCopyMessage& frame : good) stream.Write(frame);
     std::unique_lock lock(mutex_);
     while (true) {
       changed_.wait(lock, [&] { return is_leg_over_ || is_closed_ || written_ < taken(); });
       if (is_leg_over_) return;
       if (written_ >= taken()) break;
-      const Parcel frame = unanswered_[written_ - answered_];
+      const ZeroCopyMessage frame = unanswered_[written_ - answered_];
       lock.unlock();
       if (!stream.Write(frame)) return;
       lock.lock();
@@ -187,9 +188,9 @@ class ResumingStream final : public MessageStream {
   }
 
   // The next reply that the caller has not had.
-  absl::StatusOr<Parcel> ReadLeg(const Message& prototype) {
+  absl::StatusOr<ZeroCopyMessage> ReadLeg(const Message& prototype) {
     while (true) {
-      OCULA_ASSIGN_OR_RETURN(Parcel reply, leg_.stream->Read(prototype));
+      OCULA_ASSIGN_OR_RETURN(ZeroCopyMessage reply, leg_.stream->Read(prototype));
       if (!reply) return reply;
       leg_.was_connected = true;
       const FrameFields fields(reply.message());
@@ -247,7 +248,7 @@ class ResumingStream final : public MessageStream {
   }
 
   const LegOpener open_;
-  const Parcel opening_;
+  const ZeroCopyMessage opening_;
   const std::optional<int> remembered_;
   const bool allow_restart_;
   const Retries fresh_retries_;
@@ -255,7 +256,7 @@ class ResumingStream final : public MessageStream {
   // These are the reader's.
   Retries retries_;
   std::thread writer_;
-  std::deque<Parcel> good_;
+  std::deque<ZeroCopyMessage> good_;
   int64_t repeated_ = 0;     // How many of the leg's replies are still for those.
   int64_t backlog_end_ = 0;  // How many frames there were when the leg began.
   bool has_caught_up_ = false;
@@ -266,7 +267,7 @@ class ResumingStream final : public MessageStream {
   std::mutex mutex_;
   std::condition_variable changed_;
   Leg leg_;  // Only the reader changes it, and `answered_`.
-  std::deque<Parcel> unanswered_;
+  std::deque<ZeroCopyMessage> unanswered_;
   int64_t answered_ = 0;
   int64_t written_ = 0;
   bool is_leg_over_ = false;
@@ -276,7 +277,7 @@ class ResumingStream final : public MessageStream {
 
 }  // namespace
 
-std::unique_ptr<MessageStream> NewResumingStream(LegOpener open, const Parcel& opening,
+std::unique_ptr<MessageStream> NewResumingStream(LegOpener open, const ZeroCopyMessage& opening,
                                                  const Retries& retries, bool allow_restart) {
   return std::make_unique<ResumingStream>(std::move(open), opening, retries, allow_restart);
 }

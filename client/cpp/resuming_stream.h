@@ -3,7 +3,7 @@
 #include <functional>
 #include <memory>
 
-#include "client/cpp/channel.h"
+#include "client/cpp/message_stream.h"
 #include "client/cpp/retries.h"
 
 namespace ocula {
@@ -13,12 +13,13 @@ struct Leg {
   std::unique_ptr<MessageStream> stream;
   bool was_connected = false;
 };
-using LegOpener = std::function<Leg(const wire::Parcel& opening, bool shares_memory)>;
+using LegOpener = std::function<Leg(const wire::ZeroCopyMessage& opening, bool shares_memory)>;
 
 // A stream of frames that outlives its call. It keeps the frames that are unanswered, and the last
 // good ones before them, and sends them again in a new call when `retries` allows one. One that
 // would lose what it has accumulated fails instead, unless `allow_restart`.
-std::unique_ptr<MessageStream> NewResumingStream(LegOpener open, const wire::Parcel& opening,
+std::unique_ptr<MessageStream> NewResumingStream(LegOpener open,
+                                                 const wire::ZeroCopyMessage& opening,
                                                  const Retries& retries, bool allow_restart);
 
 }  // namespace ocula

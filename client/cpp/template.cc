@@ -9,7 +9,7 @@ namespace ocula {
 absl::StatusOr<TemplateResult> Client::MatchTemplate(const Input& image, const Input& pattern,
                                                      const TemplateOptions& options,
                                                      const std::optional<Input>& mask) const {
-  const wire::ParcelOf<v1::MatchTemplateRequest> request;
+  const wire::ZeroCopy<v1::MatchTemplateRequest> request;
   WriteInput(image, request, *request->mutable_image());
   WriteInput(pattern, request, *request->mutable_template_());
   if (mask) WriteInput(*mask, request, *request->mutable_mask());

@@ -53,9 +53,9 @@ bool Fill(std::span<std::byte> room, NextMessage next) {
 
 }  // namespace
 
-std::vector<Rope> SerializeInChunks(const Parcel& reply) {
+std::vector<Rope> SerializeInChunks(const ZeroCopyMessage& reply) {
   std::vector<Rope> messages(1);
-  const Parcel head = reply.Fork();
+  const ZeroCopyMessage head = reply.Fork();
   int place = 0;
   for (v1::Tensor* field : TensorsOf(head.message())) {
     if (!field->has_data() || std::cmp_less_equal(BytesOf(*field), kChunkBytes)) continue;
@@ -66,7 +66,7 @@ std::vector<Rope> SerializeInChunks(const Parcel& reply) {
   return messages;
 }
 
-absl::Status AttachChunks(const Parcel& reply, NextMessage next) {
+absl::Status AttachChunks(const ZeroCopyMessage& reply, NextMessage next) {
   std::vector<v1::Tensor*> fields = TensorsOf(reply.message());
   std::erase_if(fields, std::not_fn(&v1::Tensor::has_chunked));
   std::ranges::sort(fields, {}, &v1::Tensor::chunked);

@@ -11,17 +11,17 @@
 #include <vector>
 
 #include "absl/functional/function_ref.h"
-#include "common/wire/parcel.h"
+#include "common/wire/zero_copy.h"
 
 namespace ocula::wire {
 
 // The reply, and then any chunks. They refer to the tensors' bytes.
-std::vector<Rope> SerializeInChunks(const Parcel& reply);
+std::vector<Rope> SerializeInChunks(const ZeroCopyMessage& reply);
 
 // The next message, or null after the last. Its buffers must last as long as it does.
 using NextMessage = absl::FunctionRef<std::shared_ptr<google::protobuf::io::ZeroCopyInputStream>()>;
 
 // Attaches the tensors that `reply` awaits. INVALID_ARGUMENT if the chunks do not fill them.
-absl::Status AttachChunks(const Parcel& reply, NextMessage next);
+absl::Status AttachChunks(const ZeroCopyMessage& reply, NextMessage next);
 
 }  // namespace ocula::wire

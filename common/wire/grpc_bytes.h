@@ -1,4 +1,4 @@
-// Parcels to and from gRPC's buffers. Only the transport and the channel include this.
+// ZeroCopyMessages to and from gRPC's buffers. Only the transport and the channel include this.
 #pragma once
 
 #include <grpcpp/support/byte_buffer.h>
@@ -8,7 +8,7 @@
 #include <optional>
 #include <vector>
 
-#include "common/wire/parcel.h"
+#include "common/wire/zero_copy.h"
 
 namespace ocula::wire {
 
@@ -39,10 +39,11 @@ inline std::shared_ptr<google::protobuf::io::ZeroCopyInputStream> ToStream(
 }
 
 // Empties the buffer.
-inline absl::StatusOr<Parcel> FromBuffer(const Message& prototype, grpc::ByteBuffer& buffer,
-                                         const Parcel::Allocator& allocate = AllocateBytes) {
+inline absl::StatusOr<ZeroCopyMessage> FromBuffer(
+    const Message& prototype, grpc::ByteBuffer& buffer,
+    const ZeroCopyMessage::Allocator& allocate = AllocateBytes) {
   const auto size = static_cast<int64_t>(buffer.Length());
-  return Parcel::Parse(prototype, *ToStream(buffer), size, allocate);
+  return ZeroCopyMessage::Parse(prototype, *ToStream(buffer), size, allocate);
 }
 
 }  // namespace ocula::wire

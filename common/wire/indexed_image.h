@@ -1,7 +1,7 @@
 // Images on their way out of one collection or into another.
 #pragma once
 
-#include "common/wire/parcel.h"
+#include "common/wire/zero_copy.h"
 #include "ocula/collection_info.h"
 #include "ocula/v1/collection.pb.h"
 
@@ -11,17 +11,17 @@ namespace ocula::wire {
 template <typename Message>
 class ImageBatch {
  public:
-  const ParcelOf<Message>& parcel() const { return parcel_; }
+  const ZeroCopy<Message>& payload() const { return payload_; }
 
   bool HasRoomFor(const ImageInfo& image, const Tensor& rows) const {
     return bytes_ == 0 || bytes_ + SizeOf(image, rows) <= kMostBytes;
   }
 
   void Add(const ImageInfo& image, const Tensor& rows) {
-    v1::IndexedImage& added = *parcel_->add_images();
+    v1::IndexedImage& added = *payload_->add_images();
     added.set_image(image.image);
     added.set_label(image.label);
-    parcel_.Attach(rows, *added.mutable_descriptors());
+    payload_.Attach(rows, *added.mutable_descriptors());
     bytes_ += SizeOf(image, rows);
   }
 
@@ -33,7 +33,7 @@ class ImageBatch {
     return rows.spec().bytes() + std::ssize(image.label) + kFraming;
   }
 
-  ParcelOf<Message> parcel_;
+  ZeroCopy<Message> payload_;
   int64_t bytes_ = 0;
 };
 

@@ -53,7 +53,7 @@ KnownAnswer FlowCheck() {
   return {"flow",
           FlowPlanner(frame(0, 0), frame(2, 1), {}, {.levels = 3, .iterations = 3}),
           is_right,
-          {"flow"}};
+          {"farneback"}};
 }
 
 // A texture that never repeats within the search, moved by (3, 2).
@@ -73,7 +73,7 @@ KnownAnswer BlockFlowCheck() {
           BlockFlowPlanner(frame(0, 0), frame(3, 2), {}, {.max_range = {3, 3}},
                            {.layout = FlowGrid{4}, .vector_type = ElementType::kInt16}),
           is_right,
-          {"block", "field"}};
+          {"block", "flow"}};
 }
 
 // Row y spells y in base 256, times `scale`, so each row is its own nearest and no other's.

@@ -1,6 +1,6 @@
 #include "engine/ops/planners.h"
 
-#include "engine/ops/field/step.h"
+#include "engine/ops/flow/step.h"
 #include "engine/ops/integral/step.h"
 #include "engine/ops/morphology/morphology.h"
 #include "engine/pipeline/run.h"

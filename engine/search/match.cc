@@ -46,8 +46,8 @@ Metric MetricOf(const Tensor& queries, Norm norm) {
 }
 
 // Each query's nearest row, and then its nearest in any other image.
-absl::StatusOr<Neighbours> FindRivals(const Scanner& scanner, const Layout& layout,
-                                      uint64_t max_sum) {
+absl::StatusOr<Neighbours> FindRunnersUp(const Scanner& scanner, const Layout& layout,
+                                         uint64_t max_sum) {
   OCULA_ASSIGN_OR_RETURN(const Neighbours nearest, scanner.FindNearest(1, max_sum));
   std::vector<Extent> own_images(nearest.queries());
   for (int query = 0; query < nearest.queries(); ++query) {
@@ -55,8 +55,8 @@ absl::StatusOr<Neighbours> FindRivals(const Scanner& scanner, const Layout& layo
       own_images[query] = layout.ExtentOf(layout.RowAt(best.position).image).value_or(Extent{});
     }
   }
-  OCULA_ASSIGN_OR_RETURN(const Neighbours rivals, scanner.FindNearest(1, max_sum, own_images));
-  return nearest.MergedWith(rivals, 2);
+  OCULA_ASSIGN_OR_RETURN(const Neighbours runners_up, scanner.FindNearest(1, max_sum, own_images));
+  return nearest.MergedWith(runners_up, 2);
 }
 
 absl::StatusOr<Neighbours> FindAllWithin(const Scanner& scanner, uint64_t max_sum,
@@ -116,7 +116,7 @@ absl::StatusOr<std::vector<MatchList>> FindMatches(const std::vector<Tensor>& qu
     OCULA_RETURN_IF_ERROR(
         CheckNearestFit(runner.limits(), joined.spec().rows(), scope.rows, options.k.value_or(1)));
     OCULA_ASSIGN_OR_RETURN(found, options.ratio_across_images
-                                      ? FindRivals(scanner, layout, rules.search_sum())
+                                      ? FindRunnersUp(scanner, layout, rules.search_sum())
                                       : scanner.FindNearest(rules.k(), rules.search_sum()));
   }
 

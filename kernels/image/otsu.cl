@@ -31,9 +31,9 @@ KERNEL image_otsu_ranges(global uchar* workspace, global uchar* resident, uint4 
   const float4 twos = fmin(fours.even, fours.odd);
   const int item = get_local_id(0);
   ranges[item] = fmin(twos.even, twos.odd);
-  for (int reach = GROUP_SIZE / 2; reach > 0; reach /= 2) {
+  for (int half_span = GROUP_SIZE / 2; half_span > 0; half_span /= 2) {
     barrier(CLK_LOCAL_MEM_FENCE);
-    if (item < reach) ranges[item] = fmin(ranges[item], ranges[item + reach]);
+    if (item < half_span) ranges[item] = fmin(ranges[item], ranges[item + half_span]);
   }
   if (item == 0) ((global float2*)locate(work, task.at.ranges))[work.group] = ranges[0];
 }

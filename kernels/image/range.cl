@@ -113,9 +113,9 @@ KERNEL range_extremes(global uchar* workspace, global uchar* resident, uint4 lau
   }
   const int item = get_local_id(0);
   found[item] = (float2)(least_lane(least), least_lane(negated));
-  for (int reach = GROUP_SIZE / 2; reach > 0; reach /= 2) {
+  for (int half_span = GROUP_SIZE / 2; half_span > 0; half_span /= 2) {
     barrier(CLK_LOCAL_MEM_FENCE);
-    if (item < reach) found[item] = fmin(found[item], found[item + reach]);
+    if (item < half_span) found[item] = fmin(found[item], found[item + half_span]);
   }
   if (item != 0) return;
   global struct ValueRange* range = locate(work, task.at.range);

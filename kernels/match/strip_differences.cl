@@ -17,20 +17,20 @@ Whole unpack(Whole word, int element) {
 Real lower(Real least, Real sum) { return sum < least ? sum : least; }
 
 // One work-item turns one strip sideways. The last query fills the places past it.
-KERNEL match_spread(global uchar* workspace, global uchar* resident, uint4 launch) {
-  const Work work = find_work(workspace, resident, launch, sizeof(struct SpreadTask));
-  const struct SpreadTask task = *(global const struct SpreadTask*)work.task;
+KERNEL match_transpose(global uchar* workspace, global uchar* resident, uint4 launch) {
+  const Work work = find_work(workspace, resident, launch, sizeof(struct TransposeTask));
+  const struct TransposeTask task = *(global const struct TransposeTask*)work.task;
   const size_t words = 4 * task.vectors;
   global const int* queries = locate(work, task.at.queries);
-  global Whole* spread = (global Whole*)locate(work, task.at.spread) +
-                         work.group * words * WORD_ELEMENTS * STRIP_VECTORS;
+  global Whole* transposed = (global Whole*)locate(work, task.at.transposed) +
+                             work.group * words * WORD_ELEMENTS * STRIP_VECTORS;
   for (int word = 0; word < words; ++word) {
     int column[kStripQueries];
     for (int i = 0; i < kStripQueries; ++i) {
       column[i] = queries[min(work.group * kStripQueries + i, task.queries - 1) * words + word];
     }
     for (int i = 0; i < WORD_ELEMENTS * STRIP_VECTORS; ++i) {
-      *spread++ = unpack(vload8(i % STRIP_VECTORS, column), i / STRIP_VECTORS);
+      *transposed++ = unpack(vload8(i % STRIP_VECTORS, column), i / STRIP_VECTORS);
     }
   }
 }
@@ -69,7 +69,7 @@ void lower_by_rows(Real* least, global const Whole* strip, global const int* con
   }
 }
 
-// Each query's least sum against `count` rows. `queries` were spread.
+// Each query's least sum against `count` rows. `queries` were transposed.
 void find_least(float* sums, global const void* queries, int first_query, int query_count,
                 global const int* block, int count, size_t words) {
   const int elements = words * WORD_ELEMENTS;

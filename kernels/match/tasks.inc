@@ -46,10 +46,10 @@ struct PackTask {
 };
 
 // Turns queries sideways for strip_differences.cl.
-struct SpreadTask {
+struct TransposeTask {
   struct {
     Address queries;
-    Address spread;  // [strip][element][query of the strip]
+    Address transposed;  // [strip][element][query of the strip]
   } at;
   int queries, vectors;
 };

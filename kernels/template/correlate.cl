@@ -26,7 +26,7 @@ global Complex* own_lines(Work work, Address lines, int length) {
   return (global Complex*)locate(work, lines) + (size_t)work.group * length * ENTRY_SIZE;
 }
 
-int2 pair_corner(struct FourierGrid grid, int pair) {
+int2 pair_corner(struct FftGrid grid, int pair) {
   return (int2)(pair % grid.pairs_across * 2 * grid.step_x, pair / grid.pairs_across * grid.step_y);
 }
 

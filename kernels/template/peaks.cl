@@ -1,5 +1,6 @@
-// The best peaks of a map of finite scores. A peak is better than every other position within the
-// radius on both axes, and of equal scores the first in reading order is the better.
+// Non-maximum suppression: the best peaks of a map of finite scores. A peak is better than every
+// other position within the radius on both axes, and of equal scores the first in reading order is
+// the better.
 //
 // The map is cut into cells no more than one larger than the radius, so only a cell's best can be a
 // peak. The first launch finds those. The second compares each with its neighbours, and every group
@@ -81,9 +82,9 @@ ALWAYS_INLINE bool is_peak(Work work, const struct PeaksTask* task, Cells cells,
   for (int y = first_cell.y; y <= last_cell.y; ++y) {
     const int step = y == first_cell.y || y == last_cell.y ? 1 : max(last_cell.x - first_cell.x, 1);
     for (int x = first_cell.x; x <= last_cell.x; x += step) {
-      const Key rival = bests[y * cells.across + x];
-      if (rival >= key) continue;
-      const int2 there = position_of(rival, task->width), corner = (int2)(x, y) * cells.side;
+      const Key other = bests[y * cells.across + x];
+      if (other >= key) continue;
+      const int2 there = position_of(other, task->width), corner = (int2)(x, y) * cells.side;
       if (all(there >= first & there < end) ||
           best_in(locate(work, task->at.scores), task, max(corner, first),
                   min(corner + cells.side, end)) < key) {

@@ -100,14 +100,14 @@ typedef struct {
 ALWAYS_INLINE Sums rectangle_sums(Work work, const struct ScoresTask* task, Real product, int x,
                                   int row) {
   global const Profile* profile = locate(work, task->at.profile);
-  global const double* means = locate(work, task->at.spread_means);
-  global const double* squares = locate(work, task->at.spread_squares);
-  Sums sums = {product, entries_along(squares, task->spreads, x, row, 0)};
+  global const double* means = locate(work, task->at.variance_means);
+  global const double* squares = locate(work, task->at.variance_squares);
+  Sums sums = {product, entries_along(squares, task->variances, x, row, 0)};
   if (task->method.sum != kSumOfCentredProducts) return sums;
   for (int channel = 0; channel < task->channels; ++channel) {
-    if (channel > 0) sums.energy += entries_along(squares, task->spreads, x, row, channel);
+    if (channel > 0) sums.energy += entries_along(squares, task->variances, x, row, channel);
     sums.product -=
-        entries_along(means, task->spreads, x, row, channel) * profile->residual[channel];
+        entries_along(means, task->variances, x, row, channel) * profile->residual[channel];
   }
   return sums;
 }
@@ -147,7 +147,7 @@ KERNEL template_real_scores(global uchar* workspace, global uchar* resident, uin
   const Run run = own_run(work, task.width);
   const bool is_masked = task.at.squares != 0;
   // Times a pair's largest value, the least root of an energy that its products can be trusted for.
-  const double reach =
+  const double error_gain =
       TRANSFORM_ERROR / TOLERANCE * sqrt(2.0 * task.grid.width * task.grid.height * task.channels);
   // A window much fainter than the pattern differs from it by about the pattern's own energy.
   const double assured = task.method.sum == kSumOfDifferences ? profile->energy / 8 : 0;
@@ -159,7 +159,8 @@ KERNEL template_real_scores(global uchar* workspace, global uchar* resident, uin
     const Sums rectangle = rectangle_sums(work, &task, product, x, run.row);
     Sums sums = is_masked ? masked_sums(work, &task, product, x, run.row) : rectangle;
     const double value = largest[x / (2 * task.grid.step_x)];
-    const double least = reach * value * value * (is_masked ? 4 * profile->weights_norm : reach);
+    const double least =
+        error_gain * value * value * (is_masked ? 4 * profile->weights_norm : error_gain);
 
     long4 are_doubts = sums.energy + assured < least;
     if (is_masked) are_doubts |= !(rectangle.energy <= DBL_MAX);

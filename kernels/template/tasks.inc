@@ -60,7 +60,7 @@ struct DirectTask {
 };
 
 // Overlapping tiles of an image, in pairs side by side.
-struct FourierGrid {
+struct FftGrid {
   int width, height;   // Of a tile, and so of the transform.
   int step_x, step_y;  // Between tiles, which is how many sums each one gives.
   int pairs_across, pairs;
@@ -77,7 +77,7 @@ struct ColumnsTask {
     Address source, mask, pivots, roots, columns, largest;
   } at;
   struct Pixels source, mask;
-  struct FourierGrid grid;
+  struct FftGrid grid;
   struct Columns columns;
   int factor;
   int workers;
@@ -90,7 +90,7 @@ struct RowsTask {
     Address lines;             // One for each worker, unless they fit local memory.
     Address patterns, totals;  // The workers' own. One channel needs no totals.
   } at;
-  struct FourierGrid grid;
+  struct FftGrid grid;
   struct Columns image, pattern, target;
   int channels;  // How many to add up.
   int workers;
@@ -100,26 +100,26 @@ struct SumsTask {
   struct {
     Address columns, roots, sums, lines;
   } at;
-  struct FourierGrid grid;
+  struct FftGrid grid;
   struct Columns columns;
   int sums_pitch, sums_rows;
   int is_whole;
   int workers;
 };
 
-// The shape of the planes that a pass of spreads.cl writes; see spread_planes.cl.
-struct Spreads {
+// The shape of the planes that a pass of variances.cl writes; see variance_planes.cl.
+struct Variances {
   int quads, run_pitch;
 };
 
-struct SpreadsTask {
+struct VariancesTask {
   struct {
     Address image;                         // Only for the pass down it.
     Address source_means, source_squares;  // Only for the pass across.
     Address means, squares;                // There are means only if the method centres.
   } at;
   struct Pixels image;
-  struct Spreads source, target;
+  struct Variances source, target;
   int channels;
   int positions;  // Of windows along a line.
   int window;
@@ -132,9 +132,9 @@ struct SpreadsTask {
 struct ScoresTask {
   struct {
     Address products, squares, sums, weighted_sums;
-    Address sum_table, square_table;       // For exact sums without a mask.
-    Address spread_means, spread_squares;  // For real sums.
-    Address largest, doubts, findings;     // Likewise.
+    Address sum_table, square_table;           // For exact sums without a mask.
+    Address variance_means, variance_squares;  // For real sums.
+    Address largest, doubts, findings;         // Likewise.
     Address profile, scores;
   } at;
   struct Method method;
@@ -142,8 +142,8 @@ struct ScoresTask {
   int pattern_width, pattern_height, channels;
   int plane_pitch;
   int sum_table_pitch, square_table_pitch;
-  struct Spreads spreads;
-  struct FourierGrid grid;
+  struct Variances variances;
+  struct FftGrid grid;
 };
 
 struct RescoreTask {

@@ -37,7 +37,7 @@ absl::Status CheckTime(absl::string_view field, const google::protobuf::Timestam
 }
 
 template <typename Request>
-absl::StatusOr<std::vector<ImageToStore>> ReadImagesOf(const wire::ParcelOf<Request>& request,
+absl::StatusOr<std::vector<ImageToStore>> ReadImagesOf(const wire::ZeroCopy<Request>& request,
                                                        const engine::Limits& limits) {
   int64_t all_rows = 0;
   std::vector<ImageToStore> images;
@@ -67,7 +67,7 @@ absl::Status CheckCollectionName(absl::string_view field, const std::string& nam
   return CheckLength(field, name, kMaxNameBytes);
 }
 
-absl::StatusOr<WriteId> ReadWriteId(const wire::Parcel& request, const std::string& id) {
+absl::StatusOr<WriteId> ReadWriteId(const wire::ZeroCopyMessage& request, const std::string& id) {
   OCULA_RETURN_IF_ERROR(CheckLength("request_id", id, kMaxIdBytes));
   if (id.empty()) return WriteId{};
   const std::unique_ptr<EVP_MD_CTX, decltype(&EVP_MD_CTX_free)> hash(EVP_MD_CTX_new(),
@@ -95,12 +95,12 @@ absl::StatusOr<std::optional<absl::Duration>> ReadTtl(const v1::CreateCollection
 }
 
 absl::StatusOr<std::vector<ImageToStore>> ReadImages(
-    const wire::ParcelOf<v1::AddImagesRequest>& request, const engine::Limits& limits) {
+    const wire::ZeroCopy<v1::AddImagesRequest>& request, const engine::Limits& limits) {
   return ReadImagesOf(request, limits);
 }
 
 absl::StatusOr<std::vector<ImageToStore>> ReadImages(
-    const wire::ParcelOf<v1::StageImagesRequest>& request, const engine::Limits& limits) {
+    const wire::ZeroCopy<v1::StageImagesRequest>& request, const engine::Limits& limits) {
   return ReadImagesOf(request, limits);
 }
 

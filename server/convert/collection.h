@@ -5,9 +5,9 @@
 #include <string>
 #include <vector>
 
-#include "common/wire/parcel.h"
+#include "common/wire/zero_copy.h"
 #include "engine/core/traits.h"
-#include "server/store/store.h"
+#include "server/collections/store/store.h"
 
 namespace ocula::v1 {
 class AddImagesRequest;
@@ -20,13 +20,13 @@ namespace ocula::server {
 
 absl::Status CheckCollectionName(absl::string_view field, const std::string& name);
 
-absl::StatusOr<WriteId> ReadWriteId(const wire::Parcel& request, const std::string& id);
+absl::StatusOr<WriteId> ReadWriteId(const wire::ZeroCopyMessage& request, const std::string& id);
 absl::StatusOr<std::optional<absl::Duration>> ReadTtl(const v1::CreateCollectionRequest& request);
 // They may view the request's bytes.
 absl::StatusOr<std::vector<ImageToStore>> ReadImages(
-    const wire::ParcelOf<v1::AddImagesRequest>& request, const engine::Limits& limits = {});
+    const wire::ZeroCopy<v1::AddImagesRequest>& request, const engine::Limits& limits = {});
 absl::StatusOr<std::vector<ImageToStore>> ReadImages(
-    const wire::ParcelOf<v1::StageImagesRequest>& request, const engine::Limits& limits = {});
+    const wire::ZeroCopy<v1::StageImagesRequest>& request, const engine::Limits& limits = {});
 absl::StatusOr<CollectionInfo> ReadImported(const v1::Collection& message);
 
 // An image's descriptors as they were added, once `admit` has accepted their spec.

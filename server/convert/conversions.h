@@ -33,22 +33,23 @@ StepReader ReaderOf(absl::StatusOr<engine::Step> (*read)(const Message&, const S
 }
 
 // Puts each of a step's results in the field of its name in `part`, which is part of `reply`.
-void AttachResults(const std::vector<NamedTensor>& results, const wire::Parcel& reply,
+void AttachResults(const std::vector<NamedTensor>& results, const wire::ZeroCopyMessage& reply,
                    wire::Message& part);
 
 template <typename Response>
-using ResultWriter = void (*)(const std::vector<NamedTensor>&, const wire::ParcelOf<Response>&);
+using ResultWriter = void (*)(const std::vector<NamedTensor>&, const wire::ZeroCopy<Response>&);
 
 template <typename Response>
-void WriteByName(const std::vector<NamedTensor>& results, const wire::ParcelOf<Response>& reply) {
+void WriteByName(const std::vector<NamedTensor>& results, const wire::ZeroCopy<Response>& reply) {
   AttachResults(results, reply, *reply);
 }
 
 // `write` fills in everything but the report.
 template <typename Response>
 auto Responder(ResultWriter<Response> write) {
-  return [write](const std::vector<NamedTensor>& results, const Report& report) -> wire::Parcel {
-    wire::ParcelOf<Response> reply;
+  return [write](const std::vector<NamedTensor>& results,
+                 const Report& report) -> wire::ZeroCopyMessage {
+    wire::ZeroCopy<Response> reply;
     wire::WriteReport(report, *reply->mutable_report());
     write(results, reply);
     return reply;
@@ -59,7 +60,7 @@ auto Responder(ResultWriter<Response> write) {
 template <typename Response>
 Operation OneStep(const std::string& name, const std::string& method, const StepReader& read,
                   ResultWriter<Response> write = WriteByName<Response>) {
-  const auto convert = [read, write](const wire::Parcel& request,
+  const auto convert = [read, write](const wire::ZeroCopyMessage& request,
                                      const Services& services) -> absl::StatusOr<Conversion> {
     OCULA_ASSIGN_OR_RETURN(engine::Step step, read(request.message(), Sources(request, services)));
     return Conversion{engine::Graph::Of(std::move(step)), {}, Responder(write)};

@@ -1,7 +1,7 @@
 // How little of an image file a request needs, so that no more of it is decoded.
 #pragma once
 
-#include "common/wire/parcel.h"
+#include "common/wire/zero_copy.h"
 #include "ocula/v1/image_steps.pb.h"
 
 namespace ocula::server {

@@ -1,7 +1,7 @@
 // The two flow methods, as single calls and as a stream.
 #include "common/wire/enum.h"
 #include "common/wire/geometry.h"
-#include "engine/ops/field/step.h"
+#include "engine/ops/flow/step.h"
 #include "ocula/v1/flow_stream.pb.h"
 #include "server/convert/conversions.h"
 #include "server/convert/stream.h"
@@ -79,18 +79,19 @@ absl::StatusOr<engine::Step> ReadPair(const Request& request, const Sources& sou
 }
 
 template <typename Response>
-void WriteResult(const std::vector<NamedTensor>& results, const wire::ParcelOf<Response>& reply) {
+void WriteResult(const std::vector<NamedTensor>& results, const wire::ZeroCopy<Response>& reply) {
   if (!results.empty()) AttachResults(results, reply, *reply->mutable_result());
 }
 
 // The pipeline of one step: the flow to each frame from the one before it.
-absl::StatusOr<StreamOptions> OpenFlowStream(const wire::Parcel& parcel, const Services& services) {
-  const v1::FlowStreamOptions& message = wire::ParcelOf<v1::FlowStreamRequest>(parcel)->options();
+absl::StatusOr<StreamOptions> OpenFlowStream(const wire::ZeroCopyMessage& payload,
+                                             const Services& services) {
+  const v1::FlowStreamOptions& message = wire::ZeroCopy<v1::FlowStreamRequest>(payload)->options();
   engine::FlowOperands operands{
       {.field = "the last good one", .name = "frame", .is_previous = true},
       {.field = "frame", .name = "frame"}};
   if (message.warm_start()) operands.initial = {.name = "flow.field", .is_previous = true};
-  const Sources sources(parcel, services);
+  const Sources sources(payload, services);
   OCULA_ASSIGN_OR_RETURN(engine::Step step,
                          message.has_block()
                              ? MakeStep(operands, message.block(), message.result(), sources)
@@ -104,8 +105,8 @@ absl::StatusOr<StreamOptions> OpenFlowStream(const wire::Parcel& parcel, const S
   return options;
 }
 
-StreamMessage ReadFlowFrame(const wire::Parcel& parcel) {
-  const wire::ParcelOf<v1::FlowStreamRequest> request(parcel);
+StreamMessage ReadFlowFrame(const wire::ZeroCopyMessage& payload) {
+  const wire::ZeroCopy<v1::FlowStreamRequest> request(payload);
   const absl::StatusOr<Tensor> frame = request.ViewUnchecked(request->frame(), "frame");
   StreamMessage message{request->has_options(), request->has_frame(), request->frame_id()};
   if (frame.ok()) {
@@ -116,8 +117,8 @@ StreamMessage ReadFlowFrame(const wire::Parcel& parcel) {
   return message;
 }
 
-wire::Parcel RespondToFlowFrame(const FrameAnswer& answer,
-                                const std::vector<NamedTensor>& outputs) {
+wire::ZeroCopyMessage RespondToFlowFrame(const FrameAnswer& answer,
+                                         const std::vector<NamedTensor>& outputs) {
   auto reply = FrameReplyFor<v1::FlowStreamResponse>(answer);
   WriteResult(outputs, reply);
   return reply;

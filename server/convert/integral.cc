@@ -34,7 +34,7 @@ absl::StatusOr<engine::Step> ReadIntegralStep(const v1::IntegralRequest& request
 }
 
 void WriteResults(const std::vector<NamedTensor>& results,
-                  const wire::ParcelOf<v1::IntegralResponse>& reply) {
+                  const wire::ZeroCopy<v1::IntegralResponse>& reply) {
   if (results.back().name.ends_with(".variance"))
     return AttachResults(results, reply, *reply->mutable_rectangles());
   AttachResults(results, reply, *reply);

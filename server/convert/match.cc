@@ -116,7 +116,8 @@ std::vector<Tensor> AsTensors(const std::vector<RankedImage>& ranking) {
   return {AsList(std::move(images)), AsList(std::move(counts))};
 }
 
-void WriteMatches(engine::MatchList matches, const wire::Parcel& reply, v1::Matches& message) {
+void WriteMatches(engine::MatchList matches, const wire::ZeroCopyMessage& reply,
+                  v1::Matches& message) {
   const std::vector<Tensor> lists = AsTensors(std::move(matches));
   reply.Attach(lists[0], *message.mutable_query());
   reply.Attach(lists[1], *message.mutable_image());
@@ -158,15 +159,15 @@ absl::StatusOr<engine::Step> ReadMatchStep(const v1::MatchRequest& request,
 
 StepKind MatchStepKind() { return {"match", ReaderOf(ReadMatchStep)}; }
 
-absl::StatusOr<MatchCall> ReadMatchCall(const wire::Parcel& request) {
+absl::StatusOr<MatchCall> ReadMatchCall(const wire::ZeroCopyMessage& request) {
   const Services none;
-  OCULA_ASSIGN_OR_RETURN(PartialCall call, ReadCall(*wire::ParcelOf<v1::MatchRequest>(request),
+  OCULA_ASSIGN_OR_RETURN(PartialCall call, ReadCall(*wire::ZeroCopy<v1::MatchRequest>(request),
                                                     Sources(request, none)));
   return std::move(call.match);
 }
 
-wire::Parcel MatchReply(MatchOutcome outcome) {
-  wire::ParcelOf<v1::MatchResponse> reply;
+wire::ZeroCopyMessage MatchReply(MatchOutcome outcome) {
+  wire::ZeroCopy<v1::MatchResponse> reply;
   wire::WriteReport(outcome.report, *reply->mutable_report());
   if (auto* matches = std::get_if<engine::MatchList>(&outcome.result)) {
     WriteMatches(std::move(*matches), reply, *reply->mutable_matches());
@@ -185,7 +186,7 @@ wire::Parcel MatchReply(MatchOutcome outcome) {
 }
 
 absl::StatusOr<MatchPairsOptions> ReadPairsOptions(
-    const wire::ParcelOf<v1::MatchPairsRequest>& request) {
+    const wire::ZeroCopy<v1::MatchPairsRequest>& request) {
   OCULA_RETURN_IF_ERROR(CheckCollectionName("collection", request->collection()));
   MatchPairsOptions options{.min_matches = request->min_matches(), .start = request->start()};
   OCULA_ASSIGN_OR_RETURN(options.match, ReadOptions(request->options()));
@@ -198,8 +199,8 @@ absl::StatusOr<MatchPairsOptions> ReadPairsOptions(
   return options;
 }
 
-wire::Parcel PairsReply(engine::PairResults results) {
-  wire::ParcelOf<v1::MatchPairsResponse> reply;
+wire::ZeroCopyMessage PairsReply(engine::PairResults results) {
+  wire::ZeroCopy<v1::MatchPairsResponse> reply;
   wire::WriteReport(results.report, *reply->mutable_report());
   reply->set_next_position(results.next_position);
   for (auto& [position, images, matches] : results.pairs) {

@@ -17,7 +17,7 @@ const google::protobuf::MethodDescriptor* ServiceMethod(const std::string& name)
   return v1::GetServerInfoRequest::descriptor()->file()->service(0)->FindMethodByName(name);
 }
 
-void AttachResults(const std::vector<NamedTensor>& results, const wire::Parcel& reply,
+void AttachResults(const std::vector<NamedTensor>& results, const wire::ZeroCopyMessage& reply,
                    wire::Message& part) {
   for (const auto& [name, tensor] : results) {
     const auto* field = part.GetDescriptor()->FindFieldByName(name.substr(name.rfind('.') + 1));

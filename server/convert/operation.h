@@ -18,7 +18,8 @@ struct Conversion {
   // These keep the request alive, and view its tensors.
   std::shared_ptr<const engine::Graph> graph;
   std::vector<NamedTensor> inputs;
-  std::function<wire::Parcel(const std::vector<NamedTensor>& outputs, const Report&)> respond;
+  std::function<wire::ZeroCopyMessage(const std::vector<NamedTensor>& outputs, const Report&)>
+      respond;
   engine::Reductions reductions;
 };
 
@@ -37,7 +38,7 @@ struct Operation {
   // Its label in metrics, and its field in ocula.v1.Step if it has a `read_step`.
   std::string name;
   const google::protobuf::MethodDescriptor* method = nullptr;
-  std::function<absl::StatusOr<Conversion>(const wire::Parcel&, const Services&)> convert;
+  std::function<absl::StatusOr<Conversion>(const wire::ZeroCopyMessage&, const Services&)> convert;
   StepReader read_step;
 };
 

@@ -32,7 +32,7 @@ absl::Status CheckCount(absl::string_view field, int count, int least) {
 }
 
 // `is_kept` if they will outlast their message.
-absl::StatusOr<std::vector<NamedTensor>> ReadTensors(const wire::Parcel& request,
+absl::StatusOr<std::vector<NamedTensor>> ReadTensors(const wire::ZeroCopyMessage& request,
                                                      const NamedTensors& messages,
                                                      const std::string& field, bool is_kept) {
   OCULA_RETURN_IF_ERROR(CheckCount(field, messages.size(), 0));
@@ -47,7 +47,7 @@ absl::StatusOr<std::vector<NamedTensor>> ReadTensors(const wire::Parcel& request
   return tensors;
 }
 
-engine::Reductions ReductionsOf(const wire::Parcel& request, const NamedTensors& inputs) {
+engine::Reductions ReductionsOf(const wire::ZeroCopyMessage& request, const NamedTensors& inputs) {
   engine::Reductions reductions;
   for (const v1::NamedTensor& input : inputs) {
     if (const int reduction = request.ReductionOf(input.tensor()); reduction != 1)
@@ -82,11 +82,9 @@ absl::StatusOr<engine::NamedStep> ReadStep(const v1::Step& step, int index,
   return engine::NamedStep{step.name(), std::move(read), prefix};
 }
 
-absl::StatusOr<std::shared_ptr<const engine::Graph>> ReadPipeline(const wire::Parcel& request,
-                                                                  const v1::Pipeline& pipeline,
-                                                                  const Services& services,
-                                                                  bool is_stream,
-                                                                  std::vector<Scale> scales = {}) {
+absl::StatusOr<std::shared_ptr<const engine::Graph>> ReadPipeline(
+    const wire::ZeroCopyMessage& request, const v1::Pipeline& pipeline, const Services& services,
+    bool is_stream, std::vector<Scale> scales = {}) {
   OCULA_RETURN_IF_ERROR(CheckCount("pipeline.steps", pipeline.steps_size(), 1));
   OCULA_RETURN_IF_ERROR(CheckCount("pipeline.outputs", pipeline.outputs_size(), 1));
   engine::PipelineSpec spec{.outputs = {pipeline.outputs().begin(), pipeline.outputs().end()},
@@ -106,7 +104,7 @@ absl::StatusOr<std::shared_ptr<const engine::Graph>> ReadPipeline(const wire::Pa
 }
 
 template <typename Response>
-void WriteOutputs(const std::vector<NamedTensor>& outputs, const wire::ParcelOf<Response>& reply) {
+void WriteOutputs(const std::vector<NamedTensor>& outputs, const wire::ZeroCopy<Response>& reply) {
   for (const auto& [name, tensor] : outputs) {
     v1::NamedTensor& output = *reply->add_outputs();
     output.set_name(name);
@@ -114,8 +112,8 @@ void WriteOutputs(const std::vector<NamedTensor>& outputs, const wire::ParcelOf<
   }
 }
 
-absl::StatusOr<Conversion> Convert(const wire::Parcel& parcel, const Services& services) {
-  const wire::ParcelOf<v1::RunPipelineRequest> request(parcel);
+absl::StatusOr<Conversion> Convert(const wire::ZeroCopyMessage& payload, const Services& services) {
+  const wire::ZeroCopy<v1::RunPipelineRequest> request(payload);
   Conversion conversion{.respond = Responder(WriteOutputs<v1::RunPipelineResponse>),
                         .reductions = ReductionsOf(request, request->inputs())};
   OCULA_ASSIGN_OR_RETURN(conversion.graph,
@@ -125,26 +123,26 @@ absl::StatusOr<Conversion> Convert(const wire::Parcel& parcel, const Services& s
   return conversion;
 }
 
-absl::StatusOr<StreamOptions> OpenPipelineStream(const wire::Parcel& parcel,
+absl::StatusOr<StreamOptions> OpenPipelineStream(const wire::ZeroCopyMessage& payload,
                                                  const Services& services) {
   const v1::PipelineStreamOptions& message =
-      wire::ParcelOf<v1::PipelineStreamRequest>(parcel)->options();
+      wire::ZeroCopy<v1::PipelineStreamRequest>(payload)->options();
   StreamOptions options;
-  OCULA_ASSIGN_OR_RETURN(options.graph, ReadPipeline(parcel, message.pipeline(), services, true,
+  OCULA_ASSIGN_OR_RETURN(options.graph, ReadPipeline(payload, message.pipeline(), services, true,
                                                      wire::ReadScales(message.scales())));
   OCULA_ASSIGN_OR_RETURN(options.max_wait, ReadMaxWait(message));
   return options;
 }
 
-StreamMessage ReadPipelineFrame(const wire::Parcel& parcel) {
-  const wire::ParcelOf<v1::PipelineStreamRequest> request(parcel);
+StreamMessage ReadPipelineFrame(const wire::ZeroCopyMessage& payload) {
+  const wire::ZeroCopy<v1::PipelineStreamRequest> request(payload);
   return {request->has_options(), request->inputs_size() > 0, request->frame_id(),
           ReadTensors(request, request->inputs(), "inputs", false),
           ReductionsOf(request, request->inputs())};
 }
 
-wire::Parcel RespondToPipelineFrame(const FrameAnswer& answer,
-                                    const std::vector<NamedTensor>& outputs) {
+wire::ZeroCopyMessage RespondToPipelineFrame(const FrameAnswer& answer,
+                                             const std::vector<NamedTensor>& outputs) {
   auto reply = FrameReplyFor<v1::PipelineStreamResponse>(answer);
   WriteOutputs(outputs, reply);
   return reply;

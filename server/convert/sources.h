@@ -4,7 +4,7 @@
 #include <map>
 #include <string>
 
-#include "common/wire/parcel.h"
+#include "common/wire/zero_copy.h"
 #include "engine/pipeline/step.h"
 #include "server/convert/cascade_cache.h"
 
@@ -24,7 +24,7 @@ struct Services {
 class Sources {
  public:
   // For a single call.
-  Sources(wire::Parcel request, const Services& services)
+  Sources(wire::ZeroCopyMessage request, const Services& services)
       : request_(std::move(request)), services_(services) {}
 
   // Lets tensors name values. A stream's steps outlast their message, so they copy shared memory.
@@ -48,7 +48,7 @@ class Sources {
   const Services& services() const { return services_; }
 
  private:
-  wire::Parcel request_;
+  wire::ZeroCopyMessage request_;
   const Services& services_;
   std::optional<std::map<std::string, const v1::Tensor*>> constants_;  // Only in a pipeline.
   bool is_stream_ = false;

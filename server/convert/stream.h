@@ -37,9 +37,10 @@ struct StreamOperation {
   std::string name;  // Its label in metrics.
   const google::protobuf::MethodDescriptor* method = nullptr;
   // Takes the first message.
-  absl::StatusOr<StreamOptions> (*open)(const wire::Parcel&, const Services&) = nullptr;
-  StreamMessage (*read)(const wire::Parcel&) = nullptr;
-  wire::Parcel (*respond)(const FrameAnswer&, const std::vector<NamedTensor>& outputs) = nullptr;
+  absl::StatusOr<StreamOptions> (*open)(const wire::ZeroCopyMessage&, const Services&) = nullptr;
+  StreamMessage (*read)(const wire::ZeroCopyMessage&) = nullptr;
+  wire::ZeroCopyMessage (*respond)(const FrameAnswer&,
+                                   const std::vector<NamedTensor>& outputs) = nullptr;
 };
 
 StreamOperation ConvertFlowStream();
@@ -57,8 +58,8 @@ absl::StatusOr<std::optional<absl::Duration>> ReadMaxWait(const Options& options
 
 // All of a reply but its outputs.
 template <typename Response>
-wire::ParcelOf<Response> FrameReplyFor(const FrameAnswer& answer) {
-  const wire::ParcelOf<Response> reply;
+wire::ZeroCopy<Response> FrameReplyFor(const FrameAnswer& answer) {
+  const wire::ZeroCopy<Response> reply;
   reply->set_frame_id(answer.id);
   if (answer.previous_id) reply->set_previous_frame_id(*answer.previous_id);
   if (answer.dropped) {

@@ -72,23 +72,25 @@ void SampleDevices(Metrics& metrics, const engine::Engine& engine,
   }
 }
 
-void SampleSharedMemory(Metrics& metrics, const Regions& regions, const CallLines& lines) {
+void SampleSharedMemory(Metrics& metrics, const Regions& regions,
+                        const ShmConnections& connections) {
   metrics.Sample("ocula_shm_regions", "Callers' regions of shared memory that are mapped.", {},
                  [&regions] { return regions.count(); });
   metrics.Sample("ocula_shm_bytes", "The size of those regions.", {},
                  [&regions] { return regions.bytes(); });
   metrics.Sample("ocula_shm_call_connections",
                  "Connections at the shared-memory socket that carry calls.", {},
-                 [&lines] { return lines.count(); });
+                 [&connections] { return connections.count(); });
 }
 
-void SampleGate(Metrics& metrics, const Gate& gate, const Credentials& credentials) {
+void SampleAdmission(Metrics& metrics, const Admission& admission, const Credentials& credentials) {
   metrics.Sample("ocula_host_bytes", "The requests and results that are held or reserved.", {},
-                 [&gate] { return gate.admission().bytes(); });
+                 [&admission] { return admission.quotas().bytes(); });
   metrics.Sample("ocula_displaced_calls_total",
                  "Calls ended to give another caller its share of memory or streams.", {},
-                 [&gate] { return gate.admission().displaced_calls(); });
-  SampleQueue(metrics, "undeclared_reads", [&gate] { return gate.read_turns().waiting(); });
+                 [&admission] { return admission.quotas().displaced_calls(); });
+  SampleQueue(metrics, "undeclared_reads",
+              [&admission] { return admission.read_turns().waiting(); });
   metrics.Sample("ocula_credentials_stale", "1 while a token or TLS file is broken.", {},
                  [&credentials] { return credentials.is_stale() ? 1 : 0; });
 }

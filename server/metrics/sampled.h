@@ -4,8 +4,8 @@
 #include "engine/runtime/engine.h"
 #include "engine/search/segment_cache.h"
 #include "server/metrics/metrics.h"
-#include "server/rpc/gate.h"
-#include "server/shm/call_lines.h"
+#include "server/rpc/admission.h"
+#include "server/shm/connections.h"
 #include "server/shm/regions.h"
 
 namespace ocula::server {
@@ -14,8 +14,9 @@ namespace ocula::server {
 void SampleProcess(Metrics& metrics);
 void SampleDevices(Metrics& metrics, const engine::Engine& engine,
                    const engine::SegmentCache& cache);
-void SampleGate(Metrics& metrics, const Gate& gate, const Credentials& credentials);
-void SampleSharedMemory(Metrics& metrics, const Regions& regions, const CallLines& lines);
+void SampleAdmission(Metrics& metrics, const Admission& admission, const Credentials& credentials);
+void SampleSharedMemory(Metrics& metrics, const Regions& regions,
+                        const ShmConnections& connections);
 void SampleQueue(Metrics& metrics, const std::string& queue, std::function<int64_t()> depth);
 
 }  // namespace ocula::server

@@ -1,96 +1,72 @@
-// What the server holds for its callers, and the limits on that.
 #pragma once
 
 #include <atomic>
-#include <cstdint>
-#include <functional>
-#include <list>
+#include <map>
 #include <memory>
-#include <mutex>
-#include <optional>
+#include <set>
 #include <vector>
 
-#include "absl/status/statusor.h"
-#include "common/request_context.h"
+#include "absl/synchronization/mutex.h"
+#include "server/rpc/call.h"
+#include "server/rpc/credentials.h"
+#include "server/rpc/idle_watch.h"
+#include "server/rpc/quotas.h"
+#include "server/rpc/read_turns.h"
 
 namespace ocula::server {
 
-struct AdmissionLimits {
-  int64_t max_message_bytes = int64_t{512} << 20;
-  int64_t max_host_bytes = int64_t{4} << 30;
-  int max_streams = 256;
-  int max_waiting_reads = 1024;
+struct AdmissionOptions {
+  QuotaLimits quotas;
+  std::shared_ptr<Credentials> credentials;
+  // How long a request may take to arrive, or a large reply to be read.
+  absl::Duration idle_timeout = absl::Minutes(1);
+  absl::Duration slow_request = absl::Seconds(1);
 };
 
-// Shares host memory and places for streams. When one runs out, the newest calls of whoever has
-// most give way, and what they hold is free for others at once, though they take a moment to end.
-// Thread-safe. It must outlive its accounts.
+// Stands between the transport and the handlers, so that none of them need think of tokens, memory,
+// logging or shutdown. Thread-safe. It must outlive the transport.
 class Admission {
  public:
-  struct Terms {
-    Caller caller;
-    // A stream gives its bytes back as it goes, so they never make a request hopeless.
-    bool is_stream = false;
-    // Ends the call. It is called at most once, from any thread, under no lock.
-    std::function<void(const absl::Status&)> give_way;
-  };
+  // Counts a call that had a token with a name.
+  using CallerRecorder = std::function<void(const std::string& name, const absl::Status&)>;
 
-  // What one call holds. Its leases keep it alive.
-  class Account {
-    friend class Admission;
+  Admission(AdmissionOptions options, CallerRecorder record)
+      : options_(std::move(options)),
+        record_(std::move(record)),
+        quotas_(options_.quotas),
+        read_turns_(options_.quotas),
+        idle_(options_.idle_timeout) {}
 
-    Terms terms_;
-    int64_t bytes_ = 0;
-    int64_t streams_ = 0;
-    // Of other leases' bytes, those that the reply has taken over, and that stay when they end.
-    int64_t passed_to_reply_ = 0;
-    bool is_displaced_ = false;
-  };
+  Route Guard(ServiceRoute route);
 
-  explicit Admission(const AdmissionLimits& limits) : limits_(limits) {}
+  // Ends the streams that the tokens now in force would not have let in.
+  void EndRevokedStreams();
 
-  std::shared_ptr<Account> Open(Terms terms);
+  // The Call::origin() of each open stream of frames.
+  std::set<uint64_t> StreamingOrigins();
 
-  // RESOURCE_EXHAUSTED if `what` could never fit, and overload if it does not now.
-  absl::StatusOr<Lease> Reserve(const std::shared_ptr<Account>& account, absl::string_view what,
-                                int64_t bytes);
-  // The same for a reply, which takes the place of what was reserved to make it. An account
-  // has one at a time.
-  absl::StatusOr<Lease> ReserveReply(const std::shared_ptr<Account>& account, int64_t bytes);
-  absl::StatusOr<Lease> OpenStream(const std::shared_ptr<Account>& account);
-  // From now on it gives way to nobody. False if it already has.
-  bool Protect(Account& account);
+  // Refuses new calls, and has each stream end with a status worth a retry once it has answered
+  // what it took.
+  void Close();
+  // Returns when every accepted call has its answer, or at `deadline`.
+  void AwaitAnswers(absl::Time deadline);
 
-  const AdmissionLimits& limits() const { return limits_; }
-  int64_t bytes() const;
-  int64_t displaced_calls() const { return displaced_calls_; }
+  const Quotas& quotas() const { return quotas_; }
+  const ReadTurns& read_turns() const { return read_turns_; }
 
  private:
-  struct Resource {
-    FairShare share;
-    int64_t limit = 0;
-    int64_t Account::* held = nullptr;
-    const char* flag = nullptr;
-  };
+  class GuardedCall;
 
-  // Null if there is no room.
-  Lease Take(const std::shared_ptr<Account>& account, Resource& resource, int64_t amount,
-             bool is_reply);
-  void GiveBack(Account& account, Resource& resource, int64_t amount, bool is_reply);
-  // Those that must give way, or nothing if that would not be fair, or enough.
-  std::optional<std::vector<Account*>> WhoMakesRoom(const Resource& resource, Caller asker,
-                                                    int64_t amount) const;
-  absl::StatusOr<Lease> TakeBytes(const std::shared_ptr<Account>& account, absl::string_view what,
-                                  int64_t bytes, bool is_reply);
-  int64_t BytesOf(const Account& account) const;
+  std::vector<std::shared_ptr<GuardedCall>> AcceptedCalls();
 
-  const AdmissionLimits limits_;
-  std::atomic<int64_t> displaced_calls_ = 0;
-
-  mutable std::mutex mutex_;
-  Resource bytes_{{}, limits_.max_host_bytes, &Account::bytes_, "max_host_bytes"};
-  Resource streams_{{}, limits_.max_streams, &Account::streams_, "max_streams"};
-  std::list<Account*> accounts_;  // Newest first.
+  const AdmissionOptions options_;
+  const CallerRecorder record_;
+  Quotas quotas_;
+  ReadTurns read_turns_;
+  IdleWatch idle_;
+  std::atomic<bool> draining_ = false;
+  absl::Mutex mutex_;
+  std::map<const GuardedCall*, std::weak_ptr<GuardedCall>> accepted_ ABSL_GUARDED_BY(mutex_);
 };
 
 }  // namespace ocula::server

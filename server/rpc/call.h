@@ -12,7 +12,7 @@
 #include "absl/status/statusor.h"
 #include "absl/time/time.h"
 #include "common/request_context.h"
-#include "common/wire/parcel.h"
+#include "common/wire/zero_copy.h"
 #include "server/rpc/tokens.h"
 
 namespace ocula::server {
@@ -27,16 +27,17 @@ inline constexpr size_t kMaxStatusBytes = 2000;
 class Call {
  public:
   // Empty once the caller has sent its last message or has gone.
-  using Incoming = absl::StatusOr<wire::Parcel>;
+  using Incoming = absl::StatusOr<wire::ZeroCopyMessage>;
 
   virtual ~Call() = default;
 
   // Receives a message of the method's input type.
   virtual void Read(std::function<void(Incoming)> on_read) = 0;
   // For streams. `on_written` is told false if the caller has gone.
-  virtual void Write(const wire::Parcel& message, std::function<void(bool)> on_written) = 0;
+  virtual void Write(const wire::ZeroCopyMessage& message,
+                     std::function<void(bool)> on_written) = 0;
   // Sends one last message, and OK.
-  virtual void Reply(const wire::Parcel& message) = 0;
+  virtual void Reply(const wire::ZeroCopyMessage& message) = 0;
   virtual void Finish(const absl::Status& status) = 0;
 
   // Fails the read and the write that are under way. The caller may hear the status's code and
@@ -59,7 +60,7 @@ class Call {
   virtual std::chrono::steady_clock::time_point deadline() const = 0;
 };
 
-// A call that the gate has let in. It counts as cancelled once it has had to give way to another
+// A call that admission has let in. It counts as cancelled once it has had to give way to another
 // caller's, and then fails its reads and writes.
 class AdmittedCall : public Call {
  public:
@@ -73,7 +74,7 @@ class AdmittedCall : public Call {
 
 // Reads the one request of a call that takes one, and ends the call itself if that fails.
 inline void ReadRequest(const std::shared_ptr<Call>& call,
-                        std::function<void(const wire::Parcel&)> on_request) {
+                        std::function<void(const wire::ZeroCopyMessage&)> on_request) {
   call->Read([call, on_request = std::move(on_request)](const Call::Incoming& request) {
     if (!request.ok()) return call->Finish(request.status());
     if (!*request) return call->Finish(absl::InvalidArgumentError("no request was sent"));
@@ -107,7 +108,7 @@ struct Route {
   CallRecorder recorder;
 };
 
-// One that is for the gate to guard.
+// One that is for admission to guard.
 struct ServiceRoute {
   const google::protobuf::MethodDescriptor* method = nullptr;
   std::function<void(const std::shared_ptr<AdmittedCall>&)> handler;

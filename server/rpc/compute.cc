@@ -19,7 +19,7 @@ bool IsQuickToSend(const engine::JobResult& result, const Delivery& delivery) {
 struct ComputeSetting {
   Operation operation;
   engine::Engine& engine;
-  Exchange& exchange;
+  TensorIo& tensor_io;
   std::function<void(const Report&)> record;
 };
 
@@ -52,12 +52,12 @@ struct Computation : std::enable_shared_from_this<Computation> {
     if (absl::Status kept = delivery.Borrow(result.tensors); !kept.ok()) return call->Finish(kept);
     reserved = std::move(result.reserved);
     run.Absorb(std::move(result));
-    setting.exchange.Finish(
+    setting.tensor_io.Finish(
         call, std::move(run),
-        [self = shared_from_this()](const Exchange::Finished& finished) { self->Reply(finished); });
+        [self = shared_from_this()](const TensorIo::Finished& finished) { self->Reply(finished); });
   }
 
-  void Reply(const Exchange::Finished& finished) const {
+  void Reply(const TensorIo::Finished& finished) const {
     if (!finished.outputs.ok()) return call->Finish(finished.outputs.status());
     setting.record(finished.report);
     if (call->cancelled()) return call->Finish(absl::CancelledError());
@@ -77,13 +77,13 @@ struct Computation : std::enable_shared_from_this<Computation> {
 
 }  // namespace
 
-ServiceRoute ComputeRoute(const Operation& operation, engine::Engine& engine, Exchange& exchange,
+ServiceRoute ComputeRoute(const Operation& operation, engine::Engine& engine, TensorIo& tensor_io,
                           std::function<void(const Report&)> record) {
-  const auto start = [setting = ComputeSetting{operation, engine, exchange, std::move(record)}](
-                         const std::shared_ptr<AdmittedCall>& call, const wire::Parcel& request,
-                         const Delivery& delivery) {
+  const auto start = [setting = ComputeSetting{operation, engine, tensor_io, std::move(record)}](
+                         const std::shared_ptr<AdmittedCall>& call,
+                         const wire::ZeroCopyMessage& request, const Delivery& delivery) {
     OCULA_ASSIGN_OR_RETURN(Conversion conversion,
-                           setting.operation.convert(request, setting.exchange.services()));
+                           setting.operation.convert(request, setting.tensor_io.services()));
     OCULA_ASSIGN_OR_RETURN(
         engine::Run run,
         engine::Run::Begin(std::move(conversion.graph), conversion.inputs, delivery.destination(),
@@ -93,7 +93,7 @@ ServiceRoute ComputeRoute(const Operation& operation, engine::Engine& engine, Ex
         ->Submit();
     return absl::OkStatus();
   };
-  ServiceRoute route = OneRequestRoute(operation.method, exchange, start);
+  ServiceRoute route = OneRequestRoute(operation.method, tensor_io, start);
   route.is_full_for = std::bind_front(&engine::Engine::IsFullFor, &engine);
   return route;
 }

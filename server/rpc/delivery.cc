@@ -7,7 +7,7 @@
 namespace ocula::server {
 namespace {
 
-absl::Status EncodeImages(const wire::Parcel& reply) {
+absl::Status EncodeImages(const wire::ZeroCopyMessage& reply) {
   for (v1::Tensor* field : wire::TensorsOf(reply.message())) {
     OCULA_ASSIGN_OR_RETURN(const TensorSpec spec, wire::ReadSpec(*field));
     if (!FitsPng(spec)) continue;
@@ -21,7 +21,7 @@ absl::Status EncodeImages(const wire::Parcel& reply) {
 
 }  // namespace
 
-Tensor Lender::LendOrCopy(const Tensor& result) const {
+Tensor PinnedBudget::KeepOrCopy(const Tensor& result) const {
   const int64_t bytes = result.spec().bytes();
   // A small result keeps its whole batch's block alive.
   if (bytes < wire::kLeastToReferTo || !result.is_packed()) return result.Clone();
@@ -34,13 +34,13 @@ Tensor Lender::LendOrCopy(const Tensor& result) const {
 absl::Status Delivery::Borrow(std::vector<Tensor>& results) const {
   return RefusingIfOutOfMemory([&] {
     for (Tensor& result : results) {
-      if (!engine::LiesIn(result, shared_.memory)) result = lender_->LendOrCopy(result);
+      if (!engine::LiesIn(result, shared_.memory)) result = pinned_->KeepOrCopy(result);
     }
     return absl::OkStatus();
   });
 }
 
-void Delivery::MoveToSharedMemory(const wire::Parcel& reply) const {
+void Delivery::MoveToSharedMemory(const wire::ZeroCopyMessage& reply) const {
   if (shared_.memory.bytes.empty()) return;
   std::vector<v1::Tensor*> fields = wire::TensorsOf(reply.message());
   std::erase_if(fields, [](const v1::Tensor* field) { return !field->has_data(); });
@@ -69,8 +69,9 @@ void Delivery::MoveToSharedMemory(const wire::Parcel& reply) const {
   }
 }
 
-void Delivery::Prepare(Caller caller, wire::Parcel reply,
-                       const std::function<void(absl::StatusOr<wire::Parcel>)>& then) const {
+void Delivery::Prepare(
+    Caller caller, wire::ZeroCopyMessage reply,
+    const std::function<void(absl::StatusOr<wire::ZeroCopyMessage>)>& then) const {
   if (encoders_ == nullptr) {
     MoveToSharedMemory(reply);
     return then(std::move(reply));
@@ -83,10 +84,10 @@ void Delivery::Prepare(Caller caller, wire::Parcel reply,
   encoders_->Submit(caller, {encode, then});
 }
 
-void Delivery::Reply(const std::shared_ptr<AdmittedCall>& call, wire::Parcel reply,
+void Delivery::Reply(const std::shared_ptr<AdmittedCall>& call, wire::ZeroCopyMessage reply,
                      std::vector<Lease> reserved) const {
   Prepare(call->caller(), std::move(reply),
-          [call, held = std::move(reserved)](const absl::StatusOr<wire::Parcel>& ready) {
+          [call, held = std::move(reserved)](const absl::StatusOr<wire::ZeroCopyMessage>& ready) {
             ready.ok() ? call->Reply(*ready) : call->Finish(ready.status());
           });
 }

@@ -11,13 +11,14 @@
 namespace ocula::server {
 
 // Bounds the pinned memory that results hold while they wait for their readers, so that slow ones
-// cannot drain it. Thread-safe, and its loans may outlive it.
-class Lender {
+// cannot drain it. Thread-safe, and the tensors that it counts may outlive it.
+class PinnedBudget {
  public:
-  explicit Lender(int64_t most_bytes) : left_(std::make_shared<std::atomic<int64_t>>(most_bytes)) {}
+  explicit PinnedBudget(int64_t most_bytes)
+      : left_(std::make_shared<std::atomic<int64_t>>(most_bytes)) {}
 
-  // The same tensor on loan, or else a copy in ordinary memory.
-  Tensor LendOrCopy(const Tensor& result) const;
+  // The same tensor, counted while it lives, or else a copy in ordinary memory.
+  Tensor KeepOrCopy(const Tensor& result) const;
 
  private:
   std::shared_ptr<std::atomic<int64_t>> left_;
@@ -31,9 +32,9 @@ class Delivery {
     WritableBytes memory;
   };
 
-  // `encoders` is null for raw tensors. It and `lender` must outlive the transport.
-  Delivery(Shared shared, engine::TaskPool* encoders, const Lender& lender)
-      : shared_(std::move(shared)), encoders_(encoders), lender_(&lender) {}
+  // `encoders` is null for raw tensors. It and `pinned` must outlive the transport.
+  Delivery(Shared shared, engine::TaskPool* encoders, const PinnedBudget& pinned)
+      : shared_(std::move(shared)), encoders_(encoders), pinned_(&pinned) {}
 
   // Where a job should put its results.
   WritableBytes destination() const {
@@ -43,18 +44,18 @@ class Delivery {
   absl::Status Borrow(std::vector<Tensor>& results) const;
 
   // Encodes and moves the reply's tensors, and calls `then`, here or on another thread.
-  void Prepare(Caller caller, wire::Parcel reply,
-               const std::function<void(absl::StatusOr<wire::Parcel>)>& then) const;
+  void Prepare(Caller caller, wire::ZeroCopyMessage reply,
+               const std::function<void(absl::StatusOr<wire::ZeroCopyMessage>)>& then) const;
   // Prepares the reply, and ends the call. `reserved` is kept until then.
-  void Reply(const std::shared_ptr<AdmittedCall>& call, wire::Parcel reply,
+  void Reply(const std::shared_ptr<AdmittedCall>& call, wire::ZeroCopyMessage reply,
              std::vector<Lease> reserved = {}) const;
 
  private:
-  void MoveToSharedMemory(const wire::Parcel& reply) const;
+  void MoveToSharedMemory(const wire::ZeroCopyMessage& reply) const;
 
   Shared shared_;
   engine::TaskPool* encoders_;
-  const Lender* lender_;
+  const PinnedBudget* pinned_;
 };
 
 }  // namespace ocula::server

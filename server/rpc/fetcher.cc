@@ -11,7 +11,8 @@
 namespace ocula::server {
 namespace {
 
-absl::Status Reserve(AdmittedCall& call, const wire::Parcel& request, const TensorSpec& spec) {
+absl::Status Reserve(AdmittedCall& call, const wire::ZeroCopyMessage& request,
+                     const TensorSpec& spec) {
   OCULA_ASSIGN_OR_RETURN(Lease lease, call.Reserve(spec.ToString(), spec.bytes()));
   request.Hold(std::move(lease));
   return absl::OkStatus();
@@ -19,7 +20,7 @@ absl::Status Reserve(AdmittedCall& call, const wire::Parcel& request, const Tens
 
 }  // namespace
 
-void Fetcher::FetchShared(AdmittedCall& call, const wire::Parcel& request,
+void Fetcher::FetchShared(AdmittedCall& call, const wire::ZeroCopyMessage& request,
                           v1::Tensor& field) const {
   const auto view = [&]() -> absl::StatusOr<Tensor> {
     OCULA_ASSIGN_OR_RETURN(const TensorSpec spec, wire::ReadSpec(field));
@@ -36,12 +37,12 @@ void Fetcher::FetchShared(AdmittedCall& call, const wire::Parcel& request,
   tensor.ok() ? request.AttachVolatile(*tensor, field) : request.Attach(tensor, field);
 }
 
-void Fetcher::Decoded::Attach(const wire::Parcel& request, v1::Tensor& field) const {
+void Fetcher::Decoded::Attach(const wire::ZeroCopyMessage& request, v1::Tensor& field) const {
   request.Hold(reserved);
   request.AttachReduced(image, reduction, field);
 }
 
-Fetcher::Decoded Fetcher::Decode(AdmittedCall& call, const wire::Parcel& request,
+Fetcher::Decoded Fetcher::Decode(AdmittedCall& call, const wire::ZeroCopyMessage& request,
                                  const v1::Tensor& field, const FileUse& use) const {
   if (absl::Status status = wire::CheckUndescribed(field); !status.ok()) return {status};
   Decoded decoded;
@@ -66,7 +67,7 @@ Fetcher::Decoded Fetcher::Decode(AdmittedCall& call, const wire::Parcel& request
   return decoded;
 }
 
-void Fetcher::FetchStored(AdmittedCall& call, const wire::Parcel& request,
+void Fetcher::FetchStored(AdmittedCall& call, const wire::ZeroCopyMessage& request,
                           std::vector<v1::Tensor*> fields) const {
   std::ranges::sort(fields, {},
                     [](const v1::Tensor* field) { return field->stored().collection(); });

@@ -1,10 +1,10 @@
 #pragma once
 
 #include "engine/core/traits.h"
+#include "server/collections/store/store.h"
 #include "server/convert/file_uses.h"
 #include "server/rpc/call.h"
 #include "server/shm/regions.h"
-#include "server/store/store.h"
 
 namespace ocula::server {
 
@@ -14,7 +14,7 @@ namespace ocula::server {
 class Fetcher {
  public:
   struct Decoded {
-    void Attach(const wire::Parcel& request, v1::Tensor& field) const;
+    void Attach(const wire::ZeroCopyMessage& request, v1::Tensor& field) const;
 
     absl::StatusOr<Tensor> image;
     int reduction = 1;
@@ -25,12 +25,13 @@ class Fetcher {
       : regions_(regions), store_(store), limits_(limits) {}
 
   // `field` is part of `request`. This one does not block.
-  void FetchShared(AdmittedCall& call, const wire::Parcel& request, v1::Tensor& field) const;
+  void FetchShared(AdmittedCall& call, const wire::ZeroCopyMessage& request,
+                   v1::Tensor& field) const;
   // It only reads the request, so that several can run at once. Attach() the result afterwards.
-  Decoded Decode(AdmittedCall& call, const wire::Parcel& request, const v1::Tensor& field,
+  Decoded Decode(AdmittedCall& call, const wire::ZeroCopyMessage& request, const v1::Tensor& field,
                  const FileUse& use) const;
   // Those of one collection see it at one moment.
-  void FetchStored(AdmittedCall& call, const wire::Parcel& request,
+  void FetchStored(AdmittedCall& call, const wire::ZeroCopyMessage& request,
                    std::vector<v1::Tensor*> fields) const;
 
  private:

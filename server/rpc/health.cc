@@ -11,8 +11,8 @@ namespace {
 using Request = grpc::health::v1::HealthCheckRequest;
 using Response = grpc::health::v1::HealthCheckResponse;
 
-wire::Parcel ResponseOf(int status) {
-  wire::ParcelOf<Response> response;
+wire::ZeroCopyMessage ResponseOf(int status) {
+  wire::ZeroCopy<Response> response;
   response->set_status(static_cast<Response::ServingStatus>(status));
   return response;
 }
@@ -30,8 +30,8 @@ struct Health::Watcher {
 std::vector<Route> Health::Routes() {
   const auto route = [](const char* name, auto serve) {
     const auto handler = [serve](const std::shared_ptr<Call>& call) {
-      ReadRequest(call, [serve, call](const wire::Parcel& request) {
-        serve(call, wire::ParcelOf<Request>(request)->service());
+      ReadRequest(call, [serve, call](const wire::ZeroCopyMessage& request) {
+        serve(call, wire::ZeroCopy<Request>(request)->service());
       });
     };
     return Route{Request::descriptor()->file()->service(0)->FindMethodByName(name), handler};

@@ -21,20 +21,20 @@ void WriteDevice(const engine::DeviceWorker& worker, v1::Device& message) {
   message.set_max_request_bytes(worker.device().traits().max_workspace_bytes);
 }
 
-wire::Parcel InfoOf(const engine::Engine& engine, const Config& config) {
-  wire::ParcelOf<v1::GetServerInfoResponse> response;
+wire::ZeroCopyMessage InfoOf(const engine::Engine& engine, const Config& config) {
+  wire::ZeroCopy<v1::GetServerInfoResponse> response;
   response->set_version(OCULA_VERSION);
   for (const auto& worker : engine.workers()) WriteDevice(*worker, *response->add_devices());
   const engine::EngineOptions& options = engine.options();
   v1::Limits& limits = *response->mutable_limits();
-  limits.set_max_message_bytes(config.gate.admission.max_message_bytes);
+  limits.set_max_message_bytes(config.admission.quotas.max_message_bytes);
   limits.set_max_pixels(options.limits.max_pixels);
   limits.set_max_batch_size(options.batching.max_batch_size);
   limits.set_max_queue_size(options.batching.max_queue_size);
   limits.set_max_reply_bytes(options.limits.max_reply_bytes);
   limits.set_max_rows(options.limits.max_rows);
-  limits.set_max_streams(config.gate.admission.max_streams);
-  limits.set_max_host_bytes(config.gate.admission.max_host_bytes);
+  limits.set_max_streams(config.admission.quotas.max_streams);
+  limits.set_max_host_bytes(config.admission.quotas.max_host_bytes);
   limits.set_max_device_bytes(config.device.max_device_bytes);
   limits.set_max_batch_bytes(options.batching.max_batch_bytes);
   if (!config.shared_memory.socket.empty()) {
@@ -42,7 +42,7 @@ wire::Parcel InfoOf(const engine::Engine& engine, const Config& config) {
     limits.set_max_shm_bytes(config.shared_memory.max_bytes);
   }
   wire::WriteDuration(options.limits.max_compute_time, *limits.mutable_max_compute_time());
-  wire::WriteDuration(config.gate.idle_timeout, *limits.mutable_stream_idle_timeout());
+  wire::WriteDuration(config.admission.idle_timeout, *limits.mutable_stream_idle_timeout());
   return response;
 }
 

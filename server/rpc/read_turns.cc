@@ -13,7 +13,7 @@ constexpr int64_t kLeastPlaces = 8;
 
 }  // namespace
 
-ReadTurns::ReadTurns(const AdmissionLimits& limits)
+ReadTurns::ReadTurns(const QuotaLimits& limits)
     : max_turns_(std::max<int64_t>(limits.max_host_bytes / limits.max_message_bytes, 2)),
       max_waiting_(
           std::min<int64_t>(limits.max_waiting_reads,

@@ -5,7 +5,7 @@
 #include <list>
 #include <mutex>
 
-#include "server/rpc/admission.h"
+#include "server/rpc/quotas.h"
 
 namespace ocula::server {
 
@@ -15,7 +15,7 @@ class ReadTurns {
  public:
   using OnTurn = std::function<void(absl::StatusOr<Lease>)>;
 
-  explicit ReadTurns(const AdmissionLimits& limits);
+  explicit ReadTurns(const QuotaLimits& limits);
 
   // Calls `on_turn` once, which may be here and now: with the turn, or with overload.
   void Await(Caller caller, OnTurn on_turn);

@@ -17,7 +17,7 @@ class ReplyWriter {
   ReplyWriter(Call& call, absl::Duration idle_timeout)
       : call_(call), idle_timeout_(absl::ToChronoNanoseconds(idle_timeout)) {}
 
-  absl::Status Write(const wire::Parcel& message) {
+  absl::Status Write(const wire::ZeroCopyMessage& message) {
     OCULA_RETURN_IF_ERROR(Flush());
     const auto promise = std::make_shared<std::promise<bool>>();
     written_ = promise->get_future();
@@ -41,7 +41,7 @@ class ReplyWriter {
 
 // `stream(call, request, writer)` runs on one of the pool's threads, and returns the call's status.
 template <typename Request, typename Stream>
-ServiceRoute BlockingStreamRoute(const std::string& method, Exchange& exchange,
+ServiceRoute BlockingStreamRoute(const std::string& method, TensorIo& tensor_io,
                                  engine::TaskPool& pool, absl::Duration idle_timeout,
                                  const Stream& stream) {
   const auto start = [&pool, idle_timeout, stream](const std::shared_ptr<AdmittedCall>& call,
@@ -54,7 +54,7 @@ ServiceRoute BlockingStreamRoute(const std::string& method, Exchange& exchange,
     });
     return absl::OkStatus();
   };
-  return TypedRoute<Request>(method, exchange, start);
+  return TypedRoute<Request>(method, tensor_io, start);
 }
 
 }  // namespace ocula::server

@@ -7,7 +7,7 @@
 
 #include "common/status.h"
 #include "engine/schedule/frame_window.h"
-#include "server/rpc/exchange.h"
+#include "server/rpc/tensor_io.h"
 
 namespace ocula::server {
 namespace {
@@ -18,12 +18,12 @@ using engine::FrameWindow;
 struct StreamSetting {
   StreamOperation operation;
   engine::Engine& engine;
-  Exchange& exchange;
+  TensorIo& tensor_io;
   StreamRecorder recorder;
 };
 
 // Empty until its tensors have been fetched.
-using Arrival = std::optional<absl::StatusOr<Exchange::Request>>;
+using Arrival = std::optional<absl::StatusOr<TensorIo::Request>>;
 
 struct Unanswered {
   std::optional<Delivery> delivery;  // A bad frame may have none.
@@ -147,25 +147,25 @@ class Session : public std::enable_shared_from_this<Session> {
   void Answer(FrameWindow::Outcome outcome, const std::optional<Delivery>& delivery) {
     FrameAnswer answer{outcome.id, outcome.previous_id, outcome.dropped, outcome.error};
     if (!outcome.run || !delivery) return Write(answer, setting_->operation.respond(answer, {}));
-    setting_->exchange.Finish(
+    setting_->tensor_io.Finish(
         call_, *std::move(outcome.run),
         std::bind_front(&Session::Deliver, shared_from_this(), std::move(answer), *delivery));
   }
 
-  void Deliver(FrameAnswer answer, const Delivery& delivery, Exchange::Finished finished) {
+  void Deliver(FrameAnswer answer, const Delivery& delivery, TensorIo::Finished finished) {
     answer.error = finished.outputs.status();
     answer.report = std::move(finished.report);
     const auto outputs = std::move(finished.outputs).value_or(std::vector<NamedTensor>());
     delivery.Prepare(
         call_->caller(), setting_->operation.respond(answer, outputs),
-        [self = shared_from_this(), answer,
-         held = std::move(finished.reserved)](const absl::StatusOr<wire::Parcel>& reply) mutable {
+        [self = shared_from_this(), answer, held = std::move(finished.reserved)](
+            const absl::StatusOr<wire::ZeroCopyMessage>& reply) mutable {
           answer.error.Update(reply.status());
           self->Write(answer, reply.ok() ? *reply : self->setting_->operation.respond(answer, {}));
         });
   }
 
-  void Write(const FrameAnswer& answer, const wire::Parcel& reply) {
+  void Write(const FrameAnswer& answer, const wire::ZeroCopyMessage& reply) {
     setting_->recorder.on_frame(answer);
     std::vector<Lease> reserved = std::exchange(being_written_, {});
     call_->Write(reply, Event([this](bool written) {
@@ -182,26 +182,26 @@ class Session : public std::enable_shared_from_this<Session> {
     std::unique_lock lock(mutex_);
     arriving_.push_back(arrival);
     is_last_read_ = is_last;
-    const wire::Parcel opening = opening_;
+    const wire::ZeroCopyMessage opening = opening_;
     lock.unlock();
-    const auto on_fetched = Event([this, arrival](absl::StatusOr<Exchange::Request> request) {
+    const auto on_fetched = Event([this, arrival](absl::StatusOr<TensorIo::Request> request) {
       *arrival = std::move(request);
       for (; !arriving_.empty() && *arriving_.front(); arriving_.pop_front())
         OnRead(**arriving_.front());
     });
     if (!is_last) {
-      setting_->exchange.Receive(call_, *incoming, on_fetched, opening);
+      setting_->tensor_io.Receive(call_, *incoming, on_fetched, opening);
     } else if (incoming.ok()) {
-      on_fetched(Exchange::Request());
+      on_fetched(TensorIo::Request());
     } else {
       on_fetched(incoming.status());
     }
     Event([this] { reading_ = false; })();
   }
 
-  void OnRead(const absl::StatusOr<Exchange::Request>& request) {
+  void OnRead(const absl::StatusOr<TensorIo::Request>& request) {
     if (ending_) return;
-    if (!request.ok() || !request->parcel) {
+    if (!request.ok() || !request->payload) {
       ending_ = request.status();
     } else if (absl::Status status = Accept(*request); !status.ok()) {
       ending_ = std::move(status);
@@ -209,15 +209,15 @@ class Session : public std::enable_shared_from_this<Session> {
   }
 
   // An error here is the stream's, not one frame's.
-  absl::Status Accept(const Exchange::Request& request) {
-    const StreamMessage message = setting_->operation.read(request.parcel);
+  absl::Status Accept(const TensorIo::Request& request) {
+    const StreamMessage message = setting_->operation.read(request.payload);
     if (!window_) {
       OCULA_ASSIGN_OR_RETURN(
           const StreamOptions options,
-          setting_->operation.open(request.parcel, setting_->exchange.services()));
+          setting_->operation.open(request.payload, setting_->tensor_io.services()));
       graph_ = options.graph;
-      opening_ = wire::Parcel(request.parcel.message());
-      opening_.message().CopyFrom(request.parcel.message());
+      opening_ = wire::ZeroCopyMessage(request.payload.message());
+      opening_.message().CopyFrom(request.payload.message());
       window_.emplace(options.max_wait ? std::optional(absl::ToChronoNanoseconds(*options.max_wait))
                                        : std::nullopt);
       if (!message.has_frame) return absl::OkStatus();
@@ -227,7 +227,7 @@ class Session : public std::enable_shared_from_this<Session> {
     unanswered_.push_back(
         {request.delivery.ok() ? std::optional(*request.delivery) : std::nullopt});
     absl::StatusOr<engine::Run> frame = Begin(message, request.delivery);
-    if (frame.ok()) most_arriving_ = setting_->exchange.FramesToDecodeAtOnce(frame->input_bytes());
+    if (frame.ok()) most_arriving_ = setting_->tensor_io.FramesToDecodeAtOnce(frame->input_bytes());
     window_->Add(message.frame_id, std::move(frame), Clock::now());
     return absl::OkStatus();
   }
@@ -253,7 +253,7 @@ class Session : public std::enable_shared_from_this<Session> {
 
   std::mutex mutex_;
   std::shared_ptr<const engine::Graph> graph_;
-  wire::Parcel opening_;  // The first message, without its tensors' bytes.
+  wire::ZeroCopyMessage opening_;  // The first message, without its tensors' bytes.
   // Messages that have been read, in order, and are not yet in the window.
   std::deque<std::shared_ptr<Arrival>> arriving_;
   int64_t most_arriving_ = 1;
@@ -275,9 +275,9 @@ class Session : public std::enable_shared_from_this<Session> {
 }  // namespace
 
 ServiceRoute StreamRoute(const StreamOperation& operation, engine::Engine& engine,
-                         Exchange& exchange, StreamRecorder recorder) {
+                         TensorIo& tensor_io, StreamRecorder recorder) {
   const auto setting = std::make_shared<const StreamSetting>(
-      StreamSetting{operation, engine, exchange, std::move(recorder)});
+      StreamSetting{operation, engine, tensor_io, std::move(recorder)});
   return {operation.method, [setting](const std::shared_ptr<AdmittedCall>& call) {
             std::make_shared<Session>(call, setting)->Start();
           }};

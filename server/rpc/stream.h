@@ -9,7 +9,7 @@
 
 namespace ocula::server {
 
-class Exchange;
+class TensorIo;
 
 struct StreamRecorder {
   // +1 for a new stream, and -1 once its memory is free.
@@ -17,9 +17,9 @@ struct StreamRecorder {
   std::function<void(const FrameAnswer&)> on_frame;
 };
 
-// Carries frames and replies between a call and its frame window. `engine` and `exchange` must
+// Carries frames and replies between a call and its frame window. `engine` and `tensor_io` must
 // outlive the transport.
 ServiceRoute StreamRoute(const StreamOperation& operation, engine::Engine& engine,
-                         Exchange& exchange, StreamRecorder recorder);
+                         TensorIo& tensor_io, StreamRecorder recorder);
 
 }  // namespace ocula::server

@@ -64,7 +64,7 @@ struct Endpoint {
   Route route;
   RawService* service;
   int index;
-  wire::Parcel::Allocator allocate;
+  wire::ZeroCopyMessage::Allocator allocate;
 };
 
 class GrpcCall final : public Call, public std::enable_shared_from_this<GrpcCall> {
@@ -97,18 +97,18 @@ class GrpcCall final : public Call, public std::enable_shared_from_this<GrpcCall
   void Read(std::function<void(Incoming)> on_read) override {
     stream_.Read(&incoming_,
                  Tag([self = shared_from_this(), on_read = std::move(on_read)](bool ok) {
-                   on_read(ok ? self->Parse() : Incoming(wire::Parcel()));
+                   on_read(ok ? self->Parse() : Incoming(wire::ZeroCopyMessage()));
                  }));
   }
 
-  void Write(const wire::Parcel& message, std::function<void(bool)> on_written) override {
+  void Write(const wire::ZeroCopyMessage& message, std::function<void(bool)> on_written) override {
     stream_.Write(wire::ToBuffer(message.Serialize()),
                   Tag([self = shared_from_this(), on_written = std::move(on_written)](bool ok) {
                     on_written(ok);
                   }));
   }
 
-  void Reply(const wire::Parcel& message) override {
+  void Reply(const wire::ZeroCopyMessage& message) override {
     if (!endpoint_.route.method->server_streaming() && Metadata(wire::kChunkedReplyKey) == "1") {
       reply_ = wire::SerializeInChunks(message);
     } else {

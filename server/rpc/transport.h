@@ -22,7 +22,7 @@ struct TransportOptions {
   // About how long a connection with open calls may answer no pings.
   absl::Duration silence_limit = absl::Minutes(1);
   // For the bytes of requests' tensors.
-  wire::Parcel::Allocator allocate = AllocateBytes;
+  wire::ZeroCopyMessage::Allocator allocate = AllocateBytes;
 };
 
 // The gRPC server, with reflection. It hands each call to its route. For its owner's thread only.

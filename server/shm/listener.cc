@@ -49,7 +49,7 @@ void Refuse(const FileDescriptor& socket, const absl::Status& cause) {
 }  // namespace
 
 absl::StatusOr<std::unique_ptr<RegionListener>> RegionListener::Start(Regions& regions,
-                                                                      CallLines& lines) {
+                                                                      ShmConnections& calls) {
   const std::string& path = regions.options().socket;
   const bool is_file = !regions.options().is_abstract();
   if (is_file) RemoveIfStale(path);
@@ -60,13 +60,13 @@ absl::StatusOr<std::unique_ptr<RegionListener>> RegionListener::Start(Regions& r
       listen(socket.get(), SOMAXCONN) != 0) {
     return absl::ErrnoToStatus(errno, absl::StrCat("cannot listen on --shm_socket ", path));
   }
-  return std::make_unique<RegionListener>(regions, lines, std::move(socket), std::move(stopper));
+  return std::make_unique<RegionListener>(regions, calls, std::move(socket), std::move(stopper));
 }
 
-RegionListener::RegionListener(Regions& regions, CallLines& lines, FileDescriptor socket,
+RegionListener::RegionListener(Regions& regions, ShmConnections& calls, FileDescriptor socket,
                                FileDescriptor stopper)
     : regions_(regions),
-      lines_(lines),
+      calls_(calls),
       socket_(std::move(socket)),
       stopper_(std::move(stopper)),
       thread_([this] { Serve(); }) {}
@@ -127,7 +127,7 @@ absl::Status RegionListener::PassOn(FileDescriptor& socket, const std::string& h
   // Otherwise the socket would be a way round the certificates or the permissions of --listen.
   const std::optional<uint64_t> origin = regions_.OriginOf(handle);
   if (!origin) return Invalid("calls need the handle of a region that a call over gRPC has named");
-  return lines_.Adopt(socket, *origin);
+  return calls_.Adopt(socket, *origin);
 }
 
 bool RegionListener::Hear(Connection& connection) {

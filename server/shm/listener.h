@@ -6,7 +6,7 @@
 #include <string>
 #include <thread>
 
-#include "server/shm/call_lines.h"
+#include "server/shm/connections.h"
 #include "server/shm/regions.h"
 
 namespace ocula::server {
@@ -16,9 +16,11 @@ namespace ocula::server {
 class RegionListener {
  public:
   // Both must outlive it, and nothing else may change the regions.
-  static absl::StatusOr<std::unique_ptr<RegionListener>> Start(Regions& regions, CallLines& lines);
+  static absl::StatusOr<std::unique_ptr<RegionListener>> Start(Regions& regions,
+                                                               ShmConnections& calls);
 
-  RegionListener(Regions& regions, CallLines& lines, FileDescriptor socket, FileDescriptor stopper);
+  RegionListener(Regions& regions, ShmConnections& calls, FileDescriptor socket,
+                 FileDescriptor stopper);
   RegionListener(const RegionListener&) = delete;
   RegionListener& operator=(const RegionListener&) = delete;
   ~RegionListener();
@@ -38,7 +40,7 @@ class RegionListener {
   absl::Status PassOn(FileDescriptor& socket, const std::string& handle);
 
   Regions& regions_;
-  CallLines& lines_;
+  ShmConnections& calls_;
   const FileDescriptor socket_;
   const FileDescriptor stopper_;
   std::list<Connection> connections_;

@@ -72,9 +72,9 @@ bool IsDirect(const std::vector<std::string>& dialled, const std::vector<std::st
 
 ServiceRoute OfferRoute(Regions& regions, std::shared_future<std::vector<std::string>> bound) {
   const auto offer = [&regions, bound = std::move(bound)](const AdmittedCall& call,
-                                                          const wire::Parcel& parcel) {
-    const auto& dialled = wire::ParcelOf<v1::OfferSharedMemoryRequest>(parcel)->addresses();
-    wire::ParcelOf<v1::OfferSharedMemoryResponse> reply;
+                                                          const wire::ZeroCopyMessage& payload) {
+    const auto& dialled = wire::ZeroCopy<v1::OfferSharedMemoryRequest>(payload)->addresses();
+    wire::ZeroCopy<v1::OfferSharedMemoryResponse> reply;
     if (dialled.size() <= kMostAddresses && IsPeerOnThisHost(call.peer()) &&
         IsDirect({dialled.begin(), dialled.end()}, bound.get())) {
       *reply = regions.Offer(call);
@@ -84,7 +84,7 @@ ServiceRoute OfferRoute(Regions& regions, std::shared_future<std::vector<std::st
   const auto* service = v1::GetServerInfoRequest::descriptor()->file()->service(0);
   return {service->FindMethodByName("OfferSharedMemory"),
           [offer](const std::shared_ptr<AdmittedCall>& call) {
-            ReadRequest(call, [offer, call](const wire::Parcel& request) {
+            ReadRequest(call, [offer, call](const wire::ZeroCopyMessage& request) {
               call->Reply(offer(*call, request));
             });
           }};

@@ -46,7 +46,7 @@ class Regions {
   // Makes transfers quick for as long as its result lives.
   using Pinner = std::function<std::shared_ptr<const void>(std::span<std::byte>)>;
 
-  // As Gate::StreamingOrigins().
+  // As Admission::StreamingOrigins().
   using Streamers = std::function<std::set<uint64_t>()>;
 
   Regions(SharedMemoryOptions options, Pinner pin, Streamers streamers)

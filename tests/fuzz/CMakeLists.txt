@@ -15,9 +15,9 @@ add_dependencies(ocula_tests ocula_fuzz_test)
 
 ocula_library(ocula_fuzz_files
   SOURCES file_seeds.cc file_targets.cc
-          ${PROJECT_SOURCE_DIR}/client/cli/csv_header.cc
-          ${PROJECT_SOURCE_DIR}/client/cli/csv_records.cc
-          ${PROJECT_SOURCE_DIR}/client/cli/csv_table.cc
+          ${PROJECT_SOURCE_DIR}/client/cli/io/csv_header.cc
+          ${PROJECT_SOURCE_DIR}/client/cli/io/csv_records.cc
+          ${PROJECT_SOURCE_DIR}/client/cli/io/csv_table.cc
   PUBLIC ocula_files
   PRIVATE ocula_client JPEG::JPEG PkgConfig::webp utf8cpp ZLIB::ZLIB
           ${CSV_LIBRARY})

@@ -5,7 +5,7 @@
 #include <stdexcept>
 
 #include "absl/strings/match.h"
-#include "client/cli/csv_table.h"
+#include "client/cli/io/csv_table.h"
 #include "common/codecs/codecs.h"
 #include "common/status.h"
 #include "ocula/files.h"

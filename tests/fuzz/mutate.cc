@@ -9,7 +9,7 @@
 #include <stdexcept>
 #include <vector>
 
-#include "common/wire/parcel.h"
+#include "common/wire/zero_copy.h"
 #include "ocula/tensor.h"
 #include "ocula/v1/tensor.pb.h"
 #include "server/convert/operation.h"

@@ -1,4 +1,4 @@
-// The differential check of wire::Parcel against the generated parser.
+// The differential check of wire::ZeroCopyMessage against the generated parser.
 #pragma once
 
 #include <google/protobuf/io/zero_copy_stream_impl_lite.h>
@@ -7,7 +7,7 @@
 #include <memory>
 #include <string>
 
-#include "common/wire/parcel.h"
+#include "common/wire/zero_copy.h"
 #include "tests/fuzz/dry_device.h"
 
 namespace ocula::fuzz {
@@ -21,12 +21,12 @@ inline bool BothParsersAccept(const wire::Message& prototype, const std::string&
   const bool is_valid = expected->ParseFromString(bytes);
   google::protobuf::io::ArrayInputStream slices(bytes.data(), static_cast<int>(bytes.size()),
                                                 slice_bytes);
-  const absl::StatusOr<wire::Parcel> parcel =
-      wire::Parcel::Parse(prototype, slices, std::ssize(bytes));
-  Require(parcel.ok() == is_valid, "a parcel accepts just what the generated parser does");
-  Require(parcel.ok() ? parcel->Serialize().Join() == expected->SerializeAsString()
-                      : absl::IsInvalidArgument(parcel.status()),
-          "a parcel is written as the generated message is");
+  const absl::StatusOr<wire::ZeroCopyMessage> payload =
+      wire::ZeroCopyMessage::Parse(prototype, slices, std::ssize(bytes));
+  Require(payload.ok() == is_valid, "a payload accepts just what the generated parser does");
+  Require(payload.ok() ? payload->Serialize().Join() == expected->SerializeAsString()
+                       : absl::IsInvalidArgument(payload.status()),
+          "a payload is written as the generated message is");
   return is_valid;
 }
 

@@ -16,8 +16,8 @@ namespace ocula::fuzz {
 namespace {
 
 template <typename Request>
-using Shared = wire::ParcelOf<Request>;
-using Target = std::function<absl::Status(const wire::Parcel&, const DryDevice&)>;
+using Shared = wire::ZeroCopy<Request>;
+using Target = std::function<absl::Status(const wire::ZeroCopyMessage&, const DryDevice&)>;
 
 // Stands for any collection: images of 16 bytes a row, one of them empty.
 class StoredImages {
@@ -81,7 +81,7 @@ absl::StatusOr<std::vector<NamedTensor>> RunFrame(const std::shared_ptr<const en
   return std::move(run).Finish(finishing);
 }
 
-absl::Status Compute(const server::Operation& operation, const wire::Parcel& request,
+absl::Status Compute(const server::Operation& operation, const wire::ZeroCopyMessage& request,
                      const DryDevice& device) {
   const server::Services services = ServicesOf(device);
   OCULA_ASSIGN_OR_RETURN(const server::Conversion conversion, operation.convert(request, services));
@@ -93,7 +93,7 @@ absl::Status Compute(const server::Operation& operation, const wire::Parcel& req
 }
 
 // Its frame follows itself twice, so that a warm start has something to start from.
-absl::Status Stream(const server::StreamOperation& operation, const wire::Parcel& request,
+absl::Status Stream(const server::StreamOperation& operation, const wire::ZeroCopyMessage& request,
                     const DryDevice& device) {
   const server::Services services = ServicesOf(device);
   OCULA_ASSIGN_OR_RETURN(const server::StreamOptions options, operation.open(request, services));
@@ -156,7 +156,7 @@ absl::Status ListImages(const Shared<v1::ListImagesRequest>& request, const DryD
 
 template <typename Request>
 Target Typed(absl::Status (*handle)(const Shared<Request>&, const DryDevice&)) {
-  return [handle](const wire::Parcel& request, const DryDevice& device) {
+  return [handle](const wire::ZeroCopyMessage& request, const DryDevice& device) {
     return handle(Shared<Request>(request), device);
   };
 }
@@ -199,8 +199,8 @@ absl::Status RunTarget(const std::string& method, const std::string& text) {
   const std::shared_ptr<wire::Message> message = ParseRequest(method, text);
   if (message == nullptr) return Invalid("the text is not a request of ", method);
   FillTensors(*message);
-  OCULA_ASSIGN_OR_RETURN(const wire::Parcel request,
-                         wire::Parcel::Parse(*message, message->SerializeAsString()));
+  OCULA_ASSIGN_OR_RETURN(const wire::ZeroCopyMessage request,
+                         wire::ZeroCopyMessage::Parse(*message, message->SerializeAsString()));
   // Fetching needs a server.
   for (v1::Tensor* field : wire::TensorsOf(request.message())) {
     if (field->has_encoded() || field->has_shared() || field->has_stored())

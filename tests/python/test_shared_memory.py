@@ -101,8 +101,8 @@ def filled(client, array):
 def is_read_in_place(client, array):
     """Whether a request for it names the place where it lies."""
     call = client._describe(morphology, array, "erode")
-    with client._lend(call, client._new_attempts()) as loan:
-        start = loan.uses[0].region.mapping().address + call.request.image.shared.offset
+    with client._stage(call, client._new_attempts()) as staged:
+        start = staged.uses[0].region.mapping().address + call.request.image.shared.offset
     return start == array.ctypes.data
 
 

@@ -54,7 +54,7 @@ def ask_for_calls(stack, path, region):
     return offer(stack, path, [], f"ocula/1 calls {region.handle}".encode())
 
 
-class Line:
+class ShmConnection:
     def __init__(self, server, stack, path):
         self.region = Region(stack, path)
         name_over_grpc(server, self.region, TOKEN)
@@ -85,14 +85,14 @@ class Line:
 
 
 @pytest.fixture
-def line(server, stack, flags):
-    return Line(server, stack, flags["shm_socket"])
+def connection(server, stack, flags):
+    return ShmConnection(server, stack, flags["shm_socket"])
 
 
-def test_replies_of_every_size_come_whole(line, random):
+def test_replies_of_every_size_come_whole(connection, random):
     for width in (1, *range(8040, 8200, 8), 300_000 // 8):
-        line.send(image := random.integers(0, 256, (1, width), np.uint8))
-        assert_same(line.sums(), cv2.integral(image))
+        connection.send(image := random.integers(0, 256, (1, width), np.uint8))
+        assert_same(connection.sums(), cv2.integral(image))
 
 
 def test_a_caller_must_first_have_been_let_in_over_grpc(server, stack, flags):
@@ -120,60 +120,62 @@ def test_a_caller_must_first_have_been_let_in_over_grpc(server, stack, flags):
         ({"timeout": {"seconds": -(2**63)}}, LATE, "deadline"),
     ],
 )
-def test_a_bad_call_is_refused_and_the_next_is_served(line, changes, code, text):
-    line.send(**changes)
-    answer = line.answer()
+def test_a_bad_call_is_refused_and_the_next_is_served(connection, changes, code, text):
+    connection.send(**changes)
+    answer = connection.answer()
     assert answer.code == code
     assert text in answer.message.decode()
-    line.send(timeout={"seconds": 2**63 - 1})
-    assert line.sums()[1, 1] == 7
+    connection.send(timeout={"seconds": 2**63 - 1})
+    assert connection.sums()[1, 1] == 7
 
 
-def test_any_packet_is_answered(line, random):
+def test_any_packet_is_answered(connection, random):
     good = ShmCall(method=SERVICE + "Integral", metadata=TOKEN).SerializeToString()
     for packet in (good + b"\x78\x01", *(random.bytes(n) for n in range(1, 200))):
-        line.socket.send(packet)
-        assert line.answer().code in (INVALID, UNIMPLEMENTED)
+        connection.socket.send(packet)
+        assert connection.answer().code in (INVALID, UNIMPLEMENTED)
 
 
-def test_an_error_has_grpcs_trailers(line):
-    lost = {**line.region.put(PIXEL), "shared": {"region": "0", "length": 1}}
+def test_an_error_has_grpcs_trailers(connection):
+    lost = {**connection.region.put(PIXEL), "shared": {"region": "0", "length": 1}}
     request = IntegralRequest(image=lost).SerializeToString()
-    line.send(request=request, metadata={**TOKEN, "x-request-id": "job-7"})
-    assert line.answer().trailers == {
+    connection.send(request=request, metadata={**TOKEN, "x-request-id": "job-7"})
+    assert connection.answer().trailers == {
         "ocula-error-reason": "UNKNOWN_REGION",
         "x-request-id": "job-7",
     }
 
 
-@pytest.mark.parametrize("misdeed", [lambda line: line.socket.close(), Line.send])
-def test_leaving_or_speaking_out_of_turn_cancels_the_call(server, line, misdeed):
+@pytest.mark.parametrize(
+    "misdeed", [lambda connection: connection.socket.close(), ShmConnection.send]
+)
+def test_leaving_or_speaking_out_of_turn_cancels_the_call(server, connection, misdeed):
     def cancelled():
         return server.metric("grpc_server_handled_total", grpc_code="Canceled")
 
     before, held = cancelled(), server.strikes("hold")
     with server.suffering("hold"):
-        line.send()
+        connection.send()
         eventually(lambda: server.strikes("hold") > held)
-        misdeed(line)
+        misdeed(connection)
         time.sleep(0.2)  # Nothing shows that the server has noticed until the device lets go.
     eventually(lambda: cancelled() == before + 1)
 
 
-def test_connections_are_limited(server, stack, flags, line):
+def test_connections_are_limited(server, stack, flags, connection):
     def verdict():
-        return ask_for_calls(stack, flags["shm_socket"], line.region)[1]
+        return ask_for_calls(stack, flags["shm_socket"], connection.region)[1]
 
     assert [verdict() for _ in range(63)] == ["ok "] * 63
     assert verdict().startswith("full ")
-    line.socket.close()
+    connection.socket.close()
     eventually(lambda: verdict() == "ok ")
 
 
-def test_an_idle_connection_is_ended(server, line):
+def test_an_idle_connection_is_ended(server, connection):
     eventually(lambda: server.metric(CONNECTIONS) == 0)
     with pytest.raises(BrokenPipeError):
-        line.send()
+        connection.send()
 
 
 def test_a_caller_that_does_not_read_is_dropped(flags):
@@ -183,8 +185,8 @@ def test_a_caller_that_does_not_read_is_dropped(flags):
         ExitStack() as stack,
     ):
         server.ready_client().close()
-        (line := Line(server, stack, path)).send(np.ones((1000, 1000), np.uint8))
-        assert line.answer().following_bytes > 4_000_000
+        (connection := ShmConnection(server, stack, path)).send(np.ones((1000, 1000), np.uint8))
+        assert connection.answer().following_bytes > 4_000_000
         eventually(lambda: server.metric("ocula_host_bytes") == server.metric(CONNECTIONS) == 0)
 
 
@@ -195,7 +197,7 @@ def test_stopping_answers_the_call_that_is_under_way(flags):
         ExitStack() as stack,
     ):
         server.ready_client().close()
-        busy, idle = Line(server, stack, path), Line(server, stack, path)
+        busy, idle = ShmConnection(server, stack, path), ShmConnection(server, stack, path)
         with server.suffering("hold"):
             busy.send(image := np.ones((700, 700), np.uint8))
             eventually(lambda: server.strikes("hold"))

@@ -39,9 +39,9 @@ std::vector<double> TiltedIntegral(const Tensor& image) {
       };
       const int64_t apex = element / channels - 1;
       double run = pixel(apex);
-      for (int64_t reach = 1; y + reach <= height; ++reach) {
-        table[(y + reach) * pitch + element] += run;
-        run += pixel(apex - reach) + pixel(apex + reach);
+      for (int64_t depth = 1; y + depth <= height; ++depth) {
+        table[(y + depth) * pitch + element] += run;
+        run += pixel(apex - depth) + pixel(apex + depth);
       }
     }
   }

@@ -30,11 +30,11 @@ bool Permits(const MatchFilter& filter, int query, int image, int row) {
 }
 
 bool PassesRatio(const std::vector<Match>& ranked, const MatchOptions& options) {
-  const auto rival = std::find_if(ranked.begin() + 1, ranked.end(), [&](const Match& each) {
+  const auto runner_up = std::find_if(ranked.begin() + 1, ranked.end(), [&](const Match& each) {
     return !options.ratio_across_images || each.image != ranked[0].image;
   });
-  return !options.ratio || rival == ranked.end() ||
-         ranked[0].Distance(options.norm) < *options.ratio * rival->Distance(options.norm);
+  return !options.ratio || runner_up == ranked.end() ||
+         ranked[0].Distance(options.norm) < *options.ratio * runner_up->Distance(options.norm);
 }
 
 }  // namespace

@@ -9,7 +9,7 @@
 namespace ocula::test {
 namespace {
 
-using Reply = wire::ParcelOf<v1::IntegralResponse>;
+using Reply = wire::ZeroCopy<v1::IntegralResponse>;
 using Messages = std::vector<std::string>;
 
 class ChunksTest : public testing::Test {
@@ -25,8 +25,8 @@ class ChunksTest : public testing::Test {
 
   // Each chunk arrives in many slices.
   static absl::StatusOr<Reply> Receive(const Messages& received) {
-    Reply reply(
-        Must(wire::Parcel::Parse(v1::IntegralResponse::default_instance(), received.front())));
+    Reply reply(Must(
+        wire::ZeroCopyMessage::Parse(v1::IntegralResponse::default_instance(), received.front())));
     auto next = received.begin() + 1;
     OCULA_RETURN_IF_ERROR(wire::AttachChunks(
         reply, [&]() -> std::shared_ptr<google::protobuf::io::ZeroCopyInputStream> {

@@ -1,7 +1,7 @@
 // Planners need no device.
 #include <cmath>
 
-#include "engine/ops/flow/geometry.h"
+#include "engine/ops/farneback/geometry.h"
 #include "engine/ops/morphology/element.h"
 #include "engine/ops/planners.h"
 #include "tests/support/support.h"

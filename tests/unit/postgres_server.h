@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "absl/time/clock.h"
-#include "server/store/postgres.h"
+#include "server/collections/store/postgres.h"
 #include "tests/support/support.h"
 
 namespace ocula::test {

@@ -1,9 +1,9 @@
 #include <future>
 
-#include "server/search/catalog.h"
-#include "server/store/drivers.h"
-#include "server/store/sql_store.h"
-#include "server/store/sqlite.h"
+#include "server/collections/catalog.h"
+#include "server/collections/store/drivers.h"
+#include "server/collections/store/sql_store.h"
+#include "server/collections/store/sqlite.h"
 #include "tests/unit/postgres_server.h"
 
 namespace ocula::test {

@@ -8,8 +8,8 @@
 
 namespace ocula {
 
-wire::ParcelOf<v1::OfferSharedMemoryRequest> OfferRequestFor(const std::string& address) {
-  wire::ParcelOf<v1::OfferSharedMemoryRequest> request;
+wire::ZeroCopy<v1::OfferSharedMemoryRequest> OfferRequestFor(const std::string& address) {
+  wire::ZeroCopy<v1::OfferSharedMemoryRequest> request;
   if (absl::string_view path = address; absl::ConsumePrefix(&path, "unix:")) {
     std::error_code ignored;
     const std::string given(absl::StripPrefix(path, "//"));

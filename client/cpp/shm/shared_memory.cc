@@ -47,21 +47,21 @@ void AddRows(const Tensor& tensor, std::byte* target, BulkCopy& copy) {
 
 }  // namespace
 
-SharedMemory::Loan::Loan(SharedMemory& lender, wire::Parcel request)
-    : lender_(lender),
+SharedMemory::StagedRequest::StagedRequest(SharedMemory& owner, wire::ZeroCopyMessage request)
+    : owner_(owner),
       request_(std::move(request)),
       request_bytes_(std::max<int64_t>(request_.size(), 1)) {}
 
-SharedRegion* SharedMemory::Loan::region() const {
+SharedRegion* SharedMemory::StagedRequest::region() const {
   return range_.region != nullptr || in_place_.empty() ? range_.region.get()
                                                        : in_place_.front().second.get();
 }
 
-void SharedMemory::Loan::Free() {
+void SharedMemory::StagedRequest::Free() {
   if (range_.region != nullptr) range_.region->Free(range_.start, range_.end - range_.start);
 }
 
-absl::Status SharedMemory::Loan::Settle(const wire::Parcel& reply) {
+absl::Status SharedMemory::StagedRequest::Settle(const wire::ZeroCopyMessage& reply) {
   const auto& [region, start, end] = range_;
   int64_t reply_bytes = 0;
   int64_t used_end = start;
@@ -77,15 +77,15 @@ absl::Status SharedMemory::Loan::Settle(const wire::Parcel& reply) {
     used_end = std::max(used_end, std::min(Aligned(offset + length), end));
     shared.push_back(field);
   }
-  lender_.NoteReplyBytes(request_.message().GetDescriptor(), request_bytes_, reply_bytes);
+  owner_.NoteReplyBytes(request_.message().GetDescriptor(), request_bytes_, reply_bytes);
   if (region == nullptr) return absl::OkStatus();
 
   region->Free(used_end, end - used_end);
   const bool stays = used_end - start >= kLeastToLeaveInPlace &&
-                     lender_.kept_replies_.use_count() <= kMostLeftInPlace;
+                     owner_.kept_replies_.use_count() <= kMostLeftInPlace;
   // Results do not keep their region open.
   OCULA_ASSIGN_OR_RETURN(const WritableBytes results, HandOut(region->shared_from_this(), start,
-                                                              used_end, lender_.kept_replies_));
+                                                              used_end, owner_.kept_replies_));
   for (v1::Tensor* field : shared) {
     OCULA_ASSIGN_OR_RETURN(TensorSpec spec, wire::ReadSpec(*field));
     const auto bytes = results.bytes.subspan(field->shared().offset(), field->shared().length());
@@ -105,31 +105,31 @@ absl::StatusOr<WritableBytes> SharedMemory::Allocate(int64_t bytes) {
   return WritableBytes{whole.bytes.subspan(range.start, bytes), whole.owner};
 }
 
-absl::StatusOr<std::unique_ptr<SharedMemory::Loan>> SharedMemory::Lend(const wire::Parcel& request,
-                                                                       absl::Time deadline) {
-  auto loan = std::make_unique<Loan>(*this, request.Fork());
-  wire::Message& message = loan->request_.message();
+absl::StatusOr<std::unique_ptr<SharedMemory::StagedRequest>> SharedMemory::Stage(
+    const wire::ZeroCopyMessage& request, absl::Time deadline) {
+  auto staged = std::make_unique<StagedRequest>(*this, request.Fork());
+  wire::Message& message = staged->request_.message();
   const auto* output = wire::OutputField(message);
   std::vector<v1::Tensor*> inputs = wire::TensorsOf(message);
   std::erase_if(inputs, std::not_fn(IsWorthSharing));
   // Only a computation has an output. A write that was given up may still be made, so it must not
   // see what the caller does with the tensor next.
   if (output != nullptr)
-    std::erase_if(inputs, [&](v1::Tensor* field) { return LendInPlace(*field, *loan); });
+    std::erase_if(inputs, [&](v1::Tensor* field) { return StageInPlace(*field, *staged); });
   int64_t input_bytes = 0;
   for (const v1::Tensor* field : inputs) input_bytes += Aligned(wire::BytesOf(*field));
   const int64_t room =
-      output != nullptr ? GuessReplyBytes(message.GetDescriptor(), loan->request_bytes_) : 0;
-  if (inputs.empty() && room < 4 * kLeastWorthSharing) return loan;
+      output != nullptr ? GuessReplyBytes(message.GetDescriptor(), staged->request_bytes_) : 0;
+  if (inputs.empty() && room < 4 * kLeastWorthSharing) return staged;
 
-  OCULA_ASSIGN_OR_RETURN(loan->range_, regions_.Allocate(room + input_bytes, deadline));
-  if (loan->range_.region == nullptr) return loan;
-  const SharedRegion& region = *loan->range_.region;
-  loan->room_ = room;
-  int64_t place = loan->range_.start + room;
+  OCULA_ASSIGN_OR_RETURN(staged->range_, regions_.Allocate(room + input_bytes, deadline));
+  if (staged->range_.region == nullptr) return staged;
+  const SharedRegion& region = *staged->range_.region;
+  staged->room_ = room;
+  int64_t place = staged->range_.start + room;
   BulkCopy copy;  // `request` keeps the tensors alive.
   for (v1::Tensor* field : inputs) {
-    const Tensor tensor = loan->request_.Detach(*field);
+    const Tensor tensor = staged->request_.Detach(*field);
     AddRows(tensor, &region.bytes()[place], copy);
     Describe(region, place, tensor.spec().bytes(), *field->mutable_shared());
     place += Aligned(tensor.spec().bytes());
@@ -138,18 +138,18 @@ absl::StatusOr<std::unique_ptr<SharedMemory::Loan>> SharedMemory::Lend(const wir
   if (output != nullptr) {
     auto& wanted =
         static_cast<v1::Output&>(*message.GetReflection()->MutableMessage(&message, output));
-    Describe(region, loan->range_.start, room, *wanted.mutable_shared());
+    Describe(region, staged->range_.start, room, *wanted.mutable_shared());
   }
-  return loan;
+  return staged;
 }
 
-bool SharedMemory::LendInPlace(v1::Tensor& field, Loan& loan) {
-  const absl::StatusOr<Tensor> input = loan.request_.View(field, "");
+bool SharedMemory::StageInPlace(v1::Tensor& field, StagedRequest& staged) {
+  const absl::StatusOr<Tensor> input = staged.request_.View(field, "");
   // One with no owner may change as soon as a stream has taken it.
   if (!input.ok() || input->owner() == nullptr) return false;
   RegionPool::Range range = regions_.Find(*input);
   if (range.region == nullptr) return false;
-  loan.in_place_.emplace_back(loan.request_.Detach(field), range.region);
+  staged.in_place_.emplace_back(staged.request_.Detach(field), range.region);
   Describe(*range.region, range.start, range.end - range.start, *field.mutable_shared());
   return true;
 }

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "client/cpp/shm/region_pool.h"
-#include "common/wire/parcel.h"
+#include "common/wire/zero_copy.h"
 
 namespace ocula {
 
@@ -19,25 +19,25 @@ class SharedMemory {
   // One request, and the range that it has. If it is destroyed before it has been answered, the
   // server may still be at work there, so the range is never used again. For one thread at a time.
   // It must not outlive its maker.
-  class Loan {
+  class StagedRequest {
    public:
-    Loan(SharedMemory& lender, wire::Parcel request);
-    Loan(const Loan&) = delete;
-    Loan& operator=(const Loan&) = delete;
+    StagedRequest(SharedMemory& owner, wire::ZeroCopyMessage request);
+    StagedRequest(const StagedRequest&) = delete;
+    StagedRequest& operator=(const StagedRequest&) = delete;
 
-    const wire::Parcel& request() const { return request_; }
+    const wire::ZeroCopyMessage& request() const { return request_; }
     // One that the request names, or null.
     SharedRegion* region() const;
     // Attaches the reply's tensors, and frees the range but for any of them that stay there.
-    absl::Status Settle(const wire::Parcel& reply);
+    absl::Status Settle(const wire::ZeroCopyMessage& reply);
     // The server has refused the request.
     void Free();
 
    private:
     friend class SharedMemory;
 
-    SharedMemory& lender_;
-    wire::Parcel request_;
+    SharedMemory& owner_;
+    wire::ZeroCopyMessage request_;
     const int64_t request_bytes_;
     // Inputs that the server reads where they lie, each with the use of its region.
     std::vector<std::pair<Tensor, std::shared_ptr<SharedRegion>>> in_place_;
@@ -54,13 +54,14 @@ class SharedMemory {
   absl::StatusOr<WritableBytes> Allocate(int64_t bytes);
 
   // Copies the large tensors that are not in a region yet, and leaves `request` as it is.
-  absl::StatusOr<std::unique_ptr<Loan>> Lend(const wire::Parcel& request, absl::Time deadline);
+  absl::StatusOr<std::unique_ptr<StagedRequest>> Stage(const wire::ZeroCopyMessage& request,
+                                                       absl::Time deadline);
 
  private:
   using Kind = const google::protobuf::Descriptor*;
 
   // Whether the server can read the input where it lies, as `field` then says.
-  bool LendInPlace(v1::Tensor& field, Loan& loan);
+  bool StageInPlace(v1::Tensor& field, StagedRequest& staged);
   int64_t GuessReplyBytes(Kind kind, int64_t request_bytes);
   void NoteReplyBytes(Kind kind, int64_t request_bytes, int64_t reply_bytes);
 

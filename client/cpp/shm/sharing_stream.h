@@ -8,7 +8,7 @@
 #include <mutex>
 #include <utility>
 
-#include "client/cpp/channel.h"
+#include "client/cpp/message_stream.h"
 #include "client/cpp/shm/shared_memory.h"
 #include "common/status.h"
 
@@ -25,31 +25,31 @@ class SharingStream final : public MessageStream {
                 bool is_live)
       : memory_(std::move(memory)), stream_(std::move(stream)), is_live_(is_live) {}
 
-  bool Write(const wire::Parcel& message) override {
-    absl::StatusOr<std::unique_ptr<SharedMemory::Loan>> loan = nullptr;
-    if (AwaitTurn()) loan = memory_->Lend(message, absl::InfiniteFuture());
+  bool Write(const wire::ZeroCopyMessage& message) override {
+    absl::StatusOr<std::unique_ptr<SharedMemory::StagedRequest>> staged = nullptr;
+    if (AwaitTurn()) staged = memory_->Stage(message, absl::InfiniteFuture());
     std::unique_lock lock(mutex_);
-    if (!loan.ok()) {
-      unsent_ = loan.status();
+    if (!staged.ok()) {
+      unsent_ = staged.status();
       stream_->Cancel();
       return false;
     }
-    const wire::Parcel request = *loan != nullptr ? (*loan)->request() : message;
-    unanswered_.push_back(*std::move(loan));
+    const wire::ZeroCopyMessage request = *staged != nullptr ? (*staged)->request() : message;
+    unanswered_.push_back(*std::move(staged));
     lock.unlock();
     return stream_->Write(request);
   }
 
-  absl::StatusOr<wire::Parcel> Read(const wire::Message& prototype) override {
-    absl::StatusOr<wire::Parcel> reply = stream_->Read(prototype);
+  absl::StatusOr<wire::ZeroCopyMessage> Read(const wire::Message& prototype) override {
+    absl::StatusOr<wire::ZeroCopyMessage> reply = stream_->Read(prototype);
     const std::lock_guard lock(mutex_);
     OCULA_RETURN_IF_ERROR(unsent_);
     if (!reply.ok() || !*reply || unanswered_.empty()) return reply;
-    const std::unique_ptr<SharedMemory::Loan> loan = std::move(unanswered_.front());
+    const std::unique_ptr<SharedMemory::StagedRequest> staged = std::move(unanswered_.front());
     unanswered_.pop_front();
     is_being_read_ = true;
     answered_.notify_one();
-    if (loan != nullptr) OCULA_RETURN_IF_ERROR(loan->Settle(*reply));
+    if (staged != nullptr) OCULA_RETURN_IF_ERROR(staged->Settle(*reply));
     return reply;
   }
 
@@ -63,7 +63,9 @@ class SharingStream final : public MessageStream {
   // It does not wait for long, since the caller may read only once it has written all its frames.
   bool AwaitTurn() {
     const auto has_turn = [this] {
-      const auto is_shared = [](const auto& loan) { return loan && loan->region() != nullptr; };
+      const auto is_shared = [](const auto& staged) {
+        return staged && staged->region() != nullptr;
+      };
       return std::ranges::count_if(unanswered_, is_shared) < kMostShared;
     };
     std::unique_lock lock(mutex_);
@@ -77,7 +79,8 @@ class SharingStream final : public MessageStream {
 
   std::mutex mutex_;
   std::condition_variable answered_;
-  std::deque<std::unique_ptr<SharedMemory::Loan>> unanswered_;  // Null for one that had no turn.
+  std::deque<std::unique_ptr<SharedMemory::StagedRequest>>
+      unanswered_;  // Null for one that had no turn.
   bool is_being_read_ = true;
   absl::Status unsent_;
 };

@@ -35,12 +35,12 @@ def frames_remembered(options: Any) -> int | None:
         if tensor.value or tensor.previous.name
     ]
     # How far back each step looks. Without a cycle, that is no more frames than there are steps.
-    reach: dict[str, int] = {}
-    while (most := max([1, *reach.values()])) <= max(len(steps), 1):
-        before = dict(reach)
+    lookback: dict[str, int] = {}
+    while (most := max([1, *lookback.values()])) <= max(len(steps), 1):
+        before = dict(lookback)
         for user, source, is_previous in uses:
-            reach[user] = max(reach.get(user, 0), reach.get(source, 0) + is_previous)
-        if reach == before:
+            lookback[user] = max(lookback.get(user, 0), lookback.get(source, 0) + is_previous)
+        if lookback == before:
             return most
     return None
 

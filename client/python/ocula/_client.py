@@ -20,11 +20,10 @@ from typing import Any, Concatenate
 import grpc
 
 from ocula import _forks
-from ocula._call import Arguments, Call, Page, Result, document
-from ocula._chunks import Assembly
+from ocula._call import Arguments, Call, Result, document
 from ocula._collection import AsyncCollection, Collection
-from ocula._connection import Connection, ReadinessWait
-from ocula._errors import DeadlineExceededError, Error, UnavailableError
+from ocula._connection import ReadinessWait
+from ocula._errors import DeadlineExceededError, UnavailableError
 from ocula._match_results import CollectionInfo
 from ocula._operations import (
     cascade,
@@ -39,12 +38,10 @@ from ocula._operations import (
 from ocula._operations.flow_stream import FlowStream, Method
 from ocula._operations.pipeline import Outputs, PipelineStream, run
 from ocula._pipeline import Pipeline
-from ocula._region_pool import WouldBlockError
 from ocula._results import FrameReply
-from ocula._retries import Attempts
-from ocula._shared_memory import Loan
 from ocula._streams import AsyncFrames, Frames, Stream, has_result
 from ocula._threads import DrawnFromLoop, drawn_on_thread
+from ocula._unary import AsyncConnection, BlockingConnection
 
 
 def _blocking(
@@ -81,7 +78,7 @@ async def _async_results(replies: AsyncGenerator[FrameReply, None]) -> AsyncGene
                 yield reply.result
 
 
-class Client(Connection):
+class Client(BlockingConnection):
     """A connection to an Ocula server, which any number of threads may share.
 
     `address` is HOST:PORT or unix:PATH; the default is $OCULA_SERVER, or else 127.0.0.1:50051.
@@ -225,37 +222,8 @@ class Client(Connection):
     def __exit__(self, *exception: object) -> None:
         self.close()
 
-    def _pages(self, page_at: Callable[[str], Call[Page[Result]]]) -> Iterator[Result]:
-        token = ""
-        while True:
-            page = self._run(page_at(token))
-            yield from page.items
-            if not (token := page.next_token):
-                return
 
-    def _run(self, call: Call[Result]) -> Result:
-        attempts = self._attempts_at(call)
-        while True:
-            try:
-                with self._attempt(call, attempts, self._lend(call, attempts)) as outgoing:
-                    if not isinstance(outgoing, bytes):
-                        return self._decode(call, call.response_type.FromString(outgoing.reply()))
-                    with _forks.inside_grpc():
-                        channel = self._choose(attempts)
-                        answer, is_chunked = self._send(channel, call, outgoing, attempts.timeout)
-                        if is_chunked:
-                            with Assembly(answer, call.response_type) as assembly:
-                                for message in answer:
-                                    assembly.add(message)
-                    if not is_chunked:
-                        return self._decode(call, answer)
-                    with assembly.reading() as reply:
-                        return self._decode(call, reply)
-            except Error as error:
-                time.sleep(self._pause_after(error, attempts))
-
-
-class AsyncClient(Connection):
+class AsyncClient(AsyncConnection):
     """`Client` for asyncio: the same calls, awaited. Make it in the loop that will use it."""
 
     block_flow = _awaitable(flow.block_flow)
@@ -375,39 +343,3 @@ class AsyncClient(Connection):
 
     async def __aexit__(self, *exception: object) -> None:
         await self.close()
-
-    async def _pages(self, page_at: Callable[[str], Call[Page[Result]]]) -> AsyncIterator[Result]:
-        token = ""
-        while True:
-            page = await self._run(page_at(token))
-            for item in page.items:
-                yield item
-            if not (token := page.next_token):
-                return
-
-    async def _lend_async(self, call: Call[Any], attempts: Attempts) -> Loan | None:
-        try:
-            return self._lend(call, attempts, may_block=False)
-        except WouldBlockError:
-            return await asyncio.to_thread(self._lend, call, attempts)
-
-    async def _run(self, call: Call[Result]) -> Result:
-        attempts = self._attempts_at(call)
-        while True:
-            try:
-                loan = await self._lend_async(call, attempts)
-                with self._attempt(call, attempts, loan) as outgoing:
-                    if not isinstance(outgoing, bytes):
-                        reply = call.response_type.FromString(await outgoing.reply_async())
-                        return self._decode(call, reply)
-                    channel = await self._choose_async(attempts)
-                    answer, is_chunked = self._send(channel, call, outgoing, attempts.timeout)
-                    if not is_chunked:
-                        return self._decode(call, await answer)
-                    with Assembly(answer, call.response_type) as assembly:
-                        async for message in answer:
-                            assembly.add(message)
-                        with assembly.reading() as reply:
-                            return self._decode(call, reply)
-            except Error as error:
-                await asyncio.sleep(self._pause_after(error, attempts))

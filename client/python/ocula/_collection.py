@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import functools
 from collections.abc import AsyncIterator, Callable, Coroutine, Iterator
-from typing import TYPE_CHECKING, Any, Concatenate
+from typing import Any, Concatenate
 
 from ocula import _forks, _wire
 from ocula._call import Arguments, Call, Result, document
@@ -12,16 +12,14 @@ from ocula._match_results import DamagedImage, ImageInfo, PairMatches
 from ocula._operations import collection
 from ocula._operations.collection import NamedCollection
 from ocula._operations.match_pairs import PairCursor, match_pairs
+from ocula._unary import AsyncConnection, BlockingConnection
 from ocula.v1.match_pb2 import MatchPairsRequest
-
-if TYPE_CHECKING:
-    from ocula._client import AsyncClient, Client
 
 
 class Pairs(PairCursor):
     """The iterator that `Collection.match_pairs` returns."""
 
-    def __init__(self, client: Client, request: MatchPairsRequest) -> None:
+    def __init__(self, client: BlockingConnection, request: MatchPairsRequest) -> None:
         super().__init__(request)
         self._client = client
 
@@ -45,7 +43,7 @@ class Pairs(PairCursor):
 class AsyncPairs(PairCursor):
     """The asynchronous iterator that `AsyncCollection.match_pairs` returns."""
 
-    def __init__(self, client: AsyncClient, request: MatchPairsRequest) -> None:
+    def __init__(self, client: AsyncConnection, request: MatchPairsRequest) -> None:
         super().__init__(request)
         self._client = client
 
@@ -107,7 +105,7 @@ class Collection(NamedCollection):
     with the same `request_id` changes nothing more, which makes it safe to retry after a timeout.
     """
 
-    def __init__(self, client: Client, name: str) -> None:
+    def __init__(self, client: BlockingConnection, name: str) -> None:
         super().__init__(name)
         self.client = client
 
@@ -132,7 +130,7 @@ class Collection(NamedCollection):
 class AsyncCollection(NamedCollection):
     """`Collection` for asyncio: the same calls, awaited or iterated with `async for`."""
 
-    def __init__(self, client: AsyncClient, name: str) -> None:
+    def __init__(self, client: AsyncConnection, name: str) -> None:
         super().__init__(name)
         self.client = client
 

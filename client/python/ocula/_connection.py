@@ -25,8 +25,8 @@ from ocula._region_pool import RegionPool
 from ocula._replicas import Replicas, split_list
 from ocula._results import Array, FrameReply, Report
 from ocula._retries import Attempts
-from ocula._shared_memory import Loan, SharedMemory
-from ocula._shm_lines import Pending, ShmLines
+from ocula._shared_memory import SharedMemory, StagedRequest
+from ocula._shm_connections import Pending, ShmConnectionPool
 from ocula._streams import Frames, Stream
 from ocula.v1.shm_call_pb2 import OfferSharedMemoryResponse as Offer
 
@@ -86,7 +86,7 @@ class Connection(_forks.ForkAware):
         self._replicas: dict[ModuleType, Replicas] = {}
         self._senders: dict[tuple[Any, str], Any] = {}
         self._caller.start_afresh()
-        self._shared_memory = self._lines = None
+        self._shared_memory = self._shm_connections = None
         # Whoever gives a list wants calls spread over it, and whoever wraps gRPC wants to see them.
         is_list = len(self._entries) > 1
         if self._shm_socket == "off" or (is_list and not self._shm_socket):
@@ -96,7 +96,7 @@ class Connection(_forks.ForkAware):
         self._shared_memory = SharedMemory(RegionPool(self._shm_socket, ask))
         is_wrapped = any(hasattr(api.insecure_channel, "__wrapped__") for api in (grpc, grpc.aio))
         if not (is_list or is_wrapped):
-            self._lines = ShmLines(self.address)
+            self._shm_connections = ShmConnectionPool(self.address)
 
     def _ask_for_offer(self, timeout: float) -> Offer:
         if (call := server.offer_shared_memory(self._entries[0])) is None:
@@ -154,14 +154,16 @@ class Connection(_forks.ForkAware):
         call.deferred = arrays
         return call
 
-    def _lend(self, call: Call[Any], attempts: Attempts, may_block: bool = True) -> Loan | None:
+    def _stage(
+        self, call: Call[Any], attempts: Attempts, may_block: bool = True
+    ) -> StagedRequest | None:
         """Puts the call's arrays in shared memory, if it can."""
         if self._shared_memory is None or self._closed:
             return None
         if not attempts.shares_memory:
             _wire.unshare(call.request, [])
             return None
-        return self._shared_memory.lend(
+        return self._shared_memory.stage(
             call.request,
             call.deferred,
             in_place=True,
@@ -171,19 +173,21 @@ class Connection(_forks.ForkAware):
 
     @contextmanager
     def _attempt(
-        self, call: Call[Any], attempts: Attempts, loan: Loan | None
+        self, call: Call[Any], attempts: Attempts, staged: StagedRequest | None
     ) -> Iterator[Pending | bytes]:
         """Gives the call if it has been sent, or else its request. Decode the reply inside this."""
-        with _wire.reading_from(loan), self._translating_errors():
-            request = self._serialize(call.request, loan.left_out if loan else call.deferred)
-            if self._lines is None or loan is None or not loan.uses:
+        with _wire.reading_from(staged), self._translating_errors():
+            request = self._serialize(call.request, staged.left_out if staged else call.deferred)
+            if self._shm_connections is None or staged is None or not staged.uses:
                 yield request
                 return
-            pending, region = None, loan.uses[0].region
+            pending, region = None, staged.uses[0].region
             # After a refusal, another replica may be the one to ask.
             if attempts.is_first:
                 metadata = self._caller.metadata()
-                pending = self._lines.send(region, call.method, metadata, request, attempts.timeout)
+                pending = self._shm_connections.send(
+                    region, call.method, metadata, request, attempts.timeout
+                )
                 attempts.was_connected = pending is not None
             yield pending or request
             region.is_vouched_for = True
@@ -224,8 +228,8 @@ class Connection(_forks.ForkAware):
             self._closed = True
         if self._shared_memory is not None:
             self._shared_memory.regions.close()
-        if self._lines is not None:
-            self._lines.close()
+        if self._shm_connections is not None:
+            self._shm_connections.close()
         if (replicas := self._replicas.get(grpc)) is not None:
             with _forks.inside_grpc():
                 replicas.close()

@@ -16,7 +16,7 @@ from queue import Empty, SimpleQueue
 
 import numpy as np
 
-from ocula._dozing import doze
+from ocula._polling import poll_briefly
 from ocula._results import Array
 
 # A target, and a source of its shape.
@@ -101,7 +101,7 @@ def copy_all(copies: Sequence[Copy], copy: Callable[[Array, Array], object] = np
     if threads > 1 and (requests := _requests(os.getpid())).qsize() < _MOST_WAITING:
         for _ in range(threads if _SECONDS_LEFT_TO_HELPERS else threads - 1):
             requests.put(work)
-        doze(work.is_done_within, _SECONDS_LEFT_TO_HELPERS)
+        poll_briefly(work.is_done_within, _SECONDS_LEFT_TO_HELPERS)
     work.take_pieces()
     work.is_done_within(None)
     if work.error is not None:

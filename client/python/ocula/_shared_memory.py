@@ -64,18 +64,18 @@ def _own(region: Region, start: int, size: int) -> _Range:
     return owner
 
 
-class Loan:
+class StagedRequest:
     """One request's range: room for its results, so that those kept lie close, and then its inputs.
 
     Unless it is settled or freed, the server may still be at work there, so it is never used again.
     """
 
-    def __init__(self, lender: SharedMemory, kind: type, request_bytes: int) -> None:
+    def __init__(self, owner: SharedMemory, kind: type, request_bytes: int) -> None:
         self.region: Region | None = None
         self.uses: list[Use] = []
         self.left_out: Sequence[_wire.Deferred] = ()  # The arrays that must go in the request.
         self.start = self.inputs_start = self.end = 0
-        self._lender = lender
+        self._owner = owner
         self._kind = kind
         self._request_bytes = request_bytes
         self._reply_bytes = 0
@@ -91,7 +91,7 @@ class Loan:
         if self.region is None or not is_inside:
             raise Error("the reply is malformed: a tensor lies outside its room")
         if start not in self._results:
-            kept = self._lender.kept_results
+            kept = self._owner.kept_results
             if size < _LEAST_TO_LEAVE_IN_PLACE or len(kept) >= _MOST_LEFT_IN_PLACE:
                 return self.region.bytes[start : start + size].copy()
             result = self._results[start] = _own(self.region, start, size)
@@ -112,7 +112,7 @@ class Loan:
 
     def settle(self) -> None:
         """The server has answered. Frees all but the results that were read."""
-        self._lender.note_reply(self._kind, self._request_bytes, self._reply_bytes)
+        self._owner.note_reply(self._kind, self._request_bytes, self._reply_bytes)
         if self.region is not None:
             free_from = self.start
             for start, result in sorted(self._results.items()):
@@ -122,12 +122,12 @@ class Loan:
         self.abandon()
 
     def abandon(self) -> None:
-        """Ends the loan, if it has not ended."""
+        """Lets go of the range, without freeing it."""
         self.region = None
         self.uses = []
         self._results = {}
 
-    def __enter__(self) -> Loan:
+    def __enter__(self) -> StagedRequest:
         return self
 
     def __exit__(self, kind: object, error: BaseException | None, trace: object) -> None:
@@ -137,7 +137,7 @@ class Loan:
 
 
 class SharedMemory:
-    """Lends calls ranges of a pool's regions. Thread-safe."""
+    """Stages requests in ranges of a pool's regions. Thread-safe."""
 
     def __init__(self, regions: RegionPool) -> None:
         self.regions = regions
@@ -154,7 +154,7 @@ class SharedMemory:
         owner.use = use
         return np.asarray(owner)
 
-    def lend(
+    def stage(
         self,
         request: Any,
         arrays: Sequence[_wire.Deferred],
@@ -162,8 +162,8 @@ class SharedMemory:
         in_place: bool,
         timeout: float | None = None,
         may_block: bool = True,
-    ) -> Loan:
-        """Puts the request's deferred arrays in a range, or else in the loan's `left_out`.
+    ) -> StagedRequest:
+        """Puts the request's deferred arrays in a range, or else in `left_out`.
 
         With `in_place`, a computation's arrays that are in a region already stay where they are.
         The last two arguments are those of `RegionPool.allocate`.
@@ -174,31 +174,31 @@ class SharedMemory:
             message.ClearField("source")
         request_bytes = max(_bytes_of(arrays) + request.ByteSize(), 1)
         room = self._guess_reply(type(request), request_bytes) if has_output else 0
-        loan = Loan(self, type(request), request_bytes)
+        staged = StagedRequest(self, type(request), request_bytes)
         # Only a computation has an output. A write that was given up may still be made, so it must
         # not see what the caller does with the array next.
         if in_place and has_output:
-            arrays = [each for each in arrays if not self._lend_in_place(*each, loan)]
+            arrays = [each for each in arrays if not self._stage_in_place(*each, staged)]
         size = _bytes_of(arrays) + room
         is_worth_it = arrays or room >= 4 * _wire.LEAST_WORTH_SHARING
         found = self.regions.allocate(size, timeout, may_block) if is_worth_it else None
         if found is None:
-            loan.left_out = arrays
-            return loan
+            staged.left_out = arrays
+            return staged
         use, start = found
-        loan.uses.append(use)
-        loan.region, loan.start, loan.end = use.region, start, start + size
-        place = loan.inputs_start = start + room
+        staged.uses.append(use)
+        staged.region, staged.start, staged.end = use.region, start, start + size
+        place = staged.inputs_start = start + room
         copies = []
         for message, array in arrays:
-            target = loan.region.bytes[place : place + array.nbytes]
+            target = staged.region.bytes[place : place + array.nbytes]
             copies.append((target.view(array.dtype).reshape(array.shape), array))
             _describe(message.shared, use.region, place, array.nbytes)
             place += _aligned(array.nbytes)
         copy_all(copies)
         if has_output:
             _describe(request.output.shared, use.region, start, room)
-        return loan
+        return staged
 
     def note_reply(self, kind: type, request_bytes: int, reply_bytes: int) -> None:
         """The ratio falls slowly, since calls with large and small results may alternate."""
@@ -215,10 +215,12 @@ class SharedMemory:
         ratio = self._reply_ratios.get(kind, 8 if kind.__name__.endswith("StreamRequest") else 4)
         return _aligned(min(1.02 * ratio * request_bytes, _MOST_GUESS))
 
-    def _lend_in_place(self, message: tensor_pb2.Tensor, array: Array, loan: Loan) -> bool:
+    def _stage_in_place(
+        self, message: tensor_pb2.Tensor, array: Array, staged: StagedRequest
+    ) -> bool:
         if array.flags.owndata or (found := self.regions.find(array)) is None:
             return False
         use, start = found
-        loan.uses.append(use)
+        staged.uses.append(use)
         _describe(message.shared, use.region, start, array.nbytes)
         return True

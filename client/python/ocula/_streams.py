@@ -18,7 +18,7 @@ from ocula._backlog import Backlog, Outgoing, frames_remembered
 from ocula._call import SERVICE, cancel
 from ocula._credentials import Metadata
 from ocula._results import Frame, FrameReply
-from ocula._shared_memory import Loan, SharedMemory
+from ocula._shared_memory import SharedMemory, StagedRequest
 
 Frames = Iterable[Any]
 AsyncFrames = Frames | AsyncIterable[Any]
@@ -43,7 +43,7 @@ class Leg:
         self._memory = memory
         self._is_live = is_live
         self._lock = threading.Condition()
-        self._loans: deque[Loan | None] = deque()
+        self._staged: deque[StagedRequest | None] = deque()
         self._shared_frames = 0
         self._is_being_read = True
         self._ended = False
@@ -77,21 +77,21 @@ class Leg:
                 if self.responses:
                     cancel(self.responses)
             _forks.note_closed(self)
-            for loan in self._loans:
-                if loan is not None:
-                    loan.abandon()
+            for staged in self._staged:
+                if staged is not None:
+                    staged.abandon()
             self._lock.notify()
 
-    def take_loan(self) -> Loan | None:
+    def take_staged(self) -> StagedRequest | None:
         """That of the frame whose reply has come."""
         with self._lock:
             if self._ended:
                 raise _errors.CancelledError("the stream has ended")
-            loan = self._loans.popleft()
-            self._shared_frames -= loan is not None and loan.region is not None
+            staged = self._staged.popleft()
+            self._shared_frames -= staged is not None and staged.region is not None
             self._is_being_read = True
             self._lock.notify()
-            return loan
+            return staged
 
     def _has_turn(self) -> bool:
         return self._shared_frames < _MOST_SHARED_FRAMES or self._ended
@@ -102,18 +102,18 @@ class Leg:
                 self._is_being_read = self._lock.wait_for(self._has_turn, _SECONDS_FOR_A_TURN)
 
     def _serialize(self, frame: Outgoing) -> bytes:
-        loan = None
+        staged = None
         if self._memory is None or frame.error is not None or not self._has_turn():
             _wire.unshare(frame.request, frame.arrays)
             frame.arrays = []
         else:
             # The caller may refill a frame's array as soon as it has been drawn.
-            loan = self._memory.lend(frame.request, frame.arrays, in_place=False)
-            if loan.left_out:
-                _wire.unshare(frame.request, loan.left_out)
-            frame.arrays = loan.keep(frame.arrays)
-            self._shared_frames += loan.region is not None
-        self._loans.append(loan)
+            staged = self._memory.stage(frame.request, frame.arrays, in_place=False)
+            if staged.left_out:
+                _wire.unshare(frame.request, staged.left_out)
+            frame.arrays = staged.keep(frame.arrays)
+            self._shared_frames += staged.region is not None
+        self._staged.append(staged)
         data: bytes = frame.request.SerializeToString()
         return data
 
@@ -246,7 +246,7 @@ class Stream(_forks.ForkAware, ABC):
         return outgoing
 
     def _take(self, leg: Leg, response: Any) -> FrameReply | None:
-        with _wire.reading_from(leg.take_loan()):
+        with _wire.reading_from(leg.take_staged()):
             result = self.read_result(response)
         error = None
         if response.HasField("error"):

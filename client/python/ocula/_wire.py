@@ -5,9 +5,9 @@ from __future__ import annotations
 import math
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from contextvars import ContextVar
-from typing import TYPE_CHECKING, Any
+from typing import Any, Protocol
 
 import numpy as np
 from google.protobuf.duration_pb2 import Duration
@@ -19,9 +19,6 @@ from ocula._results import Array, Report, Scale
 from ocula._sources import Source
 from ocula.v1 import report_pb2, tensor_pb2
 
-if TYPE_CHECKING:
-    from ocula._shared_memory import Loan
-
 Input = ArrayLike | Source
 # A tensor's message, and the little-endian array that has yet to be put in it.
 Deferred = tuple[tensor_pb2.Tensor, Array]
@@ -29,12 +26,19 @@ Deferred = tuple[tensor_pb2.Tensor, Array]
 # A smaller tensor crosses the wire in less time than a range of shared memory takes to arrange.
 LEAST_WORTH_SHARING = 64 << 10
 
+
+class ReplyRange(AbstractContextManager[Any], Protocol):
+    """Shared memory that a reply's tensors may lie in, until the context ends."""
+
+    def read(self, message: tensor_pb2.Tensor, size: int) -> Array | None: ...
+
+
 # These let every operation use shared memory and chunks without knowing of them.
 _deferred: ContextVar[list[Deferred] | None] = ContextVar("ocula_deferred", default=None)
 _allocate: ContextVar[Callable[[int], Array | None] | None] = ContextVar(
     "ocula_alloc", default=None
 )
-_loan: ContextVar[Loan | None] = ContextVar("ocula_loan", default=None)
+_staged: ContextVar[ReplyRange | None] = ContextVar("ocula_staged", default=None)
 _chunked: ContextVar[Mapping[int, Array]] = ContextVar("ocula_chunked")
 
 _ENCODINGS = {"raw": tensor_pb2.ENCODING_RAW, "png": tensor_pb2.ENCODING_PNG}
@@ -154,8 +158,8 @@ def read_tensor(message: tensor_pb2.Tensor) -> Array:
     dtype, shape = _DTYPES[message.element_type], tuple(message.shape)
     if message.HasField("chunked"):
         return _chunked.get()[message.chunked].view(dtype).reshape(shape)
-    loan = _loan.get()
-    if loan and (shared := loan.read(message, size_of(message))) is not None:
+    staged = _staged.get()
+    if staged and (shared := staged.read(message, size_of(message))) is not None:
         return shared.view(dtype).reshape(shape)
     return np.frombuffer(message.data, dtype).reshape(shape).copy()
 
@@ -193,14 +197,14 @@ def unshare(request: Any, arrays: Sequence[Deferred]) -> None:
 
 
 @contextmanager
-def reading_from(loan: Loan | None) -> Iterator[None]:
-    """Lets `read_tensor` find a reply's tensors in shared memory, and then ends the loan."""
-    token = _loan.set(loan)
+def reading_from(staged: ReplyRange | None) -> Iterator[None]:
+    """Lets `read_tensor` find a reply's tensors in shared memory, and then frees its range."""
+    token = _staged.set(staged)
     try:
-        with loan or nullcontext():
+        with staged or nullcontext():
             yield
     finally:
-        _loan.reset(token)
+        _staged.reset(token)
 
 
 @contextmanager

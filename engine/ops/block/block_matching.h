@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "engine/ops/field/method.h"
+#include "engine/ops/flow/method.h"
 #include "ocula/flow_options.h"
 
 namespace ocula::engine {

@@ -10,17 +10,17 @@ namespace ocula::engine {
 namespace {
 
 // How far apart the edges of similar boxes may be.
-int Reach(const Rect& a, const Rect& b) {
+int Tolerance(const Rect& a, const Rect& b) {
   return (std::min(a.width, b.width) + std::min(a.height, b.height)) / 10;
 }
 
 // The corners at which a box of `other`'s size is similar to `box`. It may be empty.
 Rect SimilarCorners(const Rect& box, const Rect& other) {
-  const int reach = Reach(box, other);
+  const int tolerance = Tolerance(box, other);
   const int wider = other.width - box.width;
   const int higher = other.height - box.height;
-  return {box.x - reach - std::min(wider, 0), box.y - reach - std::min(higher, 0),
-          2 * reach + 1 - std::abs(wider), 2 * reach + 1 - std::abs(higher)};
+  return {box.x - tolerance - std::min(wider, 0), box.y - tolerance - std::min(higher, 0),
+          2 * tolerance + 1 - std::abs(wider), 2 * tolerance + 1 - std::abs(higher)};
 }
 
 bool Overlap(const Rect& a, const Rect& b) {
@@ -101,7 +101,7 @@ class Chains {
   };
 
   static Key KeyOf(const Rect& size, int x, int y) {
-    const int side = Reach(size, size) + 1;
+    const int side = Tolerance(size, size) + 1;
     return {size.width, size.height, y / side, x / side};
   }
 
@@ -124,12 +124,12 @@ class Chains {
   void JoinNeighbours(size_t index) {
     const Cell& cell = cells_[index];
     const Rect& own = sizes_[cell.size];
-    const int reach = Reach(own, own);
+    const int tolerance = Tolerance(own, own);
     const auto [x, y, width, height] = cell.corners;
     for (const Rect& size : std::span(sizes_).subspan(cell.size)) {
-      if (size.width > own.width + 2 * reach) break;
-      const Key last = KeyOf(size, x + width - 1 + reach, y + height - 1 + reach);
-      for (Key first = KeyOf(size, x - reach, y - reach); first[2] <= last[2]; ++first[2]) {
+      if (size.width > own.width + 2 * tolerance) break;
+      const Key last = KeyOf(size, x + width - 1 + tolerance, y + height - 1 + tolerance);
+      for (Key first = KeyOf(size, x - tolerance, y - tolerance); first[2] <= last[2]; ++first[2]) {
         const Key row_last = {last[0], last[1], first[2], last[3]};
         for (size_t other =
                  std::ranges::lower_bound(cells_, first, {}, &Cell::key) - cells_.begin();

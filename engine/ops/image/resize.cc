@@ -47,8 +47,8 @@ Taps LinearTaps(const Axis& axis, int at) {
 // The pixel under the new one's start, and the next for as much as the new one reaches into it.
 Taps GrowingAreaTaps(const Axis& axis, int at) {
   const double before = std::floor(at * axis.step());
-  const auto reach = static_cast<float>(at + 1 - (before + 1) * axis.scale);
-  return Blend(axis, before, reach <= 0 ? 0 : reach - std::floor(reach));
+  const auto overlap = static_cast<float>(at + 1 - (before + 1) * axis.scale);
+  return Blend(axis, before, overlap <= 0 ? 0 : overlap - std::floor(overlap));
 }
 
 // Each pixel by the share of the new one that it covers. Slivers do not count.

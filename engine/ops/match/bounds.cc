@@ -107,18 +107,18 @@ float WeightShrink(const DeviceTraits& device, const Metric& metric) {
 }
 
 // Replaces each table's queries by what the strips read.
-void PlanSpread(PlanBuilder& plan, const Metric& metric, const ProgramSpec& program,
-                std::vector<BoundsWanted>& tables) {
+void PlanTranspose(PlanBuilder& plan, const Metric& metric, const ProgramSpec& program,
+                   std::vector<BoundsWanted>& tables) {
   // An element, however narrow, takes a word.
   const int64_t query_bytes = metric.pitch() * 4 / SizeOf(metric.type());
-  plan.StartLaunch({program, "match_spread"});
+  plan.StartLaunch({program, "match_transpose"});
   for (BoundsWanted& table : tables) {
     PackedRows& queries = table.queries;
     const int64_t strips = DivideUp(queries.count, match::kStripQueries);
-    const Address spread = plan.NewBuffer(strips * match::kStripQueries * query_bytes);
-    plan.AddTask(match::SpreadTask{{queries.rows, spread}, queries.count, metric.vectors()},
+    const Address transposed = plan.NewBuffer(strips * match::kStripQueries * query_bytes);
+    plan.AddTask(match::TransposeTask{{queries.rows, transposed}, queries.count, metric.vectors()},
                  strips);
-    queries.rows = spread;
+    queries.rows = transposed;
   }
 }
 
@@ -142,7 +142,7 @@ void PlanBounds(PlanBuilder& plan, const Metric& metric, std::vector<BoundsWante
   const DeviceTraits& device = plan.device();
   const Tiling tiling = TilingFor(device, metric);
   if (match::UsesStrips(device) && !metric.counts_bits()) {
-    PlanSpread(plan, metric, tiling.kernel.program, tables);
+    PlanTranspose(plan, metric, tiling.kernel.program, tables);
   }
 
   int64_t unit_rows = 0;

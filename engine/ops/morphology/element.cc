@@ -30,7 +30,7 @@ absl::StatusOr<Size> SizeOfCells(const StructuringElement& element) {
 }
 
 // How far row `y` of an ellipse or a diamond reaches to either side of the centre column.
-int Reach(ElementShape shape, Size size, int y) {
+int HalfWidth(ElementShape shape, Size size, int y) {
   const int half_width = size.width / 2;
   const int half_height = size.height / 2;
   const int rise = std::abs(y - half_height);
@@ -50,8 +50,9 @@ std::vector<ElementRun> RunsOfShape(const ShapedElement& shaped, Point anchor) {
     } else if (shaped.shape == ElementShape::kCross) {
       runs.push_back({y, anchor.x, anchor.x + 1});
     } else {
-      const int reach = Reach(shaped.shape, shaped.size, y);
-      runs.push_back({y, std::max(width / 2 - reach, 0), std::min(width / 2 + reach + 1, width)});
+      const int half_width = HalfWidth(shaped.shape, shaped.size, y);
+      runs.push_back(
+          {y, std::max(width / 2 - half_width, 0), std::min(width / 2 + half_width + 1, width)});
     }
   }
   return runs;

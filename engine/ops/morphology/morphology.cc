@@ -50,12 +50,12 @@ Scope FindScope(const ImageView& image, const Rect& bounds, const MorphologyOpti
   const Rect region = options.region.value_or(whole);
   // An operation has up to two filters in a row, and a mirrored border turns an element round.
   const int times = options.isolated ? 0 : 2 * options.iterations;
-  const int reach_x = times * std::max(-bounds.x, bounds.x + bounds.width - 1);
-  const int reach_y = times * std::max(-bounds.y, bounds.y + bounds.height - 1);
-  const int left = std::max(region.x - reach_x, 0);
-  const int top = std::max(region.y - reach_y, 0);
-  const int right = std::min(region.x + region.width + reach_x, whole.width);
-  const int bottom = std::min(region.y + region.height + reach_y, whole.height);
+  const int radius_x = times * std::max(-bounds.x, bounds.x + bounds.width - 1);
+  const int radius_y = times * std::max(-bounds.y, bounds.y + bounds.height - 1);
+  const int left = std::max(region.x - radius_x, 0);
+  const int top = std::max(region.y - radius_y, 0);
+  const int right = std::min(region.x + region.width + radius_x, whole.width);
+  const int bottom = std::min(region.y + region.height + radius_y, whole.height);
   return {image.Crop({left, top, right - left, bottom - top}),
           {region.x - left, region.y - top, region.width, region.height}};
 }

@@ -35,7 +35,7 @@ struct PlacedStep {
   Size extra;
   Address probes;
   int probe_count = 0;
-  Rect reach;  // The bounds of the probes, in elements.
+  Rect footprint;  // The bounds of the probes, in elements.
 };
 
 PlacedStep Place(PlanBuilder& plan, const ProbeStep& step, std::optional<Rect> bounds,
@@ -58,12 +58,12 @@ PlacedStep Place(PlanBuilder& plan, const ProbeStep& step, std::optional<Rect> b
 
 // It is a whole number of blocks wide, so that blocks and frame never store into the same word.
 Interior FindInterior(const MorphologySource& source, const MorphologyTarget& target,
-                      const Rect& reach, int block_width) {
-  const Point first = {source.left + reach.x, source.top + reach.y};
+                      const Rect& footprint, int block_width) {
+  const Point first = {source.left + footprint.x, source.top + footprint.y};
   const int left = Narrow(RoundUp(std::max(-first.x, 0), block_width));
   const int top = std::max(-first.y, 0);
-  const int right = std::min(source.width - first.x - reach.width + 1, target.width);
-  const int bottom = std::min(source.height - first.y - reach.height + 1, target.height);
+  const int right = std::min(source.width - first.x - footprint.width + 1, target.width);
+  const int bottom = std::min(source.height - first.y - footprint.height + 1, target.height);
   const int width = (right - left) / block_width * block_width;
   return width > 0 && bottom > top ? Interior{left, top, width, bottom - top} : Interior{};
 }
@@ -127,7 +127,8 @@ class ProbesPass {
       } else {
         task.at.source = image.address;
         task.source = DescribeSource(image, output.window, *step.bounds, border_);
-        task.interior = FindInterior(task.source, task.target, step.reach, tiles_.block_width());
+        task.interior =
+            FindInterior(task.source, task.target, step.footprint, tiles_.block_width());
       }
       AddTask(plan_, task, tiles_, tiles_.rows);
       (step.collects ? result : level) = target;
@@ -154,7 +155,7 @@ Pass MakeSmallPass(PlanBuilder& plan, const TensorSpec& image, const Rect& bound
                    const Outside& outside) {
   const Tiles tiles(image.type);
   const Address border_value = PlaceBorderValue(plan, image.type, outside.value);
-  const Rect reach = {0, 0, Narrow((bounds.width - 1) * image.channels() + 1), bounds.height};
+  const Rect footprint = {0, 0, Narrow((bounds.width - 1) * image.channels() + 1), bounds.height};
   return [=, &plan](const ImageView& source, const PassOutput& output) {
     DeviceTensor result =
         plan.NewTensor(Resized(source.spec, output.window.width, output.window.height));
@@ -165,7 +166,7 @@ Pass MakeSmallPass(PlanBuilder& plan, const TensorSpec& image, const Rect& bound
                .border_value = border_value},
         .source = DescribeSource(source, output.window, bounds, outside.border),
         .target = DescribeTarget(result, output)};
-    task.interior = FindInterior(task.source, task.target, reach, tiles.block_width());
+    task.interior = FindInterior(task.source, task.target, footprint, tiles.block_width());
     plan.StartLaunch(tiles.SmallKernel(bounds.width, is_round));
     AddTask(plan, task, tiles, tiles.small_rows);
     return result;

@@ -46,7 +46,7 @@ struct Correlations {
   Address weighted_sums;  // Only from transforms.
   int pitch = 0;
   // Only from transforms, and for sums that are not exact.
-  FourierGrid grid{};
+  FftGrid grid{};
   Address largest;
 };
 

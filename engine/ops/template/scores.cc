@@ -5,8 +5,8 @@
 #include "engine/core/arithmetic.h"
 #include "engine/ops/integral/tables.h"
 #include "engine/ops/template/direct.h"
-#include "engine/ops/template/fourier.h"
-#include "engine/ops/template/spreads.h"
+#include "engine/ops/template/fft.h"
+#include "engine/ops/template/variances.h"
 
 namespace ocula::engine::templates {
 namespace {
@@ -24,7 +24,7 @@ ProgramSpec ScoringProgram(const DeviceTraits& device, bool is_exact, bool is_di
                                "template/exact_scores.cl"});
   } else {
     files.insert(files.end(), {"template/moments.cl", "template/lanes_four.cl",
-                               "template/spread_planes.cl", "template/real_scores.cl"});
+                               "template/variance_planes.cl", "template/real_scores.cl"});
   }
   return ProgramOf(device, std::move(files), kGroupSize, {Define("GROUP_COLUMNS", kGroupColumns)});
 }
@@ -63,23 +63,22 @@ class ScorePlanner {
 
   ScoreMap Run() {
     Profile();
-    std::optional<FourierPlanner> fourier;
-    if (!is_direct_) fourier.emplace(plan_, inputs_, inputs_.is_exact() ? Address() : profile_);
-    const int band_rows = BandRows(fourier ? fourier->tile_rows() : 1);
+    std::optional<FftPlanner> fft;
+    if (!is_direct_) fft.emplace(plan_, inputs_, inputs_.is_exact() ? Address() : profile_);
+    const int band_rows = BandRows(fft ? fft->tile_rows() : 1);
     const int rows = map_.scores.height();
     // Under a mask, the windows' own sums are correlations too.
     const WindowSums correlated =
         inputs_.mask ? WindowSums{centres(), needs_squares()} : WindowSums{};
     for (int first_row = 0; first_row < rows; first_row += band_rows) {
       const Inputs band = inputs_.Band(first_row, std::min(band_rows, rows - first_row));
-      ScoresTask task =
-          TaskOf(band, first_row,
-                 fourier ? fourier->Plan(band, correlated) : PlanDirect(plan_, band, correlated));
+      ScoresTask task = TaskOf(
+          band, first_row, fft ? fft->Plan(band, correlated) : PlanDirect(plan_, band, correlated));
       if (!inputs_.is_exact()) {
-        const WindowSpreads spreads = PlanSpreads(plan_, band, centres());
-        task.at.spread_means = spreads.means;
-        task.at.spread_squares = spreads.squares;
-        task.spreads = spreads.layout;
+        const WindowVariances variances = PlanVariances(plan_, band, centres());
+        task.at.variance_means = variances.means;
+        task.at.variance_squares = variances.squares;
+        task.variances = variances.layout;
       } else if (!inputs_.mask) {
         AddTables(band, task);
       }

@@ -2,7 +2,7 @@
 
 #include "engine/core/checks.h"
 #include "engine/ops/image/range.h"
-#include "engine/ops/template/fourier_grid.h"
+#include "engine/ops/template/fft_grid.h"
 #include "engine/ops/template/peaks.h"
 #include "engine/ops/template/scores.h"
 

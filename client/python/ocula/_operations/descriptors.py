@@ -19,7 +19,7 @@ Descriptors = ArrayLike | Source | None
 
 _WIDE_INTEGERS = ("uint32", "int64", "uint64")
 # Few enough to stay in the cache between narrowing and checking.
-_VALUES_IN_BLOCK = 64 << 10
+_VALUES_IN_BLOCK = 128 << 10
 
 
 def is_list_of_matrices(value: Any) -> bool:

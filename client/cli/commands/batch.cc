@@ -1,0 +1,71 @@
+#include "client/cli/commands/batch.h"
+
+#include <deque>
+#include <future>
+
+#include "client/cli/io/input_reader.h"
+#include "client/cli/io/printing.h"
+#include "client/cli/io/progress.h"
+#include "common/status.h"
+#include "ocula/files.h"
+
+namespace ocula::cli {
+namespace {
+
+constexpr int kMostJobs = 256;
+
+bool WouldFailEveryFile(const absl::Status& status) {
+  return absl::IsUnavailable(status) || absl::IsUnauthenticated(status);
+}
+
+absl::Status Finish(const absl::StatusOr<FileOutcome>& outcome) {
+  return outcome.ok() && outcome->in_order ? outcome->in_order() : outcome.status();
+}
+
+}  // namespace
+
+Option BatchArguments::AddOptionsTo(const Command& command, const std::string& name,
+                                    const std::string& help) {
+  command.Add("-j,--jobs", jobs, "How many files to work on at once");
+  return command.Add(name, inputs, help);
+}
+
+absl::Status FinishAlone(const absl::StatusOr<FileOutcome>& outcome) {
+  if (outcome.ok()) PrintReport(outcome->report);
+  return Finish(outcome);
+}
+
+absl::Status ForEachFile(const InputFiles& inputs, int jobs, const ProcessFile& process) {
+  if (jobs < 1 || jobs > kMostJobs)
+    return Invalid("--jobs is ", jobs, "; it must be from 1 to ", kMostJobs);
+  // Whole files are decoded at once on several threads, but pages in order, before their work
+  // starts.
+  using Page = std::optional<absl::StatusOr<Tensor>>;
+  const auto work_on = [&](const InputFile& file, const Page& page) -> absl::StatusOr<FileOutcome> {
+    OCULA_ASSIGN_OR_RETURN(const Tensor image, page ? *page : ReadTensorFile(file.path));
+    return Prefixed(inputs.many ? file.ToString() + ": " : "", process(file, image));
+  };
+  if (!inputs.many) return FinishAlone(work_on(inputs.files.front(), std::nullopt));
+
+  InputReader reader;
+  Progress progress(inputs.files.size(), inputs.has_pages ? "pages" : "files");
+  std::deque<std::future<absl::StatusOr<FileOutcome>>> running;
+  for (auto next = inputs.files.begin(); next != inputs.files.end() || !running.empty();) {
+    for (; next != inputs.files.end() && std::ssize(running) < jobs; ++next) {
+      running.push_back(std::async(std::launch::async, work_on, std::cref(*next),
+                                   next->page ? Page(reader.Read(*next)) : std::nullopt));
+    }
+    const absl::StatusOr<FileOutcome> outcome = running.front().get();
+    running.pop_front();
+    progress.Hide();
+    if (const absl::Status status = Finish(outcome); status.ok()) {
+      progress.Succeeded(outcome->report);
+    } else {
+      progress.Failed(status.message());
+      if (WouldFailEveryFile(status)) next = inputs.files.end();
+    }
+  }
+  return progress.Summary();
+}
+
+}  // namespace ocula::cli

@@ -1,0 +1,97 @@
+#include <algorithm>
+
+#include "client/cli/commands/flow_outputs.h"
+#include "client/cli/commands/stream_frames.h"
+#include "client/cli/io/file_readers.h"
+#include "client/cli/io/printing.h"
+#include "client/cli/options/flow.h"
+#include "common/status.h"
+#include "ocula/files.h"
+
+namespace ocula::cli {
+namespace {
+
+absl::StatusOr<FlowResultOptions> ResultOptions(const FlowArguments& arguments) {
+  FlowResultOptions result{.layout = FlowGrid{arguments.grid},
+                           .vector_type = arguments.vector_type,
+                           .confidence = !arguments.confidence.empty(),
+                           .cost = !arguments.cost.empty()};
+  if (!arguments.regions.rects.empty()) result.layout = arguments.regions;
+  if (!arguments.points.empty()) {
+    result.layout =
+        FlowPoints{*Tensor::FromVector({std::ssize(arguments.points) / 2, 2}, arguments.points)};
+  }
+  if (!arguments.points_file.empty()) {
+    OCULA_ASSIGN_OR_RETURN(Tensor points, ReadPoints(arguments.points_file));
+    result.layout = FlowPoints{std::move(points)};
+  }
+  if (!arguments.regions_file.empty()) {
+    OCULA_ASSIGN_OR_RETURN(const Tensor table, ReadRectangles(arguments.regions_file));
+    FlowRegions regions{std::vector<Rect>(table.spec().rows()), arguments.regions.speed_threshold};
+    table.CopyTo(regions.rects.data(), sizeof(Rect));
+    result.layout = std::move(regions);
+  }
+  return result;
+}
+
+absl::Status RunPair(const Client& client, const FlowArguments& arguments,
+                     const FlowResultOptions& wanted, const InputFiles& frames,
+                     FlowOutputs& outputs) {
+  if (arguments.warm_start || arguments.max_wait)
+    return Invalid("--warm_start and --max_wait need a folder, or more than two frames");
+  OCULA_ASSIGN_OR_RETURN(const Tensor first, ReadPixels(frames.files[0].path));
+  OCULA_ASSIGN_OR_RETURN(const Tensor second, ReadPixels(frames.files[1].path));
+  std::optional<Tensor> initial;
+  if (!arguments.initial_flow.empty()) {
+    OCULA_ASSIGN_OR_RETURN(initial, ReadPixels(arguments.initial_flow));
+  }
+  OCULA_ASSIGN_OR_RETURN(const FlowResult result,
+                         arguments.method == FlowMethodName::kBlock
+                             ? client.BlockFlow(first, second, arguments.block, wanted, initial)
+                             : client.Flow(first, second, arguments.farneback, wanted, initial));
+  PrintReport(result.report);
+  return outputs.Write(result, 0, 1);
+}
+
+absl::Status RunVideo(const Client& client, const FlowArguments& arguments,
+                      const FlowResultOptions& wanted, const InputFiles& frames,
+                      FlowOutputs& outputs) {
+  if (!arguments.initial_flow.empty())
+    return Invalid("--initial_flow needs two frames; a video has --warm_start");
+  FlowStreamOptions options{arguments.farneback, wanted, arguments.warm_start, arguments.max_wait};
+  if (arguments.method == FlowMethodName::kBlock) options.method = arguments.block;
+  const auto write = [&](const FrameReply& reply) -> absl::StatusOr<Report> {
+    if (!reply.result || !reply.previous_frame_id) return Report();
+    OCULA_RETURN_IF_ERROR(outputs.Write(*reply.result, *reply.previous_frame_id, reply.frame_id));
+    return reply.result->report;
+  };
+  return StreamFrames(client.OpenFlowStream(options), frames.files, AsFrame, write);
+}
+
+// They count as many, and go through a stream, unless they are just two files.
+absl::StatusOr<InputFiles> ListFrames(const std::vector<Path>& given) {
+  OCULA_ASSIGN_OR_RETURN(InputFiles frames, ListInputs(given));
+  if (frames.files.size() < 2) {
+    OCULA_RETURN_IF_ERROR(ReadTensorFile(frames.files[0].path).status());  // As for a video.
+    return Invalid(given[0].string(), " is only one frame; give two frames or a folder of more");
+  }
+  if (std::ranges::equal(frames.files, given, {}, &InputFile::path) && given.size() == 2)
+    return InputFiles{{{given[0]}, {given[1], given[1].stem()}}};
+  for (const auto& [path, name, page, index] : frames.files) {
+    if (!page && name != path.stem())
+      return Invalid("there are two frames called ", path.stem().string());
+  }
+  return frames;
+}
+
+}  // namespace
+
+absl::Status RunFlow(const Client& client, const FlowArguments& arguments) {
+  OCULA_ASSIGN_OR_RETURN(const InputFiles frames, ListFrames(arguments.frames));
+  OCULA_ASSIGN_OR_RETURN(const FlowResultOptions wanted, ResultOptions(arguments));
+  OCULA_ASSIGN_OR_RETURN(FlowOutputs outputs, FlowOutputs::Make(arguments, wanted, frames));
+  return outputs.Finish(
+      (frames.many ? RunVideo : RunPair)(client, arguments, wanted, frames, outputs));
+}
+
+}  // namespace ocula::cli

@@ -1,0 +1,142 @@
+#include "absl/strings/str_join.h"
+#include "client/cli/commands/batch.h"
+#include "client/cli/commands/commands.h"
+#include "client/cli/commands/pipeline_outputs.h"
+#include "client/cli/commands/stream_frames.h"
+#include "client/cli/io/file_readers.h"
+#include "common/file_io.h"
+#include "common/status.h"
+#include "ocula/files.h"
+
+namespace ocula::cli {
+namespace {
+
+struct PipelineArguments {
+  Path pipeline;
+  BatchArguments batch;
+  std::vector<std::string> outputs;
+  bool allow_restart = false;
+};
+
+// A pipeline with its constants, and the files for the one input that may be left.
+struct Work {
+  Pipeline pipeline;
+  std::vector<Path> inputs;
+  std::vector<Path> files_read;
+};
+
+absl::StatusOr<Tensor> ReadConstant(const Path& path) {
+  const bool is_text =
+      HasExtension(path, ".csv") || HasExtension(path, ".tsv") || HasExtension(path, ".txt");
+  if (!is_text) return ReadTensorFile(path);
+  // Whichever step takes the table refuses the wrong kind.
+  absl::StatusOr<Tensor> rectangles = ReadRectangles(path);
+  if (rectangles.ok()) return rectangles;
+  absl::StatusOr<Tensor> points = ReadPoints(path);
+  return points.ok() ? points : rectangles;
+}
+
+absl::StatusOr<Work> ReadWork(const PipelineArguments& arguments) {
+  std::vector<Path> files_read = {arguments.pipeline};
+  const auto read = [&](const Path& path) { return ReadConstant(files_read.emplace_back(path)); };
+  const auto read_beside = [&](const std::string& path) {
+    return read(arguments.pipeline.parent_path() / path);
+  };
+  OCULA_ASSIGN_OR_RETURN(const std::string json, ReadFile(arguments.pipeline));
+  OCULA_ASSIGN_OR_RETURN(Pipeline pipeline, Prefixed(arguments.pipeline.string() + ": ",
+                                                     Pipeline::FromJson(json, read_beside)));
+
+  const std::vector<std::string> names = pipeline.inputs();
+  std::vector<Path> inputs;
+  for (const Path& argument : arguments.batch.inputs) {
+    if (const auto named = SplitNamed(argument, names)) {
+      OCULA_ASSIGN_OR_RETURN(Tensor constant, read(named->second));
+      pipeline.AddConstant(named->first, std::move(constant));
+    } else {
+      inputs.push_back(argument);
+    }
+  }
+  const std::vector<std::string>& left = pipeline.inputs();
+  if (left.size() > 1) {
+    return Invalid("nothing defines ", absl::StrJoin(left, ", "),
+                   "; give all but one of them as NAME=FILE, or correct their names");
+  }
+  if (left.empty() && !inputs.empty())
+    return Invalid("the pipeline has no input left for ", inputs[0].string());
+  if (!left.empty() && inputs.empty()) return Invalid("give files or a folder for ", left[0]);
+  return Work{std::move(pipeline), std::move(inputs), std::move(files_read)};
+}
+
+absl::Status RunCalls(const Client& client, const Pipeline& pipeline, const InputFiles& inputs,
+                      int jobs, PipelineOutputs& outputs) {
+  const auto run = [&](const InputFile& file,
+                       const std::vector<NamedInput>& values) -> absl::StatusOr<FileOutcome> {
+    OCULA_ASSIGN_OR_RETURN(const PipelineResult result, client.Run(pipeline, values));
+    OCULA_RETURN_IF_ERROR(outputs.WriteFiles(file, result));
+    const auto add_rows = [&outputs, &file, result] {
+      outputs.AddRows(file, result);
+      return absl::OkStatus();
+    };
+    return FileOutcome{result.report, add_rows};
+  };
+  if (pipeline.inputs().empty()) return FinishAlone(run(inputs.files[0], {}));
+  return ForEachFile(inputs, jobs, [&](const InputFile& file, const Tensor& image) {
+    return run(file, {{pipeline.inputs()[0], image}});
+  });
+}
+
+absl::Status RunStream(const Client& client, const Pipeline& pipeline, const InputFiles& frames,
+                       bool allow_restart, PipelineOutputs& outputs) {
+  const auto as_inputs = [&](const Tensor& frame) {
+    return std::vector<NamedInput>{{pipeline.inputs()[0], frame}};
+  };
+  const auto write = [&](const PipelineReply& reply) -> absl::StatusOr<Report> {
+    if (!reply.result) return Report();
+    const InputFile& frame = frames.files.at(reply.frame_id);
+    OCULA_RETURN_IF_ERROR(outputs.WriteFiles(frame, *reply.result));
+    outputs.AddRows(frame, *reply.result);
+    return reply.result->report;
+  };
+  return StreamFrames(client.OpenStream(pipeline, {}, allow_restart), frames.files, as_inputs,
+                      write);
+}
+
+absl::Status Run(const Client& client, const PipelineArguments& arguments) {
+  OCULA_ASSIGN_OR_RETURN(const Work work, ReadWork(arguments));
+  const Pipeline& pipeline = work.pipeline;
+  // With no input, results are named after the pipeline.
+  OCULA_ASSIGN_OR_RETURN(
+      const InputFiles inputs,
+      ListInputs(work.inputs.empty() ? std::vector{arguments.pipeline} : work.inputs));
+  if (pipeline.uses_previous() && inputs.files.size() < 2) {
+    OCULA_RETURN_IF_ERROR(ReadTensorFile(inputs.files[0].path).status());  // As for a video.
+    return Invalid("the pipeline uses the previous frame, so it needs at least two frames");
+  }
+  FileClaims claims(inputs, work.files_read);
+  OCULA_ASSIGN_OR_RETURN(
+      PipelineOutputs outputs,
+      PipelineOutputs::Make(arguments.outputs, pipeline.outputs(), inputs, claims));
+  return outputs.Finish(pipeline.uses_previous()
+                            ? RunStream(client, pipeline, inputs, arguments.allow_restart, outputs)
+                            : RunCalls(client, pipeline, inputs, arguments.batch.jobs, outputs));
+}
+
+}  // namespace
+
+void DefinePipeline(const Command& command) {
+  const auto arguments = std::make_shared<PipelineArguments>();
+  command.Add("pipeline", arguments->pipeline, "A JSON file of steps").Required();
+  arguments->batch.AddOptionsTo(command, "inputs",
+                                "Files or folders for its input, and NAME=FILE for any others. "
+                                "They are the frames of a stream if it uses previous values");
+  command
+      .Add("-o,--output", arguments->outputs,
+           "A folder, or NAME=PATH for one output: a folder, a .png, .npy or .flo file with {} for "
+           "each input's name, or one .csv or .json table")
+      .Required();
+  command.AddFlag("--allow_restart", arguments->allow_restart,
+                  "If the server is lost, let a pipeline that accumulates start again");
+  command.SetAction([arguments](const Client& client) { return Run(client, *arguments); });
+}
+
+}  // namespace ocula::cli

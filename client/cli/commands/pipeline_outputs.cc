@@ -1,0 +1,111 @@
+#include "client/cli/commands/pipeline_outputs.h"
+
+#include <set>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_format.h"
+#include "absl/strings/str_join.h"
+#include "common/status.h"
+
+namespace ocula::cli {
+namespace {
+
+// A value's name may be any text, but it must stay one part of a path.
+std::string FileNameOf(const std::string& name) {
+  std::string safe;
+  for (const char c : name) {
+    if (absl::ascii_iscntrl(c) || absl::StrContains("/%{", c) || (c == '.' && safe.empty())) {
+      absl::StrAppendFormat(&safe, "%%%02X", static_cast<unsigned char>(c));
+    } else {
+      safe.push_back(c);
+    }
+  }
+  return safe;
+}
+
+}  // namespace
+
+std::optional<std::pair<std::string, Path>> SplitNamed(const std::string& argument,
+                                                       const std::vector<std::string>& names) {
+  for (const std::string& name : names) {
+    if (argument.starts_with(name + "=")) return std::pair(name, argument.substr(name.size() + 1));
+  }
+  return std::nullopt;
+}
+
+absl::StatusOr<PipelineOutputs> PipelineOutputs::Make(const std::vector<std::string>& destinations,
+                                                      const std::vector<std::string>& names,
+                                                      const InputFiles& inputs,
+                                                      FileClaims& claims) {
+  PipelineOutputs outputs;
+  std::set<std::string> others(names.begin(), names.end());
+  std::vector<Path> unnamed;
+  for (const std::string& destination : destinations) {
+    if (const auto named = SplitNamed(destination, names)) {
+      others.erase(named->first);
+      OCULA_RETURN_IF_ERROR(outputs.Add(named->first, named->second, inputs, claims));
+    } else {
+      unnamed.emplace_back(destination);
+    }
+  }
+  const size_t needed = others.empty() ? 0 : 1;
+  if (unnamed.size() != needed || (others.size() > 1 && !IsOutputFolder(unnamed[0]))) {
+    return Invalid(
+        "the outputs are ", absl::StrJoin(names, ", "),
+        "; give --output NAME=PATH for any of them, and one --output FOLDER if others are left");
+  }
+  for (const std::string& name : others) {
+    Path path = unnamed[0];
+    if (others.size() > 1) path /= FileNameOf(name) + (inputs.many ? "/" : ".*");
+    OCULA_RETURN_IF_ERROR(outputs.Add(name, path, inputs, claims));
+  }
+  return outputs;
+}
+
+absl::Status PipelineOutputs::Add(const std::string& name, const Path& path,
+                                  const InputFiles& inputs, FileClaims& claims) {
+  using enum ElementType;
+  if (!HasExtension(path, ".csv") && !HasExtension(path, ".json")) {
+    OCULA_ASSIGN_OR_RETURN(
+        OutputFiles files,
+        OutputFiles::Make(path, {".png", ".npy", ".flo", ".csv", ".json"}, inputs, claims));
+    files_.emplace_back(name, std::move(files));
+    return absl::OkStatus();
+  }
+  if (absl::StrContains(path.string(), "{}"))
+    return Invalid(path.string(), " is one table for every input, so it cannot have {} in it");
+  OCULA_RETURN_IF_ERROR(claims.Claim(path, name));
+  OCULA_ASSIGN_OR_RETURN(
+      FileTable table,
+      FileTable::Make({path}, inputs, {{"row", kInt64}, {"column", kInt64}, {"value", kFloat64}}));
+  tables_.emplace_back(name, std::move(table));
+  return absl::OkStatus();
+}
+
+absl::Status PipelineOutputs::WriteFiles(const InputFile& input,
+                                         const PipelineResult& result) const {
+  absl::Status status;
+  for (const auto& [name, files] : files_) {
+    if (const Tensor* tensor = result.Find(name)) status.Update(files.Write(input, *tensor));
+  }
+  return status;
+}
+
+void PipelineOutputs::AddRows(const InputFile& input, const PipelineResult& result) {
+  for (auto& [name, table] : tables_) {
+    const Tensor* tensor = result.Find(name);
+    if (tensor == nullptr) continue;
+    const std::vector<Table::Cell> cells = CellsOf(*tensor);
+    const int64_t columns = tensor->spec().row_elements();
+    for (int64_t i = 0; i < std::ssize(cells); ++i)
+      table.Add(input, {i / columns, i % columns, cells[i]});
+  }
+}
+
+absl::Status PipelineOutputs::Finish(const absl::Status& work) {
+  absl::Status status = work;
+  for (auto& [name, table] : tables_) status.Update(table.FinishAfter(work));
+  return status;
+}
+
+}  // namespace ocula::cli

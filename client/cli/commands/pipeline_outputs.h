@@ -1,0 +1,40 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "client/cli/io/file_table.h"
+#include "client/cli/io/output_files.h"
+#include "ocula/results.h"
+
+namespace ocula::cli {
+
+// "NAME=PATH" as a pair, if NAME is one of `names`.
+std::optional<std::pair<std::string, Path>> SplitNamed(const std::string& argument,
+                                                       const std::vector<std::string>& names);
+
+// Writes a pipeline's outputs where --output says. `inputs` must outlive it.
+class PipelineOutputs {
+ public:
+  // Each of `destinations` is NAME=PATH, or one of them is a path for all the other `names`.
+  static absl::StatusOr<PipelineOutputs> Make(const std::vector<std::string>& destinations,
+                                              const std::vector<std::string>& names,
+                                              const InputFiles& inputs, FileClaims& claims);
+
+  // Writes those that have files of their own. Thread-safe.
+  absl::Status WriteFiles(const InputFile& input, const PipelineResult& result) const;
+  // Adds to the tables, each of which covers every input. Only one thread may.
+  void AddRows(const InputFile& input, const PipelineResult& result);
+  // Ends the tables, by Table::FinishAfter().
+  absl::Status Finish(const absl::Status& work);
+
+ private:
+  absl::Status Add(const std::string& name, const Path& path, const InputFiles& inputs,
+                   FileClaims& claims);
+
+  std::vector<std::pair<std::string, OutputFiles>> files_;
+  std::vector<std::pair<std::string, FileTable>> tables_;
+};
+
+}  // namespace ocula::cli

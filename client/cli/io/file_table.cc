@@ -1,0 +1,37 @@
+#include "client/cli/io/file_table.h"
+
+#include "common/status.h"
+
+namespace ocula::cli {
+namespace {
+
+template <typename T>
+std::vector<Table::Cell> CellsAs(const Tensor& tensor) {
+  const std::vector<T> values = tensor.ToVector<T>();
+  return {values.begin(), values.end()};
+}
+
+}  // namespace
+
+std::vector<Table::Cell> CellsOf(const Tensor& tensor) {
+  if (!IsFloat(tensor.type())) return CellsAs<int64_t>(tensor);
+  return tensor.type() == ElementType::kFloat64 ? CellsAs<double>(tensor) : CellsAs<float>(tensor);
+}
+
+absl::StatusOr<FileTable> FileTable::Make(const TableOutput& output, const InputFiles& inputs,
+                                          std::vector<Table::Column> columns) {
+  if (inputs.has_pages) columns.insert(columns.begin(), {"page", ElementType::kInt32});
+  if (inputs.many) columns.insert(columns.begin(), {{"input", ElementType::kInt32}, {"file"}});
+  OCULA_ASSIGN_OR_RETURN(Table table, Table::Make(output, std::move(columns)));
+  return FileTable(std::move(table), inputs);
+}
+
+void FileTable::Add(const InputFile& file, const std::vector<Table::Cell>& row) {
+  std::vector<Table::Cell> cells;
+  if (inputs_->many) cells = {file.index, file.path.string()};
+  if (inputs_->has_pages) cells.emplace_back(file.page.value_or(0));
+  cells.insert(cells.end(), row.begin(), row.end());
+  table_.Add(cells);
+}
+
+}  // namespace ocula::cli

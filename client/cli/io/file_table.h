@@ -1,0 +1,32 @@
+#pragma once
+
+#include <vector>
+
+#include "client/cli/io/input_files.h"
+#include "client/cli/io/table.h"
+
+namespace ocula::cli {
+
+// A tensor's elements, in order, each in a type that holds it exactly.
+std::vector<Table::Cell> CellsOf(const Tensor& tensor);
+
+// One table for all of a command's inputs, which must outlive it. If they are many, each row starts
+// with its input's index and path, and then its page if any file has several. Not thread-safe.
+class FileTable {
+ public:
+  static absl::StatusOr<FileTable> Make(const TableOutput& output, const InputFiles& inputs,
+                                        std::vector<Table::Column> columns);
+
+  void Add(const InputFile& file, const std::vector<Table::Cell>& row);
+
+  // As Table's.
+  absl::Status FinishAfter(absl::Status work) { return table_.FinishAfter(std::move(work)); }
+
+ private:
+  FileTable(Table table, const InputFiles& inputs) : table_(std::move(table)), inputs_(&inputs) {}
+
+  Table table_;
+  const InputFiles* inputs_;
+};
+
+}  // namespace ocula::cli

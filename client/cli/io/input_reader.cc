@@ -1,0 +1,22 @@
+#include "client/cli/io/input_reader.h"
+
+#include "common/file_io.h"
+#include "common/status.h"
+
+namespace ocula::cli {
+
+absl::StatusOr<Tensor> InputReader::Read(const InputFile& input) {
+  if (!input.page) return ReadTensorFile(input.path);
+  const std::string failure = absl::StrCat("cannot read ", input.ToString(), ": ");
+  if (pages_ == nullptr || path_ != input.path) {
+    pages_ = nullptr;
+    path_ = input.path;
+    OCULA_ASSIGN_OR_RETURN(std::string contents, ReadFile(path_));
+    contents_ = std::make_unique<const std::string>(std::move(contents));
+    OCULA_ASSIGN_OR_RETURN(pages_, Prefixed(failure, ImagePages::Open(*contents_)));
+  }
+  return Prefixed(failure,
+                  pages_->Decode(*input.page, [](const TensorSpec&) { return absl::OkStatus(); }));
+}
+
+}  // namespace ocula::cli

@@ -1,0 +1,77 @@
+#include "engine/ops/farneback/farneback.h"
+
+#include "engine/core/arithmetic.h"
+#include "engine/core/checks.h"
+#include "engine/ops/farneback/geometry.h"
+#include "engine/ops/farneback/pyramid.h"
+#include "engine/ops/farneback/refine.h"
+
+namespace ocula::engine {
+namespace {
+
+class Farneback final : public FlowMethod {
+ public:
+  explicit Farneback(const FlowOptions& options) : options_(options) {}
+
+  absl::Status CheckOptions(const FlowResultOptions& result) const override {
+    if (result.cost) return Invalid("result.cost is for block matching; ask for result.confidence");
+    if (result.confidence && options_.iterations == 0) {
+      return Invalid("options.iterations is 0; result.confidence needs at least 1");
+    }
+    if (const bool inside = options_.pyr_scale > 0 && options_.pyr_scale < 1; !inside) {
+      return Invalid("options.pyr_scale is ", options_.pyr_scale,
+                     "; it must be above 0 and below 1");
+    }
+    if (options_.fast_pyramids && options_.pyr_scale != 0.5) {
+      return Invalid("options.pyr_scale is ", options_.pyr_scale,
+                     "; with options.fast_pyramids it must be 0.5");
+    }
+    if (options_.levels < 0)
+      return Invalid("options.levels is ", options_.levels, "; it must be 0 or more");
+    OCULA_RETURN_IF_ERROR(
+        CheckRange("options.win_size", options_.win_size, 1, 2 * kMaxWindowRadius + 1));
+    OCULA_RETURN_IF_ERROR(CheckRange("options.iterations", options_.iterations, 0, 100));
+    OCULA_RETURN_IF_ERROR(CheckRange("options.poly_n", options_.poly_n, 1, 9));
+    if (options_.poly_sigma != 0) {
+      OCULA_RETURN_IF_ERROR(CheckRange("options.poly_sigma", options_.poly_sigma, 0.1, 100));
+    }
+    return CheckRange("options.intensity_scale", options_.intensity_scale.value_or(1), 1e-9, 1e9);
+  }
+
+  absl::Status CheckFrame(const PlanBuilder& plan, absl::string_view field,
+                          const TensorSpec& frame) const override {
+    OCULA_RETURN_IF_ERROR(CheckVideoFrame(
+        plan, field, frame, {ElementType::kUint8, ElementType::kUint16, ElementType::kFloat32}));
+    const Size size = {Narrow(frame.columns()), Narrow(frame.rows())};
+    if (std::ssize(PyramidLayers(size, options_)) <= kMaxFlowLevels + 1) return absl::OkStatus();
+    return Invalid("options.levels is ", options_.levels, "; with options.pyr_scale ",
+                   options_.pyr_scale, " and this frame size it must be at most ", kMaxFlowLevels);
+  }
+
+  std::optional<double> intensity_scale() const override { return options_.intensity_scale; }
+  ChannelOrder channel_order() const override { return options_.channel_order; }
+
+  FieldLayout LayoutFor(Size frame) const override { return {frame}; }
+
+  std::vector<PreparedFrame> Prepare(PlanBuilder& plan,
+                                     const std::vector<DeviceTensor>& frames) const override {
+    return PlanExpansions(plan, frames, options_);
+  }
+
+  FlowField Compare(PlanBuilder& plan, Size frame, const PreparedFrame& first,
+                    const PreparedFrame& second, const std::optional<DeviceTensor>& initial,
+                    Address scale, bool with_confidence) const override {
+    return PlanRefinement(plan, frame, first, second, initial, scale, options_, with_confidence);
+  }
+
+ private:
+  const FlowOptions options_;
+};
+
+}  // namespace
+
+std::shared_ptr<const FlowMethod> MakeFlowMethod(const FlowOptions& options) {
+  return std::make_shared<Farneback>(options);
+}
+
+}  // namespace ocula::engine

@@ -74,12 +74,14 @@ void DeviceWorker::Supervise() {
     return stats_.state == DeviceState::kStopped;
   };
   absl::Status cause = ServeUntilFailure();
+  int64_t reported_failures = 0;  // Interrupt() reports those of a ready device.
   for (int attempts = 0;; ++attempts) {
     absl::ReleasableMutexLock lock(&mutex_);
     if (is_stopped()) return;
     const bool has_worked = has_worked_;
     const bool passed_checks = std::exchange(has_warmed_up_, false);
     if (passed_checks) attempts = 0;
+    const bool is_reported = std::exchange(reported_failures, stats_.failures) != stats_.failures;
     // A device that has worked, and is now lost, says nothing against its kernels.
     const bool falls_back =
         !passed_checks && (!has_worked || absl::IsInternal(cause)) && device_->DropVendorKernels();
@@ -92,7 +94,7 @@ void DeviceWorker::Supervise() {
     if (falls_back) {
       observer_.OnWarning(
           absl::StrCat(description.name, " will use portable kernels, since ", cause.message()));
-    } else if (!passed_checks) {
+    } else if (!is_reported || (gives_up && !passed_checks)) {
       observer_.OnDeviceState(description, cause);
     }
     if (gives_up) return;

@@ -12,7 +12,8 @@ import numpy as np
 from bench import npp, peers
 from bench.peers import OPENCV_CPU, OPENCV_OPENCL
 from bench.workload import QUEUED_RUNS, SIZE_4K, Row, Workload, frames
-from ocula._operations.morphology import Operation, morphology
+from ocula._operations.morphology import morphology
+from ocula._operations.options import MorphologyOperation
 from ocula._results import Array
 
 _OPENCV_OPERATIONS = {"erode": cv2.MORPH_ERODE, "tophat": cv2.MORPH_TOPHAT}
@@ -32,7 +33,10 @@ def _colour() -> Array:
 
 
 def _filter(
-    shape: int, side: int, make_image: Callable[[], Array] = _grey, operation: Operation = "erode"
+    shape: int,
+    side: int,
+    make_image: Callable[[], Array] = _grey,
+    operation: MorphologyOperation = "erode",
 ) -> Workload:
     image = make_image()
     mask = cv2.getStructuringElement(shape, (side, side))

@@ -73,7 +73,7 @@ absl::StatusOr<DetectResult> Client::Detect(const Input& image, const Cascade& c
   const auto call = [&](bool sends_cascade) {
     const wire::ZeroCopy<v1::DetectRequest> request;
     WriteInput(image, request, *request->mutable_image());
-    WriteOptions(options, *request->mutable_options());
+    WriteOptions(options, request, *request->mutable_options());
     if (sends_cascade) {
       wire::WriteCascade(cascade.model(), *request->mutable_cascade());
     } else {

@@ -22,7 +22,7 @@ absl::StatusOr<FlowResult> CallFlow(const Channel& channel, const char* method,
   WriteInput(first, request, *request->mutable_first());
   WriteInput(second, request, *request->mutable_second());
   if (initial_flow) request.Attach(*initial_flow, *request->mutable_initial_flow());
-  WriteOptions(options, *request->mutable_options());
+  WriteOptions(options, request, *request->mutable_options());
   WriteOptions(result, request, *request->mutable_result());
   OCULA_ASSIGN_OR_RETURN(const auto reply, Call<Response>(channel, method, request, timeout));
   return ReadFlowResult(reply->report(), reply->result(), reply);

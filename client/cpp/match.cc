@@ -45,7 +45,7 @@ absl::StatusOr<wire::ZeroCopy<v1::MatchRequest>> MakeRequest(const Input& query,
   for (const Tensor& image : train.images()) request.Attach(image, *request->add_train());
   NarrowDescriptors(request, options.norm);
   request->set_collection(train.collection().value_or(""));
-  WriteOptions(options, *request->mutable_options());
+  WriteOptions(options, request, *request->mutable_options());
   for (const ImageRange range : filter.include) WriteRange(range, *request->add_include());
   for (const ImageRange range : filter.exclude) WriteRange(range, *request->add_exclude());
   for (const auto& [image, mask] : filter.masks) {

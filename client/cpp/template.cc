@@ -13,7 +13,7 @@ absl::StatusOr<TemplateResult> Client::MatchTemplate(const Input& image, const I
   WriteInput(image, request, *request->mutable_image());
   WriteInput(pattern, request, *request->mutable_template_());
   if (mask) WriteInput(*mask, request, *request->mutable_mask());
-  WriteOptions(options, *request->mutable_options());
+  WriteOptions(options, request, *request->mutable_options());
   OCULA_ASSIGN_OR_RETURN(const auto reply, Call<v1::MatchTemplateResponse>(
                                                *channel_, "MatchTemplate", request, timeout_));
   TemplateResult result{wire::ReadReport(reply->report())};

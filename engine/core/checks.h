@@ -4,6 +4,7 @@
 
 #include <initializer_list>
 
+#include "common/option_ranges.h"
 #include "common/status.h"
 #include "engine/core/plan_builder.h"
 #include "ocula/geometry.h"

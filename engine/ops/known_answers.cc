@@ -195,9 +195,8 @@ KnownAnswer GreyCheck() {
 KnownAnswer ImageStepCheck() {
   const Tensor ramp = Image<uint8_t>(kWidth, kHeight, [](int x, int y) { return x / 2 + y; });
   const auto planner = [ramp](PlanBuilder& plan) {
-    const absl::StatusOr<DeviceTensor> mask = PlanThreshold(plan, plan.Upload(ramp), 99, false);
-    if (mask.ok()) plan.Download(*mask);
-    return mask.status();
+    plan.Download(PlanThreshold(plan, plan.Upload(ramp), 99, false));
+    return absl::OkStatus();
   };
   return {"image step", planner, [](const std::vector<Tensor>& results) {
             return results[0].ToVector<int>() == Grid<int>(kWidth, kHeight, [](int x, int y) {

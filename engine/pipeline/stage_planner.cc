@@ -49,6 +49,7 @@ class StagePlanner {
       operands.push_back(ValueFor(use));
       if (!operands.back() && use.slot && !use.is_optional) return absl::OkStatus();
     }
+    if (node.step.check) OCULA_RETURN_IF_ERROR(node.step.check(plan_, operands));
     OCULA_ASSIGN_OR_RETURN(Values results, node.step.plan_scaled ? PlanScaled(node, operands)
                                                                  : node.step.plan(plan_, operands));
     auto next = results.begin();

@@ -50,6 +50,7 @@ struct Value {
 };
 
 using Values = std::vector<Value>;
+using Operands = std::span<const Value>;
 
 // The values of a step that depends on the range of its pixels, and the scale that it used.
 struct ScaledValues {
@@ -99,20 +100,31 @@ struct Step {
   // result `plan` gets in place of both. A stream then does it once for each frame instead of
   // twice.
   std::function<absl::StatusOr<Value>(PlanBuilder&, const Value&)> prepare;
+
+  // Optional. Checks each operand and option by itself, before the step plans.
+  std::function<absl::Status(const PlanBuilder&, Operands)> check;
 };
 
-// A step that makes one result, `image`, of one operand: plan(builder, tensor, options).
+// A step that makes one result, `image`, of its operands: plan(builder, values).
+template <typename PlanImage>
+Step ImageStep(std::vector<Operand> operands, PlanImage plan) {
+  return {.operands = std::move(operands),
+          .results = {{"image"}},
+          .plan = [plan = std::move(plan)](PlanBuilder& builder,
+                                           Operands values) -> absl::StatusOr<Values> {
+            absl::StatusOr<Value> image = plan(builder, values);
+            if (!image.ok()) return image.status();
+            return Values{*std::move(image)};
+          }};
+}
+
+// The same of one operand: plan(builder, tensor, options).
 template <typename PlanImage, typename Options>
 Step ImageStep(Operand operand, PlanImage plan, Options options) {
-  return {
-      .operands = {std::move(operand)},
-      .results = {{"image"}},
-      .plan = [plan, options = std::move(options)](
-                  PlanBuilder& builder, std::span<const Value> values) -> absl::StatusOr<Values> {
-        absl::StatusOr<DeviceTensor> image = plan(builder, values[0].tensor(), options);
-        if (!image.ok()) return image.status();
-        return Values{*image};
-      }};
+  return ImageStep({std::move(operand)},
+                   [plan, options = std::move(options)](PlanBuilder& builder, Operands values) {
+                     return plan(builder, values[0].tensor(), options);
+                   });
 }
 
 }  // namespace ocula::engine

@@ -23,14 +23,7 @@ void MatchList::Add(int query, int image, int row, float distance) {
 
 absl::Status CheckMatchOptions(const MatchOptions& options) {
   const int k = options.k.value_or(1);
-  OCULA_RETURN_IF_ERROR(CheckRange("options.k", k, 1, kMaxK));
-  if (options.radius && (std::isnan(*options.radius) || *options.radius < 0)) {
-    return Invalid("options.radius is ", *options.radius, "; it must be at least 0");
-  }
-  if (const double ratio = options.ratio.value_or(1);
-      std::isnan(ratio) || ratio <= 0 || ratio > 1) {
-    return Invalid("options.ratio is ", ratio, "; it must be above 0 and at most 1");
-  }
+  OCULA_RETURN_IF_ERROR(CheckRanges(options, "options."));
   if (options.ratio_across_images && !options.ratio) {
     return Invalid("options.ratio_across_images is set without options.ratio");
   }

@@ -1,7 +1,6 @@
 #include "common/wire/cascade.h"
 
 #include "absl/strings/escaping.h"
-#include "common/wire/enum.h"
 #include "engine/ops/cascade/step.h"
 #include "server/convert/conversions.h"
 
@@ -41,20 +40,10 @@ absl::StatusOr<CascadeCache::Entry> CascadeOf(const v1::DetectRequest& request,
   return Invalid("cascade and cascade_hash are both unset; one is required");
 }
 
-absl::StatusOr<DetectOptions> ReadOptions(const v1::DetectOptions& message) {
-  DetectOptions options{.min_size = {message.min_size().width(), message.min_size().height()},
-                        .max_size = {message.max_size().width(), message.max_size().height()}};
-  if (message.has_scale_factor()) options.scale_factor = message.scale_factor();
-  if (message.has_min_neighbors()) options.min_neighbors = message.min_neighbors();
-  OCULA_RETURN_IF_ERROR(
-      wire::ReadEnum(message.channel_order(), "options.channel_order", options.channel_order));
-  return options;
-}
-
 absl::StatusOr<engine::Step> ReadDetectStep(const v1::DetectRequest& request,
                                             const Sources& sources) {
   OCULA_ASSIGN_OR_RETURN(engine::Operand image, sources.Operand(request.image(), "image"));
-  OCULA_ASSIGN_OR_RETURN(const DetectOptions options, ReadOptions(request.options()));
+  OCULA_ASSIGN_OR_RETURN(const auto options, sources.Read<DetectOptions>(request.options()));
   OCULA_ASSIGN_OR_RETURN(const CascadeCache::Entry cascade,
                          CascadeOf(request, *sources.services().cascades));
   return engine::DetectStep(std::move(image), cascade, options);

@@ -1,150 +1,282 @@
-// The steps that join operations.
+// The steps that join operations, from their declarations.
+#include <cmath>
+
+#include "common/option_ranges.h"
 #include "common/wire/enum.h"
 #include "common/wire/geometry.h"
 #include "engine/core/checks.h"
-#include "engine/ops/grey/grey.h"
-#include "engine/ops/image/local_threshold.h"
-#include "engine/ops/image/pointwise.h"
-#include "engine/ops/image/resize.h"
-#include "engine/ops/image/threshold.h"
+#include "engine/ops/steps.h"
 #include "ocula/v1/image_steps.pb.h"
 #include "server/convert/conversions.h"
 
 namespace ocula::server {
 namespace {
 
-using engine::Arithmetic;
-using engine::DeviceTensor;
+using engine::Operands;
 using engine::PlanBuilder;
-using Operands = std::span<const engine::Value>;
 
-// The step that applies `plan` to the message's image.
-template <typename Message, typename PlanImage, typename Options>
-absl::StatusOr<engine::Step> StepOnImage(const Message& message, const Sources& sources,
-                                         PlanImage plan, Options options) {
-  OCULA_ASSIGN_OR_RETURN(engine::Operand image, sources.Operand(message.image(), "image"));
-  return engine::ImageStep(std::move(image), plan, std::move(options));
-}
-
-absl::StatusOr<engine::Values> AsValues(const absl::StatusOr<DeviceTensor>& result) {
-  if (!result.ok()) return result.status();
-  return engine::Values{*result};
-}
-
-absl::StatusOr<DeviceTensor> PlanCheckedGrey(PlanBuilder& plan, const DeviceTensor& image,
-                                             ChannelOrder order) {
-  OCULA_RETURN_IF_ERROR(engine::CheckImage(
-      plan, "image", image.spec, {ElementType::kUint8, ElementType::kUint16, ElementType::kFloat32},
-      {1, 3, 4}));
-  return engine::PlanGrey(plan, image, order);
-}
+// generated: step_readers
 
 absl::StatusOr<engine::Step> ReadGrey(const v1::GreyStep& message, const Sources& sources) {
-  ChannelOrder order = ChannelOrder::kBgr;
-  OCULA_RETURN_IF_ERROR(wire::ReadEnum(message.channel_order(), "channel_order", order));
+  const wire::Reading reading = sources.Reading("");
+  engine::GreyOptions options;
+  OCULA_RETURN_IF_ERROR(
+      ReadEnum(message.channel_order(), reading.Name("channel_order"), options.channel_order));
   OCULA_ASSIGN_OR_RETURN(engine::Operand image, sources.Operand(message.image(), "image"));
-  const auto plan_grey = [order](PlanBuilder& plan, Operands images) {
-    absl::StatusOr<engine::Values> grey =
-        AsValues(PlanCheckedGrey(plan, images[0].tensor(), order));
-    if (grey.ok()) grey->front().reduction = images[0].reduction;
-    return grey;
+  OCULA_ASSIGN_OR_RETURN(engine::Step step, engine::GreyStep(std::move(image), options));
+  step.check = [](const PlanBuilder& plan, Operands values) {
+    OCULA_RETURN_IF_ERROR(
+        CheckImage(plan, "image", values[0].spec,
+                   {ElementType::kUint8, ElementType::kUint16, ElementType::kFloat32}, {1, 3, 4}));
+    return absl::OkStatus();
   };
-  return engine::Step{{std::move(image)}, {{"image"}}, plan_grey};
+  return step;
 }
 
 absl::StatusOr<engine::Step> ReadConvert(const v1::ConvertStep& message, const Sources& sources) {
-  engine::ConvertOptions options{.offset = message.offset()};
+  const wire::Reading reading = sources.Reading("");
+  engine::ConvertOptions options;
+  OCULA_RETURN_IF_ERROR(ReadEnum(message.type(), reading.Name("type"), options.type));
   if (message.has_scale()) options.scale = message.scale();
-  OCULA_RETURN_IF_ERROR(wire::ReadEnum(message.type(), "type", options.type));
-  return StepOnImage(message, sources, engine::PlanConvert, options);
+  options.offset = message.offset();
+  OCULA_ASSIGN_OR_RETURN(engine::Operand image, sources.Operand(message.image(), "image"));
+  OCULA_ASSIGN_OR_RETURN(engine::Step step, engine::ConvertStep(std::move(image), options));
+  step.check = [options](const PlanBuilder& plan, Operands values) {
+    OCULA_RETURN_IF_ERROR(CheckImage(
+        plan, "image", values[0].spec,
+        {ElementType::kUint8, ElementType::kInt8, ElementType::kUint16, ElementType::kInt16,
+         ElementType::kInt32, ElementType::kFloat16, ElementType::kFloat32, ElementType::kFloat64},
+        {1, 2, 3, 4}));
+    if (options.type)
+      OCULA_RETURN_IF_ERROR(CheckField(
+          "", "type", *options.type,
+          "one of uint8, int8, uint16, int16, int32, float16, float32, float64", [](auto value) {
+            return IsOneOf(value, {ElementType::kUint8, ElementType::kInt8, ElementType::kUint16,
+                                   ElementType::kInt16, ElementType::kInt32, ElementType::kFloat16,
+                                   ElementType::kFloat32, ElementType::kFloat64});
+          }));
+    OCULA_RETURN_IF_ERROR(CheckField("", "scale", options.scale, "finite",
+                                     [](auto value) { return std::isfinite(value); }));
+    OCULA_RETURN_IF_ERROR(CheckField("", "offset", options.offset, "finite",
+                                     [](auto value) { return std::isfinite(value); }));
+    return absl::OkStatus();
+  };
+  return step;
 }
 
 absl::StatusOr<engine::Step> ReadCrop(const v1::CropStep& message, const Sources& sources) {
-  if (!message.has_region()) return Invalid("region is required");
-  return StepOnImage(message, sources, engine::PlanCrop, wire::ReadRect(message.region()));
+  const wire::Reading reading = sources.Reading("");
+  engine::CropOptions options;
+  if (!message.has_region()) return Invalid(reading.Name("region"), " is required");
+  if (message.has_region()) options.region = FromWire(message.region());
+  OCULA_ASSIGN_OR_RETURN(engine::Operand image, sources.Operand(message.image(), "image"));
+  OCULA_ASSIGN_OR_RETURN(engine::Step step, engine::CropStep(std::move(image), options));
+  step.check = [](const PlanBuilder& plan, Operands values) {
+    OCULA_RETURN_IF_ERROR(
+        CheckImage(plan, "image", values[0].spec, {values[0].spec.type}, {1, 2, 3, 4}));
+    return absl::OkStatus();
+  };
+  return step;
 }
 
 absl::StatusOr<engine::Step> ReadResize(const v1::ResizeStep& message, const Sources& sources) {
-  if (!message.has_size() && !message.has_scale()) return Invalid("size or scale is required");
-  engine::ResizeOptions options{message.scale()};
-  if (message.has_size()) options.target = Size{message.size().width(), message.size().height()};
+  const wire::Reading reading = sources.Reading("");
+  engine::ResizeOptions options;
+  if (!message.has_size() && !message.has_scale())
+    return Invalid(reading.Name("size or scale"), " is required");
+  if (message.has_size()) options.target.emplace<Size>() = FromWire(message.size());
+  if (message.has_scale()) options.target.emplace<double>() = message.scale();
   OCULA_RETURN_IF_ERROR(
-      wire::ReadEnum(message.interpolation(), "interpolation", options.interpolation));
+      ReadEnum(message.interpolation(), reading.Name("interpolation"), options.interpolation));
   OCULA_ASSIGN_OR_RETURN(engine::Operand image, sources.Operand(message.image(), "image"));
-  const auto plan_resize = [options](PlanBuilder& plan, Operands images) {
-    engine::ResizeOptions rest = options;
-    if (double* scale = std::get_if<double>(&rest.target)) *scale *= images[0].reduction;
-    return AsValues(PlanResize(plan, images[0].tensor(), rest));
+  OCULA_ASSIGN_OR_RETURN(engine::Step step, engine::ResizeStep(std::move(image), options));
+  step.check = [options](const PlanBuilder& plan, Operands values) {
+    OCULA_RETURN_IF_ERROR(CheckImage(
+        plan, "image", values[0].spec,
+        {ElementType::kUint8, ElementType::kUint16, ElementType::kInt16, ElementType::kFloat32},
+        {1, 2, 3, 4}));
+    if (const auto* chosen = std::get_if<Size>(&options.target))
+      OCULA_RETURN_IF_ERROR(CheckField("", "size", *chosen, "from 1 to 65535",
+                                       [](auto value) { return value >= 1 && value <= 65535; }));
+    if (const auto* chosen = std::get_if<double>(&options.target))
+      OCULA_RETURN_IF_ERROR(CheckField("", "scale", *chosen, "finite",
+                                       [](auto value) { return std::isfinite(value); }));
+    return absl::OkStatus();
   };
-  return engine::Step{{std::move(image)}, {{"image"}}, plan_resize};
+  return step;
 }
 
-template <Arithmetic kOperation>
-absl::StatusOr<engine::Step> ReadArithmetic(const v1::ArithmeticStep& message,
+absl::StatusOr<engine::Step> ReadDifference(const v1::ArithmeticStep& message,
                                             const Sources& sources) {
   OCULA_ASSIGN_OR_RETURN(engine::Operand first, sources.Operand(message.first(), "first"));
   OCULA_ASSIGN_OR_RETURN(engine::Operand second, sources.Operand(message.second(), "second"));
-  return engine::Step{
-      {std::move(first), std::move(second)}, {{"image"}}, [](PlanBuilder& plan, Operands images) {
-        return AsValues(PlanArithmetic(plan, images[0].tensor(), images[1].tensor(), kOperation));
-      }};
+  OCULA_ASSIGN_OR_RETURN(engine::Step step,
+                         engine::DifferenceStep(std::move(first), std::move(second)));
+  step.check = [](const PlanBuilder& plan, Operands values) {
+    OCULA_RETURN_IF_ERROR(CheckImage(
+        plan, "first", values[0].spec,
+        {ElementType::kUint8, ElementType::kUint16, ElementType::kInt16, ElementType::kFloat32},
+        {1, 2, 3, 4}));
+    OCULA_RETURN_IF_ERROR(CheckImage(
+        plan, "second", values[1].spec,
+        {ElementType::kUint8, ElementType::kUint16, ElementType::kInt16, ElementType::kFloat32},
+        {1, 2, 3, 4}));
+    return absl::OkStatus();
+  };
+  return step;
+}
+
+absl::StatusOr<engine::Step> ReadAbsoluteDifference(const v1::ArithmeticStep& message,
+                                                    const Sources& sources) {
+  OCULA_ASSIGN_OR_RETURN(engine::Operand first, sources.Operand(message.first(), "first"));
+  OCULA_ASSIGN_OR_RETURN(engine::Operand second, sources.Operand(message.second(), "second"));
+  OCULA_ASSIGN_OR_RETURN(engine::Step step,
+                         engine::AbsoluteDifferenceStep(std::move(first), std::move(second)));
+  step.check = [](const PlanBuilder& plan, Operands values) {
+    OCULA_RETURN_IF_ERROR(CheckImage(
+        plan, "first", values[0].spec,
+        {ElementType::kUint8, ElementType::kUint16, ElementType::kInt16, ElementType::kFloat32},
+        {1, 2, 3, 4}));
+    OCULA_RETURN_IF_ERROR(CheckImage(
+        plan, "second", values[1].spec,
+        {ElementType::kUint8, ElementType::kUint16, ElementType::kInt16, ElementType::kFloat32},
+        {1, 2, 3, 4}));
+    return absl::OkStatus();
+  };
+  return step;
+}
+
+absl::StatusOr<engine::Step> ReadMinimum(const v1::ArithmeticStep& message,
+                                         const Sources& sources) {
+  OCULA_ASSIGN_OR_RETURN(engine::Operand first, sources.Operand(message.first(), "first"));
+  OCULA_ASSIGN_OR_RETURN(engine::Operand second, sources.Operand(message.second(), "second"));
+  OCULA_ASSIGN_OR_RETURN(engine::Step step,
+                         engine::MinimumStep(std::move(first), std::move(second)));
+  step.check = [](const PlanBuilder& plan, Operands values) {
+    OCULA_RETURN_IF_ERROR(CheckImage(
+        plan, "first", values[0].spec,
+        {ElementType::kUint8, ElementType::kUint16, ElementType::kInt16, ElementType::kFloat32},
+        {1, 2, 3, 4}));
+    OCULA_RETURN_IF_ERROR(CheckImage(
+        plan, "second", values[1].spec,
+        {ElementType::kUint8, ElementType::kUint16, ElementType::kInt16, ElementType::kFloat32},
+        {1, 2, 3, 4}));
+    return absl::OkStatus();
+  };
+  return step;
+}
+
+absl::StatusOr<engine::Step> ReadMaximum(const v1::ArithmeticStep& message,
+                                         const Sources& sources) {
+  OCULA_ASSIGN_OR_RETURN(engine::Operand first, sources.Operand(message.first(), "first"));
+  OCULA_ASSIGN_OR_RETURN(engine::Operand second, sources.Operand(message.second(), "second"));
+  OCULA_ASSIGN_OR_RETURN(engine::Step step,
+                         engine::MaximumStep(std::move(first), std::move(second)));
+  step.check = [](const PlanBuilder& plan, Operands values) {
+    OCULA_RETURN_IF_ERROR(CheckImage(
+        plan, "first", values[0].spec,
+        {ElementType::kUint8, ElementType::kUint16, ElementType::kInt16, ElementType::kFloat32},
+        {1, 2, 3, 4}));
+    OCULA_RETURN_IF_ERROR(CheckImage(
+        plan, "second", values[1].spec,
+        {ElementType::kUint8, ElementType::kUint16, ElementType::kInt16, ElementType::kFloat32},
+        {1, 2, 3, 4}));
+    return absl::OkStatus();
+  };
+  return step;
 }
 
 absl::StatusOr<engine::Step> ReadMagnitude(const v1::MagnitudeStep& message,
                                            const Sources& sources) {
   OCULA_ASSIGN_OR_RETURN(engine::Operand flow, sources.Operand(message.flow(), "flow"));
-  return engine::Step{{std::move(flow)}, {{"image"}}, [](PlanBuilder& plan, Operands flows) {
-                        return AsValues(PlanMagnitude(plan, flows[0].tensor()));
-                      }};
+  OCULA_ASSIGN_OR_RETURN(engine::Step step, engine::MagnitudeStep(std::move(flow)));
+  step.check = [](const PlanBuilder& plan, Operands values) {
+    OCULA_RETURN_IF_ERROR(
+        CheckImage(plan, "flow", values[0].spec,
+                   {ElementType::kFloat32, ElementType::kFloat16, ElementType::kInt16}, {2}));
+    return absl::OkStatus();
+  };
+  return step;
 }
 
 absl::StatusOr<engine::Step> ReadThreshold(const v1::ThresholdStep& message,
                                            const Sources& sources) {
-  if (!message.has_level() && !message.otsu())
-    return Invalid("level is required, unless otsu is true");
-  const bool invert = message.invert();
-  if (message.has_level()) {
-    const auto plan_mask = [invert](PlanBuilder& plan, const DeviceTensor& image, double level) {
-      return PlanThreshold(plan, image, level, invert);
-    };
-    return StepOnImage(message, sources, plan_mask, message.level());
-  }
-  const auto plan_otsu = [invert](PlanBuilder& plan,
-                                  Operands images) -> absl::StatusOr<engine::Values> {
-    OCULA_ASSIGN_OR_RETURN(const engine::OtsuResult result,
-                           PlanOtsu(plan, images[0].tensor(), invert));
-    return engine::Values{result.mask, result.level};
-  };
+  const wire::Reading reading = sources.Reading("");
+  engine::ThresholdOptions options;
+  if (!message.has_level() && !message.has_otsu())
+    return Invalid(reading.Name("level or otsu"), " is required");
+  if (message.has_level()) options.method.emplace<double>() = message.level();
+  if (message.has_otsu()) options.method.emplace<bool>() = message.otsu();
+  options.invert = message.invert();
   OCULA_ASSIGN_OR_RETURN(engine::Operand image, sources.Operand(message.image(), "image"));
-  return engine::Step{{std::move(image)}, {{"image"}, {"level"}}, plan_otsu};
+  OCULA_ASSIGN_OR_RETURN(engine::Step step, engine::ThresholdStep(std::move(image), options));
+  step.check = [options](const PlanBuilder& plan, Operands values) {
+    OCULA_RETURN_IF_ERROR(CheckImage(
+        plan, "image", values[0].spec,
+        {ElementType::kUint8, ElementType::kUint16, ElementType::kInt16, ElementType::kFloat32},
+        {1, 2, 3, 4}));
+    if (const auto* chosen = std::get_if<double>(&options.method))
+      OCULA_RETURN_IF_ERROR(CheckField("", "level", *chosen, "a number",
+                                       [](auto value) { return !std::isnan(value); }));
+    return absl::OkStatus();
+  };
+  return step;
 }
 
 absl::StatusOr<engine::Step> ReadLocalThreshold(const v1::LocalThresholdStep& message,
                                                 const Sources& sources) {
-  engine::LocalThresholdOptions options{.invert = message.invert()};
-  OCULA_RETURN_IF_ERROR(wire::ReadEnum(message.method(), "method", options.method));
+  const wire::Reading reading = sources.Reading("");
+  engine::LocalThresholdOptions options;
+  OCULA_RETURN_IF_ERROR(ReadEnum(message.method(), reading.Name("method"), options.method));
   if (message.has_window()) options.window = message.window();
   if (message.has_offset()) options.offset = message.offset();
   if (message.has_k()) options.k = message.k();
   if (message.has_range()) options.range = message.range();
+  options.invert = message.invert();
   OCULA_ASSIGN_OR_RETURN(engine::Operand image, sources.Operand(message.image(), "image"));
-  return engine::LocalThresholdStep(std::move(image), options);
+  OCULA_ASSIGN_OR_RETURN(engine::Step step, engine::LocalThresholdStep(std::move(image), options));
+  step.check = [options](const PlanBuilder& plan, Operands values) {
+    OCULA_RETURN_IF_ERROR(CheckImage(
+        plan, "image", values[0].spec,
+        {ElementType::kUint8, ElementType::kUint16, ElementType::kInt16, ElementType::kFloat32},
+        {1}));
+    OCULA_RETURN_IF_ERROR(
+        CheckField("", "window", options.window, "odd, from 3 to 2047",
+                   [](auto value) { return value >= 3 && value <= 2047 && value % 2 == 1; }));
+    if (options.offset)
+      OCULA_RETURN_IF_ERROR(CheckField("", "offset", *options.offset, "finite",
+                                       [](auto value) { return std::isfinite(value); }));
+    if (options.k)
+      OCULA_RETURN_IF_ERROR(CheckField("", "k", *options.k, "finite",
+                                       [](auto value) { return std::isfinite(value); }));
+    if (options.range)
+      OCULA_RETURN_IF_ERROR(
+          CheckField("", "range", *options.range, "finite and above 0",
+                     [](auto value) { return value > 0 && std::isfinite(value); }));
+    return absl::OkStatus();
+  };
+  return step;
 }
+// end generated
 
 }  // namespace
 
 std::vector<StepKind> ImageStepKinds() {
-  return {{"grey", ReaderOf(ReadGrey)},
-          {"convert", ReaderOf(ReadConvert)},
-          {"crop", ReaderOf(ReadCrop)},
-          {"resize", ReaderOf(ReadResize)},
-          {"difference", ReaderOf(ReadArithmetic<Arithmetic::kDifference>)},
-          {"absolute_difference", ReaderOf(ReadArithmetic<Arithmetic::kAbsoluteDifference>)},
-          {"minimum", ReaderOf(ReadArithmetic<Arithmetic::kMinimum>)},
-          {"maximum", ReaderOf(ReadArithmetic<Arithmetic::kMaximum>)},
-          {"magnitude", ReaderOf(ReadMagnitude)},
-          {"threshold", ReaderOf(ReadThreshold)},
-          {"local_threshold", ReaderOf(ReadLocalThreshold)}};
+  return {
+      // generated: step_kinds
+      {"grey", ReaderOf(ReadGrey)},
+      {"convert", ReaderOf(ReadConvert)},
+      {"crop", ReaderOf(ReadCrop)},
+      {"resize", ReaderOf(ReadResize)},
+      {"difference", ReaderOf(ReadDifference)},
+      {"absolute_difference", ReaderOf(ReadAbsoluteDifference)},
+      {"minimum", ReaderOf(ReadMinimum)},
+      {"maximum", ReaderOf(ReadMaximum)},
+      {"magnitude", ReaderOf(ReadMagnitude)},
+      {"threshold", ReaderOf(ReadThreshold)},
+      {"local_threshold", ReaderOf(ReadLocalThreshold)},
+      // end generated
+  };
 }
 
 }  // namespace ocula::server

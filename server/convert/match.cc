@@ -1,6 +1,5 @@
 #include "server/convert/match.h"
 
-#include "common/wire/enum.h"
 #include "common/wire/report.h"
 #include "engine/core/checks.h"
 #include "engine/pipeline/run.h"
@@ -14,12 +13,8 @@ namespace {
 constexpr int kMaxTopImages = 65536;
 
 absl::StatusOr<MatchOptions> ReadOptions(const v1::MatchOptions& message) {
-  MatchOptions options{.ratio_across_images = message.ratio_across_images(),
-                       .cross_check = message.cross_check()};
-  OCULA_RETURN_IF_ERROR(wire::ReadEnum(message.norm(), "options.norm", options.norm));
-  if (message.has_k()) options.k = message.k();
-  if (message.has_radius()) options.radius = message.radius();
-  if (message.has_ratio()) options.ratio = message.ratio();
+  MatchOptions options;
+  OCULA_RETURN_IF_ERROR(wire::ReadOptions(message, {"options."}, options));
   return options;
 }
 

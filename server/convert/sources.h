@@ -4,7 +4,7 @@
 #include <map>
 #include <string>
 
-#include "common/wire/zero_copy.h"
+#include "common/wire/options.h"
 #include "engine/pipeline/step.h"
 #include "server/convert/cascade_cache.h"
 
@@ -44,6 +44,20 @@ class Sources {
                                   bool may_change = false) const;
   // Whether Constant() takes it.
   bool IsConstant(const v1::Tensor& tensor) const;
+
+  // For a message at `path`, such as "options.". It must not outlive this.
+  wire::Reading Reading(std::string path) const {
+    return {std::move(path), [this](const v1::Tensor& tensor, const std::string& field) {
+              return Constant(tensor, field);
+            }};
+  }
+  // A message's options, less the tensors that only the device reads.
+  template <typename Options, typename Message>
+  absl::StatusOr<Options> Read(const Message& message, std::string path = "options.") const {
+    Options options;
+    OCULA_RETURN_IF_ERROR(wire::ReadOptions(message, Reading(std::move(path)), options));
+    return options;
+  }
 
   const Services& services() const { return services_; }
 

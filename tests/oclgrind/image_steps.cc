@@ -1,6 +1,5 @@
 #include "tests/oclgrind/image_steps.h"
 
-#include "engine/ops/image/local_threshold.h"
 #include "engine/ops/image/pointwise.h"
 #include "engine/ops/image/resize.h"
 #include "engine/ops/image/threshold.h"
@@ -16,12 +15,12 @@ absl::Status PlanEveryImageStep(engine::PlanBuilder& plan) {
   flow = Must(PlanConvert(plan, flow, {kFloat64}));
   flow = Must(PlanCrop(plan, flow, {1, 2, 15, 11}));
   flow = Must(PlanConvert(plan, flow, {kInt16}));
-  const DeviceTensor speed = Must(PlanResize(plan, Must(PlanMagnitude(plan, flow)),
-                                             {Size{11, 9}, engine::Interpolation::kArea}));
+  const DeviceTensor speed = Must(
+      PlanResize(plan, PlanMagnitude(plan, flow), {Size{11, 9}, engine::Interpolation::kArea}));
   const DeviceTensor bytes = Must(PlanConvert(plan, speed, {kUint8, 20}));
 
   const engine::Step sauvola =
-      engine::LocalThresholdStep({"image"}, {engine::LocalMethod::kSauvola, 3});
+      Must(engine::LocalThresholdStep({"image"}, {engine::LocalMethod::kSauvola, 3}));
   DeviceTensor mask = Must(PlanOtsu(plan, speed, false)).mask;
   for (const DeviceTensor& image : {speed, bytes}) {
     const DeviceTensor local =

@@ -194,3 +194,25 @@ def test_sauvola(step, dtype):
         page,
         filters.threshold_sauvola(page, 201, 0.4, spread),
     )
+
+
+@pytest.mark.parametrize(
+    ("name", "arguments", "options", "text"),
+    [
+        ("convert", ["int64"], {}, "type is int64; it must be one of uint8, int8"),
+        ("convert", [], {"scale": np.nan}, "scale is nan; it must be finite"),
+        ("resize", [(3, 0)], {}, "size.height is 0; it must be from 1 to 65535"),
+        ("resize", [], {"scale": np.inf}, "scale is inf; it must be finite"),
+        ("resize", [], {}, "give one of size and scale"),
+        ("resize", [4], {"scale": 2}, "give one of size and scale"),
+        ("resize", [4], {"interpolation": "cubic"}, "must be one of nearest, linear, area"),
+        ("crop", [None], {}, "region is None"),
+        ("magnitude", [], {}, "flow.element_type is uint8"),
+        ("threshold", [np.nan], {}, "level is nan; it must be a number"),
+        ("local_threshold", [], {"window": 4}, "window is 4; it must be odd, from 3 to 2047"),
+        ("local_threshold", ["sauvola"], {"range": 0}, "range is 0; it must be finite and above 0"),
+    ],
+)
+def test_what_is_declared_is_checked(step, name, arguments, options, text):
+    with pytest.raises(ocula.InvalidArgumentError, match=f'step "{name}": .*{text}'):
+        step(name, np.zeros((4, 6), np.uint8), *arguments, **options)

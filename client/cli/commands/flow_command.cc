@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "client/cli/commands/commands.h"
 #include "client/cli/commands/flow_outputs.h"
 #include "client/cli/commands/stream_frames.h"
 #include "client/cli/io/file_readers.h"
@@ -84,14 +85,67 @@ absl::StatusOr<InputFiles> ListFrames(const std::vector<Path>& given) {
   return frames;
 }
 
-}  // namespace
-
 absl::Status RunFlow(const Client& client, const FlowArguments& arguments) {
   OCULA_ASSIGN_OR_RETURN(const InputFiles frames, ListFrames(arguments.frames));
   OCULA_ASSIGN_OR_RETURN(const FlowResultOptions wanted, ResultOptions(arguments));
   OCULA_ASSIGN_OR_RETURN(FlowOutputs outputs, FlowOutputs::Make(arguments, wanted, frames));
   return outputs.Finish(
       (frames.many ? RunVideo : RunPair)(client, arguments, wanted, frames, outputs));
+}
+
+void AddResultOptions(const Command& group, FlowArguments& arguments) {
+  const auto read_point = [&arguments](const std::string& text) {
+    const std::vector<float> point = ParseNumbers<float>(text);
+    arguments.points.insert(arguments.points.end(), point.begin(), point.end());
+    return point.size() == 2;
+  };
+  const Option grid = AddFlowGridOptions(group, arguments);
+  const Option points =
+      group.AddRepeated("--point", "X,Y", read_point, "Sample here; may be repeated");
+  const Option file = group.Add("--points", arguments.points_file,
+                                "Sample at each row of a table or .npy file: x, y");
+  const Option regions = group.Add("--region", arguments.regions.rects,
+                                   "Give statistics of this rectangle; may be repeated");
+  const Option table =
+      group.Add("--regions", arguments.regions_file,
+                "The same for each row of a table or .npy file: x, y, width, height");
+  grid.Excludes({points, file, regions, table});
+  points.Excludes({file, regions, table});
+  file.Excludes({regions, table});
+  regions.Excludes({table});
+  group
+      .Add("--speed_threshold", arguments.regions.speed_threshold,
+           "The speed that counts as moving in a region")
+      .Excludes({grid, points, file});
+  group.Add("--confidence", arguments.confidence, "A .png or .npy file for Farneback's confidence");
+  group.Add("--cost", arguments.cost, "A .npy file for block matching's costs");
+  group.AddChoice<Picture>("--picture", arguments.picture, {"wheel", "arrows"},
+                           "What a .png output shows; wheel by default");
+}
+
+}  // namespace
+
+void DefineFlow(const Command& command) {
+  const auto arguments = std::make_shared<FlowArguments>();
+  command
+      .Add("frames", arguments->frames,
+           "Two frames, the earlier first; or a video's, as more files in order, a folder or an "
+           "animation")
+      .Required();
+  command.Add("-o,--output", arguments->outputs,
+              "A .flo, .npy or .png file, or a .csv or .json table; may be repeated. For a video, "
+              "{} stands for the later frame's name, and a plain folder gets .flo files");
+  command.Add("--initial_flow", arguments->initial_flow,
+              "A .flo or .npy flow to start two frames from");
+  command.AddFlag("--warm_start", arguments->warm_start,
+                  "In a video, start each pair from the last one's flow");
+  command.Add("--max_wait", arguments->max_wait, "In a video, drop frames that wait this long");
+  const auto settle_method = AddFlowMethodOptions(command, *arguments);
+  AddResultOptions(command.AddGroup("Results"), *arguments);
+  command.SetAction([arguments, settle_method](const Client& client) {
+    OCULA_RETURN_IF_ERROR(settle_method());
+    return RunFlow(client, *arguments);
+  });
 }
 
 }  // namespace ocula::cli

@@ -108,15 +108,28 @@ void DefineIntegral(const Command& command) {
   arguments->output.AddOptionsTo(command,
                                  "A folder or .npy file for the sums, with {} for each image's "
                                  "name; for rectangles, one .csv, .json or .npy file");
-  command.Add("--region", options.region, "Work as if the image were cropped to this");
+  // generated: flags IntegralOptions command region
+  command.Add("--region", options.region,
+              "Works as if the image were cropped to this, so tables have its size and rectangles "
+              "count from its corner");
+  // end generated
 
   const Command tables = command.AddGroup("Tables");
   tables.Add("--squared", arguments->squared_sum, "The same for the sums of squares");
   tables.Add("--tilted", arguments->tilted_sum, "The same for the tilted sums");
-  const std::vector types = {kInt32, kInt64, kFloat32, kFloat64};
-  tables.AddType("--sum_type", options.sum_type, types, "By default, one that cannot overflow");
-  tables.AddType("--squared_type", options.squared_type, types, "float64 by default");
-  tables.AddFlag("--allow_wraparound", options.allow_wraparound, "Let integer tables overflow");
+  // generated: flags IntegralOptions tables sum_type squared_type allow_wraparound
+  tables.AddType(
+      "--sum_type", options.sum_type,
+      {ElementType::kInt32, ElementType::kInt64, ElementType::kFloat32, ElementType::kFloat64},
+      "The type of the sums and the tilted sums. By default float64, but for uint8 int32 if 255 * "
+      "width * height fits, and int64 if not");
+  tables.AddType(
+      "--squared_type", options.squared_type,
+      {ElementType::kInt32, ElementType::kInt64, ElementType::kFloat32, ElementType::kFloat64},
+      "The type of the squared sums. By default float64");
+  tables.AddFlag("--allow_wraparound", options.allow_wraparound,
+                 "Lets integer tables wrap, as OpenCV's do");
+  // end generated
 
   const Command statistics = command.AddGroup("Sums, means and variances, instead of tables");
   const Option listed =
@@ -125,8 +138,11 @@ void DefineIntegral(const Command& command) {
       .Add("--rectangles", arguments->rectangles_file,
            "Of each row of a text or .npy file: x, y, width, height")
       .Excludes({listed});
-  statistics.AddType("--statistics_type", options.statistics_type, {kFloat32, kFloat64},
-                     "float64 by default");
+  // generated: flags IntegralOptions statistics statistics_type
+  statistics.AddType("--statistics_type", options.statistics_type,
+                     {ElementType::kFloat32, ElementType::kFloat64},
+                     "The type of the rectangles' means and variances. By default float64");
+  // end generated
 
   command.SetAction([arguments, tables](const Client& client) -> absl::Status {
     OCULA_ASSIGN_OR_RETURN(const InputFiles inputs, ListInputs(arguments->batch.inputs));

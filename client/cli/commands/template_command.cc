@@ -76,9 +76,7 @@ void DefineTemplate(const Command& command) {
   command.Add("template", arguments->pattern, "What to look for, less any transparent pixels")
       .Required();
   arguments->batch.AddOptionsTo(command, "images", "Files, or folders of them").Required();
-  AddTemplateMethod(command, arguments->options.method);
-  command.AddFlag("--keep_channels", arguments->options.keep_channels,
-                  "Compare a fourth channel like the others, as OpenCV does, and not as alpha");
+  AddTemplateOptions(command, arguments->options);
   command.Add("--mask", arguments->mask, "The template's pixels that count, or their weights");
   command.Add(
       "--scores", arguments->scores,

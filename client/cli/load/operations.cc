@@ -225,7 +225,7 @@ PrepareLoad DefineTemplateLoad(const Command& command) {
     Path image;
     SyntheticImage synthetic;
     int side = 32;
-    TemplateMethod method = TemplateMethod::kCcoeffNormed;
+    TemplateOptions options;
     PeakOptions peaks;
     bool wants_scores = false;
   };
@@ -235,7 +235,7 @@ PrepareLoad DefineTemplateLoad(const Command& command) {
   arguments->synthetic.AddOptionsTo(command, pattern_file);
   AddCount(command, "--template_side", arguments->side, "Of a synthetic one; 32 by default")
       .Excludes({pattern_file});
-  AddTemplateMethod(command, arguments->method);
+  AddTemplateOptions(command, arguments->options);
   command.AddFlag("--scores", arguments->wants_scores, "Ask for the score map instead of peaks");
   const Command peaks = command.AddGroup("Peaks");
   AddPeakOptions(peaks, arguments->peaks);
@@ -243,7 +243,7 @@ PrepareLoad DefineTemplateLoad(const Command& command) {
   return [arguments, peaks](const Client&) -> absl::StatusOr<Load> {
     if (arguments->wants_scores && peaks.IsUsed())
       return Invalid("the options of peaks do not apply to --scores");
-    TemplateOptions options{arguments->method};
+    TemplateOptions options = arguments->options;
     if (!arguments->wants_scores) options.peaks = arguments->peaks;
     SyntheticImage part = arguments->synthetic;
     part.size = {arguments->side, arguments->side};

@@ -6,57 +6,46 @@ namespace ocula::cli {
 namespace {
 
 void AddFarnebackOptions(const Command& group, FlowOptions& options) {
-  group.Add("--pyr_scale", options.pyr_scale, "Each layer's size relative to the one below");
-  group.Add("--levels", options.levels, "Layers above the full-size one");
-  group.Add("--win_size", options.win_size, "The side of the averaging window");
-  group.Add("--iterations", options.iterations, "Iterations on each layer");
-  group.Add("--poly_n", options.poly_n, "The radius of the polynomial fit");
-  group.Add("--poly_sigma", options.poly_sigma, "The spread of the fit's weights");
-  group.Add("--intensity_scale", options.intensity_scale,
-            "Multiplies the frames; by default, to suit their values");
+  // generated: flags FlowOptions group -channel_order
+  group.Add("--pyr_scale", options.pyr_scale,
+            "The size of each pyramid layer relative to the one below. Above 0 and below 1");
+  group.Add("--levels", options.levels, "The number of layers above the full-size one. At least 0");
+  group.Add("--win_size", options.win_size,
+            "The side of the averaging window. From 1 to 201, in pixels");
+  group.Add("--iterations", options.iterations, "Iterations on each layer. From 0 to 100");
+  group.Add("--poly_n", options.poly_n, "The radius of the polynomial fit. From 1 to 9, in pixels");
+  group.Add("--poly_sigma", options.poly_sigma,
+            "The standard deviation of the fit's weights, where 0 means 0.3 * poly_n. From 0.1 to "
+            "100, or 0, in pixels");
   group.AddChoice<FlowWindow>("--window", options.window, {"box", "gaussian"},
-                              "The window's weights; box by default");
-  group.AddFlag("--fast_pyramids", options.fast_pyramids, "Build each layer from the one below");
+                              "The averaging window's weights. By default box");
+  group.AddFlag("--fast_pyramids", options.fast_pyramids,
+                "Builds each layer from the one below with a 5-tap filter, as OpenCV's GPU code "
+                "does, instead of from the full frame");
+  group.Add("--intensity_scale", options.intensity_scale,
+            "Multiplies the grey frames first, since the method needs contrast like that of bytes. "
+            "From 1e-9 to 1e9. By default the frames' values choose it: 255 for masks and for 0 to "
+            "1, and 1, which is OpenCV's, for frames that have enough");
+  // end generated
 }
 
 void AddBlockOptions(const Command& group, BlockFlowOptions& options) {
-  group.Add("--block", options.block, "The size of a block; 16 by default");
-  group.Add("--shift", options.shift, "The step between blocks; 8 by default");
-  group.Add("--max_range", options.max_range, "How far to search; 16 by default");
+  // generated: flags BlockFlowOptions group -channel_order
+  group.Add("--block", options.block,
+            "The size of a block. Each side from 1 to 128, in pixels. By default 16x16");
+  group.Add(
+      "--shift", options.shift,
+      "The step from one block to the next. Each side from 1 to 65535, in pixels. By default 8x8");
+  group.Add(
+      "--max_range", options.max_range,
+      "How far to search to either side. Each side from 0 to 256, in pixels. By default 16x16");
   group.Add("--accept_level", options.accept_level,
-            "The mean difference that ends a search; 2 by default");
+            "The mean difference that ends a search. From 0 to 255. By default 2, scaled down for "
+            "masks of 0 and 1");
   group.Add("--escape_level", options.escape_level,
-            "The mean difference that voids one; 128 by default");
-}
-
-void AddResultOptions(const Command& group, FlowArguments& arguments) {
-  const auto read_point = [&arguments](const std::string& text) {
-    const std::vector<float> point = ParseNumbers<float>(text);
-    arguments.points.insert(arguments.points.end(), point.begin(), point.end());
-    return point.size() == 2;
-  };
-  const Option grid = AddFlowGridOptions(group, arguments);
-  const Option points =
-      group.AddRepeated("--point", "X,Y", read_point, "Sample here; may be repeated");
-  const Option file = group.Add("--points", arguments.points_file,
-                                "Sample at each row of a table or .npy file: x, y");
-  const Option regions = group.Add("--region", arguments.regions.rects,
-                                   "Give statistics of this rectangle; may be repeated");
-  const Option table =
-      group.Add("--regions", arguments.regions_file,
-                "The same for each row of a table or .npy file: x, y, width, height");
-  grid.Excludes({points, file, regions, table});
-  points.Excludes({file, regions, table});
-  file.Excludes({regions, table});
-  regions.Excludes({table});
-  group
-      .Add("--speed_threshold", arguments.regions.speed_threshold,
-           "The speed that counts as moving in a region")
-      .Excludes({grid, points, file});
-  group.Add("--confidence", arguments.confidence, "A .png or .npy file for Farneback's confidence");
-  group.Add("--cost", arguments.cost, "A .npy file for block matching's costs");
-  group.AddChoice<Picture>("--picture", arguments.picture, {"wheel", "arrows"},
-                           "What a .png output shows; wheel by default");
+            "The mean difference above which the start stands. From 0 to 255. By default 128, "
+            "scaled down likewise");
+  // end generated
 }
 
 }  // namespace
@@ -87,29 +76,6 @@ Option AddFlowGridOptions(const Command& group, FlowArguments& arguments) {
                 {ElementType::kFloat32, ElementType::kFloat16, ElementType::kInt16},
                 "For .npy files; int16 counts 1/32 pixel");
   return group.Add("--grid", arguments.grid, "Average over cells of this side");
-}
-
-void DefineFlow(const Command& command) {
-  const auto arguments = std::make_shared<FlowArguments>();
-  command
-      .Add("frames", arguments->frames,
-           "Two frames, the earlier first; or a video's, as more files in order, a folder or an "
-           "animation")
-      .Required();
-  command.Add("-o,--output", arguments->outputs,
-              "A .flo, .npy or .png file, or a .csv or .json table; may be repeated. For a video, "
-              "{} stands for the later frame's name, and a plain folder gets .flo files");
-  command.Add("--initial_flow", arguments->initial_flow,
-              "A .flo or .npy flow to start two frames from");
-  command.AddFlag("--warm_start", arguments->warm_start,
-                  "In a video, start each pair from the last one's flow");
-  command.Add("--max_wait", arguments->max_wait, "In a video, drop frames that wait this long");
-  const auto settle_method = AddFlowMethodOptions(command, *arguments);
-  AddResultOptions(command.AddGroup("Results"), *arguments);
-  command.SetAction([arguments, settle_method](const Client& client) {
-    OCULA_RETURN_IF_ERROR(settle_method());
-    return RunFlow(client, *arguments);
-  });
 }
 
 }  // namespace ocula::cli

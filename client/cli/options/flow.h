@@ -43,6 +43,4 @@ std::function<absl::Status()> AddFlowMethodOptions(const Command& command,
 // Adds --vector_type and --grid, and returns the latter.
 Option AddFlowGridOptions(const Command& group, FlowArguments& arguments);
 
-absl::Status RunFlow(const Client& client, const FlowArguments& arguments);
-
 }  // namespace ocula::cli

@@ -72,20 +72,24 @@ absl::StatusOr<std::variant<ShapedElement, Tensor>> ReadElement(const MorphArgum
 
 void AddMorphOptions(const Command& command, MorphArguments& arguments) {
   MorphologyOptions& options = arguments.options;
+  // generated: flags MorphologyOptions command operation iterations border border_value
   command
       .AddChoice<MorphologyOperation>(
           "operation", options.operation,
           {"erode", "dilate", "open", "close", "gradient", "tophat", "blackhat", "hitmiss"},
           "What to do")
       .Required();
+  command.Add("--iterations", options.iterations,
+              "How often each erosion and dilation is applied. From 0 to 1000");
+  command.AddChoice<Border>("--border", options.border,
+                            {"ignore", "constant", "replicate", "reflect", "reflect_101"},
+                            "What lies outside the image. By default ignore");
+  command.Add("--border_value", options.border_value,
+              "The value of a constant border, for every channel. A number");
+  // end generated
   command.Add("-e,--element", arguments.element, kElementForms).ShowsDefault(arguments.element);
   command.Add("--anchor", options.element.anchor,
               "The element's cell that lies on the pixel; its centre by default");
-  command.Add("--iterations", options.iterations, "How often to erode and dilate");
-  command.AddChoice<Border>("--border", options.border,
-                            {"ignore", "constant", "replicate", "reflect", "reflect_101"},
-                            "What lies outside; ignore by default");
-  command.Add("--border_value", options.border_value, "The value of a constant border");
   const Option region = command.Add("--region", options.region, "Filter and write only this part");
   command.AddFlag("--isolated", options.isolated, "Put the border around the region").Needs(region);
 }

@@ -5,18 +5,28 @@
 
 namespace ocula::cli {
 
-inline void AddTemplateMethod(const Command& command, TemplateMethod& method) {
+inline void AddTemplateOptions(const Command& command, TemplateOptions& options) {
+  // generated: flags TemplateOptions command method keep_channels
   command.AddChoice<TemplateMethod>(
-      "--method", method,
+      "--method", options.method,
       {"sqdiff", "sqdiff_normed", "ccorr", "ccorr_normed", "ccoeff", "ccoeff_normed"},
-      "ccoeff_normed by default");
+      "How a window is scored. By default ccoeff_normed");
+  command.AddFlag("--keep_channels", options.keep_channels,
+                  "Compares the channels as they are, as OpenCV does, so their numbers must agree");
+  // end generated
 }
 
-inline void AddPeakOptions(const Command& group, PeakOptions& peaks) {
-  group.Add("--max_count", peaks.max_count, "1 by default, or 1000 with a threshold");
-  group.Add("--threshold", peaks.threshold, "The worst score to keep");
-  group.Add("--radius", peaks.radius,
-            "A peak beats all within this distance; half the template by default");
+inline void AddPeakOptions(const Command& group, PeakOptions& options) {
+  // generated: flags PeakOptions group
+  group.Add("--max_count", options.max_count,
+            "How many of the best peaks. From 1 to 100000. By default 1, or with a threshold 1000, "
+            "and then a warning if there are more");
+  group.Add("--threshold", options.threshold, "The worst score to keep. A number");
+  group.Add(
+      "--radius", options.radius,
+      "The distance on each axis within which a better score suppresses a position. Each side from "
+      "0 to 65535, in pixels. By default half of the template's size, and at least 1");
+  // end generated
 }
 
 }  // namespace ocula::cli

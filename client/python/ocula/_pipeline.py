@@ -4,24 +4,27 @@ from __future__ import annotations
 
 import inspect
 import itertools
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import Any
 
 from google.protobuf import json_format
 
 from ocula import _wire
-from ocula._call import Call, document
+from ocula._call import Call, Results, document
 from ocula._errors import InvalidArgumentError
-from ocula._operations import cascade, flow, image_steps, integral, match, morphology, template
+from ocula._operations import cascade, flow, integral, match, morphology, template
+from ocula._operations.image_steps import ONE_IMAGE, ImageSteps
 from ocula._operations.images import write_narrowed
+from ocula._operations.options import check_alternatives, takes_float64, write_options
 from ocula._sources import Source
 from ocula._values import Value
 from ocula._wire import Input
-from ocula.v1 import pipeline_pb2
+from ocula.v1 import pipeline_pb2, tensor_pb2
 
 _OF_WHOLE_CALLS = frozenset({"timeout", "encoding"})
-_TAKE_FLOAT64 = frozenset({"convert", "crop", "integral", "morphology"})
+_TAKE_FLOAT64 = frozenset({"integral", "morphology"})
 
 
 @dataclass(frozen=True)
@@ -56,7 +59,7 @@ def _step(describe: Callable[..., Any], field: str = "") -> Callable[..., Value]
     return method
 
 
-class Pipeline:
+class Pipeline(ImageSteps):
     """Steps for `Client.run` or `Client.stream`, whose results stay on the device.
 
     A step takes the arguments of the client's call of its name, with values in place of any
@@ -74,18 +77,6 @@ class Pipeline:
     detect = _step(cascade.detect)
     match_template = _step(template.match_template)
     find_template = _step(template.find_template, "match_template")
-
-    grey = _step(image_steps.grey)
-    convert = _step(image_steps.convert)
-    crop = _step(image_steps.crop)
-    resize = _step(image_steps.resize)
-    difference = _step(image_steps.difference)
-    absolute_difference = _step(image_steps.absolute_difference)
-    minimum = _step(image_steps.minimum)
-    maximum = _step(image_steps.maximum)
-    magnitude = _step(image_steps.magnitude)
-    threshold = _step(image_steps.threshold)
-    local_threshold = _step(image_steps.local_threshold)
 
     def __init__(self) -> None:
         self._message = pipeline_pb2.Pipeline()
@@ -166,23 +157,44 @@ class Pipeline:
         args: tuple[Any, ...],
         kwargs: dict[str, Any],
     ) -> Value:
-        step = pipeline_pb2.Step(name=self._new_name(name, describe.__name__))
-        try:
+        with self._new_step(name, describe.__name__, [*args, *kwargs.values()]) as step:
             if unsuitable := kwargs.keys() & _OF_WHOLE_CALLS:
                 raise InvalidArgumentError(f"a step takes no {min(unsuitable)}")
-            self._check_own([*args, *kwargs.values()])
-            call = describe(*args, **kwargs)
+            call: Call[Any] = describe(*args, **kwargs)
+            if call.send_cascade is not None:
+                call.send_cascade()
+            (request := getattr(step, field)).CopyFrom(call.request)
+        if field in _TAKE_FLOAT64:
+            self._note_takes_float64(request.image)
+        return Value(self, step.name, call.results)
+
+    def _add_declared(
+        self, field: str, name: str | None, results: Results = ONE_IMAGE, /, **arguments: Any
+    ) -> Value:
+        with self._new_step(name, field, arguments.values()) as step:
+            check_alternatives(request := getattr(step, field), arguments)
+            write_options(request, **arguments)
+        for part, value in request.ListFields():
+            if isinstance(value, tensor_pb2.Tensor) and takes_float64(part):
+                self._note_takes_float64(value)
+        return Value(self, step.name, results)
+
+    @contextmanager
+    def _new_step(
+        self, name: str | None, stem: str, arguments: Iterable[Any]
+    ) -> Iterator[pipeline_pb2.Step]:
+        """A step to fill in, which is added unless that fails."""
+        step = pipeline_pb2.Step(name=self._new_name(name, stem))
+        try:
+            self._check_own(arguments)
+            yield step
         except InvalidArgumentError as error:
             raise InvalidArgumentError(f'step "{step.name}": {error}') from None
-        if isinstance(call, Call) and call.send_cascade is not None:
-            call.send_cascade()
-        getattr(step, field).CopyFrom(call.request)
         self._message.steps.append(step)
         self._names.add(step.name)
-        if field in _TAKE_FLOAT64:
-            image = call.request.image
-            self._keep_float64 |= {image.value, image.previous.name, image.previous.initial}
-        return Value(self, step.name, call.results)
+
+    def _note_takes_float64(self, tensor: tensor_pb2.Tensor) -> None:
+        self._keep_float64 |= {tensor.value, tensor.previous.name, tensor.previous.initial}
 
     def _new_name(self, name: str | None, stem: str) -> str:
         if name is None:

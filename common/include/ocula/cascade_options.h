@@ -50,12 +50,26 @@ struct CascadeModel {
   FeatureType feature_type = FeatureType::kHaar;
 };
 
+// generated: struct DetectOptions
+
 struct DetectOptions {
+  // Each size of box that is tried is this many times the last. The first is the cascade's window.
+  // From 1.001 to 1000.
   double scale_factor = 1.1;
+  // Similar candidates become one box, their mean, if there are more of them than this, and 0
+  // returns the candidates themselves. At least 0.
   int min_neighbors = 3;
-  Size min_size;
-  Size max_size;  // A side of 0 has no limit.
+  // Boxes that are narrower or lower are not tried. If the two limits leave no size, the one
+  // nearest to this is tried, with a warning. Each side at least 0, in pixels.
+  Size min_size = {0, 0};
+  // Boxes that are wider or higher are not tried. Each side is at least that of min_size, or 0 for
+  // no limit. In pixels.
+  Size max_size = {0, 0};
+  // The order of colour channels, for turning them grey.
   ChannelOrder channel_order = ChannelOrder::kBgr;
+
+  bool operator==(const DetectOptions&) const = default;
 };
+// end generated
 
 }  // namespace ocula

@@ -1,4 +1,4 @@
-// proto/ocula/v1/morphology.proto gives each option's meaning and limits. Enums have its values.
+// From proto/ocula/v1/morphology.proto.
 #pragma once
 
 #include <optional>
@@ -9,6 +9,7 @@
 
 namespace ocula {
 
+// generated: enum MorphologyOperation ElementShape Border
 enum class MorphologyOperation {
   kErode = 1,
   kDilate,
@@ -17,23 +18,53 @@ enum class MorphologyOperation {
   kGradient,
   kTopHat,
   kBlackHat,
-  kHitMiss,
+  kHitMiss
 };
 enum class ElementShape { kRectangle = 1, kEllipse, kCross, kDiamond };
 enum class Border { kIgnore = 1, kConstant, kReplicate, kReflect, kReflect101 };
+// end generated
+
+// generated: struct ShapedElement StructuringElement MorphologyOptions
 
 struct ShapedElement {
+  // Which cells belong to it.
   ElementShape shape = ElementShape::kRectangle;
+  // Its width and height. Each side from 1 to 2047, in pixels.
   Size size = {3, 3};
+
+  bool operator==(const ShapedElement&) const = default;
 };
 
 struct StructuringElement {
-  // A standard shape, or a uint8 or int8 mask whose non-zero cells belong to the element. For
-  // hit-miss, 1 is foreground and -1 background.
+  // ShapedElement: A standard shape. For hit-miss its cells are all 1.
+  // Tensor: uint8 or int8 [height, width], each side from 1 to 2047. Non-zero cells belong to the
+  // element, and there must be one. For hit-miss every cell is 1 (foreground), -1 (background) or 0
+  // (either).
   std::variant<ShapedElement, Tensor> cells;
-  // The centre by default.
+  // The cell that lies on the output pixel. By default (width / 2, height / 2).
   std::optional<Point> anchor;
 };
+
+struct MorphologyOptions {
+  // What to do.
+  MorphologyOperation operation = MorphologyOperation::kErode;
+  // The neighbourhood that it looks at.
+  StructuringElement element;
+  // How often each erosion and dilation is applied. From 0 to 1000.
+  int iterations = 1;
+  // What lies outside the image.
+  Border border = Border::kIgnore;
+  // The value of a constant border, for every channel. It is rounded and saturated to the image's
+  // type, and must be 0 with any other border. A number.
+  double border_value = 0;
+  // The part of the image to filter and return. It must lie inside it and not be empty. The result
+  // is that of the whole image, cropped, unless `isolated`.
+  std::optional<Rect> region;
+  // Whether the region is filtered as an image by itself, with the border just outside it in place
+  // of its real neighbours.
+  bool isolated = false;
+};
+// end generated
 
 inline StructuringElement Rectangle(int width, int height) {
   return {ShapedElement{ElementShape::kRectangle, {width, height}}, {}};
@@ -47,17 +78,5 @@ inline StructuringElement Cross(int width, int height) {
 inline StructuringElement Diamond(int width, int height) {
   return {ShapedElement{ElementShape::kDiamond, {width, height}}, {}};
 }
-
-struct MorphologyOptions {
-  MorphologyOperation operation = MorphologyOperation::kErode;
-  StructuringElement element;
-  int iterations = 1;
-  Border border = Border::kIgnore;
-  double border_value = 0;
-  // The part of the image to filter and return. The whole image by default.
-  std::optional<Rect> region;
-  // Whether the border, instead of its real neighbours, surrounds the region.
-  bool isolated = false;
-};
 
 }  // namespace ocula

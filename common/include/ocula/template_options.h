@@ -1,4 +1,4 @@
-// proto/ocula/v1/template.proto gives each option's meaning and limits. Enums have its values.
+// From proto/ocula/v1/template.proto.
 #pragma once
 
 #include <optional>
@@ -8,32 +8,45 @@
 
 namespace ocula {
 
+// generated: enum TemplateMethod
 enum class TemplateMethod {
   kSqdiff = 1,
   kSqdiffNormed,
   kCcorr,
   kCcorrNormed,
   kCcoeff,
-  kCcoeffNormed,
+  kCcoeffNormed
 };
+// end generated
+
+// generated: struct PeakOptions TemplateOptions
 
 struct PeakOptions {
-  // By default 1, or with a threshold 1000.
+  // How many of the best peaks. By default 1, or with a threshold 1000, and then a warning if there
+  // are more. From 1 to 100000.
   std::optional<int> max_count;
-  // The worst score to keep.
+  // The worst score to keep. A number.
   std::optional<double> threshold;
-  // A peak beats every position this near it. By default half of the template's size.
+  // The distance on each axis within which a better score suppresses a position. By default half of
+  // the template's size, and at least 1. Each side from 0 to 65535, in pixels.
   std::optional<Size> radius;
+
+  bool operator==(const PeakOptions&) const = default;
 };
 
 struct TemplateOptions {
+  // How a window is scored.
   TemplateMethod method = TemplateMethod::kCcoeffNormed;
-  // If set, the result is the best peaks instead of the score map.
+  // If set, the reply holds the best peaks instead of the score map.
   std::optional<PeakOptions> peaks;
-  // As in OpenCV: a fourth channel is not alpha, and colour is not made grey to suit the other
-  // side.
+  // Compares the channels as they are, as OpenCV does, so their numbers must agree. Otherwise a
+  // fourth is alpha, and if only one of the image and the template is grey, the other is made so.
   bool keep_channels = false;
+  // The order of colour channels, for turning them grey.
   ChannelOrder channel_order = ChannelOrder::kBgr;
+
+  bool operator==(const TemplateOptions&) const = default;
 };
+// end generated
 
 }  // namespace ocula

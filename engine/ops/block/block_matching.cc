@@ -11,17 +11,13 @@ namespace {
 
 #include "kernels/block/tasks.inc"
 
-constexpr int kMaxBlockSide = 128;
-constexpr int kMaxRange = 256;
+// generated: most BlockFlowOptions.block kMaxBlockSide
+inline constexpr int kMaxBlockSide = 128;
+// end generated
 constexpr int kGroupSize = 64;
 constexpr int kRun = 12;
 constexpr double kAcceptLevel = 2;
 constexpr double kEscapeLevel = 128;
-
-absl::Status CheckSize(absl::string_view field, Size size, int least, int most) {
-  OCULA_RETURN_IF_ERROR(CheckRange(absl::StrCat(field, ".width"), size.width, least, most));
-  return CheckRange(absl::StrCat(field, ".height"), size.height, least, most);
-}
 
 KernelSpec KernelFor(const DeviceTraits& device, const BlockFlowOptions& options) {
   if (device.kernels == DeviceKind::kCpu) {
@@ -44,11 +40,7 @@ class BlockMatching final : public FlowMethod {
   absl::Status CheckOptions(const FlowResultOptions& result) const override {
     if (result.confidence)
       return Invalid("result.confidence is for Farneback's method; ask for result.cost");
-    OCULA_RETURN_IF_ERROR(CheckSize("options.block", options_.block, 1, kMaxBlockSide));
-    OCULA_RETURN_IF_ERROR(CheckSize("options.shift", options_.shift, 1, kMaxFrameSide));
-    OCULA_RETURN_IF_ERROR(CheckSize("options.max_range", options_.max_range, 0, kMaxRange));
-    OCULA_RETURN_IF_ERROR(CheckRange("options.accept_level", accept_level(), 0, 255));
-    return CheckRange("options.escape_level", escape_level(), 0, 255);
+    return CheckRanges(options_, "options.");
   }
 
   absl::Status CheckFrame(const PlanBuilder& plan, absl::string_view field,

@@ -12,8 +12,6 @@
 namespace ocula::engine {
 namespace {
 
-constexpr double kLeastScaleFactor = 1.001;
-constexpr double kMostScaleFactor = 1000;
 // Their bits take 256 MiB.
 constexpr int64_t kMaxWindows = int64_t{1} << 31;
 
@@ -33,18 +31,13 @@ constexpr double kNodesForOneTried = 64;
 constexpr double kLbpNodeCost = 4;
 
 absl::Status CheckSides(absl::string_view side, int least, int most) {
-  OCULA_RETURN_IF_ERROR(CheckRange(absl::StrCat("options.min_size.", side), least, 0,
-                                   std::numeric_limits<int>::max()));
   if (most == 0 || most >= least) return absl::OkStatus();
   return Invalid("options.max_size.", side, " is ", most, "; it must be at least options.min_size.",
                  side, ", which is ", least, ", or 0 for no limit");
 }
 
 absl::Status CheckOptions(const DetectOptions& options) {
-  OCULA_RETURN_IF_ERROR(CheckRange("options.scale_factor", options.scale_factor, kLeastScaleFactor,
-                                   kMostScaleFactor));
-  OCULA_RETURN_IF_ERROR(CheckRange("options.min_neighbors", options.min_neighbors, 0,
-                                   std::numeric_limits<int>::max()));
+  OCULA_RETURN_IF_ERROR(CheckRanges(options, "options."));
   OCULA_RETURN_IF_ERROR(CheckSides("width", options.min_size.width, options.max_size.width));
   return CheckSides("height", options.min_size.height, options.max_size.height);
 }

@@ -18,24 +18,12 @@ class Farneback final : public FlowMethod {
     if (result.confidence && options_.iterations == 0) {
       return Invalid("options.iterations is 0; result.confidence needs at least 1");
     }
-    if (const bool inside = options_.pyr_scale > 0 && options_.pyr_scale < 1; !inside) {
-      return Invalid("options.pyr_scale is ", options_.pyr_scale,
-                     "; it must be above 0 and below 1");
-    }
+    OCULA_RETURN_IF_ERROR(CheckRanges(options_, "options."));
     if (options_.fast_pyramids && options_.pyr_scale != 0.5) {
       return Invalid("options.pyr_scale is ", options_.pyr_scale,
                      "; with options.fast_pyramids it must be 0.5");
     }
-    if (options_.levels < 0)
-      return Invalid("options.levels is ", options_.levels, "; it must be 0 or more");
-    OCULA_RETURN_IF_ERROR(
-        CheckRange("options.win_size", options_.win_size, 1, 2 * kMaxWindowRadius + 1));
-    OCULA_RETURN_IF_ERROR(CheckRange("options.iterations", options_.iterations, 0, 100));
-    OCULA_RETURN_IF_ERROR(CheckRange("options.poly_n", options_.poly_n, 1, 9));
-    if (options_.poly_sigma != 0) {
-      OCULA_RETURN_IF_ERROR(CheckRange("options.poly_sigma", options_.poly_sigma, 0.1, 100));
-    }
-    return CheckRange("options.intensity_scale", options_.intensity_scale.value_or(1), 1e-9, 1e9);
+    return absl::OkStatus();
   }
 
   absl::Status CheckFrame(const PlanBuilder& plan, absl::string_view field,

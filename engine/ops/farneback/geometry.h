@@ -11,7 +11,10 @@
 namespace ocula::engine {
 
 inline constexpr int kMaxFlowLevels = 64;
-inline constexpr int kMaxWindowRadius = 100;
+// generated: most FlowOptions.win_size kMaxWindowSide
+inline constexpr int kMaxWindowSide = 201;
+// end generated
+inline constexpr int kMaxWindowRadius = kMaxWindowSide / 2;
 
 struct Layer {
   Size size;

@@ -13,7 +13,6 @@ namespace {
 #include "kernels/flow/tasks.inc"
 
 constexpr int kGroupSize = 128;
-constexpr int kMaxCellSize = 256;
 constexpr int kMaxRegions = 10'000;
 constexpr int kMaxPoints = 10'000'000;
 constexpr int kVectorsInPart = 16 * kGroupSize;
@@ -81,8 +80,7 @@ absl::Status CheckRegions(const FlowRegions& regions, ElementType vector_type) {
     return Invalid("result.regions has ", regions.rects.size(), " rects; at most ", kMaxRegions,
                    " are allowed");
   }
-  return CheckRange("result.regions.speed_threshold", regions.speed_threshold, 0,
-                    std::numeric_limits<float>::max());
+  return absl::OkStatus();
 }
 
 // `shape` is that of the results, without the axis of a vector's two elements.
@@ -172,14 +170,12 @@ Results Compact(PlanBuilder& plan, const FlowField& field, const FieldLayout& la
 }  // namespace
 
 absl::Status CheckResultOptions(const FlowResultOptions& options) {
-  OCULA_RETURN_IF_ERROR(
-      CheckType("result.vector_type", options.vector_type,
-                {ElementType::kFloat32, ElementType::kFloat16, ElementType::kInt16}));
+  OCULA_RETURN_IF_ERROR(CheckRanges(options, "result."));
   if (const auto* regions = std::get_if<FlowRegions>(&options.layout))
     return CheckRegions(*regions, options.vector_type);
   if (const auto* sampled = std::get_if<FlowPoints>(&options.layout))
     return CheckPoints(sampled->points);
-  return CheckRange("result.grid", std::get<FlowGrid>(options.layout).size, 1, kMaxCellSize);
+  return absl::OkStatus();
 }
 
 absl::Status CheckResultFits(const FlowResultOptions& options, const FieldLayout& layout) {

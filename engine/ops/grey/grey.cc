@@ -2,6 +2,7 @@
 
 #include "engine/core/arithmetic.h"
 #include "engine/ops/image/kernels.h"
+#include "engine/ops/steps.h"
 
 namespace ocula::engine {
 
@@ -17,6 +18,14 @@ DeviceTensor PlanGrey(PlanBuilder& plan, const DeviceTensor& image, ChannelOrder
   LaunchOver(plan, {pixels::ProgramOf(plan.device(), {"grey/grey.cl"}), "to_grey"}, task,
              task.runs);
   return grey;
+}
+
+absl::StatusOr<Step> GreyStep(Operand image, const GreyOptions& options) {
+  return ImageStep({std::move(image)}, [options](PlanBuilder& plan, Operands images) {
+    Value grey = PlanGrey(plan, images[0].tensor(), options.channel_order);
+    grey.reduction = images[0].reduction;
+    return grey;
+  });
 }
 
 }  // namespace ocula::engine

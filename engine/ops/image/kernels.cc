@@ -1,7 +1,5 @@
 #include "engine/ops/image/kernels.h"
 
-#include <cmath>
-
 #include "engine/core/arithmetic.h"
 #include "engine/core/checks.h"
 #include "engine/ops/integral/kernels.h"
@@ -66,11 +64,6 @@ absl::Status CheckPixels(const PlanBuilder& plan, absl::string_view field, const
       plan, field, image,
       {ElementType::kUint8, ElementType::kUint16, ElementType::kInt16, ElementType::kFloat32},
       channels);
-}
-
-absl::Status CheckFinite(absl::string_view field, double value) {
-  if (std::isfinite(value)) return absl::OkStatus();
-  return Invalid(field, " is ", value, "; it must be finite");
 }
 
 }  // namespace ocula::engine::pixels

@@ -37,6 +37,4 @@ void LaunchOver(PlanBuilder& plan, const KernelSpec& kernel, const Task& task, G
 absl::Status CheckPixels(const PlanBuilder& plan, absl::string_view field, const TensorSpec& image,
                          std::initializer_list<int64_t> channels = {1, 2, 3, 4});
 
-absl::Status CheckFinite(absl::string_view field, double value);
-
 }  // namespace ocula::engine::pixels

@@ -1,5 +1,4 @@
-#include "engine/ops/image/local_threshold.h"
-
+// A mask of where an image on the device is above the level of its surroundings.
 #include <algorithm>
 #include <cmath>
 
@@ -8,6 +7,7 @@
 #include "engine/ops/image/kernels.h"
 #include "engine/ops/image/range.h"
 #include "engine/ops/integral/tables.h"
+#include "engine/ops/steps.h"
 
 namespace ocula::engine {
 namespace {
@@ -15,26 +15,18 @@ namespace {
 using enum ElementType;
 using pixels::FormatOf;
 
-constexpr int kMaxWindow = 2047;
 constexpr double kDefaultK = 0.2;
 constexpr double kRangeOfBytes = 255 / 2.0;
 
 absl::Status CheckOptions(const LocalThresholdOptions& options) {
-  if (options.window < 3 || options.window > kMaxWindow || options.window % 2 == 0)
-    return Invalid("window is ", options.window, "; it must be odd, from 3 to ", kMaxWindow);
   const auto check = [&](absl::string_view field, std::optional<double> value, LocalMethod owner) {
-    if (value && options.method != owner) {
-      return Invalid(field, " is ", *value, "; it must be unset unless the method is ",
-                     owner == LocalMethod::kMean ? "mean" : "sauvola");
-    }
-    return pixels::CheckFinite(field, value.value_or(0));
+    if (!value || options.method == owner) return absl::OkStatus();
+    return Invalid(field, " is ", *value, "; it must be unset unless the method is ",
+                   owner == LocalMethod::kMean ? "mean" : "sauvola");
   };
   OCULA_RETURN_IF_ERROR(check("offset", options.offset, LocalMethod::kMean));
   OCULA_RETURN_IF_ERROR(check("k", options.k, LocalMethod::kSauvola));
-  OCULA_RETURN_IF_ERROR(check("range", options.range, LocalMethod::kSauvola));
-  if (options.range && *options.range <= 0)
-    return Invalid("range is ", *options.range, "; it must be above 0");
-  return absl::OkStatus();
+  return check("range", options.range, LocalMethod::kSauvola);
 }
 
 // An integer p is above round(sum / area) - offset if sum - area * p is under this. The area is
@@ -105,7 +97,6 @@ absl::StatusOr<ScaledValues> PlanLocalThreshold(const LocalThresholdOptions& opt
                                                 PlanBuilder& plan, std::span<const Value> values,
                                                 const std::optional<Scale>& earlier) {
   DeviceTensor image = values[0].tensor();
-  OCULA_RETURN_IF_ERROR(pixels::CheckPixels(plan, "image", image.spec, {1}));
   OCULA_RETURN_IF_ERROR(CheckOptions(options));
   const bool is_float = IsFloat(image.spec.type);
   if (is_float) OCULA_RETURN_IF_ERROR(RequireFloat64(plan, "a local threshold of a float image"));
@@ -154,7 +145,7 @@ absl::StatusOr<ScaledValues> PlanLocalThreshold(const LocalThresholdOptions& opt
 
 }  // namespace
 
-Step LocalThresholdStep(Operand image, const LocalThresholdOptions& options) {
+absl::StatusOr<Step> LocalThresholdStep(Operand image, const LocalThresholdOptions& options) {
   Step step{.operands = {std::move(image)}, .results = {{"image"}}};
   if (options.method == LocalMethod::kSauvola) {
     step.plan_scaled = std::bind_front(PlanLocalThreshold, options);

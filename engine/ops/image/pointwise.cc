@@ -16,9 +16,6 @@ using pixels::RunsOf;
 
 static_assert(pixels::kMaximum == static_cast<int>(Arithmetic::kMaximum));
 
-constexpr auto kConvertible = {kUint8, kInt8,    kUint16,  kInt16,
-                               kInt32, kFloat16, kFloat32, kFloat64};
-
 bool IsWiderThanFloat(ElementType type) { return type == kInt32 || type == kFloat64; }
 
 uint64_t BitsOf(double value, bool is_wide) {
@@ -26,15 +23,26 @@ uint64_t BitsOf(double value, bool is_wide) {
                  : std::bit_cast<uint32_t>(static_cast<float>(value));
 }
 
+absl::Status CheckAlike(const TensorSpec& first, const TensorSpec& second) {
+  if (second.type == first.type && second.rows() == first.rows() &&
+      second.columns() == first.columns() && second.channels() == first.channels()) {
+    return absl::OkStatus();
+  }
+  return Invalid("second is ", second.ToString(), "; it must be like first, which is ",
+                 first.ToString());
+}
+
+Step ArithmeticStep(Operand first, Operand second, Arithmetic operation) {
+  return ImageStep({std::move(first), std::move(second)}, [=](PlanBuilder& plan, Operands images) {
+    return PlanArithmetic(plan, images[0].tensor(), images[1].tensor(), operation);
+  });
+}
+
 }  // namespace
 
 absl::StatusOr<DeviceTensor> PlanConvert(PlanBuilder& plan, const DeviceTensor& image,
                                          const ConvertOptions& options) {
-  OCULA_RETURN_IF_ERROR(CheckImage(plan, "image", image.spec, kConvertible, {1, 2, 3, 4}));
   const ElementType type = options.type.value_or(image.spec.type);
-  OCULA_RETURN_IF_ERROR(CheckType("type", type, kConvertible));
-  OCULA_RETURN_IF_ERROR(pixels::CheckFinite("scale", options.scale));
-  OCULA_RETURN_IF_ERROR(pixels::CheckFinite("offset", options.offset));
   const bool is_wide = IsWiderThanFloat(image.spec.type) || IsWiderThanFloat(type);
   if (is_wide) {
     OCULA_RETURN_IF_ERROR(RequireFloat64(
@@ -55,7 +63,6 @@ absl::StatusOr<DeviceTensor> PlanConvert(PlanBuilder& plan, const DeviceTensor& 
 
 absl::StatusOr<DeviceTensor> PlanCrop(PlanBuilder& plan, const DeviceTensor& image,
                                       const Rect& region) {
-  OCULA_RETURN_IF_ERROR(CheckImage(plan, "image", image.spec, {image.spec.type}, {1, 2, 3, 4}));
   OCULA_RETURN_IF_ERROR(CheckRegion("region", region, image.spec));
 
   TensorSpec spec = image.spec;
@@ -75,14 +82,7 @@ absl::StatusOr<DeviceTensor> PlanCrop(PlanBuilder& plan, const DeviceTensor& ima
 
 absl::StatusOr<DeviceTensor> PlanArithmetic(PlanBuilder& plan, const DeviceTensor& first,
                                             const DeviceTensor& second, Arithmetic operation) {
-  OCULA_RETURN_IF_ERROR(pixels::CheckPixels(plan, "first", first.spec));
-  OCULA_RETURN_IF_ERROR(pixels::CheckPixels(plan, "second", second.spec));
-  if (second.spec.type != first.spec.type || second.height() != first.height() ||
-      second.width() != first.width() || second.spec.channels() != first.spec.channels()) {
-    return Invalid("second is ", second.spec.ToString(), "; it must be like first, which is ",
-                   first.spec.ToString());
-  }
-
+  OCULA_RETURN_IF_ERROR(CheckAlike(first.spec, second.spec));
   DeviceTensor result = plan.NewTensor(first.spec);
   const pixels::ArithmeticTask task{.at = {first.address, second.address, result.address},
                                     .runs = RunsOf(result),
@@ -92,9 +92,7 @@ absl::StatusOr<DeviceTensor> PlanArithmetic(PlanBuilder& plan, const DeviceTenso
   return result;
 }
 
-absl::StatusOr<DeviceTensor> PlanMagnitude(PlanBuilder& plan, const DeviceTensor& flow) {
-  OCULA_RETURN_IF_ERROR(CheckImage(plan, "flow", flow.spec, {kFloat32, kFloat16, kInt16}, {2}));
-
+DeviceTensor PlanMagnitude(PlanBuilder& plan, const DeviceTensor& flow) {
   DeviceTensor result = plan.NewTensor({kFloat32, {flow.height(), flow.width()}});
   const pixels::MagnitudeTask task{.at = {flow.address, result.address},
                                    .runs = RunsOf(result),
@@ -103,6 +101,36 @@ absl::StatusOr<DeviceTensor> PlanMagnitude(PlanBuilder& plan, const DeviceTensor
                                    .unit = flow.spec.type == kInt16 ? 1.0F / 32 : 1};
   LaunchOver(plan, Kernel(plan.device(), "image_magnitude"), task, task.runs);
   return result;
+}
+
+absl::StatusOr<Step> ConvertStep(Operand image, const ConvertOptions& options) {
+  return ImageStep(std::move(image), PlanConvert, options);
+}
+
+absl::StatusOr<Step> CropStep(Operand image, const CropOptions& options) {
+  return ImageStep(std::move(image), PlanCrop, options.region);
+}
+
+absl::StatusOr<Step> DifferenceStep(Operand first, Operand second) {
+  return ArithmeticStep(std::move(first), std::move(second), Arithmetic::kDifference);
+}
+
+absl::StatusOr<Step> AbsoluteDifferenceStep(Operand first, Operand second) {
+  return ArithmeticStep(std::move(first), std::move(second), Arithmetic::kAbsoluteDifference);
+}
+
+absl::StatusOr<Step> MinimumStep(Operand first, Operand second) {
+  return ArithmeticStep(std::move(first), std::move(second), Arithmetic::kMinimum);
+}
+
+absl::StatusOr<Step> MaximumStep(Operand first, Operand second) {
+  return ArithmeticStep(std::move(first), std::move(second), Arithmetic::kMaximum);
+}
+
+absl::StatusOr<Step> MagnitudeStep(Operand flow) {
+  return ImageStep({std::move(flow)}, [](PlanBuilder& plan, Operands flows) {
+    return PlanMagnitude(plan, flows[0].tensor());
+  });
 }
 
 }  // namespace ocula::engine

@@ -126,12 +126,9 @@ absl::StatusOr<std::pair<Axis, Axis>> AxesFor(const DeviceTensor& image,
     return Axis{source, result, static_cast<double>(result) / source};
   };
   if (const Size* size = std::get_if<Size>(&target)) {
-    OCULA_RETURN_IF_ERROR(CheckRange("size.width", size->width, 1, kMaxFrameSide));
-    OCULA_RETURN_IF_ERROR(CheckRange("size.height", size->height, 1, kMaxFrameSide));
     return std::pair(axis(image.width(), size->width), axis(image.height(), size->height));
   }
   const double scale = std::get<double>(target);
-  OCULA_RETURN_IF_ERROR(pixels::CheckFinite("scale", scale));
   const double width = std::rint(image.width() * scale);
   const double height = std::rint(image.height() * scale);
   if (std::min(width, height) < 1 || std::max(width, height) > kMaxFrameSide) {
@@ -147,7 +144,6 @@ absl::StatusOr<std::pair<Axis, Axis>> AxesFor(const DeviceTensor& image,
 
 absl::StatusOr<DeviceTensor> PlanResize(PlanBuilder& plan, const DeviceTensor& image,
                                         const ResizeOptions& options) {
-  OCULA_RETURN_IF_ERROR(pixels::CheckPixels(plan, "image", image.spec));
   OCULA_RETURN_IF_ERROR(CheckRange("image's width", image.width(), 1, kMaxFrameSide));
   OCULA_RETURN_IF_ERROR(CheckRange("image's height", image.height(), 1, kMaxFrameSide));
   OCULA_ASSIGN_OR_RETURN(const auto axes, AxesFor(image, options.target));
@@ -168,6 +164,14 @@ absl::StatusOr<DeviceTensor> PlanResize(PlanBuilder& plan, const DeviceTensor& i
                                                std::move(columns), UnchangedTaps(down.source));
   return PlanWeightedSums(plan, narrow, type, method.rounding, UnchangedTaps(across.result),
                           std::move(rows));
+}
+
+absl::StatusOr<Step> ResizeStep(Operand image, const ResizeOptions& options) {
+  return ImageStep({std::move(image)}, [options](PlanBuilder& plan, Operands images) {
+    ResizeOptions rest = options;
+    if (double* scale = std::get_if<double>(&rest.target)) *scale *= images[0].reduction;
+    return PlanResize(plan, images[0].tensor(), rest);
+  });
 }
 
 }  // namespace ocula::engine

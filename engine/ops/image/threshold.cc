@@ -7,6 +7,7 @@
 #include "engine/core/arithmetic.h"
 #include "engine/ops/image/kernels.h"
 #include "engine/ops/image/range.h"
+#include "engine/ops/steps.h"
 
 namespace ocula::engine {
 namespace {
@@ -54,10 +55,8 @@ DeviceTensor PlanOtsuLevel(PlanBuilder& plan, const DeviceTensor& image) {
 
 }  // namespace
 
-absl::StatusOr<DeviceTensor> PlanThreshold(PlanBuilder& plan, const DeviceTensor& image,
-                                           double level, bool invert) {
-  OCULA_RETURN_IF_ERROR(pixels::CheckPixels(plan, "image", image.spec));
-  if (std::isnan(level)) return Invalid("level is nan; it must be a number");
+DeviceTensor PlanThreshold(PlanBuilder& plan, const DeviceTensor& image, double level,
+                           bool invert) {
   // Rounding to a float must not carry the level up to an integer that is above it.
   if (!IsFloat(image.spec.type)) level = std::floor(level);
   return PlanMask(plan, image, {}, static_cast<float>(level), invert);
@@ -67,6 +66,22 @@ absl::StatusOr<OtsuResult> PlanOtsu(PlanBuilder& plan, const DeviceTensor& image
   OCULA_RETURN_IF_ERROR(pixels::CheckPixels(plan, "image", image.spec, {1}));
   const DeviceTensor level = PlanOtsuLevel(plan, PlanWithoutNoData(plan, {image})[0]);
   return OtsuResult{PlanMask(plan, image, level.address, 0, invert), level};
+}
+
+absl::StatusOr<Step> ThresholdStep(Operand image, const ThresholdOptions& options) {
+  const bool invert = options.invert;
+  if (const double* given = std::get_if<double>(&options.method)) {
+    return ImageStep({std::move(image)},
+                     [level = *given, invert](PlanBuilder& plan, Operands images) {
+                       return PlanThreshold(plan, images[0].tensor(), level, invert);
+                     });
+  }
+  if (!std::get<bool>(options.method)) return Invalid("level is required, unless otsu is true");
+  const auto plan_otsu = [invert](PlanBuilder& plan, Operands images) -> absl::StatusOr<Values> {
+    OCULA_ASSIGN_OR_RETURN(const OtsuResult result, PlanOtsu(plan, images[0].tensor(), invert));
+    return Values{result.mask, result.level};
+  };
+  return Step{{std::move(image)}, {{"image"}, {"level"}}, plan_otsu};
 }
 
 }  // namespace ocula::engine

@@ -1,5 +1,5 @@
-// Masks of where an image on the device is above a level. Each function validates everything and
-// returns new tensors. proto/ocula/v1/image_steps.proto defines the results.
+// Masks of where an image on the device is above a level. Each function takes what
+// proto/ocula/v1/image_steps.proto allows, and returns new tensors.
 #pragma once
 
 #include "absl/status/statusor.h"
@@ -7,8 +7,7 @@
 
 namespace ocula::engine {
 
-absl::StatusOr<DeviceTensor> PlanThreshold(PlanBuilder& plan, const DeviceTensor& image,
-                                           double level, bool invert);
+DeviceTensor PlanThreshold(PlanBuilder& plan, const DeviceTensor& image, double level, bool invert);
 
 struct OtsuResult {
   DeviceTensor mask;

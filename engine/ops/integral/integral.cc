@@ -37,9 +37,6 @@ absl::StatusOr<DeviceTensor> CheckAndPlanTable(PlanBuilder& plan, const SummedIm
   const absl::string_view field = squared ? "options.squared_type" : "options.sum_type";
   const ElementType type =
       (squared ? options.squared_type : options.sum_type).value_or(DefaultType(image.spec, kind));
-  OCULA_RETURN_IF_ERROR(CheckType(
-      field, type,
-      {ElementType::kInt32, ElementType::kInt64, ElementType::kFloat32, ElementType::kFloat64}));
   if (IsFloat(image.spec.type) && !IsFloat(type)) {
     return Invalid(field, " is ", NameOf(type), "; for a ", NameOf(image.spec.type),
                    " image it must be float32 or float64");
@@ -73,6 +70,7 @@ absl::Status CheckNoTableOptions(const IntegralOptions& options) {
 absl::StatusOr<IntegralTables> PlanIntegral(PlanBuilder& plan, const DeviceTensor& image,
                                             const IntegralOptions& options) {
   OCULA_ASSIGN_OR_RETURN(const SummedImage view, ViewOf(plan, image, options));
+  OCULA_RETURN_IF_ERROR(CheckRanges(options, "options."));
   if (!options.sum && !options.squared && !options.tilted) {
     return Invalid(
         "options.sum, options.squared and options.tilted are all false; ask for at least one "
@@ -100,6 +98,7 @@ absl::StatusOr<RectangleStatistics> PlanRectangles(PlanBuilder& plan, const Devi
                                                    const DeviceTensor& rectangles,
                                                    const IntegralOptions& options) {
   OCULA_ASSIGN_OR_RETURN(const SummedImage view, ViewOf(plan, image, options));
+  OCULA_RETURN_IF_ERROR(CheckRanges(options, "options."));
   OCULA_RETURN_IF_ERROR(CheckNoTableOptions(options));
   const TensorSpec& list = rectangles.spec;
   if (list != TensorSpec{ElementType::kInt32, {list.rows(), 4}} || list.rows() > kMaxRectangles) {
@@ -108,7 +107,6 @@ absl::StatusOr<RectangleStatistics> PlanRectangles(PlanBuilder& plan, const Devi
   }
   const absl::string_view field = "options.statistics_type";
   const ElementType type = options.statistics_type.value_or(ElementType::kFloat64);
-  OCULA_RETURN_IF_ERROR(CheckType(field, type, {ElementType::kFloat32, ElementType::kFloat64}));
   OCULA_RETURN_IF_ERROR(CheckFloat64(plan, image.spec, field, type));
   return PlanStatistics(plan, view, rectangles, type);
 }

@@ -9,7 +9,9 @@
 
 namespace ocula::engine {
 
+// generated: most MatchOptions.k kMaxK
 inline constexpr int kMaxK = 1024;
+// end generated
 // The most that one selection may search.
 inline constexpr int kMaxSelectionRuns = 1 << 14;
 inline constexpr int kMaxSelectionRows = 1 << 28;

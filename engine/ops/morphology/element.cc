@@ -11,15 +11,12 @@
 namespace ocula::engine {
 namespace {
 
-constexpr int kMaxSide = 2047;
+// generated: most ShapedElement.size kMaxSide
+inline constexpr int kMaxSide = 2047;
+// end generated
 
 absl::StatusOr<Size> SizeOfCells(const StructuringElement& element) {
-  if (const auto* shaped = std::get_if<ShapedElement>(&element.cells)) {
-    const auto [width, height] = shaped->size;
-    OCULA_RETURN_IF_ERROR(CheckRange("options.element.shaped.size.width", width, 1, kMaxSide));
-    OCULA_RETURN_IF_ERROR(CheckRange("options.element.shaped.size.height", height, 1, kMaxSide));
-    return shaped->size;
-  }
+  if (const auto* shaped = std::get_if<ShapedElement>(&element.cells)) return shaped->size;
   const TensorSpec& mask = std::get<Tensor>(element.cells).spec();
   if (SizeOf(mask.type) != 1 || mask.shape.size() != 2 || mask.bytes() == 0 ||
       std::max(mask.rows(), mask.columns()) > kMaxSide) {

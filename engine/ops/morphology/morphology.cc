@@ -13,8 +13,6 @@ namespace {
 
 using enum Extreme;
 
-constexpr int kMaxIterations = 1000;
-
 absl::Status Check(const PlanBuilder& plan, const TensorSpec& image,
                    const MorphologyOptions& options) {
   OCULA_RETURN_IF_ERROR(CheckImage(plan, "image", image,
@@ -26,9 +24,7 @@ absl::Status Check(const PlanBuilder& plan, const TensorSpec& image,
     return Invalid("image is ", image.ToString(), "; hit-miss needs uint8 with one channel");
   }
   if (options.region) OCULA_RETURN_IF_ERROR(CheckRegion("options.region", *options.region, image));
-  OCULA_RETURN_IF_ERROR(CheckRange("options.iterations", options.iterations, 0, kMaxIterations));
-  if (std::isnan(options.border_value))
-    return Invalid("options.border_value is nan; it must be a number");
+  OCULA_RETURN_IF_ERROR(CheckRanges(options, "options."));
   if (options.border_value != 0 && options.border != Border::kConstant) {
     return Invalid("options.border_value is ", options.border_value,
                    "; it must be 0 unless options.border is constant");

@@ -12,8 +12,6 @@ namespace ocula::engine::templates {
 namespace {
 
 constexpr int kGroupSize = 256;
-constexpr int kMaxPeaks = 100'000;
-constexpr int kMaxRadius = 65535;
 
 int MostPeaks(const PeakOptions& options) {
   return options.max_count.value_or(options.threshold ? 1000 : 1);
@@ -31,16 +29,6 @@ int CellSide(int radius, int map_side) {
 }
 
 }  // namespace
-
-absl::Status CheckPeakOptions(const PeakOptions& options) {
-  OCULA_RETURN_IF_ERROR(CheckRange("options.peaks.max_count", MostPeaks(options), 1, kMaxPeaks));
-  if (std::isnan(options.threshold.value_or(0))) {
-    return Invalid("options.peaks.threshold is NaN; it must be a number");
-  }
-  const Size radius = options.radius.value_or(Size());
-  OCULA_RETURN_IF_ERROR(CheckRange("options.peaks.radius.width", radius.width, 0, kMaxRadius));
-  return CheckRange("options.peaks.radius.height", radius.height, 0, kMaxRadius);
-}
 
 FoundPeaks PlanPeaks(PlanBuilder& plan, const DeviceTensor& scores, Size pattern, Method method,
                      const PeakOptions& options) {

@@ -8,8 +8,6 @@
 
 namespace ocula::engine::templates {
 
-absl::Status CheckPeakOptions(const PeakOptions& options);
-
 struct FoundPeaks {
   DeviceTensor total;  // One int32: how many pass the threshold.
   DeviceTensor peaks;  // The bytes of a Peak for each of the best, in no order, and then anything.

@@ -86,7 +86,7 @@ absl::StatusOr<TemplateMatch> PlanTemplateMatch(PlanBuilder& plan, const DeviceT
   OCULA_RETURN_IF_ERROR(CheckRange("options.method", static_cast<int>(options.method),
                                    static_cast<int>(TemplateMethod::kSqdiff),
                                    static_cast<int>(TemplateMethod::kCcoeffNormed)));
-  if (options.peaks) OCULA_RETURN_IF_ERROR(templates::CheckPeakOptions(*options.peaks));
+  OCULA_RETURN_IF_ERROR(CheckRanges(options, "options."));
 
   // Transforms cope with smaller outliers, which then get their true scores. Under a mask they take
   // the pixels' squares.

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
@@ -11,13 +11,10 @@ from numpy.typing import ArrayLike, DTypeLike
 from ocula import _wire
 from ocula._call import SERVICE, Call
 from ocula._operations import flow_result
-from ocula._operations.geometry import write_size
-from ocula._operations.images import ChannelOrder, channel_order_number
+from ocula._operations.options import ChannelOrder, FlowWindow, write_options
 from ocula._results import Array
 from ocula._wire import Input
 from ocula.v1 import block_flow_pb2, flow_pb2, tensor_pb2
-
-_WINDOWS = {"box": flow_pb2.FLOW_WINDOW_BOX, "gaussian": flow_pb2.FLOW_WINDOW_GAUSSIAN}
 
 
 def _as_frame(array: Array) -> Array:
@@ -63,30 +60,32 @@ def flow(
     first: Input,
     second: Input,
     *,
+    # generated: parameters FlowOptions
     pyr_scale: float = 0.5,
     levels: int = 5,
     win_size: int = 13,
     iterations: int = 10,
     poly_n: int = 5,
     poly_sigma: float = 1.1,
-    window: Literal["box", "gaussian"] = "box",
+    window: FlowWindow = "box",
     fast_pyramids: bool = False,
     channel_order: ChannelOrder = "bgr",
     intensity_scale: float | None = None,
+    # end generated
     initial_flow: Input | None = None,
     dtype: DTypeLike | None = None,
     grid: int | None = None,
     points: ArrayLike | None = None,
     regions: ArrayLike | None = None,
-    speed_threshold: float = 1.0,
+    # generated: parameters FlowRegions speed_threshold
+    speed_threshold: float = 1,
+    # end generated
     confidence: bool = False,
     timeout: float | None = None,
 ) -> Call[Any]:
     """Dense optical flow by Farneback's method, as cv2.calcOpticalFlowFarneback.
 
-    Frames are grey or colour, of any type. The method needs contrast like that of bytes, so masks
-    and faint floats are multiplied by an `intensity_scale` that suits them, which the report gives.
-    Set it to 1 for OpenCV's result on any frames.
+    Frames are grey or colour, of any type. Set `intensity_scale` to 1 for OpenCV's result on any.
 
     Returns float32 [height, width, 2], the (x, y) motion of each pixel of `first`, unless these
     ask for less:
@@ -98,21 +97,41 @@ def flow(
       `max_speed` and `moving`, the share of vectors faster than `speed_threshold`.
 
     With `confidence`, it returns a pair of that and uint8 confidences, which are 0 in blank areas.
+
+    Options, generated from FlowOptions:
+
+    - `pyr_scale`: The size of each pyramid layer relative to the one below. Above 0 and below 1.
+    - `levels`: The number of layers above the full-size one. Those with a side under 32 pixels are
+      left out, and at most 64 may remain. At least 0.
+    - `win_size`: The side of the averaging window. From 1 to 201, in pixels.
+    - `iterations`: Iterations on each layer. From 0 to 100.
+    - `poly_n`: The radius of the polynomial fit. From 1 to 9, in pixels.
+    - `poly_sigma`: The standard deviation of the fit's weights, where 0 means 0.3 * poly_n. From
+      0.1 to 100, or 0, in pixels.
+    - `window`: The averaging window's weights.
+    - `fast_pyramids`: Builds each layer from the one below with a 5-tap filter, as OpenCV's GPU
+      code does, instead of from the full frame. It needs pyr_scale 0.5.
+    - `channel_order`: The order of colour channels, for turning them grey.
+    - `intensity_scale`: Multiplies the grey frames first, since the method needs contrast like that
+      of bytes. By default the frames' values choose it: 255 for masks and for 0 to 1, and 1, which
+      is OpenCV's, for frames that have enough. The report gives the choice. From 1e-9 to 1e9.
     """
     request = flow_pb2.FlowRequest()
     _write_inputs(request, first, second, initial_flow)
-    _wire.fill(
+    write_options(
         request.options,
+        # generated: arguments FlowOptions
         pyr_scale=pyr_scale,
         levels=levels,
         win_size=win_size,
         iterations=iterations,
         poly_n=poly_n,
         poly_sigma=poly_sigma,
-        window=_wire.choose(_WINDOWS, window, "window"),
+        window=window,
         fast_pyramids=fast_pyramids,
-        channel_order=channel_order_number(channel_order),
+        channel_order=channel_order,
         intensity_scale=intensity_scale,
+        # end generated
     )
     flow_result.write_options(
         request.result,
@@ -130,40 +149,54 @@ def block_flow(
     first: Input,
     second: Input,
     *,
-    block: int | Sequence[int] = (16, 16),
-    shift: int | Sequence[int] = (8, 8),
-    max_range: int | Sequence[int] = (16, 16),
+    # generated: parameters BlockFlowOptions
+    block: int | Sequence[int] | None = (16, 16),
+    shift: int | Sequence[int] | None = (8, 8),
+    max_range: int | Sequence[int] | None = (16, 16),
     accept_level: float | None = None,
     escape_level: float | None = None,
     channel_order: ChannelOrder = "bgr",
+    # end generated
     initial_flow: Input | None = None,
     dtype: DTypeLike | None = None,
     grid: int | None = None,
     points: ArrayLike | None = None,
     regions: ArrayLike | None = None,
-    speed_threshold: float = 1.0,
+    # generated: parameters FlowRegions speed_threshold
+    speed_threshold: float = 1,
+    # end generated
     cost: bool = False,
     timeout: float | None = None,
 ) -> Call[Any]:
     """Optical flow by block matching, on uint8 frames.
 
-    A mean difference under `accept_level` (2) ends a search, and one over `escape_level` (128)
-    voids it. For masks of 0 and 1, those defaults are divided by 255.
-
     Returns float32 [rows, columns, 2], the (x, y) motion of each block, or less as for `flow`.
     `grid` counts blocks; `points` and `regions` are in the frame's pixels. With `cost`, it returns
     a pair of that and each block's sum of absolute differences.
+
+    Options, generated from BlockFlowOptions:
+
+    - `block`: The size of a block. Each side from 1 to 128, in pixels.
+    - `shift`: The step from one block to the next. Each side from 1 to 65535, in pixels.
+    - `max_range`: How far to search to either side. Each side from 0 to 256, in pixels.
+    - `accept_level`: The mean difference that ends a search. By default 2, scaled down for masks of
+      0 and 1. From 0 to 255.
+    - `escape_level`: The mean difference above which the start stands. By default 128, scaled down
+      likewise. From 0 to 255.
+    - `channel_order`: The order of colour channels, for turning them grey.
     """
     request = block_flow_pb2.BlockFlowRequest()
     _write_inputs(request, first, second, initial_flow)
-    write_size(request.options.block, block, "block")
-    write_size(request.options.shift, shift, "shift")
-    write_size(request.options.max_range, max_range, "max_range")
-    _wire.fill(
+    write_options(
         request.options,
+        # generated: arguments BlockFlowOptions
+        block=block,
+        shift=shift,
+        max_range=max_range,
         accept_level=accept_level,
         escape_level=escape_level,
-        channel_order=channel_order_number(channel_order),
+        channel_order=channel_order,
+        # end generated
     )
     flow_result.write_options(
         request.result,

@@ -2,24 +2,12 @@
 
 from __future__ import annotations
 
-from typing import Literal
-
 import numpy as np
 
 from ocula import _wire
 from ocula._results import Array
 from ocula._wire import Input
 from ocula.v1 import tensor_pb2
-from ocula.v1.channel_order_pb2 import CHANNEL_ORDER_BGR, CHANNEL_ORDER_RGB
-
-ChannelOrder = Literal["bgr", "rgb"]
-
-_CHANNEL_ORDERS = {"bgr": CHANNEL_ORDER_BGR, "rgb": CHANNEL_ORDER_RGB}
-
-
-def channel_order_number(order: ChannelOrder) -> int:
-    """The protocol's number for it."""
-    return _wire.choose(_CHANNEL_ORDERS, order, "channel_order")
 
 
 def _narrowed(array: Array) -> Array:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 
@@ -16,25 +16,11 @@ from ocula._operations import descriptors, match_filter
 from ocula._operations.collection import NamedCollection
 from ocula._operations.descriptors import Descriptors
 from ocula._operations.match_filter import Images, Masks
+from ocula._operations.options import Norm, write_options
 from ocula._results import MATCH_DTYPE, Array
 from ocula.v1 import match_pb2
 
-Norm = Literal["l1", "l2", "l2_squared", "hamming", "hamming2", "cosine"]
 Train = Descriptors | Sequence[Descriptors] | NamedCollection
-
-_NORMS = {
-    "l1": match_pb2.NORM_L1,
-    "l2": match_pb2.NORM_L2,
-    "l2_squared": match_pb2.NORM_L2_SQUARED,
-    "hamming": match_pb2.NORM_HAMMING,
-    "hamming2": match_pb2.NORM_HAMMING2,
-    "cosine": match_pb2.NORM_COSINE,
-}
-
-
-def write_options(message: match_pb2.MatchOptions, norm: Norm, **fields: Any) -> None:
-    """Leaves the fields that are None to the server's defaults."""
-    _wire.fill(message, norm=_wire.choose(_NORMS, norm, "norm"), **fields)
 
 
 def _join(*columns: Array) -> Array:
@@ -84,12 +70,14 @@ def match(
     query: Descriptors,
     train: Train,
     *,
+    # generated: parameters MatchOptions
     norm: Norm = "l2",
     k: int | None = None,
     radius: float | None = None,
     ratio: float | None = None,
     ratio_across_images: bool = False,
     cross_check: bool = False,
+    # end generated
     masks: Masks | None = None,
     include: Images | None = None,
     exclude: Images | None = None,
@@ -104,23 +92,38 @@ def match(
     Descriptors of different types are compared by value. The Hamming norms also take 64-bit hashes,
     and "cosine" is 1 less the cosine of the angle between two rows, whatever their lengths.
 
-    Each query gets its `k` nearest rows that are within `radius`. `k` is 1 by default, or unlimited
-    with only a radius. `ratio` keeps the nearest row if it is nearer than that fraction of the next
-    one, which `ratio_across_images` takes from another image. `cross_check` keeps mutual nearest.
-
     `masks` has a [queries, rows] array or None for each image, as a list or by index in a dict;
     non-zero permits. `include` and `exclude` choose images: an index, range or slice, or a list.
+
+    Options, generated from MatchOptions:
+
+    - `norm`: The distance between two rows.
+    - `k`: The most matches for each query: its nearest rows. By default 1, except that a radius
+      with neither ratio nor cross_check finds every row within it. From 1 to 1024.
+    - `radius`: Keeps only matches whose distance is at most this, so 0 finds duplicates. If they
+      would not fit a reply, the call fails with RESOURCE_EXHAUSTED and gives their count. At least
+      0.
+    - `ratio`: Keeps a query's nearest row only if its distance is less than this fraction of the
+      next row's, or there is no next row. This is Lowe's test. The radius does not hide the next
+      row. k must be unset or 1. Above 0 and at most 1.
+    - `ratio_across_images`: Makes the ratio test's next row the nearest one of a different image,
+      so that a repeated pattern still counts for its image. It needs a ratio.
+    - `cross_check`: Keeps a query's nearest row only if this query is also nearest to that row.
+      Only queries that the masks permit count, and the lowest index wins ties both ways. k must be
+      unset or 1.
     """
     request = match_pb2.MatchRequest()
     _write_sides(request, query, train, norm)
     write_options(
         request.options,
-        norm,
+        # generated: arguments MatchOptions
+        norm=norm,
         k=k,
         radius=radius,
         ratio=ratio,
         ratio_across_images=ratio_across_images,
         cross_check=cross_check,
+        # end generated
     )
     if masks is not None:
         match_filter.write_masks(request, masks)
@@ -155,7 +158,9 @@ def distance_matrix(
     query: Descriptors,
     train: Train,
     *,
+    # generated: parameters MatchOptions norm
     norm: Norm = "l2",
+    # end generated
     masks: Masks | None = None,
     include: Images | None = None,
     exclude: Images | None = None,

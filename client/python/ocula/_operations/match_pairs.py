@@ -14,7 +14,8 @@ from ocula._call import SERVICE, cancel
 from ocula._credentials import Caller
 from ocula._errors import InvalidArgumentError
 from ocula._match_results import PairMatches
-from ocula._operations.match import Norm, read_matches, write_options
+from ocula._operations.match import read_matches
+from ocula._operations.options import Norm, write_options
 from ocula._results import Array
 from ocula.v1.match_pb2 import MatchPairsRequest, MatchPairsResponse
 
@@ -35,11 +36,13 @@ def match_pairs(
     /,
     pairs: ArrayLike | None = None,
     *,
+    # generated: parameters MatchOptions -ratio_across_images
     norm: Norm = "l2",
     k: int | None = None,
     radius: float | None = None,
     ratio: float | None = None,
     cross_check: bool = False,
+    # end generated
     min_matches: int = 0,
     start: int = 0,
 ) -> MatchPairsRequest:
@@ -53,7 +56,16 @@ def match_pairs(
     """
     request = MatchPairsRequest()
     _wire.fill(request, collection=name, min_matches=min_matches, start=start)
-    write_options(request.options, norm, k=k, radius=radius, ratio=ratio, cross_check=cross_check)
+    write_options(
+        request.options,
+        # generated: arguments MatchOptions -ratio_across_images
+        norm=norm,
+        k=k,
+        radius=radius,
+        ratio=ratio,
+        cross_check=cross_check,
+        # end generated
+    )
     if pairs is not None:
         _wire.write_tensor(request.pairs, _as_pairs(pairs), "pairs")
     return request

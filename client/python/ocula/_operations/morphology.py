@@ -12,37 +12,10 @@ from ocula import _wire
 from ocula._call import SERVICE, Call, Results
 from ocula._elements import Element
 from ocula._errors import InvalidArgumentError
-from ocula._operations.geometry import write_region
+from ocula._operations.options import Border, MorphologyOperation, spellings, write_options
 from ocula._results import Array
 from ocula._wire import Input
 from ocula.v1 import morphology_pb2 as pb
-
-Operation = Literal["erode", "dilate", "open", "close", "gradient", "tophat", "blackhat", "hitmiss"]
-Border = Literal["ignore", "constant", "replicate", "reflect", "reflect_101"]
-
-_OPERATIONS = {
-    "erode": pb.MORPHOLOGY_OPERATION_ERODE,
-    "dilate": pb.MORPHOLOGY_OPERATION_DILATE,
-    "open": pb.MORPHOLOGY_OPERATION_OPEN,
-    "close": pb.MORPHOLOGY_OPERATION_CLOSE,
-    "gradient": pb.MORPHOLOGY_OPERATION_GRADIENT,
-    "tophat": pb.MORPHOLOGY_OPERATION_TOP_HAT,
-    "blackhat": pb.MORPHOLOGY_OPERATION_BLACK_HAT,
-    "hitmiss": pb.MORPHOLOGY_OPERATION_HIT_MISS,
-}
-_SHAPES = {
-    "rectangle": pb.ELEMENT_SHAPE_RECTANGLE,
-    "ellipse": pb.ELEMENT_SHAPE_ELLIPSE,
-    "cross": pb.ELEMENT_SHAPE_CROSS,
-    "diamond": pb.ELEMENT_SHAPE_DIAMOND,
-}
-_BORDERS = {
-    "ignore": pb.BORDER_IGNORE,
-    "constant": pb.BORDER_CONSTANT,
-    "replicate": pb.BORDER_REPLICATE,
-    "reflect": pb.BORDER_REFLECT,
-    "reflect_101": pb.BORDER_REFLECT_101,
-}
 
 
 def as_mask(value: ArrayLike, field: str) -> Array:
@@ -67,7 +40,8 @@ def _write_element(
     message: pb.StructuringElement, element: Element | ArrayLike, is_hit_miss: bool
 ) -> None:
     if isinstance(element, Element):
-        _wire.fill(message.shaped, shape=_wire.choose(_SHAPES, element.shape, "element.shape"))
+        shapes = spellings(pb.ElementShape.DESCRIPTOR)
+        _wire.fill(message.shaped, shape=_wire.choose(shapes, element.shape, "element.shape"))
         _wire.fill(message.shaped.size, width=element.width, height=element.height)
     else:
         cells = as_mask(element, "element")
@@ -78,15 +52,17 @@ def _write_element(
 
 def morphology(
     image: Input,
-    operation: Operation,
+    operation: MorphologyOperation,
     element: Element | ArrayLike | None = None,
     *,
     anchor: Sequence[int] | None = None,
+    # generated: parameters MorphologyOptions -operation -element
     iterations: int = 1,
     border: Border = "ignore",
     border_value: float = 0,
     region: Sequence[int] | None = None,
     isolated: bool = False,
+    # end generated
     encoding: Literal["raw", "png"] = "raw",
     timeout: float | None = None,
 ) -> Call[Array]:
@@ -96,33 +72,45 @@ def morphology(
     is a shape such as `ocula.ellipse(31, 31)`, or a mask; the default is a 3x3 square. For
     "hitmiss", a mask's cells are 1 for foreground, -1 for background and 0 for either.
 
-    With a `region`, (x, y, width, height), only that part comes back. It sees its real neighbours
-    unless it is `isolated`. With `encoding="png"`, a uint8 or uint16 result is the bytes of a PNG
-    file, as from cv2.imencode.
+    With `encoding="png"`, a uint8 or uint16 result is the bytes of a PNG file, as from imencode.
+
+    Options, generated from MorphologyOptions:
+
+    - `operation`: What to do.
+    - `iterations`: How often each erosion and dilation is applied. From 0 to 1000.
+    - `border`: What lies outside the image.
+    - `border_value`: The value of a constant border, for every channel. It is rounded and saturated
+      to the image's type, and must be 0 with any other border. A number.
+    - `region`: The part of the image to filter and return. It must lie inside it and not be empty.
+      The result is that of the whole image, cropped, unless `isolated`.
+    - `isolated`: Whether the region is filtered as an image by itself, with the border just outside
+      it in place of its real neighbours.
     """
-    number = _wire.choose(_OPERATIONS, operation, "operation")
     request = pb.MorphologyRequest()
     pixels = _wire.write_input(request.image, image, "image")
     is_bool = pixels is not None and pixels.dtype == bool
+    border_value = float(bool(border_value)) if is_bool else border_value
+    write_options(
+        request.options,
+        # generated: arguments MorphologyOptions -element
+        operation=operation,
+        iterations=iterations,
+        border=border,
+        border_value=border_value,
+        region=region,
+        isolated=isolated,
+        # end generated
+    )
     if encoding != "raw":
         _wire.write_encoding(request.output, encoding)
         if is_bool:
             raise InvalidArgumentError("image is bool; a PNG result needs uint8 or uint16")
     if element is not None:
-        _write_element(request.options.element, element, number == pb.MORPHOLOGY_OPERATION_HIT_MISS)
+        is_hit_miss = request.options.operation == pb.MORPHOLOGY_OPERATION_HIT_MISS
+        _write_element(request.options.element, element, is_hit_miss)
     if anchor is not None:
         x, y = _wire.pair(anchor, "anchor")
         _wire.fill(request.options.element.anchor, x=x, y=y)
-    if region is not None:
-        write_region(request.options.region, region)
-    _wire.fill(
-        request.options,
-        operation=number,
-        iterations=iterations,
-        border=_wire.choose(_BORDERS, border, "border"),
-        border_value=float(bool(border_value)) if is_bool else border_value,
-        isolated=isolated,
-    )
 
     # Hit-miss complements all eight bits.
     results = Results(("image",), lambda result: (result & 1).astype(bool) if is_bool else result)

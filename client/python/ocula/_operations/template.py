@@ -4,25 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 
 from ocula import _wire
 from ocula._call import SERVICE, Call, Results
-from ocula._operations.geometry import write_size
-from ocula._operations.images import ChannelOrder, channel_order_number, write_narrowed
+from ocula._operations.images import write_narrowed
+from ocula._operations.options import ChannelOrder, TemplateMethod, write_options
 from ocula._results import Array
 from ocula._wire import Input
 from ocula.v1 import template_pb2
-
-Method = Literal["sqdiff", "sqdiff_normed", "ccorr", "ccorr_normed", "ccoeff", "ccoeff_normed"]
-
-_METHODS = {
-    name.removeprefix("TEMPLATE_METHOD_").lower(): number
-    for name, number in template_pb2.TemplateMethod.items()
-    if number != 0
-}
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,25 +37,13 @@ def _as_mask(mask: Array) -> Array:
 
 
 def _request(
-    image: Input,
-    template: Input,
-    method: Method,
-    mask: Input | None,
-    keep_channels: bool,
-    channel_order: ChannelOrder,
+    image: Input, template: Input, mask: Input | None
 ) -> template_pb2.MatchTemplateRequest:
     request = template_pb2.MatchTemplateRequest()
     write_narrowed(request.image, image, "image")
     write_narrowed(request.template, template, "template")
     if mask is not None:
         _wire.write_input(request.mask, mask, "mask", _as_mask)
-    _wire.fill(
-        request.options,
-        method=_wire.choose(_METHODS, method, "method"),
-        keep_channels=keep_channels,
-    )
-    if channel_order != "bgr":
-        _wire.fill(request.options, channel_order=channel_order_number(channel_order))
     return request
 
 
@@ -77,11 +57,15 @@ def _call(
 def match_template(
     image: Input,
     template: Input,
-    method: Method = "ccoeff_normed",
+    # generated: parameters TemplateOptions method
+    method: TemplateMethod = "ccoeff_normed",
+    # end generated
     *,
     mask: Input | None = None,
+    # generated: parameters TemplateOptions -method -peaks
     keep_channels: bool = False,
     channel_order: ChannelOrder = "bgr",
+    # end generated
     timeout: float | None = None,
 ) -> Call[Array]:
     """The score with the template's top left corner at each position, as cv2.matchTemplate's.
@@ -90,34 +74,73 @@ def match_template(
     better for the two "sqdiff" methods, and higher for the rest. `mask` has the template's size:
     floats are weights, and otherwise pixels count where it is not zero.
 
-    A fourth channel is alpha: the template's is its default mask, and the image's is ignored. If
-    only one of them is grey, the other is made so. `keep_channels` turns both rules off, as in cv2.
+    A fourth channel is alpha: the template's is its default mask, and the image's is ignored.
+
+    Options, generated from TemplateOptions:
+
+    - `method`: How a window is scored.
+    - `keep_channels`: Compares the channels as they are, as OpenCV does, so their numbers must
+      agree. Otherwise a fourth is alpha, and if only one of the image and the template is grey, the
+      other is made so.
+    - `channel_order`: The order of colour channels, for turning them grey.
     """
-    request = _request(image, template, method, mask, keep_channels, channel_order)
+    request = _request(image, template, mask)
+    write_options(
+        request.options,
+        # generated: arguments TemplateOptions -peaks
+        method=method,
+        keep_channels=keep_channels,
+        channel_order=channel_order,
+        # end generated
+    )
     return _call(request, Results(("scores",)), timeout)
 
 
 def find_template(
     image: Input,
     template: Input,
-    method: Method = "ccoeff_normed",
+    # generated: parameters TemplateOptions method
+    method: TemplateMethod = "ccoeff_normed",
+    # end generated
     *,
     mask: Input | None = None,
+    # generated: parameters TemplateOptions -method -peaks
     keep_channels: bool = False,
     channel_order: ChannelOrder = "bgr",
+    # end generated
+    # generated: parameters PeakOptions
     max_count: int | None = None,
     threshold: float | None = None,
     radius: int | Sequence[int] | None = None,
+    # end generated
     timeout: float | None = None,
 ) -> Call[TemplatePeaks]:
     """The best peaks of `match_template`'s scores, which themselves stay on the server.
 
-    `threshold` is the worst score to keep. `max_count` is 1 by default, or with a threshold 1000.
-    A peak beats every position within `radius`, (x, y), which by default is half the template.
+    Options, generated from PeakOptions:
+
+    - `max_count`: How many of the best peaks. By default 1, or with a threshold 1000, and then a
+      warning if there are more. From 1 to 100000.
+    - `threshold`: The worst score to keep. A number.
+    - `radius`: The distance on each axis within which a better score suppresses a position. By
+      default half of the template's size, and at least 1. Each side from 0 to 65535, in pixels.
     """
-    request = _request(image, template, method, mask, keep_channels, channel_order)
-    peaks = request.options.peaks
-    peaks.SetInParent()
-    _wire.fill(peaks, max_count=max_count, threshold=threshold)
-    write_size(peaks.radius, radius, "radius")
+    request = _request(image, template, mask)
+    write_options(
+        request.options,
+        # generated: arguments TemplateOptions -peaks
+        method=method,
+        keep_channels=keep_channels,
+        channel_order=channel_order,
+        # end generated
+    )
+    request.options.peaks.SetInParent()
+    write_options(
+        request.options.peaks,
+        # generated: arguments PeakOptions
+        max_count=max_count,
+        threshold=threshold,
+        radius=radius,
+        # end generated
+    )
     return _call(request, Results(("boxes", "positions", "scores"), TemplatePeaks), timeout)

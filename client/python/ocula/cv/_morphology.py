@@ -8,7 +8,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from ocula._errors import InvalidArgumentError
-from ocula._operations.morphology import Border, Operation, as_mask
+from ocula._operations.morphology import as_mask
+from ocula._operations.options import Border, MorphologyOperation
 from ocula._results import Array
 from ocula.cv import _constants as cv
 from ocula.cv._client import get_client
@@ -25,7 +26,7 @@ from ocula.cv._conventions import (
 from ocula.cv._elements import resolve_anchor
 from ocula.cv._fallback import prefer_cv2, served
 
-_OPERATIONS: dict[int, Operation] = {
+_OPERATIONS: dict[int, MorphologyOperation] = {
     cv.MORPH_ERODE: "erode",
     cv.MORPH_DILATE: "dilate",
     cv.MORPH_OPEN: "open",

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from ocula._operations.template import Method
+from ocula._operations.options import TemplateMethod
 from ocula._results import Array
 from ocula.cv import _constants
 from ocula.cv._client import get_client
@@ -20,7 +20,7 @@ from ocula.cv._conventions import (
 )
 from ocula.cv._fallback import prefer_cv2, served
 
-_METHODS: dict[int, Method] = {
+_METHODS: dict[int, TemplateMethod] = {
     _constants.TM_SQDIFF: "sqdiff",
     _constants.TM_SQDIFF_NORMED: "sqdiff_normed",
     _constants.TM_CCORR: "ccorr",
@@ -35,7 +35,7 @@ _LEAST_NO_DATA = 2**12
 
 
 def _scores(
-    image: Array, template: Array, method: Method, mask: Array | None, largest: float
+    image: Array, template: Array, method: TemplateMethod, mask: Array | None, largest: float
 ) -> Array:
     """`largest` is the magnitude of a float image."""
     scores = get_client().match_template(image, template, method, mask=mask, keep_channels=True)

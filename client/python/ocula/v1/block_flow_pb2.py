@@ -12,13 +12,14 @@ _sym_db = _symbol_database.Default()
 
 
 from ocula.v1 import channel_order_pb2 as ocula_dot_v1_dot_channel__order__pb2
+from ocula.v1 import declaration_pb2 as ocula_dot_v1_dot_declaration__pb2
 from ocula.v1 import flow_result_pb2 as ocula_dot_v1_dot_flow__result__pb2
 from ocula.v1 import geometry_pb2 as ocula_dot_v1_dot_geometry__pb2
 from ocula.v1 import report_pb2 as ocula_dot_v1_dot_report__pb2
 from ocula.v1 import tensor_pb2 as ocula_dot_v1_dot_tensor__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19ocula/v1/block_flow.proto\x12\x08ocula.v1\x1a\x1cocula/v1/channel_order.proto\x1a\x1aocula/v1/flow_result.proto\x1a\x17ocula/v1/geometry.proto\x1a\x15ocula/v1/report.proto\x1a\x15ocula/v1/tensor.proto\"\xfa\x01\n\x10\x42lockFlowOptions\x12\x1d\n\x05\x62lock\x18\x01 \x01(\x0b\x32\x0e.ocula.v1.Size\x12\x1d\n\x05shift\x18\x02 \x01(\x0b\x32\x0e.ocula.v1.Size\x12!\n\tmax_range\x18\x03 \x01(\x0b\x32\x0e.ocula.v1.Size\x12\x19\n\x0c\x61\x63\x63\x65pt_level\x18\x04 \x01(\x01H\x00\x88\x01\x01\x12\x19\n\x0c\x65scape_level\x18\x05 \x01(\x01H\x01\x88\x01\x01\x12-\n\rchannel_order\x18\x06 \x01(\x0e\x32\x16.ocula.v1.ChannelOrderB\x0f\n\r_accept_levelB\x0f\n\r_escape_level\"\xf9\x01\n\x10\x42lockFlowRequest\x12\x1f\n\x05\x66irst\x18\x01 \x01(\x0b\x32\x10.ocula.v1.Tensor\x12 \n\x06second\x18\x02 \x01(\x0b\x32\x10.ocula.v1.Tensor\x12+\n\x07options\x18\x03 \x01(\x0b\x32\x1a.ocula.v1.BlockFlowOptions\x12&\n\x0cinitial_flow\x18\x04 \x01(\x0b\x32\x10.ocula.v1.Tensor\x12+\n\x06result\x18\x05 \x01(\x0b\x32\x1b.ocula.v1.FlowResultOptions\x12 \n\x06output\x18\x06 \x01(\x0b\x32\x10.ocula.v1.Output\"[\n\x11\x42lockFlowResponse\x12 \n\x06report\x18\x01 \x01(\x0b\x32\x10.ocula.v1.Report\x12$\n\x06result\x18\x02 \x01(\x0b\x32\x14.ocula.v1.FlowResultB9\n\x08ocula.v1B\x0e\x42lockFlowProtoP\x01Z\x10ocula/v1;oculav1\xaa\x02\x08Ocula.V1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19ocula/v1/block_flow.proto\x12\x08ocula.v1\x1a\x1cocula/v1/channel_order.proto\x1a\x1aocula/v1/declaration.proto\x1a\x1aocula/v1/flow_result.proto\x1a\x17ocula/v1/geometry.proto\x1a\x15ocula/v1/report.proto\x1a\x15ocula/v1/tensor.proto\"\x82\x03\n\x10\x42lockFlowOptions\x12<\n\x05\x62lock\x18\x01 \x01(\x0b\x32\x0e.ocula.v1.SizeB\x1d\xfa\xa5&\x19\n\x05\x31\x36x16\x1a\x08[1, 128]2\x06pixels\x12<\n\x05shift\x18\x02 \x01(\x0b\x32\x0e.ocula.v1.SizeB\x1d\xfa\xa5&\x19\n\x03\x38x8\x1a\n[1, 65535]2\x06pixels\x12@\n\tmax_range\x18\x03 \x01(\x0b\x32\x0e.ocula.v1.SizeB\x1d\xfa\xa5&\x19\n\x05\x31\x36x16\x1a\x08[0, 256]2\x06pixels\x12)\n\x0c\x61\x63\x63\x65pt_level\x18\x04 \x01(\x01\x42\x0e\xfa\xa5&\n\x1a\x08[0, 255]H\x00\x88\x01\x01\x12)\n\x0c\x65scape_level\x18\x05 \x01(\x01\x42\x0e\xfa\xa5&\n\x1a\x08[0, 255]H\x01\x88\x01\x01\x12\x38\n\rchannel_order\x18\x06 \x01(\x0e\x32\x16.ocula.v1.ChannelOrderB\t\xfa\xa5&\x05\n\x03\x62grB\x0f\n\r_accept_levelB\x0f\n\r_escape_level\"\xf9\x01\n\x10\x42lockFlowRequest\x12\x1f\n\x05\x66irst\x18\x01 \x01(\x0b\x32\x10.ocula.v1.Tensor\x12 \n\x06second\x18\x02 \x01(\x0b\x32\x10.ocula.v1.Tensor\x12+\n\x07options\x18\x03 \x01(\x0b\x32\x1a.ocula.v1.BlockFlowOptions\x12&\n\x0cinitial_flow\x18\x04 \x01(\x0b\x32\x10.ocula.v1.Tensor\x12+\n\x06result\x18\x05 \x01(\x0b\x32\x1b.ocula.v1.FlowResultOptions\x12 \n\x06output\x18\x06 \x01(\x0b\x32\x10.ocula.v1.Output\"[\n\x11\x42lockFlowResponse\x12 \n\x06report\x18\x01 \x01(\x0b\x32\x10.ocula.v1.Report\x12$\n\x06result\x18\x02 \x01(\x0b\x32\x14.ocula.v1.FlowResultB9\n\x08ocula.v1B\x0e\x42lockFlowProtoP\x01Z\x10ocula/v1;oculav1\xaa\x02\x08Ocula.V1b\x06proto3')
 
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, globals())
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'ocula.v1.block_flow_pb2', globals())
@@ -26,10 +27,22 @@ if _descriptor._USE_C_DESCRIPTORS == False:
 
   DESCRIPTOR._options = None
   DESCRIPTOR._serialized_options = b'\n\010ocula.v1B\016BlockFlowProtoP\001Z\020ocula/v1;oculav1\252\002\010Ocula.V1'
-  _BLOCKFLOWOPTIONS._serialized_start=169
-  _BLOCKFLOWOPTIONS._serialized_end=419
-  _BLOCKFLOWREQUEST._serialized_start=422
-  _BLOCKFLOWREQUEST._serialized_end=671
-  _BLOCKFLOWRESPONSE._serialized_start=673
-  _BLOCKFLOWRESPONSE._serialized_end=764
+  _BLOCKFLOWOPTIONS.fields_by_name['block']._options = None
+  _BLOCKFLOWOPTIONS.fields_by_name['block']._serialized_options = b'\372\245&\031\n\00516x16\032\010[1, 128]2\006pixels'
+  _BLOCKFLOWOPTIONS.fields_by_name['shift']._options = None
+  _BLOCKFLOWOPTIONS.fields_by_name['shift']._serialized_options = b'\372\245&\031\n\0038x8\032\n[1, 65535]2\006pixels'
+  _BLOCKFLOWOPTIONS.fields_by_name['max_range']._options = None
+  _BLOCKFLOWOPTIONS.fields_by_name['max_range']._serialized_options = b'\372\245&\031\n\00516x16\032\010[0, 256]2\006pixels'
+  _BLOCKFLOWOPTIONS.fields_by_name['accept_level']._options = None
+  _BLOCKFLOWOPTIONS.fields_by_name['accept_level']._serialized_options = b'\372\245&\n\032\010[0, 255]'
+  _BLOCKFLOWOPTIONS.fields_by_name['escape_level']._options = None
+  _BLOCKFLOWOPTIONS.fields_by_name['escape_level']._serialized_options = b'\372\245&\n\032\010[0, 255]'
+  _BLOCKFLOWOPTIONS.fields_by_name['channel_order']._options = None
+  _BLOCKFLOWOPTIONS.fields_by_name['channel_order']._serialized_options = b'\372\245&\005\n\003bgr'
+  _BLOCKFLOWOPTIONS._serialized_start=197
+  _BLOCKFLOWOPTIONS._serialized_end=583
+  _BLOCKFLOWREQUEST._serialized_start=586
+  _BLOCKFLOWREQUEST._serialized_end=835
+  _BLOCKFLOWRESPONSE._serialized_start=837
+  _BLOCKFLOWRESPONSE._serialized_end=928
 # @@protoc_insertion_point(module_scope)

@@ -12,12 +12,13 @@ _sym_db = _symbol_database.Default()
 
 
 from ocula.v1 import channel_order_pb2 as ocula_dot_v1_dot_channel__order__pb2
+from ocula.v1 import declaration_pb2 as ocula_dot_v1_dot_declaration__pb2
 from ocula.v1 import geometry_pb2 as ocula_dot_v1_dot_geometry__pb2
 from ocula.v1 import report_pb2 as ocula_dot_v1_dot_report__pb2
 from ocula.v1 import tensor_pb2 as ocula_dot_v1_dot_tensor__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16ocula/v1/cascade.proto\x12\x08ocula.v1\x1a\x1cocula/v1/channel_order.proto\x1a\x17ocula/v1/geometry.proto\x1a\x15ocula/v1/report.proto\x1a\x15ocula/v1/tensor.proto\"\xa5\x04\n\x07\x43\x61scade\x12\x1e\n\x06window\x18\x01 \x01(\x0b\x32\x0e.ocula.v1.Size\x12\'\n\x06stages\x18\x02 \x03(\x0b\x32\x17.ocula.v1.Cascade.Stage\x12+\n\x08\x66\x65\x61tures\x18\x03 \x03(\x0b\x32\x19.ocula.v1.Cascade.Feature\x12+\n\x0c\x66\x65\x61ture_type\x18\x04 \x01(\x0e\x32\x15.ocula.v1.FeatureType\x1aW\n\x04Node\x12\x0c\n\x04left\x18\x01 \x01(\x11\x12\r\n\x05right\x18\x02 \x01(\x11\x12\x0f\n\x07\x66\x65\x61ture\x18\x03 \x01(\x05\x12\x11\n\tthreshold\x18\x04 \x01(\x02\x12\x0e\n\x06subset\x18\x05 \x03(\x0f\x1a=\n\x04Tree\x12%\n\x05nodes\x18\x01 \x03(\x0b\x32\x16.ocula.v1.Cascade.Node\x12\x0e\n\x06leaves\x18\x02 \x03(\x02\x1a\x41\n\x05Stage\x12\x11\n\tthreshold\x18\x01 \x01(\x02\x12%\n\x05trees\x18\x02 \x03(\x0b\x32\x16.ocula.v1.Cascade.Tree\x1aP\n\tRectangle\x12\t\n\x01x\x18\x01 \x01(\x05\x12\t\n\x01y\x18\x02 \x01(\x05\x12\r\n\x05width\x18\x03 \x01(\x05\x12\x0e\n\x06height\x18\x04 \x01(\x05\x12\x0e\n\x06weight\x18\x05 \x01(\x02\x1aJ\n\x07\x46\x65\x61ture\x12/\n\nrectangles\x18\x01 \x03(\x0b\x32\x1b.ocula.v1.Cascade.Rectangle\x12\x0e\n\x06tilted\x18\x02 \x01(\x08\"\xdc\x01\n\rDetectOptions\x12\x19\n\x0cscale_factor\x18\x01 \x01(\x01H\x00\x88\x01\x01\x12\x1a\n\rmin_neighbors\x18\x02 \x01(\x05H\x01\x88\x01\x01\x12 \n\x08min_size\x18\x03 \x01(\x0b\x32\x0e.ocula.v1.Size\x12 \n\x08max_size\x18\x04 \x01(\x0b\x32\x0e.ocula.v1.Size\x12-\n\rchannel_order\x18\x05 \x01(\x0e\x32\x16.ocula.v1.ChannelOrderB\x0f\n\r_scale_factorB\x10\n\x0e_min_neighbors\"\xc8\x01\n\rDetectRequest\x12\x1f\n\x05image\x18\x01 \x01(\x0b\x32\x10.ocula.v1.Tensor\x12$\n\x07\x63\x61scade\x18\x02 \x01(\x0b\x32\x11.ocula.v1.CascadeH\x00\x12\x16\n\x0c\x63\x61scade_hash\x18\x03 \x01(\x0cH\x00\x12(\n\x07options\x18\x04 \x01(\x0b\x32\x17.ocula.v1.DetectOptions\x12 \n\x06output\x18\x05 \x01(\x0b\x32\x10.ocula.v1.OutputB\x0c\n\nclassifier\"x\n\x0e\x44\x65tectResponse\x12 \n\x06report\x18\x01 \x01(\x0b\x32\x10.ocula.v1.Report\x12\x1f\n\x05\x62oxes\x18\x02 \x01(\x0b\x32\x10.ocula.v1.Tensor\x12#\n\tneighbors\x18\x03 \x01(\x0b\x32\x10.ocula.v1.Tensor*X\n\x0b\x46\x65\x61tureType\x12\x1c\n\x18\x46\x45\x41TURE_TYPE_UNSPECIFIED\x10\x00\x12\x15\n\x11\x46\x45\x41TURE_TYPE_HAAR\x10\x01\x12\x14\n\x10\x46\x45\x41TURE_TYPE_LBP\x10\x02\x42\x37\n\x08ocula.v1B\x0c\x43\x61scadeProtoP\x01Z\x10ocula/v1;oculav1\xaa\x02\x08Ocula.V1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16ocula/v1/cascade.proto\x12\x08ocula.v1\x1a\x1cocula/v1/channel_order.proto\x1a\x1aocula/v1/declaration.proto\x1a\x17ocula/v1/geometry.proto\x1a\x15ocula/v1/report.proto\x1a\x15ocula/v1/tensor.proto\"\xa5\x04\n\x07\x43\x61scade\x12\x1e\n\x06window\x18\x01 \x01(\x0b\x32\x0e.ocula.v1.Size\x12\'\n\x06stages\x18\x02 \x03(\x0b\x32\x17.ocula.v1.Cascade.Stage\x12+\n\x08\x66\x65\x61tures\x18\x03 \x03(\x0b\x32\x19.ocula.v1.Cascade.Feature\x12+\n\x0c\x66\x65\x61ture_type\x18\x04 \x01(\x0e\x32\x15.ocula.v1.FeatureType\x1aW\n\x04Node\x12\x0c\n\x04left\x18\x01 \x01(\x11\x12\r\n\x05right\x18\x02 \x01(\x11\x12\x0f\n\x07\x66\x65\x61ture\x18\x03 \x01(\x05\x12\x11\n\tthreshold\x18\x04 \x01(\x02\x12\x0e\n\x06subset\x18\x05 \x03(\x0f\x1a=\n\x04Tree\x12%\n\x05nodes\x18\x01 \x03(\x0b\x32\x16.ocula.v1.Cascade.Node\x12\x0e\n\x06leaves\x18\x02 \x03(\x02\x1a\x41\n\x05Stage\x12\x11\n\tthreshold\x18\x01 \x01(\x02\x12%\n\x05trees\x18\x02 \x03(\x0b\x32\x16.ocula.v1.Cascade.Tree\x1aP\n\tRectangle\x12\t\n\x01x\x18\x01 \x01(\x05\x12\t\n\x01y\x18\x02 \x01(\x05\x12\r\n\x05width\x18\x03 \x01(\x05\x12\x0e\n\x06height\x18\x04 \x01(\x05\x12\x0e\n\x06weight\x18\x05 \x01(\x02\x1aJ\n\x07\x46\x65\x61ture\x12/\n\nrectangles\x18\x01 \x03(\x0b\x32\x1b.ocula.v1.Cascade.Rectangle\x12\x0e\n\x06tilted\x18\x02 \x01(\x08\"\xc4\x02\n\rDetectOptions\x12\x33\n\x0cscale_factor\x18\x01 \x01(\x01\x42\x18\xfa\xa5&\x14\n\x03\x31.1\x1a\r[1.001, 1000]H\x00\x88\x01\x01\x12-\n\rmin_neighbors\x18\x02 \x01(\x05\x42\x11\xfa\xa5&\r\n\x01\x33\x1a\x08[0, inf]H\x01\x88\x01\x01\x12=\n\x08min_size\x18\x03 \x01(\x0b\x32\x0e.ocula.v1.SizeB\x1b\xfa\xa5&\x17\n\x03\x30x0\x1a\x08[0, inf]2\x06pixels\x12\x33\n\x08max_size\x18\x04 \x01(\x0b\x32\x0e.ocula.v1.SizeB\x11\xfa\xa5&\r\n\x03\x30x02\x06pixels\x12\x38\n\rchannel_order\x18\x05 \x01(\x0e\x32\x16.ocula.v1.ChannelOrderB\t\xfa\xa5&\x05\n\x03\x62grB\x0f\n\r_scale_factorB\x10\n\x0e_min_neighbors\"\xc8\x01\n\rDetectRequest\x12\x1f\n\x05image\x18\x01 \x01(\x0b\x32\x10.ocula.v1.Tensor\x12$\n\x07\x63\x61scade\x18\x02 \x01(\x0b\x32\x11.ocula.v1.CascadeH\x00\x12\x16\n\x0c\x63\x61scade_hash\x18\x03 \x01(\x0cH\x00\x12(\n\x07options\x18\x04 \x01(\x0b\x32\x17.ocula.v1.DetectOptions\x12 \n\x06output\x18\x05 \x01(\x0b\x32\x10.ocula.v1.OutputB\x0c\n\nclassifier\"x\n\x0e\x44\x65tectResponse\x12 \n\x06report\x18\x01 \x01(\x0b\x32\x10.ocula.v1.Report\x12\x1f\n\x05\x62oxes\x18\x02 \x01(\x0b\x32\x10.ocula.v1.Tensor\x12#\n\tneighbors\x18\x03 \x01(\x0b\x32\x10.ocula.v1.Tensor*X\n\x0b\x46\x65\x61tureType\x12\x1c\n\x18\x46\x45\x41TURE_TYPE_UNSPECIFIED\x10\x00\x12\x15\n\x11\x46\x45\x41TURE_TYPE_HAAR\x10\x01\x12\x14\n\x10\x46\x45\x41TURE_TYPE_LBP\x10\x02\x42\x37\n\x08ocula.v1B\x0c\x43\x61scadeProtoP\x01Z\x10ocula/v1;oculav1\xaa\x02\x08Ocula.V1b\x06proto3')
 
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, globals())
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'ocula.v1.cascade_pb2', globals())
@@ -25,24 +26,34 @@ if _descriptor._USE_C_DESCRIPTORS == False:
 
   DESCRIPTOR._options = None
   DESCRIPTOR._serialized_options = b'\n\010ocula.v1B\014CascadeProtoP\001Z\020ocula/v1;oculav1\252\002\010Ocula.V1'
-  _FEATURETYPE._serialized_start=1237
-  _FEATURETYPE._serialized_end=1325
-  _CASCADE._serialized_start=138
-  _CASCADE._serialized_end=687
-  _CASCADE_NODE._serialized_start=312
-  _CASCADE_NODE._serialized_end=399
-  _CASCADE_TREE._serialized_start=401
-  _CASCADE_TREE._serialized_end=462
-  _CASCADE_STAGE._serialized_start=464
-  _CASCADE_STAGE._serialized_end=529
-  _CASCADE_RECTANGLE._serialized_start=531
-  _CASCADE_RECTANGLE._serialized_end=611
-  _CASCADE_FEATURE._serialized_start=613
-  _CASCADE_FEATURE._serialized_end=687
-  _DETECTOPTIONS._serialized_start=690
-  _DETECTOPTIONS._serialized_end=910
-  _DETECTREQUEST._serialized_start=913
-  _DETECTREQUEST._serialized_end=1113
-  _DETECTRESPONSE._serialized_start=1115
-  _DETECTRESPONSE._serialized_end=1235
+  _DETECTOPTIONS.fields_by_name['scale_factor']._options = None
+  _DETECTOPTIONS.fields_by_name['scale_factor']._serialized_options = b'\372\245&\024\n\0031.1\032\r[1.001, 1000]'
+  _DETECTOPTIONS.fields_by_name['min_neighbors']._options = None
+  _DETECTOPTIONS.fields_by_name['min_neighbors']._serialized_options = b'\372\245&\r\n\0013\032\010[0, inf]'
+  _DETECTOPTIONS.fields_by_name['min_size']._options = None
+  _DETECTOPTIONS.fields_by_name['min_size']._serialized_options = b'\372\245&\027\n\0030x0\032\010[0, inf]2\006pixels'
+  _DETECTOPTIONS.fields_by_name['max_size']._options = None
+  _DETECTOPTIONS.fields_by_name['max_size']._serialized_options = b'\372\245&\r\n\0030x02\006pixels'
+  _DETECTOPTIONS.fields_by_name['channel_order']._options = None
+  _DETECTOPTIONS.fields_by_name['channel_order']._serialized_options = b'\372\245&\005\n\003bgr'
+  _FEATURETYPE._serialized_start=1369
+  _FEATURETYPE._serialized_end=1457
+  _CASCADE._serialized_start=166
+  _CASCADE._serialized_end=715
+  _CASCADE_NODE._serialized_start=340
+  _CASCADE_NODE._serialized_end=427
+  _CASCADE_TREE._serialized_start=429
+  _CASCADE_TREE._serialized_end=490
+  _CASCADE_STAGE._serialized_start=492
+  _CASCADE_STAGE._serialized_end=557
+  _CASCADE_RECTANGLE._serialized_start=559
+  _CASCADE_RECTANGLE._serialized_end=639
+  _CASCADE_FEATURE._serialized_start=641
+  _CASCADE_FEATURE._serialized_end=715
+  _DETECTOPTIONS._serialized_start=718
+  _DETECTOPTIONS._serialized_end=1042
+  _DETECTREQUEST._serialized_start=1045
+  _DETECTREQUEST._serialized_end=1245
+  _DETECTRESPONSE._serialized_start=1247
+  _DETECTRESPONSE._serialized_end=1367
 # @@protoc_insertion_point(module_scope)

@@ -12,12 +12,13 @@ _sym_db = _symbol_database.Default()
 
 
 from ocula.v1 import channel_order_pb2 as ocula_dot_v1_dot_channel__order__pb2
+from ocula.v1 import declaration_pb2 as ocula_dot_v1_dot_declaration__pb2
 from ocula.v1 import flow_result_pb2 as ocula_dot_v1_dot_flow__result__pb2
 from ocula.v1 import report_pb2 as ocula_dot_v1_dot_report__pb2
 from ocula.v1 import tensor_pb2 as ocula_dot_v1_dot_tensor__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x13ocula/v1/flow.proto\x12\x08ocula.v1\x1a\x1cocula/v1/channel_order.proto\x1a\x1aocula/v1/flow_result.proto\x1a\x15ocula/v1/report.proto\x1a\x15ocula/v1/tensor.proto\"\x85\x03\n\x0b\x46lowOptions\x12\x16\n\tpyr_scale\x18\x01 \x01(\x01H\x00\x88\x01\x01\x12\x13\n\x06levels\x18\x02 \x01(\x05H\x01\x88\x01\x01\x12\x15\n\x08win_size\x18\x03 \x01(\x05H\x02\x88\x01\x01\x12\x17\n\niterations\x18\x04 \x01(\x05H\x03\x88\x01\x01\x12\x13\n\x06poly_n\x18\x05 \x01(\x05H\x04\x88\x01\x01\x12\x17\n\npoly_sigma\x18\x06 \x01(\x01H\x05\x88\x01\x01\x12$\n\x06window\x18\x07 \x01(\x0e\x32\x14.ocula.v1.FlowWindow\x12\x15\n\rfast_pyramids\x18\x08 \x01(\x08\x12-\n\rchannel_order\x18\t \x01(\x0e\x32\x16.ocula.v1.ChannelOrder\x12\x1c\n\x0fintensity_scale\x18\n \x01(\x01H\x06\x88\x01\x01\x42\x0c\n\n_pyr_scaleB\t\n\x07_levelsB\x0b\n\t_win_sizeB\r\n\x0b_iterationsB\t\n\x07_poly_nB\r\n\x0b_poly_sigmaB\x12\n\x10_intensity_scale\"\xef\x01\n\x0b\x46lowRequest\x12\x1f\n\x05\x66irst\x18\x01 \x01(\x0b\x32\x10.ocula.v1.Tensor\x12 \n\x06second\x18\x02 \x01(\x0b\x32\x10.ocula.v1.Tensor\x12&\n\x07options\x18\x03 \x01(\x0b\x32\x15.ocula.v1.FlowOptions\x12&\n\x0cinitial_flow\x18\x04 \x01(\x0b\x32\x10.ocula.v1.Tensor\x12+\n\x06result\x18\x05 \x01(\x0b\x32\x1b.ocula.v1.FlowResultOptions\x12 \n\x06output\x18\x06 \x01(\x0b\x32\x10.ocula.v1.Output\"V\n\x0c\x46lowResponse\x12 \n\x06report\x18\x01 \x01(\x0b\x32\x10.ocula.v1.Report\x12$\n\x06result\x18\x02 \x01(\x0b\x32\x14.ocula.v1.FlowResult*X\n\nFlowWindow\x12\x1b\n\x17\x46LOW_WINDOW_UNSPECIFIED\x10\x00\x12\x13\n\x0f\x46LOW_WINDOW_BOX\x10\x01\x12\x18\n\x14\x46LOW_WINDOW_GAUSSIAN\x10\x02\x42\x34\n\x08ocula.v1B\tFlowProtoP\x01Z\x10ocula/v1;oculav1\xaa\x02\x08Ocula.V1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x13ocula/v1/flow.proto\x12\x08ocula.v1\x1a\x1cocula/v1/channel_order.proto\x1a\x1aocula/v1/declaration.proto\x1a\x1aocula/v1/flow_result.proto\x1a\x15ocula/v1/report.proto\x1a\x15ocula/v1/tensor.proto\"\xbf\x04\n\x0b\x46lowOptions\x12)\n\tpyr_scale\x18\x01 \x01(\x01\x42\x11\xfa\xa5&\r\n\x03\x30.5\x1a\x06(0, 1)H\x00\x88\x01\x01\x12&\n\x06levels\x18\x02 \x01(\x05\x42\x11\xfa\xa5&\r\n\x01\x35\x1a\x08[0, inf]H\x01\x88\x01\x01\x12\x31\n\x08win_size\x18\x03 \x01(\x05\x42\x1a\xfa\xa5&\x16\n\x02\x31\x33\x1a\x08[1, 201]2\x06pixelsH\x02\x88\x01\x01\x12+\n\niterations\x18\x04 \x01(\x05\x42\x12\xfa\xa5&\x0e\n\x02\x31\x30\x1a\x08[0, 100]H\x03\x88\x01\x01\x12,\n\x06poly_n\x18\x05 \x01(\x05\x42\x17\xfa\xa5&\x13\n\x01\x35\x1a\x06[1, 9]2\x06pixelsH\x04\x88\x01\x01\x12\x39\n\npoly_sigma\x18\x06 \x01(\x01\x42 \xfa\xa5&\x1c\n\x03\x31.1\x1a\n[0.1, 100]\"\x01\x30\x32\x06pixelsH\x05\x88\x01\x01\x12/\n\x06window\x18\x07 \x01(\x0e\x32\x14.ocula.v1.FlowWindowB\t\xfa\xa5&\x05\n\x03\x62ox\x12\x15\n\rfast_pyramids\x18\x08 \x01(\x08\x12\x38\n\rchannel_order\x18\t \x01(\x0e\x32\x16.ocula.v1.ChannelOrderB\t\xfa\xa5&\x05\n\x03\x62gr\x12/\n\x0fintensity_scale\x18\n \x01(\x01\x42\x11\xfa\xa5&\r\x1a\x0b[1e-9, 1e9]H\x06\x88\x01\x01\x42\x0c\n\n_pyr_scaleB\t\n\x07_levelsB\x0b\n\t_win_sizeB\r\n\x0b_iterationsB\t\n\x07_poly_nB\r\n\x0b_poly_sigmaB\x12\n\x10_intensity_scale\"\xef\x01\n\x0b\x46lowRequest\x12\x1f\n\x05\x66irst\x18\x01 \x01(\x0b\x32\x10.ocula.v1.Tensor\x12 \n\x06second\x18\x02 \x01(\x0b\x32\x10.ocula.v1.Tensor\x12&\n\x07options\x18\x03 \x01(\x0b\x32\x15.ocula.v1.FlowOptions\x12&\n\x0cinitial_flow\x18\x04 \x01(\x0b\x32\x10.ocula.v1.Tensor\x12+\n\x06result\x18\x05 \x01(\x0b\x32\x1b.ocula.v1.FlowResultOptions\x12 \n\x06output\x18\x06 \x01(\x0b\x32\x10.ocula.v1.Output\"V\n\x0c\x46lowResponse\x12 \n\x06report\x18\x01 \x01(\x0b\x32\x10.ocula.v1.Report\x12$\n\x06result\x18\x02 \x01(\x0b\x32\x14.ocula.v1.FlowResult*X\n\nFlowWindow\x12\x1b\n\x17\x46LOW_WINDOW_UNSPECIFIED\x10\x00\x12\x13\n\x0f\x46LOW_WINDOW_BOX\x10\x01\x12\x18\n\x14\x46LOW_WINDOW_GAUSSIAN\x10\x02\x42\x34\n\x08ocula.v1B\tFlowProtoP\x01Z\x10ocula/v1;oculav1\xaa\x02\x08Ocula.V1b\x06proto3')
 
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, globals())
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'ocula.v1.flow_pb2', globals())
@@ -25,12 +26,30 @@ if _descriptor._USE_C_DESCRIPTORS == False:
 
   DESCRIPTOR._options = None
   DESCRIPTOR._serialized_options = b'\n\010ocula.v1B\tFlowProtoP\001Z\020ocula/v1;oculav1\252\002\010Ocula.V1'
-  _FLOWWINDOW._serialized_start=859
-  _FLOWWINDOW._serialized_end=947
-  _FLOWOPTIONS._serialized_start=138
-  _FLOWOPTIONS._serialized_end=527
-  _FLOWREQUEST._serialized_start=530
-  _FLOWREQUEST._serialized_end=769
-  _FLOWRESPONSE._serialized_start=771
-  _FLOWRESPONSE._serialized_end=857
+  _FLOWOPTIONS.fields_by_name['pyr_scale']._options = None
+  _FLOWOPTIONS.fields_by_name['pyr_scale']._serialized_options = b'\372\245&\r\n\0030.5\032\006(0, 1)'
+  _FLOWOPTIONS.fields_by_name['levels']._options = None
+  _FLOWOPTIONS.fields_by_name['levels']._serialized_options = b'\372\245&\r\n\0015\032\010[0, inf]'
+  _FLOWOPTIONS.fields_by_name['win_size']._options = None
+  _FLOWOPTIONS.fields_by_name['win_size']._serialized_options = b'\372\245&\026\n\00213\032\010[1, 201]2\006pixels'
+  _FLOWOPTIONS.fields_by_name['iterations']._options = None
+  _FLOWOPTIONS.fields_by_name['iterations']._serialized_options = b'\372\245&\016\n\00210\032\010[0, 100]'
+  _FLOWOPTIONS.fields_by_name['poly_n']._options = None
+  _FLOWOPTIONS.fields_by_name['poly_n']._serialized_options = b'\372\245&\023\n\0015\032\006[1, 9]2\006pixels'
+  _FLOWOPTIONS.fields_by_name['poly_sigma']._options = None
+  _FLOWOPTIONS.fields_by_name['poly_sigma']._serialized_options = b'\372\245&\034\n\0031.1\032\n[0.1, 100]\"\00102\006pixels'
+  _FLOWOPTIONS.fields_by_name['window']._options = None
+  _FLOWOPTIONS.fields_by_name['window']._serialized_options = b'\372\245&\005\n\003box'
+  _FLOWOPTIONS.fields_by_name['channel_order']._options = None
+  _FLOWOPTIONS.fields_by_name['channel_order']._serialized_options = b'\372\245&\005\n\003bgr'
+  _FLOWOPTIONS.fields_by_name['intensity_scale']._options = None
+  _FLOWOPTIONS.fields_by_name['intensity_scale']._serialized_options = b'\372\245&\r\032\013[1e-9, 1e9]'
+  _FLOWWINDOW._serialized_start=1073
+  _FLOWWINDOW._serialized_end=1161
+  _FLOWOPTIONS._serialized_start=166
+  _FLOWOPTIONS._serialized_end=741
+  _FLOWREQUEST._serialized_start=744
+  _FLOWREQUEST._serialized_end=983
+  _FLOWRESPONSE._serialized_start=985
+  _FLOWRESPONSE._serialized_end=1071
 # @@protoc_insertion_point(module_scope)

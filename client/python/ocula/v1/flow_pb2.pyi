@@ -1,4 +1,5 @@
 from ocula.v1 import channel_order_pb2 as _channel_order_pb2
+from ocula.v1 import declaration_pb2 as _declaration_pb2
 from ocula.v1 import flow_result_pb2 as _flow_result_pb2
 from ocula.v1 import report_pb2 as _report_pb2
 from ocula.v1 import tensor_pb2 as _tensor_pb2

@@ -11,11 +11,12 @@ from google.protobuf import symbol_database as _symbol_database
 _sym_db = _symbol_database.Default()
 
 
+from ocula.v1 import declaration_pb2 as ocula_dot_v1_dot_declaration__pb2
 from ocula.v1 import geometry_pb2 as ocula_dot_v1_dot_geometry__pb2
 from ocula.v1 import tensor_pb2 as ocula_dot_v1_dot_tensor__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1aocula/v1/flow_result.proto\x12\x08ocula.v1\x1a\x17ocula/v1/geometry.proto\x1a\x15ocula/v1/tensor.proto\"^\n\x0b\x46lowRegions\x12\x1d\n\x05rects\x18\x01 \x03(\x0b\x32\x0e.ocula.v1.Rect\x12\x1c\n\x0fspeed_threshold\x18\x02 \x01(\x01H\x00\x88\x01\x01\x42\x12\n\x10_speed_threshold\"\xc9\x01\n\x11\x46lowResultOptions\x12\x0e\n\x04grid\x18\x01 \x01(\x05H\x00\x12\"\n\x06points\x18\x02 \x01(\x0b\x32\x10.ocula.v1.TensorH\x00\x12(\n\x07regions\x18\x03 \x01(\x0b\x32\x15.ocula.v1.FlowRegionsH\x00\x12*\n\x0bvector_type\x18\x04 \x01(\x0e\x32\x15.ocula.v1.ElementType\x12\x12\n\nconfidence\x18\x05 \x01(\x08\x12\x0c\n\x04\x63ost\x18\x06 \x01(\x08\x42\x08\n\x06layout\"\x98\x01\n\nFlowResult\x12\x1e\n\x04\x66low\x18\x01 \x01(\x0b\x32\x10.ocula.v1.Tensor\x12$\n\nstatistics\x18\x02 \x01(\x0b\x32\x10.ocula.v1.Tensor\x12$\n\nconfidence\x18\x03 \x01(\x0b\x32\x10.ocula.v1.Tensor\x12\x1e\n\x04\x63ost\x18\x04 \x01(\x0b\x32\x10.ocula.v1.TensorB:\n\x08ocula.v1B\x0f\x46lowResultProtoP\x01Z\x10ocula/v1;oculav1\xaa\x02\x08Ocula.V1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1aocula/v1/flow_result.proto\x12\x08ocula.v1\x1a\x1aocula/v1/declaration.proto\x1a\x17ocula/v1/geometry.proto\x1a\x15ocula/v1/tensor.proto\"y\n\x0b\x46lowRegions\x12\x1d\n\x05rects\x18\x01 \x03(\x0b\x32\x0e.ocula.v1.Rect\x12\x37\n\x0fspeed_threshold\x18\x02 \x01(\x01\x42\x19\xfa\xa5&\x15\n\x01\x31\x1a\x08[0, inf)2\x06pixelsH\x00\x88\x01\x01\x42\x12\n\x10_speed_threshold\"\xb0\x02\n\x11\x46lowResultOptions\x12-\n\x04grid\x18\x01 \x01(\x05\x42\x1d\xfa\xa5&\x19\x1a\x08[1, 256]b\rFlowGrid.sizeH\x00\x12=\n\x06points\x18\x02 \x01(\x0b\x32\x10.ocula.v1.TensorB\x19\xfa\xa5&\x15H\x01\x62\x11\x46lowPoints.pointsH\x00\x12(\n\x07regions\x18\x03 \x01(\x0b\x32\x15.ocula.v1.FlowRegionsH\x00\x12W\n\x0bvector_type\x18\x04 \x01(\x0e\x32\x15.ocula.v1.ElementTypeB+\xfa\xa5&\'\n\x07\x66loat32:\x15\x66loat32 float16 int16Z\x05\x64type\x12\x12\n\nconfidence\x18\x05 \x01(\x08\x12\x0c\n\x04\x63ost\x18\x06 \x01(\x08\x42\x08\n\x06layout\"\x98\x01\n\nFlowResult\x12\x1e\n\x04\x66low\x18\x01 \x01(\x0b\x32\x10.ocula.v1.Tensor\x12$\n\nstatistics\x18\x02 \x01(\x0b\x32\x10.ocula.v1.Tensor\x12$\n\nconfidence\x18\x03 \x01(\x0b\x32\x10.ocula.v1.Tensor\x12\x1e\n\x04\x63ost\x18\x04 \x01(\x0b\x32\x10.ocula.v1.TensorB:\n\x08ocula.v1B\x0f\x46lowResultProtoP\x01Z\x10ocula/v1;oculav1\xaa\x02\x08Ocula.V1b\x06proto3')
 
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, globals())
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'ocula.v1.flow_result_pb2', globals())
@@ -23,10 +24,18 @@ if _descriptor._USE_C_DESCRIPTORS == False:
 
   DESCRIPTOR._options = None
   DESCRIPTOR._serialized_options = b'\n\010ocula.v1B\017FlowResultProtoP\001Z\020ocula/v1;oculav1\252\002\010Ocula.V1'
-  _FLOWREGIONS._serialized_start=88
-  _FLOWREGIONS._serialized_end=182
-  _FLOWRESULTOPTIONS._serialized_start=185
-  _FLOWRESULTOPTIONS._serialized_end=386
-  _FLOWRESULT._serialized_start=389
-  _FLOWRESULT._serialized_end=541
+  _FLOWREGIONS.fields_by_name['speed_threshold']._options = None
+  _FLOWREGIONS.fields_by_name['speed_threshold']._serialized_options = b'\372\245&\025\n\0011\032\010[0, inf)2\006pixels'
+  _FLOWRESULTOPTIONS.fields_by_name['grid']._options = None
+  _FLOWRESULTOPTIONS.fields_by_name['grid']._serialized_options = b'\372\245&\031\032\010[1, 256]b\rFlowGrid.size'
+  _FLOWRESULTOPTIONS.fields_by_name['points']._options = None
+  _FLOWRESULTOPTIONS.fields_by_name['points']._serialized_options = b'\372\245&\025H\001b\021FlowPoints.points'
+  _FLOWRESULTOPTIONS.fields_by_name['vector_type']._options = None
+  _FLOWRESULTOPTIONS.fields_by_name['vector_type']._serialized_options = b'\372\245&\'\n\007float32:\025float32 float16 int16Z\005dtype'
+  _FLOWREGIONS._serialized_start=116
+  _FLOWREGIONS._serialized_end=237
+  _FLOWRESULTOPTIONS._serialized_start=240
+  _FLOWRESULTOPTIONS._serialized_end=544
+  _FLOWRESULT._serialized_start=547
+  _FLOWRESULT._serialized_end=699
 # @@protoc_insertion_point(module_scope)

@@ -1,3 +1,4 @@
+from ocula.v1 import declaration_pb2 as _declaration_pb2
 from ocula.v1 import geometry_pb2 as _geometry_pb2
 from ocula.v1 import tensor_pb2 as _tensor_pb2
 from google.protobuf.internal import containers as _containers

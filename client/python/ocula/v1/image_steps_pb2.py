@@ -12,11 +12,12 @@ _sym_db = _symbol_database.Default()
 
 
 from ocula.v1 import channel_order_pb2 as ocula_dot_v1_dot_channel__order__pb2
+from ocula.v1 import declaration_pb2 as ocula_dot_v1_dot_declaration__pb2
 from ocula.v1 import geometry_pb2 as ocula_dot_v1_dot_geometry__pb2
 from ocula.v1 import tensor_pb2 as ocula_dot_v1_dot_tensor__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1aocula/v1/image_steps.proto\x12\x08ocula.v1\x1a\x1cocula/v1/channel_order.proto\x1a\x17ocula/v1/geometry.proto\x1a\x15ocula/v1/tensor.proto\"Z\n\x08GreyStep\x12\x1f\n\x05image\x18\x01 \x01(\x0b\x32\x10.ocula.v1.Tensor\x12-\n\rchannel_order\x18\x02 \x01(\x0e\x32\x16.ocula.v1.ChannelOrder\"\x81\x01\n\x0b\x43onvertStep\x12\x1f\n\x05image\x18\x01 \x01(\x0b\x32\x10.ocula.v1.Tensor\x12#\n\x04type\x18\x02 \x01(\x0e\x32\x15.ocula.v1.ElementType\x12\x12\n\x05scale\x18\x03 \x01(\x01H\x00\x88\x01\x01\x12\x0e\n\x06offset\x18\x04 \x01(\x01\x42\x08\n\x06_scale\"K\n\x08\x43ropStep\x12\x1f\n\x05image\x18\x01 \x01(\x0b\x32\x10.ocula.v1.Tensor\x12\x1e\n\x06region\x18\x02 \x01(\x0b\x32\x0e.ocula.v1.Rect\"\x98\x01\n\nResizeStep\x12\x1f\n\x05image\x18\x01 \x01(\x0b\x32\x10.ocula.v1.Tensor\x12\x1e\n\x04size\x18\x02 \x01(\x0b\x32\x0e.ocula.v1.SizeH\x00\x12\x0f\n\x05scale\x18\x03 \x01(\x01H\x00\x12.\n\rinterpolation\x18\x04 \x01(\x0e\x32\x17.ocula.v1.InterpolationB\x08\n\x06target\"S\n\x0e\x41rithmeticStep\x12\x1f\n\x05\x66irst\x18\x01 \x01(\x0b\x32\x10.ocula.v1.Tensor\x12 \n\x06second\x18\x02 \x01(\x0b\x32\x10.ocula.v1.Tensor\"/\n\rMagnitudeStep\x12\x1e\n\x04\x66low\x18\x01 \x01(\x0b\x32\x10.ocula.v1.Tensor\"k\n\rThresholdStep\x12\x1f\n\x05image\x18\x01 \x01(\x0b\x32\x10.ocula.v1.Tensor\x12\x0f\n\x05level\x18\x02 \x01(\x01H\x00\x12\x0e\n\x04otsu\x18\x03 \x01(\x08H\x00\x12\x0e\n\x06invert\x18\x04 \x01(\x08\x42\x08\n\x06method\"\xe0\x01\n\x12LocalThresholdStep\x12\x1f\n\x05image\x18\x01 \x01(\x0b\x32\x10.ocula.v1.Tensor\x12%\n\x06method\x18\x02 \x01(\x0e\x32\x15.ocula.v1.LocalMethod\x12\x13\n\x06window\x18\x03 \x01(\x05H\x00\x88\x01\x01\x12\x13\n\x06offset\x18\x04 \x01(\x01H\x01\x88\x01\x01\x12\x0e\n\x01k\x18\x05 \x01(\x01H\x02\x88\x01\x01\x12\x12\n\x05range\x18\x06 \x01(\x01H\x03\x88\x01\x01\x12\x0e\n\x06invert\x18\x07 \x01(\x08\x42\t\n\x07_windowB\t\n\x07_offsetB\x04\n\x02_kB\x08\n\x06_range*{\n\rInterpolation\x12\x1d\n\x19INTERPOLATION_UNSPECIFIED\x10\x00\x12\x19\n\x15INTERPOLATION_NEAREST\x10\x01\x12\x18\n\x14INTERPOLATION_LINEAR\x10\x02\x12\x16\n\x12INTERPOLATION_AREA\x10\x03*\\\n\x0bLocalMethod\x12\x1c\n\x18LOCAL_METHOD_UNSPECIFIED\x10\x00\x12\x15\n\x11LOCAL_METHOD_MEAN\x10\x01\x12\x18\n\x14LOCAL_METHOD_SAUVOLA\x10\x02\x42:\n\x08ocula.v1B\x0fImageStepsProtoP\x01Z\x10ocula/v1;oculav1\xaa\x02\x08Ocula.V1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1aocula/v1/image_steps.proto\x12\x08ocula.v1\x1a\x1cocula/v1/channel_order.proto\x1a\x1aocula/v1/declaration.proto\x1a\x17ocula/v1/geometry.proto\x1a\x15ocula/v1/tensor.proto\"\x88\x01\n\x08GreyStep\x12\x42\n\x05image\x18\x01 \x01(\x0b\x32\x10.ocula.v1.TensorB!\xfa\xa5&\x1d:\x14uint8 uint16 float32B\x05\x31 3 4\x12\x38\n\rchannel_order\x18\x02 \x01(\x0e\x32\x16.ocula.v1.ChannelOrderB\t\xfa\xa5&\x05\n\x03\x62gr\"\xb6\x02\n\x0b\x43onvertStep\x12\x65\n\x05image\x18\x01 \x01(\x0b\x32\x10.ocula.v1.TensorBD\xfa\xa5&@:5uint8 int8 uint16 int16 int32 float16 float32 float64B\x07\x31 2 3 4\x12i\n\x04type\x18\x02 \x01(\x0e\x32\x15.ocula.v1.ElementTypeBD\xfa\xa5&@:5uint8 int8 uint16 int16 int32 float16 float32 float64P\x01Z\x05\x64type\x12(\n\x05scale\x18\x03 \x01(\x01\x42\x14\xfa\xa5&\x10\n\x01\x31\x1a\x0b(-inf, inf)H\x00\x88\x01\x01\x12!\n\x06offset\x18\x04 \x01(\x01\x42\x11\xfa\xa5&\r\x1a\x0b(-inf, inf)B\x08\n\x06_scale\"d\n\x08\x43ropStep\x12.\n\x05image\x18\x01 \x01(\x0b\x32\x10.ocula.v1.TensorB\r\xfa\xa5&\tB\x07\x31 2 3 4\x12(\n\x06region\x18\x02 \x01(\x0b\x32\x0e.ocula.v1.RectB\x08\xfa\xa5&\x04\x10\x01P\x01\"\x82\x02\n\nResizeStep\x12J\n\x05image\x18\x01 \x01(\x0b\x32\x10.ocula.v1.TensorB)\xfa\xa5&%:\x1auint8 uint16 int16 float32B\x07\x31 2 3 4\x12<\n\x04size\x18\x02 \x01(\x0b\x32\x0e.ocula.v1.SizeB\x1c\xfa\xa5&\x18\x10\x01\x1a\n[1, 65535]2\x06pixelsP\x01H\x00\x12\"\n\x05scale\x18\x03 \x01(\x01\x42\x11\xfa\xa5&\r\x1a\x0b(-inf, inf)H\x00\x12<\n\rinterpolation\x18\x04 \x01(\x0e\x32\x17.ocula.v1.InterpolationB\x0c\xfa\xa5&\x08\n\x06linearB\x08\n\x06target\"\xa9\x01\n\x0e\x41rithmeticStep\x12J\n\x05\x66irst\x18\x01 \x01(\x0b\x32\x10.ocula.v1.TensorB)\xfa\xa5&%:\x1auint8 uint16 int16 float32B\x07\x31 2 3 4\x12K\n\x06second\x18\x02 \x01(\x0b\x32\x10.ocula.v1.TensorB)\xfa\xa5&%:\x1auint8 uint16 int16 float32B\x07\x31 2 3 4\"O\n\rMagnitudeStep\x12>\n\x04\x66low\x18\x01 \x01(\x0b\x32\x10.ocula.v1.TensorB\x1e\xfa\xa5&\x1a:\x15\x66loat32 float16 int16B\x01\x32\"\xab\x01\n\rThresholdStep\x12J\n\x05image\x18\x01 \x01(\x0b\x32\x10.ocula.v1.TensorB)\xfa\xa5&%:\x1auint8 uint16 int16 float32B\x07\x31 2 3 4\x12$\n\x05level\x18\x02 \x01(\x01\x42\x13\xfa\xa5&\x0f\x10\x01\x1a\x0b[-inf, inf]H\x00\x12\x0e\n\x04otsu\x18\x03 \x01(\x08H\x00\x12\x0e\n\x06invert\x18\x04 \x01(\x08\x42\x08\n\x06method\"\xe8\x02\n\x12LocalThresholdStep\x12\x44\n\x05image\x18\x01 \x01(\x0b\x32\x10.ocula.v1.TensorB#\xfa\xa5&\x1f:\x1auint8 uint16 int16 float32B\x01\x31\x12\x33\n\x06method\x18\x02 \x01(\x0e\x32\x15.ocula.v1.LocalMethodB\x0c\xfa\xa5&\x08\n\x04meanP\x01\x12\x32\n\x06window\x18\x03 \x01(\x05\x42\x1d\xfa\xa5&\x19\n\x02\x31\x35\x1a\t[3, 2047](\x01\x32\x06pixelsH\x00\x88\x01\x01\x12&\n\x06offset\x18\x04 \x01(\x01\x42\x11\xfa\xa5&\r\x1a\x0b(-inf, inf)H\x01\x88\x01\x01\x12!\n\x01k\x18\x05 \x01(\x01\x42\x11\xfa\xa5&\r\x1a\x0b(-inf, inf)H\x02\x88\x01\x01\x12\"\n\x05range\x18\x06 \x01(\x01\x42\x0e\xfa\xa5&\n\x1a\x08(0, inf)H\x03\x88\x01\x01\x12\x0e\n\x06invert\x18\x07 \x01(\x08\x42\t\n\x07_windowB\t\n\x07_offsetB\x04\n\x02_kB\x08\n\x06_range*{\n\rInterpolation\x12\x1d\n\x19INTERPOLATION_UNSPECIFIED\x10\x00\x12\x19\n\x15INTERPOLATION_NEAREST\x10\x01\x12\x18\n\x14INTERPOLATION_LINEAR\x10\x02\x12\x16\n\x12INTERPOLATION_AREA\x10\x03*\\\n\x0bLocalMethod\x12\x1c\n\x18LOCAL_METHOD_UNSPECIFIED\x10\x00\x12\x15\n\x11LOCAL_METHOD_MEAN\x10\x01\x12\x18\n\x14LOCAL_METHOD_SAUVOLA\x10\x02\x42:\n\x08ocula.v1B\x0fImageStepsProtoP\x01Z\x10ocula/v1;oculav1\xaa\x02\x08Ocula.V1b\x06proto3')
 
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, globals())
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'ocula.v1.image_steps_pb2', globals())
@@ -24,24 +25,70 @@ if _descriptor._USE_C_DESCRIPTORS == False:
 
   DESCRIPTOR._options = None
   DESCRIPTOR._serialized_options = b'\n\010ocula.v1B\017ImageStepsProtoP\001Z\020ocula/v1;oculav1\252\002\010Ocula.V1'
-  _INTERPOLATION._serialized_start=1044
-  _INTERPOLATION._serialized_end=1167
-  _LOCALMETHOD._serialized_start=1169
-  _LOCALMETHOD._serialized_end=1261
-  _GREYSTEP._serialized_start=118
-  _GREYSTEP._serialized_end=208
-  _CONVERTSTEP._serialized_start=211
-  _CONVERTSTEP._serialized_end=340
-  _CROPSTEP._serialized_start=342
-  _CROPSTEP._serialized_end=417
-  _RESIZESTEP._serialized_start=420
-  _RESIZESTEP._serialized_end=572
-  _ARITHMETICSTEP._serialized_start=574
-  _ARITHMETICSTEP._serialized_end=657
-  _MAGNITUDESTEP._serialized_start=659
-  _MAGNITUDESTEP._serialized_end=706
-  _THRESHOLDSTEP._serialized_start=708
-  _THRESHOLDSTEP._serialized_end=815
-  _LOCALTHRESHOLDSTEP._serialized_start=818
-  _LOCALTHRESHOLDSTEP._serialized_end=1042
+  _GREYSTEP.fields_by_name['image']._options = None
+  _GREYSTEP.fields_by_name['image']._serialized_options = b'\372\245&\035:\024uint8 uint16 float32B\0051 3 4'
+  _GREYSTEP.fields_by_name['channel_order']._options = None
+  _GREYSTEP.fields_by_name['channel_order']._serialized_options = b'\372\245&\005\n\003bgr'
+  _CONVERTSTEP.fields_by_name['image']._options = None
+  _CONVERTSTEP.fields_by_name['image']._serialized_options = b'\372\245&@:5uint8 int8 uint16 int16 int32 float16 float32 float64B\0071 2 3 4'
+  _CONVERTSTEP.fields_by_name['type']._options = None
+  _CONVERTSTEP.fields_by_name['type']._serialized_options = b'\372\245&@:5uint8 int8 uint16 int16 int32 float16 float32 float64P\001Z\005dtype'
+  _CONVERTSTEP.fields_by_name['scale']._options = None
+  _CONVERTSTEP.fields_by_name['scale']._serialized_options = b'\372\245&\020\n\0011\032\013(-inf, inf)'
+  _CONVERTSTEP.fields_by_name['offset']._options = None
+  _CONVERTSTEP.fields_by_name['offset']._serialized_options = b'\372\245&\r\032\013(-inf, inf)'
+  _CROPSTEP.fields_by_name['image']._options = None
+  _CROPSTEP.fields_by_name['image']._serialized_options = b'\372\245&\tB\0071 2 3 4'
+  _CROPSTEP.fields_by_name['region']._options = None
+  _CROPSTEP.fields_by_name['region']._serialized_options = b'\372\245&\004\020\001P\001'
+  _RESIZESTEP.fields_by_name['image']._options = None
+  _RESIZESTEP.fields_by_name['image']._serialized_options = b'\372\245&%:\032uint8 uint16 int16 float32B\0071 2 3 4'
+  _RESIZESTEP.fields_by_name['size']._options = None
+  _RESIZESTEP.fields_by_name['size']._serialized_options = b'\372\245&\030\020\001\032\n[1, 65535]2\006pixelsP\001'
+  _RESIZESTEP.fields_by_name['scale']._options = None
+  _RESIZESTEP.fields_by_name['scale']._serialized_options = b'\372\245&\r\032\013(-inf, inf)'
+  _RESIZESTEP.fields_by_name['interpolation']._options = None
+  _RESIZESTEP.fields_by_name['interpolation']._serialized_options = b'\372\245&\010\n\006linear'
+  _ARITHMETICSTEP.fields_by_name['first']._options = None
+  _ARITHMETICSTEP.fields_by_name['first']._serialized_options = b'\372\245&%:\032uint8 uint16 int16 float32B\0071 2 3 4'
+  _ARITHMETICSTEP.fields_by_name['second']._options = None
+  _ARITHMETICSTEP.fields_by_name['second']._serialized_options = b'\372\245&%:\032uint8 uint16 int16 float32B\0071 2 3 4'
+  _MAGNITUDESTEP.fields_by_name['flow']._options = None
+  _MAGNITUDESTEP.fields_by_name['flow']._serialized_options = b'\372\245&\032:\025float32 float16 int16B\0012'
+  _THRESHOLDSTEP.fields_by_name['image']._options = None
+  _THRESHOLDSTEP.fields_by_name['image']._serialized_options = b'\372\245&%:\032uint8 uint16 int16 float32B\0071 2 3 4'
+  _THRESHOLDSTEP.fields_by_name['level']._options = None
+  _THRESHOLDSTEP.fields_by_name['level']._serialized_options = b'\372\245&\017\020\001\032\013[-inf, inf]'
+  _LOCALTHRESHOLDSTEP.fields_by_name['image']._options = None
+  _LOCALTHRESHOLDSTEP.fields_by_name['image']._serialized_options = b'\372\245&\037:\032uint8 uint16 int16 float32B\0011'
+  _LOCALTHRESHOLDSTEP.fields_by_name['method']._options = None
+  _LOCALTHRESHOLDSTEP.fields_by_name['method']._serialized_options = b'\372\245&\010\n\004meanP\001'
+  _LOCALTHRESHOLDSTEP.fields_by_name['window']._options = None
+  _LOCALTHRESHOLDSTEP.fields_by_name['window']._serialized_options = b'\372\245&\031\n\00215\032\t[3, 2047](\0012\006pixels'
+  _LOCALTHRESHOLDSTEP.fields_by_name['offset']._options = None
+  _LOCALTHRESHOLDSTEP.fields_by_name['offset']._serialized_options = b'\372\245&\r\032\013(-inf, inf)'
+  _LOCALTHRESHOLDSTEP.fields_by_name['k']._options = None
+  _LOCALTHRESHOLDSTEP.fields_by_name['k']._serialized_options = b'\372\245&\r\032\013(-inf, inf)'
+  _LOCALTHRESHOLDSTEP.fields_by_name['range']._options = None
+  _LOCALTHRESHOLDSTEP.fields_by_name['range']._serialized_options = b'\372\245&\n\032\010(0, inf)'
+  _INTERPOLATION._serialized_start=1751
+  _INTERPOLATION._serialized_end=1874
+  _LOCALMETHOD._serialized_start=1876
+  _LOCALMETHOD._serialized_end=1968
+  _GREYSTEP._serialized_start=147
+  _GREYSTEP._serialized_end=283
+  _CONVERTSTEP._serialized_start=286
+  _CONVERTSTEP._serialized_end=596
+  _CROPSTEP._serialized_start=598
+  _CROPSTEP._serialized_end=698
+  _RESIZESTEP._serialized_start=701
+  _RESIZESTEP._serialized_end=959
+  _ARITHMETICSTEP._serialized_start=962
+  _ARITHMETICSTEP._serialized_end=1131
+  _MAGNITUDESTEP._serialized_start=1133
+  _MAGNITUDESTEP._serialized_end=1212
+  _THRESHOLDSTEP._serialized_start=1215
+  _THRESHOLDSTEP._serialized_end=1386
+  _LOCALTHRESHOLDSTEP._serialized_start=1389
+  _LOCALTHRESHOLDSTEP._serialized_end=1749
 # @@protoc_insertion_point(module_scope)

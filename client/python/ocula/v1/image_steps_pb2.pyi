@@ -1,4 +1,5 @@
 from ocula.v1 import channel_order_pb2 as _channel_order_pb2
+from ocula.v1 import declaration_pb2 as _declaration_pb2
 from ocula.v1 import geometry_pb2 as _geometry_pb2
 from ocula.v1 import tensor_pb2 as _tensor_pb2
 from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper

@@ -11,12 +11,13 @@ from google.protobuf import symbol_database as _symbol_database
 _sym_db = _symbol_database.Default()
 
 
+from ocula.v1 import declaration_pb2 as ocula_dot_v1_dot_declaration__pb2
 from ocula.v1 import geometry_pb2 as ocula_dot_v1_dot_geometry__pb2
 from ocula.v1 import report_pb2 as ocula_dot_v1_dot_report__pb2
 from ocula.v1 import tensor_pb2 as ocula_dot_v1_dot_tensor__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17ocula/v1/integral.proto\x12\x08ocula.v1\x1a\x17ocula/v1/geometry.proto\x1a\x15ocula/v1/report.proto\x1a\x15ocula/v1/tensor.proto\"\xc2\x02\n\x0fIntegralOptions\x12\x10\n\x03sum\x18\x01 \x01(\x08H\x00\x88\x01\x01\x12\x0f\n\x07squared\x18\x02 \x01(\x08\x12\'\n\x08sum_type\x18\x03 \x01(\x0e\x32\x15.ocula.v1.ElementType\x12+\n\x0csquared_type\x18\x04 \x01(\x0e\x32\x15.ocula.v1.ElementType\x12\x18\n\x10\x61llow_wraparound\x18\x05 \x01(\x08\x12\x0e\n\x06tilted\x18\x06 \x01(\x08\x12#\n\x06region\x18\x07 \x01(\x0b\x32\x0e.ocula.v1.RectH\x01\x88\x01\x01\x12$\n\nrectangles\x18\x08 \x01(\x0b\x32\x10.ocula.v1.Tensor\x12.\n\x0fstatistics_type\x18\t \x01(\x0e\x32\x15.ocula.v1.ElementTypeB\x06\n\x04_sumB\t\n\x07_region\"\x80\x01\n\x0fIntegralRequest\x12\x1f\n\x05image\x18\x01 \x01(\x0b\x32\x10.ocula.v1.Tensor\x12*\n\x07options\x18\x02 \x01(\x0b\x32\x19.ocula.v1.IntegralOptions\x12 \n\x06output\x18\x03 \x01(\x0b\x32\x10.ocula.v1.Output\"x\n\x13RectangleStatistics\x12\x1d\n\x03sum\x18\x01 \x01(\x0b\x32\x10.ocula.v1.Tensor\x12\x1e\n\x04mean\x18\x02 \x01(\x0b\x32\x10.ocula.v1.Tensor\x12\"\n\x08variance\x18\x03 \x01(\x0b\x32\x10.ocula.v1.Tensor\"\xd3\x01\n\x10IntegralResponse\x12 \n\x06report\x18\x01 \x01(\x0b\x32\x10.ocula.v1.Report\x12\x1d\n\x03sum\x18\x02 \x01(\x0b\x32\x10.ocula.v1.Tensor\x12%\n\x0bsquared_sum\x18\x03 \x01(\x0b\x32\x10.ocula.v1.Tensor\x12$\n\ntilted_sum\x18\x04 \x01(\x0b\x32\x10.ocula.v1.Tensor\x12\x31\n\nrectangles\x18\x05 \x01(\x0b\x32\x1d.ocula.v1.RectangleStatisticsB8\n\x08ocula.v1B\rIntegralProtoP\x01Z\x10ocula/v1;oculav1\xaa\x02\x08Ocula.V1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17ocula/v1/integral.proto\x12\x08ocula.v1\x1a\x1aocula/v1/declaration.proto\x1a\x17ocula/v1/geometry.proto\x1a\x15ocula/v1/report.proto\x1a\x15ocula/v1/tensor.proto\"\xab\x03\n\x0fIntegralOptions\x12\x1c\n\x03sum\x18\x01 \x01(\x08\x42\n\xfa\xa5&\x06\n\x04trueH\x00\x88\x01\x01\x12\x0f\n\x07squared\x18\x02 \x01(\x08\x12\x0e\n\x06tilted\x18\x06 \x01(\x08\x12J\n\x08sum_type\x18\x03 \x01(\x0e\x32\x15.ocula.v1.ElementTypeB!\xfa\xa5&\x1d:\x1bint32 int64 float32 float64\x12N\n\x0csquared_type\x18\x04 \x01(\x0e\x32\x15.ocula.v1.ElementTypeB!\xfa\xa5&\x1d:\x1bint32 int64 float32 float64\x12\x18\n\x10\x61llow_wraparound\x18\x05 \x01(\x08\x12#\n\x06region\x18\x07 \x01(\x0b\x32\x0e.ocula.v1.RectH\x01\x88\x01\x01\x12$\n\nrectangles\x18\x08 \x01(\x0b\x32\x10.ocula.v1.Tensor\x12\x45\n\x0fstatistics_type\x18\t \x01(\x0e\x32\x15.ocula.v1.ElementTypeB\x15\xfa\xa5&\x11:\x0f\x66loat32 float64B\x06\n\x04_sumB\t\n\x07_region\"\x80\x01\n\x0fIntegralRequest\x12\x1f\n\x05image\x18\x01 \x01(\x0b\x32\x10.ocula.v1.Tensor\x12*\n\x07options\x18\x02 \x01(\x0b\x32\x19.ocula.v1.IntegralOptions\x12 \n\x06output\x18\x03 \x01(\x0b\x32\x10.ocula.v1.Output\"x\n\x13RectangleStatistics\x12\x1d\n\x03sum\x18\x01 \x01(\x0b\x32\x10.ocula.v1.Tensor\x12\x1e\n\x04mean\x18\x02 \x01(\x0b\x32\x10.ocula.v1.Tensor\x12\"\n\x08variance\x18\x03 \x01(\x0b\x32\x10.ocula.v1.Tensor\"\xd3\x01\n\x10IntegralResponse\x12 \n\x06report\x18\x01 \x01(\x0b\x32\x10.ocula.v1.Report\x12\x1d\n\x03sum\x18\x02 \x01(\x0b\x32\x10.ocula.v1.Tensor\x12%\n\x0bsquared_sum\x18\x03 \x01(\x0b\x32\x10.ocula.v1.Tensor\x12$\n\ntilted_sum\x18\x04 \x01(\x0b\x32\x10.ocula.v1.Tensor\x12\x31\n\nrectangles\x18\x05 \x01(\x0b\x32\x1d.ocula.v1.RectangleStatisticsB8\n\x08ocula.v1B\rIntegralProtoP\x01Z\x10ocula/v1;oculav1\xaa\x02\x08Ocula.V1b\x06proto3')
 
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, globals())
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'ocula.v1.integral_pb2', globals())
@@ -24,12 +25,20 @@ if _descriptor._USE_C_DESCRIPTORS == False:
 
   DESCRIPTOR._options = None
   DESCRIPTOR._serialized_options = b'\n\010ocula.v1B\rIntegralProtoP\001Z\020ocula/v1;oculav1\252\002\010Ocula.V1'
-  _INTEGRALOPTIONS._serialized_start=109
-  _INTEGRALOPTIONS._serialized_end=431
-  _INTEGRALREQUEST._serialized_start=434
-  _INTEGRALREQUEST._serialized_end=562
-  _RECTANGLESTATISTICS._serialized_start=564
-  _RECTANGLESTATISTICS._serialized_end=684
-  _INTEGRALRESPONSE._serialized_start=687
-  _INTEGRALRESPONSE._serialized_end=898
+  _INTEGRALOPTIONS.fields_by_name['sum']._options = None
+  _INTEGRALOPTIONS.fields_by_name['sum']._serialized_options = b'\372\245&\006\n\004true'
+  _INTEGRALOPTIONS.fields_by_name['sum_type']._options = None
+  _INTEGRALOPTIONS.fields_by_name['sum_type']._serialized_options = b'\372\245&\035:\033int32 int64 float32 float64'
+  _INTEGRALOPTIONS.fields_by_name['squared_type']._options = None
+  _INTEGRALOPTIONS.fields_by_name['squared_type']._serialized_options = b'\372\245&\035:\033int32 int64 float32 float64'
+  _INTEGRALOPTIONS.fields_by_name['statistics_type']._options = None
+  _INTEGRALOPTIONS.fields_by_name['statistics_type']._serialized_options = b'\372\245&\021:\017float32 float64'
+  _INTEGRALOPTIONS._serialized_start=137
+  _INTEGRALOPTIONS._serialized_end=564
+  _INTEGRALREQUEST._serialized_start=567
+  _INTEGRALREQUEST._serialized_end=695
+  _RECTANGLESTATISTICS._serialized_start=697
+  _RECTANGLESTATISTICS._serialized_end=817
+  _INTEGRALRESPONSE._serialized_start=820
+  _INTEGRALRESPONSE._serialized_end=1031
 # @@protoc_insertion_point(module_scope)

@@ -1,3 +1,4 @@
+from ocula.v1 import declaration_pb2 as _declaration_pb2
 from ocula.v1 import geometry_pb2 as _geometry_pb2
 from ocula.v1 import report_pb2 as _report_pb2
 from ocula.v1 import tensor_pb2 as _tensor_pb2
@@ -27,7 +28,7 @@ class IntegralOptions(_message.Message):
     sum: bool
     sum_type: _tensor_pb2.ElementType
     tilted: bool
-    def __init__(self, sum: bool = ..., squared: bool = ..., sum_type: _Optional[_Union[_tensor_pb2.ElementType, str]] = ..., squared_type: _Optional[_Union[_tensor_pb2.ElementType, str]] = ..., allow_wraparound: bool = ..., tilted: bool = ..., region: _Optional[_Union[_geometry_pb2.Rect, _Mapping]] = ..., rectangles: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., statistics_type: _Optional[_Union[_tensor_pb2.ElementType, str]] = ...) -> None: ...
+    def __init__(self, sum: bool = ..., squared: bool = ..., tilted: bool = ..., sum_type: _Optional[_Union[_tensor_pb2.ElementType, str]] = ..., squared_type: _Optional[_Union[_tensor_pb2.ElementType, str]] = ..., allow_wraparound: bool = ..., region: _Optional[_Union[_geometry_pb2.Rect, _Mapping]] = ..., rectangles: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., statistics_type: _Optional[_Union[_tensor_pb2.ElementType, str]] = ...) -> None: ...
 
 class IntegralRequest(_message.Message):
     __slots__ = ["image", "options", "output"]

@@ -11,12 +11,13 @@ from google.protobuf import symbol_database as _symbol_database
 _sym_db = _symbol_database.Default()
 
 
+from ocula.v1 import declaration_pb2 as ocula_dot_v1_dot_declaration__pb2
 from ocula.v1 import geometry_pb2 as ocula_dot_v1_dot_geometry__pb2
 from ocula.v1 import report_pb2 as ocula_dot_v1_dot_report__pb2
 from ocula.v1 import tensor_pb2 as ocula_dot_v1_dot_tensor__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19ocula/v1/morphology.proto\x12\x08ocula.v1\x1a\x17ocula/v1/geometry.proto\x1a\x15ocula/v1/report.proto\x1a\x15ocula/v1/tensor.proto\"T\n\rShapedElement\x12%\n\x05shape\x18\x01 \x01(\x0e\x32\x16.ocula.v1.ElementShape\x12\x1c\n\x04size\x18\x02 \x01(\x0b\x32\x0e.ocula.v1.Size\"\x8b\x01\n\x12StructuringElement\x12)\n\x06shaped\x18\x01 \x01(\x0b\x32\x17.ocula.v1.ShapedElementH\x00\x12 \n\x04mask\x18\x02 \x01(\x0b\x32\x10.ocula.v1.TensorH\x00\x12\x1f\n\x06\x61nchor\x18\x03 \x01(\x0b\x32\x0f.ocula.v1.PointB\x07\n\x05\x63\x65lls\"\x96\x02\n\x11MorphologyOptions\x12\x30\n\toperation\x18\x01 \x01(\x0e\x32\x1d.ocula.v1.MorphologyOperation\x12-\n\x07\x65lement\x18\x02 \x01(\x0b\x32\x1c.ocula.v1.StructuringElement\x12\x17\n\niterations\x18\x03 \x01(\x05H\x00\x88\x01\x01\x12 \n\x06\x62order\x18\x04 \x01(\x0e\x32\x10.ocula.v1.Border\x12\x14\n\x0c\x62order_value\x18\x05 \x01(\x01\x12#\n\x06region\x18\x06 \x01(\x0b\x32\x0e.ocula.v1.RectH\x01\x88\x01\x01\x12\x10\n\x08isolated\x18\x07 \x01(\x08\x42\r\n\x0b_iterationsB\t\n\x07_region\"\x84\x01\n\x11MorphologyRequest\x12\x1f\n\x05image\x18\x01 \x01(\x0b\x32\x10.ocula.v1.Tensor\x12,\n\x07options\x18\x02 \x01(\x0b\x32\x1b.ocula.v1.MorphologyOptions\x12 \n\x06output\x18\x03 \x01(\x0b\x32\x10.ocula.v1.Output\"W\n\x12MorphologyResponse\x12 \n\x06report\x18\x01 \x01(\x0b\x32\x10.ocula.v1.Report\x12\x1f\n\x05image\x18\x02 \x01(\x0b\x32\x10.ocula.v1.Tensor*\xc7\x02\n\x13MorphologyOperation\x12$\n MORPHOLOGY_OPERATION_UNSPECIFIED\x10\x00\x12\x1e\n\x1aMORPHOLOGY_OPERATION_ERODE\x10\x01\x12\x1f\n\x1bMORPHOLOGY_OPERATION_DILATE\x10\x02\x12\x1d\n\x19MORPHOLOGY_OPERATION_OPEN\x10\x03\x12\x1e\n\x1aMORPHOLOGY_OPERATION_CLOSE\x10\x04\x12!\n\x1dMORPHOLOGY_OPERATION_GRADIENT\x10\x05\x12 \n\x1cMORPHOLOGY_OPERATION_TOP_HAT\x10\x06\x12\"\n\x1eMORPHOLOGY_OPERATION_BLACK_HAT\x10\x07\x12!\n\x1dMORPHOLOGY_OPERATION_HIT_MISS\x10\x08*\x99\x01\n\x0c\x45lementShape\x12\x1d\n\x19\x45LEMENT_SHAPE_UNSPECIFIED\x10\x00\x12\x1b\n\x17\x45LEMENT_SHAPE_RECTANGLE\x10\x01\x12\x19\n\x15\x45LEMENT_SHAPE_ELLIPSE\x10\x02\x12\x17\n\x13\x45LEMENT_SHAPE_CROSS\x10\x03\x12\x19\n\x15\x45LEMENT_SHAPE_DIAMOND\x10\x04*\x8a\x01\n\x06\x42order\x12\x16\n\x12\x42ORDER_UNSPECIFIED\x10\x00\x12\x11\n\rBORDER_IGNORE\x10\x01\x12\x13\n\x0f\x42ORDER_CONSTANT\x10\x02\x12\x14\n\x10\x42ORDER_REPLICATE\x10\x03\x12\x12\n\x0e\x42ORDER_REFLECT\x10\x04\x12\x16\n\x12\x42ORDER_REFLECT_101\x10\x05\x42:\n\x08ocula.v1B\x0fMorphologyProtoP\x01Z\x10ocula/v1;oculav1\xaa\x02\x08Ocula.V1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19ocula/v1/morphology.proto\x12\x08ocula.v1\x1a\x1aocula/v1/declaration.proto\x1a\x17ocula/v1/geometry.proto\x1a\x15ocula/v1/report.proto\x1a\x15ocula/v1/tensor.proto\"\x85\x01\n\rShapedElement\x12\x36\n\x05shape\x18\x01 \x01(\x0e\x32\x16.ocula.v1.ElementShapeB\x0f\xfa\xa5&\x0b\n\trectangle\x12<\n\x04size\x18\x02 \x01(\x0b\x32\x0e.ocula.v1.SizeB\x1e\xfa\xa5&\x1a\n\x03\x33x3\x10\x01\x1a\t[1, 2047]2\x06pixels\"\x93\x01\n\x12StructuringElement\x12)\n\x06shaped\x18\x01 \x01(\x0b\x32\x17.ocula.v1.ShapedElementH\x00\x12(\n\x04mask\x18\x02 \x01(\x0b\x32\x10.ocula.v1.TensorB\x06\xfa\xa5&\x02H\x01H\x00\x12\x1f\n\x06\x61nchor\x18\x03 \x01(\x0b\x32\x0f.ocula.v1.PointB\x07\n\x05\x63\x65lls\"\xf3\x02\n\x11MorphologyOptions\x12\x41\n\toperation\x18\x01 \x01(\x0e\x32\x1d.ocula.v1.MorphologyOperationB\x0f\xfa\xa5&\x0b\n\x05\x65rode\x10\x01P\x01\x12\x44\n\x07\x65lement\x18\x02 \x01(\x0b\x32\x1c.ocula.v1.StructuringElementB\x15\xfa\xa5&\x11\n\x0f\x61 3x3 rectangle\x12+\n\niterations\x18\x03 \x01(\x05\x42\x12\xfa\xa5&\x0e\n\x01\x31\x1a\t[0, 1000]H\x00\x88\x01\x01\x12.\n\x06\x62order\x18\x04 \x01(\x0e\x32\x10.ocula.v1.BorderB\x0c\xfa\xa5&\x08\n\x06ignore\x12\'\n\x0c\x62order_value\x18\x05 \x01(\x01\x42\x11\xfa\xa5&\r\x1a\x0b[-inf, inf]\x12#\n\x06region\x18\x06 \x01(\x0b\x32\x0e.ocula.v1.RectH\x01\x88\x01\x01\x12\x10\n\x08isolated\x18\x07 \x01(\x08\x42\r\n\x0b_iterationsB\t\n\x07_region\"\x84\x01\n\x11MorphologyRequest\x12\x1f\n\x05image\x18\x01 \x01(\x0b\x32\x10.ocula.v1.Tensor\x12,\n\x07options\x18\x02 \x01(\x0b\x32\x1b.ocula.v1.MorphologyOptions\x12 \n\x06output\x18\x03 \x01(\x0b\x32\x10.ocula.v1.Output\"W\n\x12MorphologyResponse\x12 \n\x06report\x18\x01 \x01(\x0b\x32\x10.ocula.v1.Report\x12\x1f\n\x05image\x18\x02 \x01(\x0b\x32\x10.ocula.v1.Tensor*\xee\x02\n\x13MorphologyOperation\x12$\n MORPHOLOGY_OPERATION_UNSPECIFIED\x10\x00\x12\x1e\n\x1aMORPHOLOGY_OPERATION_ERODE\x10\x01\x12\x1f\n\x1bMORPHOLOGY_OPERATION_DILATE\x10\x02\x12\x1d\n\x19MORPHOLOGY_OPERATION_OPEN\x10\x03\x12\x1e\n\x1aMORPHOLOGY_OPERATION_CLOSE\x10\x04\x12!\n\x1dMORPHOLOGY_OPERATION_GRADIENT\x10\x05\x12,\n\x1cMORPHOLOGY_OPERATION_TOP_HAT\x10\x06\x1a\n\xfa\xa5&\x06tophat\x12\x30\n\x1eMORPHOLOGY_OPERATION_BLACK_HAT\x10\x07\x1a\x0c\xfa\xa5&\x08\x62lackhat\x12.\n\x1dMORPHOLOGY_OPERATION_HIT_MISS\x10\x08\x1a\x0b\xfa\xa5&\x07hitmiss*\x99\x01\n\x0c\x45lementShape\x12\x1d\n\x19\x45LEMENT_SHAPE_UNSPECIFIED\x10\x00\x12\x1b\n\x17\x45LEMENT_SHAPE_RECTANGLE\x10\x01\x12\x19\n\x15\x45LEMENT_SHAPE_ELLIPSE\x10\x02\x12\x17\n\x13\x45LEMENT_SHAPE_CROSS\x10\x03\x12\x19\n\x15\x45LEMENT_SHAPE_DIAMOND\x10\x04*\x8a\x01\n\x06\x42order\x12\x16\n\x12\x42ORDER_UNSPECIFIED\x10\x00\x12\x11\n\rBORDER_IGNORE\x10\x01\x12\x13\n\x0f\x42ORDER_CONSTANT\x10\x02\x12\x14\n\x10\x42ORDER_REPLICATE\x10\x03\x12\x12\n\x0e\x42ORDER_REFLECT\x10\x04\x12\x16\n\x12\x42ORDER_REFLECT_101\x10\x05\x42:\n\x08ocula.v1B\x0fMorphologyProtoP\x01Z\x10ocula/v1;oculav1\xaa\x02\x08Ocula.V1b\x06proto3')
 
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, globals())
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'ocula.v1.morphology_pb2', globals())
@@ -24,20 +25,42 @@ if _descriptor._USE_C_DESCRIPTORS == False:
 
   DESCRIPTOR._options = None
   DESCRIPTOR._serialized_options = b'\n\010ocula.v1B\017MorphologyProtoP\001Z\020ocula/v1;oculav1\252\002\010Ocula.V1'
-  _MORPHOLOGYOPERATION._serialized_start=844
-  _MORPHOLOGYOPERATION._serialized_end=1171
-  _ELEMENTSHAPE._serialized_start=1174
-  _ELEMENTSHAPE._serialized_end=1327
-  _BORDER._serialized_start=1330
-  _BORDER._serialized_end=1468
-  _SHAPEDELEMENT._serialized_start=110
-  _SHAPEDELEMENT._serialized_end=194
-  _STRUCTURINGELEMENT._serialized_start=197
-  _STRUCTURINGELEMENT._serialized_end=336
-  _MORPHOLOGYOPTIONS._serialized_start=339
-  _MORPHOLOGYOPTIONS._serialized_end=617
-  _MORPHOLOGYREQUEST._serialized_start=620
-  _MORPHOLOGYREQUEST._serialized_end=752
-  _MORPHOLOGYRESPONSE._serialized_start=754
-  _MORPHOLOGYRESPONSE._serialized_end=841
+  _MORPHOLOGYOPERATION.values_by_name["MORPHOLOGY_OPERATION_TOP_HAT"]._options = None
+  _MORPHOLOGYOPERATION.values_by_name["MORPHOLOGY_OPERATION_TOP_HAT"]._serialized_options = b'\372\245&\006tophat'
+  _MORPHOLOGYOPERATION.values_by_name["MORPHOLOGY_OPERATION_BLACK_HAT"]._options = None
+  _MORPHOLOGYOPERATION.values_by_name["MORPHOLOGY_OPERATION_BLACK_HAT"]._serialized_options = b'\372\245&\010blackhat'
+  _MORPHOLOGYOPERATION.values_by_name["MORPHOLOGY_OPERATION_HIT_MISS"]._options = None
+  _MORPHOLOGYOPERATION.values_by_name["MORPHOLOGY_OPERATION_HIT_MISS"]._serialized_options = b'\372\245&\007hitmiss'
+  _SHAPEDELEMENT.fields_by_name['shape']._options = None
+  _SHAPEDELEMENT.fields_by_name['shape']._serialized_options = b'\372\245&\013\n\trectangle'
+  _SHAPEDELEMENT.fields_by_name['size']._options = None
+  _SHAPEDELEMENT.fields_by_name['size']._serialized_options = b'\372\245&\032\n\0033x3\020\001\032\t[1, 2047]2\006pixels'
+  _STRUCTURINGELEMENT.fields_by_name['mask']._options = None
+  _STRUCTURINGELEMENT.fields_by_name['mask']._serialized_options = b'\372\245&\002H\001'
+  _MORPHOLOGYOPTIONS.fields_by_name['operation']._options = None
+  _MORPHOLOGYOPTIONS.fields_by_name['operation']._serialized_options = b'\372\245&\013\n\005erode\020\001P\001'
+  _MORPHOLOGYOPTIONS.fields_by_name['element']._options = None
+  _MORPHOLOGYOPTIONS.fields_by_name['element']._serialized_options = b'\372\245&\021\n\017a 3x3 rectangle'
+  _MORPHOLOGYOPTIONS.fields_by_name['iterations']._options = None
+  _MORPHOLOGYOPTIONS.fields_by_name['iterations']._serialized_options = b'\372\245&\016\n\0011\032\t[0, 1000]'
+  _MORPHOLOGYOPTIONS.fields_by_name['border']._options = None
+  _MORPHOLOGYOPTIONS.fields_by_name['border']._serialized_options = b'\372\245&\010\n\006ignore'
+  _MORPHOLOGYOPTIONS.fields_by_name['border_value']._options = None
+  _MORPHOLOGYOPTIONS.fields_by_name['border_value']._serialized_options = b'\372\245&\r\032\013[-inf, inf]'
+  _MORPHOLOGYOPERATION._serialized_start=1023
+  _MORPHOLOGYOPERATION._serialized_end=1389
+  _ELEMENTSHAPE._serialized_start=1392
+  _ELEMENTSHAPE._serialized_end=1545
+  _BORDER._serialized_start=1548
+  _BORDER._serialized_end=1686
+  _SHAPEDELEMENT._serialized_start=139
+  _SHAPEDELEMENT._serialized_end=272
+  _STRUCTURINGELEMENT._serialized_start=275
+  _STRUCTURINGELEMENT._serialized_end=422
+  _MORPHOLOGYOPTIONS._serialized_start=425
+  _MORPHOLOGYOPTIONS._serialized_end=796
+  _MORPHOLOGYREQUEST._serialized_start=799
+  _MORPHOLOGYREQUEST._serialized_end=931
+  _MORPHOLOGYRESPONSE._serialized_start=933
+  _MORPHOLOGYRESPONSE._serialized_end=1020
 # @@protoc_insertion_point(module_scope)

@@ -12,12 +12,13 @@ _sym_db = _symbol_database.Default()
 
 
 from ocula.v1 import channel_order_pb2 as ocula_dot_v1_dot_channel__order__pb2
+from ocula.v1 import declaration_pb2 as ocula_dot_v1_dot_declaration__pb2
 from ocula.v1 import geometry_pb2 as ocula_dot_v1_dot_geometry__pb2
 from ocula.v1 import report_pb2 as ocula_dot_v1_dot_report__pb2
 from ocula.v1 import tensor_pb2 as ocula_dot_v1_dot_tensor__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17ocula/v1/template.proto\x12\x08ocula.v1\x1a\x1cocula/v1/channel_order.proto\x1a\x17ocula/v1/geometry.proto\x1a\x15ocula/v1/report.proto\x1a\x15ocula/v1/tensor.proto\"y\n\x0bPeakOptions\x12\x16\n\tmax_count\x18\x01 \x01(\x05H\x00\x88\x01\x01\x12\x16\n\tthreshold\x18\x02 \x01(\x01H\x01\x88\x01\x01\x12\x1e\n\x06radius\x18\x03 \x01(\x0b\x32\x0e.ocula.v1.SizeB\x0c\n\n_max_countB\x0c\n\n_threshold\"\xa7\x01\n\x0fTemplateOptions\x12(\n\x06method\x18\x01 \x01(\x0e\x32\x18.ocula.v1.TemplateMethod\x12$\n\x05peaks\x18\x02 \x01(\x0b\x32\x15.ocula.v1.PeakOptions\x12\x15\n\rkeep_channels\x18\x03 \x01(\x08\x12-\n\rchannel_order\x18\x04 \x01(\x0e\x32\x16.ocula.v1.ChannelOrder\"\xc9\x01\n\x14MatchTemplateRequest\x12\x1f\n\x05image\x18\x01 \x01(\x0b\x32\x10.ocula.v1.Tensor\x12\"\n\x08template\x18\x02 \x01(\x0b\x32\x10.ocula.v1.Tensor\x12\x1e\n\x04mask\x18\x03 \x01(\x0b\x32\x10.ocula.v1.Tensor\x12*\n\x07options\x18\x04 \x01(\x0b\x32\x19.ocula.v1.TemplateOptions\x12 \n\x06output\x18\x05 \x01(\x0b\x32\x10.ocula.v1.Output\"\xa1\x01\n\x15MatchTemplateResponse\x12 \n\x06report\x18\x01 \x01(\x0b\x32\x10.ocula.v1.Report\x12 \n\x06scores\x18\x02 \x01(\x0b\x32\x10.ocula.v1.Tensor\x12\x1f\n\x05\x62oxes\x18\x03 \x01(\x0b\x32\x10.ocula.v1.Tensor\x12#\n\tpositions\x18\x04 \x01(\x0b\x32\x10.ocula.v1.Tensor*\xec\x01\n\x0eTemplateMethod\x12\x1f\n\x1bTEMPLATE_METHOD_UNSPECIFIED\x10\x00\x12\x1a\n\x16TEMPLATE_METHOD_SQDIFF\x10\x01\x12!\n\x1dTEMPLATE_METHOD_SQDIFF_NORMED\x10\x02\x12\x19\n\x15TEMPLATE_METHOD_CCORR\x10\x03\x12 \n\x1cTEMPLATE_METHOD_CCORR_NORMED\x10\x04\x12\x1a\n\x16TEMPLATE_METHOD_CCOEFF\x10\x05\x12!\n\x1dTEMPLATE_METHOD_CCOEFF_NORMED\x10\x06\x42\x38\n\x08ocula.v1B\rTemplateProtoP\x01Z\x10ocula/v1;oculav1\xaa\x02\x08Ocula.V1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17ocula/v1/template.proto\x12\x08ocula.v1\x1a\x1cocula/v1/channel_order.proto\x1a\x1aocula/v1/declaration.proto\x1a\x17ocula/v1/geometry.proto\x1a\x15ocula/v1/report.proto\x1a\x15ocula/v1/tensor.proto\"\xb9\x01\n\x0bPeakOptions\x12)\n\tmax_count\x18\x01 \x01(\x05\x42\x11\xfa\xa5&\r\x1a\x0b[1, 100000]H\x00\x88\x01\x01\x12)\n\tthreshold\x18\x02 \x01(\x01\x42\x11\xfa\xa5&\r\x1a\x0b[-inf, inf]H\x01\x88\x01\x01\x12\x38\n\x06radius\x18\x03 \x01(\x0b\x32\x0e.ocula.v1.SizeB\x18\xfa\xa5&\x14\x1a\n[0, 65535]2\x06pixelsB\x0c\n\n_max_countB\x0c\n\n_threshold\"\xc7\x01\n\x0fTemplateOptions\x12=\n\x06method\x18\x01 \x01(\x0e\x32\x18.ocula.v1.TemplateMethodB\x13\xfa\xa5&\x0f\n\rccoeff_normed\x12$\n\x05peaks\x18\x02 \x01(\x0b\x32\x15.ocula.v1.PeakOptions\x12\x15\n\rkeep_channels\x18\x03 \x01(\x08\x12\x38\n\rchannel_order\x18\x04 \x01(\x0e\x32\x16.ocula.v1.ChannelOrderB\t\xfa\xa5&\x05\n\x03\x62gr\"\xc9\x01\n\x14MatchTemplateRequest\x12\x1f\n\x05image\x18\x01 \x01(\x0b\x32\x10.ocula.v1.Tensor\x12\"\n\x08template\x18\x02 \x01(\x0b\x32\x10.ocula.v1.Tensor\x12\x1e\n\x04mask\x18\x03 \x01(\x0b\x32\x10.ocula.v1.Tensor\x12*\n\x07options\x18\x04 \x01(\x0b\x32\x19.ocula.v1.TemplateOptions\x12 \n\x06output\x18\x05 \x01(\x0b\x32\x10.ocula.v1.Output\"\xa1\x01\n\x15MatchTemplateResponse\x12 \n\x06report\x18\x01 \x01(\x0b\x32\x10.ocula.v1.Report\x12 \n\x06scores\x18\x02 \x01(\x0b\x32\x10.ocula.v1.Tensor\x12\x1f\n\x05\x62oxes\x18\x03 \x01(\x0b\x32\x10.ocula.v1.Tensor\x12#\n\tpositions\x18\x04 \x01(\x0b\x32\x10.ocula.v1.Tensor*\xec\x01\n\x0eTemplateMethod\x12\x1f\n\x1bTEMPLATE_METHOD_UNSPECIFIED\x10\x00\x12\x1a\n\x16TEMPLATE_METHOD_SQDIFF\x10\x01\x12!\n\x1dTEMPLATE_METHOD_SQDIFF_NORMED\x10\x02\x12\x19\n\x15TEMPLATE_METHOD_CCORR\x10\x03\x12 \n\x1cTEMPLATE_METHOD_CCORR_NORMED\x10\x04\x12\x1a\n\x16TEMPLATE_METHOD_CCOEFF\x10\x05\x12!\n\x1dTEMPLATE_METHOD_CCOEFF_NORMED\x10\x06\x42\x38\n\x08ocula.v1B\rTemplateProtoP\x01Z\x10ocula/v1;oculav1\xaa\x02\x08Ocula.V1b\x06proto3')
 
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, globals())
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'ocula.v1.template_pb2', globals())
@@ -25,14 +26,24 @@ if _descriptor._USE_C_DESCRIPTORS == False:
 
   DESCRIPTOR._options = None
   DESCRIPTOR._serialized_options = b'\n\010ocula.v1B\rTemplateProtoP\001Z\020ocula/v1;oculav1\252\002\010Ocula.V1'
-  _TEMPLATEMETHOD._serialized_start=800
-  _TEMPLATEMETHOD._serialized_end=1036
-  _PEAKOPTIONS._serialized_start=138
-  _PEAKOPTIONS._serialized_end=259
-  _TEMPLATEOPTIONS._serialized_start=262
-  _TEMPLATEOPTIONS._serialized_end=429
-  _MATCHTEMPLATEREQUEST._serialized_start=432
-  _MATCHTEMPLATEREQUEST._serialized_end=633
-  _MATCHTEMPLATERESPONSE._serialized_start=636
-  _MATCHTEMPLATERESPONSE._serialized_end=797
+  _PEAKOPTIONS.fields_by_name['max_count']._options = None
+  _PEAKOPTIONS.fields_by_name['max_count']._serialized_options = b'\372\245&\r\032\013[1, 100000]'
+  _PEAKOPTIONS.fields_by_name['threshold']._options = None
+  _PEAKOPTIONS.fields_by_name['threshold']._serialized_options = b'\372\245&\r\032\013[-inf, inf]'
+  _PEAKOPTIONS.fields_by_name['radius']._options = None
+  _PEAKOPTIONS.fields_by_name['radius']._serialized_options = b'\372\245&\024\032\n[0, 65535]2\006pixels'
+  _TEMPLATEOPTIONS.fields_by_name['method']._options = None
+  _TEMPLATEOPTIONS.fields_by_name['method']._serialized_options = b'\372\245&\017\n\rccoeff_normed'
+  _TEMPLATEOPTIONS.fields_by_name['channel_order']._options = None
+  _TEMPLATEOPTIONS.fields_by_name['channel_order']._serialized_options = b'\372\245&\005\n\003bgr'
+  _TEMPLATEMETHOD._serialized_start=925
+  _TEMPLATEMETHOD._serialized_end=1161
+  _PEAKOPTIONS._serialized_start=167
+  _PEAKOPTIONS._serialized_end=352
+  _TEMPLATEOPTIONS._serialized_start=355
+  _TEMPLATEOPTIONS._serialized_end=554
+  _MATCHTEMPLATEREQUEST._serialized_start=557
+  _MATCHTEMPLATEREQUEST._serialized_end=758
+  _MATCHTEMPLATERESPONSE._serialized_start=761
+  _MATCHTEMPLATERESPONSE._serialized_end=922
 # @@protoc_insertion_point(module_scope)

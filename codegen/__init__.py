@@ -1,0 +1,1 @@
+"""Writes what follows from the declarations in the .proto files. Run it with scripts/generate."""

@@ -1,0 +1,280 @@
+#include "common/wire/options.h"
+
+#include "common/wire/enum.h"
+#include "common/wire/geometry.h"
+
+namespace ocula::wire {
+
+// generated: wire_functions definitions
+
+absl::Status ReadOptions(const v1::FlowRegions& message, const Reading& /*reading*/,
+                         FlowRegions& options) {
+  for (const auto& each : message.rects()) options.rects.push_back(FromWire(each));
+  if (message.has_speed_threshold()) options.speed_threshold = message.speed_threshold();
+  return absl::OkStatus();
+}
+
+void WriteOptions(const FlowRegions& options, const ZeroCopyMessage& /*request*/,
+                  v1::FlowRegions& message) {
+  for (const auto& each : options.rects) ToWire(each, *message.add_rects());
+  message.set_speed_threshold(options.speed_threshold);
+}
+
+absl::Status ReadOptions(const v1::FlowResultOptions& message, const Reading& reading,
+                         FlowResultOptions& options) {
+  if (message.has_grid()) options.layout.emplace<FlowGrid>().size = message.grid();
+  if (message.has_points())
+    OCULA_RETURN_IF_ERROR(
+        reading.Constant(message.points(), "points", options.layout.emplace<FlowPoints>().points));
+  if (message.has_regions())
+    OCULA_RETURN_IF_ERROR(ReadOptions(message.regions(), reading.Within("regions"),
+                                      options.layout.emplace<FlowRegions>()));
+  OCULA_RETURN_IF_ERROR(
+      ReadEnum(message.vector_type(), reading.Name("vector_type"), options.vector_type));
+  options.confidence = message.confidence();
+  options.cost = message.cost();
+  return absl::OkStatus();
+}
+
+void WriteOptions(const FlowResultOptions& options, const ZeroCopyMessage& request,
+                  v1::FlowResultOptions& message) {
+  if (const auto* chosen = std::get_if<FlowGrid>(&options.layout)) message.set_grid(chosen->size);
+  if (const auto* chosen = std::get_if<FlowPoints>(&options.layout))
+    request.Attach(chosen->points, *message.mutable_points());
+  if (const auto* chosen = std::get_if<FlowRegions>(&options.layout))
+    WriteOptions(*chosen, request, *message.mutable_regions());
+  if (options.vector_type != ElementType::kFloat32)
+    message.set_vector_type(static_cast<v1::ElementType>(options.vector_type));
+  message.set_confidence(options.confidence);
+  message.set_cost(options.cost);
+}
+
+absl::Status ReadOptions(const v1::BlockFlowOptions& message, const Reading& reading,
+                         BlockFlowOptions& options) {
+  if (message.has_block()) options.block = FromWire(message.block());
+  if (message.has_shift()) options.shift = FromWire(message.shift());
+  if (message.has_max_range()) options.max_range = FromWire(message.max_range());
+  if (message.has_accept_level()) options.accept_level = message.accept_level();
+  if (message.has_escape_level()) options.escape_level = message.escape_level();
+  OCULA_RETURN_IF_ERROR(
+      ReadEnum(message.channel_order(), reading.Name("channel_order"), options.channel_order));
+  return absl::OkStatus();
+}
+
+void WriteOptions(const BlockFlowOptions& options, const ZeroCopyMessage& /*request*/,
+                  v1::BlockFlowOptions& message) {
+  ToWire(options.block, *message.mutable_block());
+  ToWire(options.shift, *message.mutable_shift());
+  ToWire(options.max_range, *message.mutable_max_range());
+  if (options.accept_level) message.set_accept_level(*options.accept_level);
+  if (options.escape_level) message.set_escape_level(*options.escape_level);
+  if (options.channel_order != ChannelOrder::kBgr)
+    message.set_channel_order(static_cast<v1::ChannelOrder>(options.channel_order));
+}
+
+absl::Status ReadOptions(const v1::DetectOptions& message, const Reading& reading,
+                         DetectOptions& options) {
+  if (message.has_scale_factor()) options.scale_factor = message.scale_factor();
+  if (message.has_min_neighbors()) options.min_neighbors = message.min_neighbors();
+  if (message.has_min_size()) options.min_size = FromWire(message.min_size());
+  if (message.has_max_size()) options.max_size = FromWire(message.max_size());
+  OCULA_RETURN_IF_ERROR(
+      ReadEnum(message.channel_order(), reading.Name("channel_order"), options.channel_order));
+  return absl::OkStatus();
+}
+
+void WriteOptions(const DetectOptions& options, const ZeroCopyMessage& /*request*/,
+                  v1::DetectOptions& message) {
+  message.set_scale_factor(options.scale_factor);
+  message.set_min_neighbors(options.min_neighbors);
+  ToWire(options.min_size, *message.mutable_min_size());
+  ToWire(options.max_size, *message.mutable_max_size());
+  if (options.channel_order != ChannelOrder::kBgr)
+    message.set_channel_order(static_cast<v1::ChannelOrder>(options.channel_order));
+}
+
+absl::Status ReadOptions(const v1::FlowOptions& message, const Reading& reading,
+                         FlowOptions& options) {
+  if (message.has_pyr_scale()) options.pyr_scale = message.pyr_scale();
+  if (message.has_levels()) options.levels = message.levels();
+  if (message.has_win_size()) options.win_size = message.win_size();
+  if (message.has_iterations()) options.iterations = message.iterations();
+  if (message.has_poly_n()) options.poly_n = message.poly_n();
+  if (message.has_poly_sigma()) options.poly_sigma = message.poly_sigma();
+  OCULA_RETURN_IF_ERROR(ReadEnum(message.window(), reading.Name("window"), options.window));
+  options.fast_pyramids = message.fast_pyramids();
+  OCULA_RETURN_IF_ERROR(
+      ReadEnum(message.channel_order(), reading.Name("channel_order"), options.channel_order));
+  if (message.has_intensity_scale()) options.intensity_scale = message.intensity_scale();
+  return absl::OkStatus();
+}
+
+void WriteOptions(const FlowOptions& options, const ZeroCopyMessage& /*request*/,
+                  v1::FlowOptions& message) {
+  message.set_pyr_scale(options.pyr_scale);
+  message.set_levels(options.levels);
+  message.set_win_size(options.win_size);
+  message.set_iterations(options.iterations);
+  message.set_poly_n(options.poly_n);
+  message.set_poly_sigma(options.poly_sigma);
+  if (options.window != FlowWindow::kBox)
+    message.set_window(static_cast<v1::FlowWindow>(options.window));
+  message.set_fast_pyramids(options.fast_pyramids);
+  if (options.channel_order != ChannelOrder::kBgr)
+    message.set_channel_order(static_cast<v1::ChannelOrder>(options.channel_order));
+  if (options.intensity_scale) message.set_intensity_scale(*options.intensity_scale);
+}
+
+absl::Status ReadOptions(const v1::IntegralOptions& message, const Reading& reading,
+                         IntegralOptions& options) {
+  if (message.has_sum()) options.sum = message.sum();
+  options.squared = message.squared();
+  options.tilted = message.tilted();
+  OCULA_RETURN_IF_ERROR(ReadEnum(message.sum_type(), reading.Name("sum_type"), options.sum_type));
+  OCULA_RETURN_IF_ERROR(
+      ReadEnum(message.squared_type(), reading.Name("squared_type"), options.squared_type));
+  options.allow_wraparound = message.allow_wraparound();
+  if (message.has_region()) options.region = FromWire(message.region());
+  OCULA_RETURN_IF_ERROR(ReadEnum(message.statistics_type(), reading.Name("statistics_type"),
+                                 options.statistics_type));
+  return absl::OkStatus();
+}
+
+void WriteOptions(const IntegralOptions& options, const ZeroCopyMessage& request,
+                  v1::IntegralOptions& message) {
+  message.set_sum(options.sum);
+  message.set_squared(options.squared);
+  message.set_tilted(options.tilted);
+  if (options.sum_type) message.set_sum_type(static_cast<v1::ElementType>(*options.sum_type));
+  if (options.squared_type)
+    message.set_squared_type(static_cast<v1::ElementType>(*options.squared_type));
+  message.set_allow_wraparound(options.allow_wraparound);
+  if (options.region) ToWire(*options.region, *message.mutable_region());
+  if (options.rectangles) request.Attach(*options.rectangles, *message.mutable_rectangles());
+  if (options.statistics_type)
+    message.set_statistics_type(static_cast<v1::ElementType>(*options.statistics_type));
+}
+
+absl::Status ReadOptions(const v1::MatchOptions& message, const Reading& reading,
+                         MatchOptions& options) {
+  OCULA_RETURN_IF_ERROR(ReadEnum(message.norm(), reading.Name("norm"), options.norm));
+  if (message.has_k()) options.k = message.k();
+  if (message.has_radius()) options.radius = message.radius();
+  if (message.has_ratio()) options.ratio = message.ratio();
+  options.ratio_across_images = message.ratio_across_images();
+  options.cross_check = message.cross_check();
+  return absl::OkStatus();
+}
+
+void WriteOptions(const MatchOptions& options, const ZeroCopyMessage& /*request*/,
+                  v1::MatchOptions& message) {
+  if (options.norm != Norm::kL2) message.set_norm(static_cast<v1::Norm>(options.norm));
+  if (options.k) message.set_k(*options.k);
+  if (options.radius) message.set_radius(*options.radius);
+  if (options.ratio) message.set_ratio(*options.ratio);
+  message.set_ratio_across_images(options.ratio_across_images);
+  message.set_cross_check(options.cross_check);
+}
+
+absl::Status ReadOptions(const v1::ShapedElement& message, const Reading& reading,
+                         ShapedElement& options) {
+  OCULA_RETURN_IF_ERROR(ReadEnum(message.shape(), reading.Name("shape"), options.shape));
+  if (!message.has_size()) return Invalid(reading.Name("size"), " is required");
+  if (message.has_size()) options.size = FromWire(message.size());
+  return absl::OkStatus();
+}
+
+void WriteOptions(const ShapedElement& options, const ZeroCopyMessage& /*request*/,
+                  v1::ShapedElement& message) {
+  if (options.shape != ElementShape::kRectangle)
+    message.set_shape(static_cast<v1::ElementShape>(options.shape));
+  ToWire(options.size, *message.mutable_size());
+}
+
+absl::Status ReadOptions(const v1::StructuringElement& message, const Reading& reading,
+                         StructuringElement& options) {
+  if (message.has_shaped())
+    OCULA_RETURN_IF_ERROR(ReadOptions(message.shaped(), reading.Within("shaped"),
+                                      options.cells.emplace<ShapedElement>()));
+  if (message.has_mask())
+    OCULA_RETURN_IF_ERROR(
+        reading.Constant(message.mask(), "mask", options.cells.emplace<Tensor>()));
+  if (message.has_anchor()) options.anchor = FromWire(message.anchor());
+  return absl::OkStatus();
+}
+
+void WriteOptions(const StructuringElement& options, const ZeroCopyMessage& request,
+                  v1::StructuringElement& message) {
+  if (const auto* chosen = std::get_if<ShapedElement>(&options.cells))
+    WriteOptions(*chosen, request, *message.mutable_shaped());
+  if (const auto* chosen = std::get_if<Tensor>(&options.cells))
+    request.Attach(*chosen, *message.mutable_mask());
+  if (options.anchor) ToWire(*options.anchor, *message.mutable_anchor());
+}
+
+absl::Status ReadOptions(const v1::MorphologyOptions& message, const Reading& reading,
+                         MorphologyOptions& options) {
+  OCULA_RETURN_IF_ERROR(
+      ReadRequiredEnum(message.operation(), reading.Name("operation"), options.operation));
+  if (message.has_element())
+    OCULA_RETURN_IF_ERROR(
+        ReadOptions(message.element(), reading.Within("element"), options.element));
+  if (message.has_iterations()) options.iterations = message.iterations();
+  OCULA_RETURN_IF_ERROR(ReadEnum(message.border(), reading.Name("border"), options.border));
+  options.border_value = message.border_value();
+  if (message.has_region()) options.region = FromWire(message.region());
+  options.isolated = message.isolated();
+  return absl::OkStatus();
+}
+
+void WriteOptions(const MorphologyOptions& options, const ZeroCopyMessage& request,
+                  v1::MorphologyOptions& message) {
+  message.set_operation(static_cast<v1::MorphologyOperation>(options.operation));
+  WriteOptions(options.element, request, *message.mutable_element());
+  message.set_iterations(options.iterations);
+  if (options.border != Border::kIgnore)
+    message.set_border(static_cast<v1::Border>(options.border));
+  message.set_border_value(options.border_value);
+  if (options.region) ToWire(*options.region, *message.mutable_region());
+  message.set_isolated(options.isolated);
+}
+
+absl::Status ReadOptions(const v1::PeakOptions& message, const Reading& /*reading*/,
+                         PeakOptions& options) {
+  if (message.has_max_count()) options.max_count = message.max_count();
+  if (message.has_threshold()) options.threshold = message.threshold();
+  if (message.has_radius()) options.radius = FromWire(message.radius());
+  return absl::OkStatus();
+}
+
+void WriteOptions(const PeakOptions& options, const ZeroCopyMessage& /*request*/,
+                  v1::PeakOptions& message) {
+  if (options.max_count) message.set_max_count(*options.max_count);
+  if (options.threshold) message.set_threshold(*options.threshold);
+  if (options.radius) ToWire(*options.radius, *message.mutable_radius());
+}
+
+absl::Status ReadOptions(const v1::TemplateOptions& message, const Reading& reading,
+                         TemplateOptions& options) {
+  OCULA_RETURN_IF_ERROR(ReadEnum(message.method(), reading.Name("method"), options.method));
+  if (message.has_peaks())
+    OCULA_RETURN_IF_ERROR(
+        ReadOptions(message.peaks(), reading.Within("peaks"), options.peaks.emplace()));
+  options.keep_channels = message.keep_channels();
+  OCULA_RETURN_IF_ERROR(
+      ReadEnum(message.channel_order(), reading.Name("channel_order"), options.channel_order));
+  return absl::OkStatus();
+}
+
+void WriteOptions(const TemplateOptions& options, const ZeroCopyMessage& request,
+                  v1::TemplateOptions& message) {
+  if (options.method != TemplateMethod::kCcoeffNormed)
+    message.set_method(static_cast<v1::TemplateMethod>(options.method));
+  if (options.peaks) WriteOptions(*options.peaks, request, *message.mutable_peaks());
+  message.set_keep_channels(options.keep_channels);
+  if (options.channel_order != ChannelOrder::kBgr)
+    message.set_channel_order(static_cast<v1::ChannelOrder>(options.channel_order));
+}
+// end generated
+
+}  // namespace ocula::wire

@@ -1,9 +1,8 @@
-#include "engine/ops/cascade/known_answer.h"
-
 #include <algorithm>
 
 #include "engine/ops/cascade/detect.h"
 #include "engine/ops/cascade/step.h"
+#include "engine/ops/known_answers.h"
 #include "engine/pipeline/run.h"
 
 namespace ocula::engine {
@@ -27,8 +26,6 @@ KnownAnswer CheckOf(const CascadeModel& model, const DetectOptions& options, std
           {"cascade"}};
 }
 
-}  // namespace
-
 // The cascade's second stage wants a bright square that fills just the middle half of its window.
 KnownAnswer DetectCheck() {
   const CascadeModel::Tree stump = {{{.left = 0, .right = -1, .threshold = 2.5}}, {0, 1}};
@@ -49,5 +46,9 @@ KnownAnswer LbpDetectCheck() {
                   .feature_type = CascadeModel::FeatureType::kLbp},
                  {.scale_factor = 16, .min_neighbors = 0, .min_size = {48, 48}}, {112, 16, 48, 48});
 }
+
+}  // namespace
+
+std::vector<KnownAnswer> CascadeChecks() { return {DetectCheck(), LbpDetectCheck()}; }
 
 }  // namespace ocula::engine

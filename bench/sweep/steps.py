@@ -24,6 +24,7 @@ _Step = Callable[[Pipeline, Value], Value]
 _STEPS: dict[str, _Step] = {
     "convert": lambda p, image: p.convert(image, scale=0.5),
     "difference": lambda p, image: p.absolute_difference(image, image),
+    "blend": lambda p, image: p.add_weighted(image, image),
     "halve": lambda p, image: p.resize(image, scale=0.5, interpolation="area"),
     "resize": lambda p, image: p.resize(image, scale=2 / 3),
     "otsu": lambda p, image: p.threshold(image, "otsu"),

@@ -86,6 +86,17 @@ struct LocalThresholdOptions {
   bool invert = false;
 };
 absl::StatusOr<Step> LocalThresholdStep(Operand image, const LocalThresholdOptions& options);
+
+struct AddWeightedOptions {
+  // The weight of the first. Finite.
+  double alpha = 0.5;
+  // The weight of the second. Finite.
+  double beta = 0.5;
+  // What is added to their sum. Finite.
+  double gamma = 0;
+};
+absl::StatusOr<Step> AddWeightedStep(Operand first, Operand second,
+                                     const AddWeightedOptions& options);
 // end generated
 
 }  // namespace ocula::engine

@@ -47,6 +47,22 @@ KERNEL image_arithmetic(global uchar* workspace, global uchar* resident, uint4 l
   }
 }
 
+KERNEL image_add_weighted(global uchar* workspace, global uchar* resident, uint4 launch) {
+  const Work work = find_work(workspace, resident, launch, sizeof(struct AddWeightedTask));
+  const struct AddWeightedTask task = *(global const struct AddWeightedTask*)work.task;
+  const float8 alpha = task.alpha, beta = task.beta, gamma = task.gamma;
+  const Share share = own_share(work, task.runs);
+  for (int y = share.top; y < share.bottom; ++y) {
+    const Row first = row_of(work, task.at.first, task.format, y);
+    const Row second = row_of(work, task.at.second, task.format, y);
+    const Row result = row_of(work, task.at.result, task.format, y);
+    for (int run = share.left; run < share.right; ++run) {
+      const float8 rest = fma(load_run(second, run), beta, gamma);
+      store_run(result, run, fma(load_run(first, run), alpha, rest));
+    }
+  }
+}
+
 ALWAYS_INLINE float8 length_of(float8 x, float8 y) { return sqrt(fma(x, x, y * y)); }
 
 KERNEL image_magnitude(global uchar* workspace, global uchar* resident, uint4 launch) {

@@ -59,6 +59,15 @@ struct ArithmeticTask {
   int operation;
 };
 
+struct AddWeightedTask {
+  struct {
+    Address first, second, result;
+  } at;
+  struct Grid runs;
+  struct RowFormat format;
+  float alpha, beta, gamma;
+};
+
 struct MagnitudeTask {
   struct {
     Address flow, result;

@@ -257,6 +257,36 @@ absl::StatusOr<engine::Step> ReadLocalThreshold(const v1::LocalThresholdStep& me
   };
   return step;
 }
+
+absl::StatusOr<engine::Step> ReadAddWeighted(const v1::AddWeightedStep& message,
+                                             const Sources& sources) {
+  engine::AddWeightedOptions options;
+  if (message.has_alpha()) options.alpha = message.alpha();
+  if (message.has_beta()) options.beta = message.beta();
+  options.gamma = message.gamma();
+  OCULA_ASSIGN_OR_RETURN(engine::Operand first, sources.Operand(message.first(), "first"));
+  OCULA_ASSIGN_OR_RETURN(engine::Operand second, sources.Operand(message.second(), "second"));
+  OCULA_ASSIGN_OR_RETURN(engine::Step step,
+                         engine::AddWeightedStep(std::move(first), std::move(second), options));
+  step.check = [options](const PlanBuilder& plan, Operands values) {
+    OCULA_RETURN_IF_ERROR(CheckImage(
+        plan, "first", values[0].spec,
+        {ElementType::kUint8, ElementType::kUint16, ElementType::kInt16, ElementType::kFloat32},
+        {1, 2, 3, 4}));
+    OCULA_RETURN_IF_ERROR(CheckImage(
+        plan, "second", values[1].spec,
+        {ElementType::kUint8, ElementType::kUint16, ElementType::kInt16, ElementType::kFloat32},
+        {1, 2, 3, 4}));
+    OCULA_RETURN_IF_ERROR(CheckField("", "alpha", options.alpha, "finite",
+                                     [](auto value) { return std::isfinite(value); }));
+    OCULA_RETURN_IF_ERROR(CheckField("", "beta", options.beta, "finite",
+                                     [](auto value) { return std::isfinite(value); }));
+    OCULA_RETURN_IF_ERROR(CheckField("", "gamma", options.gamma, "finite",
+                                     [](auto value) { return std::isfinite(value); }));
+    return absl::OkStatus();
+  };
+  return step;
+}
 // end generated
 
 }  // namespace
@@ -275,6 +305,7 @@ std::vector<StepKind> ImageStepKinds() {
       {"magnitude", ReaderOf(ReadMagnitude)},
       {"threshold", ReaderOf(ReadThreshold)},
       {"local_threshold", ReaderOf(ReadLocalThreshold)},
+      {"add_weighted", ReaderOf(ReadAddWeighted)},
       // end generated
   };
 }

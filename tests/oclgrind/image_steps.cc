@@ -29,6 +29,8 @@ absl::Status PlanEveryImageStep(engine::PlanBuilder& plan) {
             .tensor();
     mask = Must(PlanArithmetic(plan, mask, local, engine::Arithmetic::kAbsoluteDifference));
   }
+  const engine::Values masks = {mask, mask};
+  mask = Must(Must(engine::AddWeightedStep({}, {}, {})).plan(plan, masks))[0].tensor();
   plan.Download(mask);
   return absl::OkStatus();
 }

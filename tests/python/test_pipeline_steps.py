@@ -216,3 +216,19 @@ def test_sauvola(step, dtype):
 def test_what_is_declared_is_checked(step, name, arguments, options, text):
     with pytest.raises(ocula.InvalidArgumentError, match=f'step "{name}": .*{text}'):
         step(name, np.zeros((4, 6), np.uint8), *arguments, **options)
+
+
+@every_type
+@pytest.mark.parametrize("weights", [(0.3, 0.7, 0), (1.7, -0.9, 12.3), (300, 300, -1e3)])
+def test_add_weighted(step, random, dtype, weights):
+    alpha, beta, gamma = weights
+    for shape in ((37, 53), (9, 1301, 3), (20, 17, 4)):
+        first, second = (random_image(random, shape, dtype) for _ in range(2))
+        result = step("add_weighted", first, second, alpha=alpha, beta=beta, gamma=gamma)
+        assert_same(result, cv2.addWeighted(first, alpha, second, beta, gamma))
+
+
+def test_add_weighted_averages_images_that_are_alike(step):
+    assert_same(step("add_weighted", np.uint8([[1, 2]]), np.uint8([[2, 3]])), np.uint8([[2, 2]]))
+    with pytest.raises(ocula.InvalidArgumentError, match="it must be like first"):
+        step("add_weighted", np.uint8([[1, 2]]), np.uint16([[2, 3]]))

@@ -127,6 +127,24 @@ absl::StatusOr<Step> MaximumStep(Operand first, Operand second) {
   return ArithmeticStep(std::move(first), std::move(second), Arithmetic::kMaximum);
 }
 
+absl::StatusOr<Step> AddWeightedStep(Operand first, Operand second,
+                                     const AddWeightedOptions& options) {
+  const auto plan_sum = [options](PlanBuilder& plan, Operands images) -> absl::StatusOr<Value> {
+    OCULA_RETURN_IF_ERROR(CheckAlike(images[0].spec, images[1].spec));
+    const DeviceTensor result = plan.NewTensor(images[0].spec);
+    const pixels::AddWeightedTask task{
+        .at = {images[0].tensor().address, images[1].tensor().address, result.address},
+        .runs = RunsOf(result),
+        .format = FormatOf(result),
+        .alpha = static_cast<float>(options.alpha),
+        .beta = static_cast<float>(options.beta),
+        .gamma = static_cast<float>(options.gamma)};
+    LaunchOver(plan, Kernel(plan.device(), "image_add_weighted"), task, task.runs);
+    return result;
+  };
+  return ImageStep({std::move(first), std::move(second)}, plan_sum);
+}
+
 absl::StatusOr<Step> MagnitudeStep(Operand flow) {
   return ImageStep({std::move(flow)}, [](PlanBuilder& plan, Operands flows) {
     return PlanMagnitude(plan, flows[0].tensor());

@@ -221,4 +221,30 @@ class ImageSteps(ABC):
             invert=invert,
         )
 
+    def add_weighted(
+        self,
+        first: Input,
+        second: Input,
+        *,
+        alpha: float = 0.5,
+        beta: float = 0.5,
+        gamma: float = 0,
+        name: str | None = None,
+    ) -> Value:
+        """`first * alpha + second * beta + gamma`, as OpenCV's addWeighted.
+
+        The result has the images' type and shape. The arithmetic is float32, and integers are
+        rounded to even and saturated.
+
+        - `first`: One image. uint8, uint16, int16 or float32, with 1, 2, 3 or 4 channels.
+        - `second`: Another, of the same type, size and channels. uint8, uint16, int16 or float32,
+          with 1, 2, 3 or 4 channels.
+        - `alpha`: The weight of the first. Finite.
+        - `beta`: The weight of the second. Finite.
+        - `gamma`: What is added to their sum. Finite.
+        """
+        return self._add_declared(
+            "add_weighted", name, first=first, second=second, alpha=alpha, beta=beta, gamma=gamma
+        )
+
     # end generated

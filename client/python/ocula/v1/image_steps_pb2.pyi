@@ -16,6 +16,20 @@ LOCAL_METHOD_MEAN: LocalMethod
 LOCAL_METHOD_SAUVOLA: LocalMethod
 LOCAL_METHOD_UNSPECIFIED: LocalMethod
 
+class AddWeightedStep(_message.Message):
+    __slots__ = ["alpha", "beta", "first", "gamma", "second"]
+    ALPHA_FIELD_NUMBER: _ClassVar[int]
+    BETA_FIELD_NUMBER: _ClassVar[int]
+    FIRST_FIELD_NUMBER: _ClassVar[int]
+    GAMMA_FIELD_NUMBER: _ClassVar[int]
+    SECOND_FIELD_NUMBER: _ClassVar[int]
+    alpha: float
+    beta: float
+    first: _tensor_pb2.Tensor
+    gamma: float
+    second: _tensor_pb2.Tensor
+    def __init__(self, first: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., second: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., alpha: _Optional[float] = ..., beta: _Optional[float] = ..., gamma: _Optional[float] = ...) -> None: ...
+
 class ArithmeticStep(_message.Message):
     __slots__ = ["first", "second"]
     FIRST_FIELD_NUMBER: _ClassVar[int]

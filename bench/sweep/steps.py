@@ -27,6 +27,7 @@ _STEPS: dict[str, _Step] = {
     "blend": lambda p, image: p.add_weighted(image, image),
     "halve": lambda p, image: p.resize(image, scale=0.5, interpolation="area"),
     "resize": lambda p, image: p.resize(image, scale=2 / 3),
+    "range": lambda p, image: p.in_range(image, 50, 150),
     "otsu": lambda p, image: p.threshold(image, "otsu"),
     "mean": lambda p, image: p.local_threshold(image, "mean"),
     "sauvola": lambda p, image: p.local_threshold(image, "sauvola"),

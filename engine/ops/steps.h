@@ -97,6 +97,14 @@ struct AddWeightedOptions {
 };
 absl::StatusOr<Step> AddWeightedStep(Operand first, Operand second,
                                      const AddWeightedOptions& options);
+
+struct InRangeOptions {
+  // The least values that count. A number.
+  std::vector<double> lower;
+  // The greatest values that count. A number.
+  std::vector<double> upper;
+};
+absl::StatusOr<Step> InRangeStep(Operand image, const InRangeOptions& options);
 // end generated
 
 }  // namespace ocula::engine

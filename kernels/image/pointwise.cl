@@ -92,3 +92,32 @@ KERNEL image_threshold(global uchar* workspace, global uchar* resident, uint4 la
       store_mask(mask, run, load_run(image, run) > level, task.invert);
   }
 }
+
+ALWAYS_INLINE uint bits_of(int8 is_set) {
+  const int8 bits = is_set & (int8)(1, 2, 4, 8, 16, 32, 64, 128);
+  const int4 fours = bits.lo | bits.hi;
+  return fours.x | fours.y | fours.z | fours.w;
+}
+
+KERNEL image_in_range(global uchar* workspace, global uchar* resident, uint4 launch) {
+  const Work work = find_work(workspace, resident, launch, sizeof(struct InRangeTask));
+  global const struct InRangeTask* task = (global const struct InRangeTask*)work.task;
+  const uint channels = task->channels;
+  const uint8 pixel_bits = (uint8)((1u << channels) - 1)
+                           << channels * (uint8)(0, 1, 2, 3, 4, 5, 6, 7);
+  const Share share = own_share(work, task->runs);
+  for (int y = share.top; y < share.bottom; ++y) {
+    const Row image = row_of(work, task->at.image, task->image, y);
+    const Row mask = row_of(work, task->at.mask, task->mask, y);
+    for (int run = share.left; run < share.right; ++run) {
+      uint inside = 0;  // A bit for each element of the run's pixels.
+      for (uint part = 0; part < channels; ++part) {
+        const float8 values = load_run(image, run * channels + part);
+        const int8 is_inside = (values >= vload8(part % kRunsOfBounds, task->lower)) &
+                               (values <= vload8(part % kRunsOfBounds, task->upper));
+        inside |= bits_of(is_inside) << kRunLength * part;
+      }
+      store_mask(mask, run, (inside & pixel_bits) == pixel_bits, false);
+    }
+  }
+}

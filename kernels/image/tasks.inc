@@ -68,6 +68,19 @@ struct AddWeightedTask {
   float alpha, beta, gamma;
 };
 
+// The channels of a row's runs repeat after so many of them.
+enum { kRunsOfBounds = 3 };
+
+struct InRangeTask {
+  struct {
+    Address image, mask;
+  } at;
+  struct Grid runs;
+  struct RowFormat image, mask;
+  int channels;
+  float lower[kRunsOfBounds * kRunLength], upper[kRunsOfBounds * kRunLength];
+};
+
 struct MagnitudeTask {
   struct {
     Address flow, result;

@@ -287,6 +287,26 @@ absl::StatusOr<engine::Step> ReadAddWeighted(const v1::AddWeightedStep& message,
   };
   return step;
 }
+
+absl::StatusOr<engine::Step> ReadInRange(const v1::InRangeStep& message, const Sources& sources) {
+  engine::InRangeOptions options;
+  options.lower.assign(message.lower().begin(), message.lower().end());
+  options.upper.assign(message.upper().begin(), message.upper().end());
+  OCULA_ASSIGN_OR_RETURN(engine::Operand image, sources.Operand(message.image(), "image"));
+  OCULA_ASSIGN_OR_RETURN(engine::Step step, engine::InRangeStep(std::move(image), options));
+  step.check = [options](const PlanBuilder& plan, Operands values) {
+    OCULA_RETURN_IF_ERROR(CheckImage(
+        plan, "image", values[0].spec,
+        {ElementType::kUint8, ElementType::kUint16, ElementType::kInt16, ElementType::kFloat32},
+        {1, 2, 3, 4}));
+    OCULA_RETURN_IF_ERROR(CheckField("", "lower", options.lower, "a number",
+                                     [](auto value) { return !std::isnan(value); }));
+    OCULA_RETURN_IF_ERROR(CheckField("", "upper", options.upper, "a number",
+                                     [](auto value) { return !std::isnan(value); }));
+    return absl::OkStatus();
+  };
+  return step;
+}
 // end generated
 
 }  // namespace
@@ -306,6 +326,7 @@ std::vector<StepKind> ImageStepKinds() {
       {"threshold", ReaderOf(ReadThreshold)},
       {"local_threshold", ReaderOf(ReadLocalThreshold)},
       {"add_weighted", ReaderOf(ReadAddWeighted)},
+      {"in_range", ReaderOf(ReadInRange)},
       // end generated
   };
 }

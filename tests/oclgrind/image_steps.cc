@@ -32,6 +32,8 @@ absl::Status PlanEveryImageStep(engine::PlanBuilder& plan) {
   const engine::Values masks = {mask, mask};
   mask = Must(Must(engine::AddWeightedStep({}, {}, {})).plan(plan, masks))[0].tensor();
   plan.Download(mask);
+  const engine::Step in_range = Must(engine::InRangeStep({}, {{10}, {100, 200}}));
+  plan.Download(Must(in_range.plan(plan, engine::Values{engine::Value(flow)}))[0].tensor());
   return absl::OkStatus();
 }
 

@@ -232,3 +232,23 @@ def test_add_weighted_averages_images_that_are_alike(step):
     assert_same(step("add_weighted", np.uint8([[1, 2]]), np.uint8([[2, 3]])), np.uint8([[2, 2]]))
     with pytest.raises(ocula.InvalidArgumentError, match="it must be like first"):
         step("add_weighted", np.uint8([[1, 2]]), np.uint16([[2, 3]]))
+
+
+@every_type
+@pytest.mark.parametrize("channels", [1, 2, 3, 4])
+def test_in_range(step, random, dtype, channels):
+    for size in ((5, 1), (37, 53), (9, 8301)):
+        image = (random.integers(0, 24, (*size, channels)) / 2).astype(dtype)
+        lower, upper = (1.5, 2.5, 0.6, -np.inf)[:channels], (9.5, 8.5, 1e30, 10.4)[:channels]
+        assert_same(step("in_range", image, lower, upper), cv2.inRange(image, lower, upper))
+        expected = cv2.inRange(image, (2,) * channels, (9,) * channels)
+        assert_same(step("in_range", image, 2, np.uint8([9])), expected)
+
+
+def test_in_range_at_its_edges(step):
+    values = np.float32([[0.1, 0.3, np.nan, np.inf, -1]])
+    for lower, upper in ((0.1, 0.3), (0, np.inf), (0.3, 0.1)):
+        assert_same(step("in_range", values, lower, upper), cv2.inRange(values, lower, upper))
+    for lower, text in (([], "has 0 numbers"), ((1, 2), "has 2 numbers"), (np.nan, "is nan")):
+        with pytest.raises(ocula.InvalidArgumentError, match=f"lower.* {text}"):
+            step("in_range", values, lower, 5)

@@ -1,6 +1,7 @@
 #include "engine/ops/image/pointwise.h"
 
 #include <bit>
+#include <cmath>
 
 #include "engine/core/arithmetic.h"
 #include "engine/core/checks.h"
@@ -30,6 +31,34 @@ absl::Status CheckAlike(const TensorSpec& first, const TensorSpec& second) {
   }
   return Invalid("second is ", second.ToString(), "; it must be like first, which is ",
                  first.ToString());
+}
+
+// Repeats them along `elements`, as the image's channels repeat.
+absl::Status FillBounds(absl::string_view field, const std::vector<double>& bounds,
+                        const TensorSpec& image, std::span<float> elements) {
+  if (bounds.size() != 1 && std::ssize(bounds) != image.channels()) {
+    return Invalid(field, " has ", bounds.size(), " numbers, and image is ", image.ToString(),
+                   "; it must have one, or one for each channel");
+  }
+  for (size_t i = 0; i < elements.size(); ++i) {
+    const double bound = bounds[i % bounds.size()];
+    elements[i] = static_cast<float>(IsFloat(image.type) ? bound : std::rint(bound));
+  }
+  return absl::OkStatus();
+}
+
+absl::StatusOr<DeviceTensor> PlanInRange(PlanBuilder& plan, const DeviceTensor& image,
+                                         const InRangeOptions& options) {
+  DeviceTensor mask = plan.NewTensor({kUint8, {image.height(), image.width()}});
+  pixels::InRangeTask task{.at = {image.address, mask.address},
+                           .runs = RunsOf(mask),
+                           .image = FormatOf(image),
+                           .mask = FormatOf(mask),
+                           .channels = Narrow(image.spec.channels())};
+  OCULA_RETURN_IF_ERROR(FillBounds("lower", options.lower, image.spec, task.lower));
+  OCULA_RETURN_IF_ERROR(FillBounds("upper", options.upper, image.spec, task.upper));
+  LaunchOver(plan, Kernel(plan.device(), "image_in_range"), task, task.runs);
+  return mask;
 }
 
 Step ArithmeticStep(Operand first, Operand second, Arithmetic operation) {
@@ -143,6 +172,10 @@ absl::StatusOr<Step> AddWeightedStep(Operand first, Operand second,
     return result;
   };
   return ImageStep({std::move(first), std::move(second)}, plan_sum);
+}
+
+absl::StatusOr<Step> InRangeStep(Operand image, const InRangeOptions& options) {
+  return ImageStep(std::move(image), PlanInRange, options);
 }
 
 absl::StatusOr<Step> MagnitudeStep(Operand flow) {

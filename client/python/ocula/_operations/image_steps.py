@@ -247,4 +247,23 @@ class ImageSteps(ABC):
             "add_weighted", name, first=first, second=second, alpha=alpha, beta=beta, gamma=gamma
         )
 
+    def in_range(
+        self,
+        image: Input,
+        lower: float | Sequence[float],
+        upper: float | Sequence[float],
+        *,
+        name: str | None = None,
+    ) -> Value:
+        """A mask that is 255 where every channel lies within its bounds, as OpenCV's inRange.
+
+        The result is uint8 [height, width]. Each bound is one number for every channel, or one for
+        each. For an integer image they are first rounded to even. NaN is in no range.
+
+        - `image`: What to compare. uint8, uint16, int16 or float32, with 1, 2, 3 or 4 channels.
+        - `lower`: The least values that count. A number.
+        - `upper`: The greatest values that count. A number.
+        """
+        return self._add_declared("in_range", name, image=image, lower=lower, upper=upper)
+
     # end generated

@@ -2,10 +2,11 @@ from ocula.v1 import channel_order_pb2 as _channel_order_pb2
 from ocula.v1 import declaration_pb2 as _declaration_pb2
 from ocula.v1 import geometry_pb2 as _geometry_pb2
 from ocula.v1 import tensor_pb2 as _tensor_pb2
+from google.protobuf.internal import containers as _containers
 from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
-from typing import ClassVar as _ClassVar, Mapping as _Mapping, Optional as _Optional, Union as _Union
+from typing import ClassVar as _ClassVar, Iterable as _Iterable, Mapping as _Mapping, Optional as _Optional, Union as _Union
 
 DESCRIPTOR: _descriptor.FileDescriptor
 INTERPOLATION_AREA: Interpolation
@@ -65,6 +66,16 @@ class GreyStep(_message.Message):
     channel_order: _channel_order_pb2.ChannelOrder
     image: _tensor_pb2.Tensor
     def __init__(self, image: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., channel_order: _Optional[_Union[_channel_order_pb2.ChannelOrder, str]] = ...) -> None: ...
+
+class InRangeStep(_message.Message):
+    __slots__ = ["image", "lower", "upper"]
+    IMAGE_FIELD_NUMBER: _ClassVar[int]
+    LOWER_FIELD_NUMBER: _ClassVar[int]
+    UPPER_FIELD_NUMBER: _ClassVar[int]
+    image: _tensor_pb2.Tensor
+    lower: _containers.RepeatedScalarFieldContainer[float]
+    upper: _containers.RepeatedScalarFieldContainer[float]
+    def __init__(self, image: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., lower: _Optional[_Iterable[float]] = ..., upper: _Optional[_Iterable[float]] = ...) -> None: ...
 
 class LocalThresholdStep(_message.Message):
     __slots__ = ["image", "invert", "k", "method", "offset", "range", "window"]

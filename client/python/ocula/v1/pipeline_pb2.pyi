@@ -91,7 +91,7 @@ class RunPipelineResponse(_message.Message):
     def __init__(self, report: _Optional[_Union[_report_pb2.Report, _Mapping]] = ..., outputs: _Optional[_Iterable[_Union[NamedTensor, _Mapping]]] = ...) -> None: ...
 
 class Step(_message.Message):
-    __slots__ = ["absolute_difference", "add_weighted", "block_flow", "convert", "crop", "detect", "difference", "flow", "grey", "integral", "local_threshold", "magnitude", "match", "match_template", "maximum", "minimum", "morphology", "name", "resize", "threshold"]
+    __slots__ = ["absolute_difference", "add_weighted", "block_flow", "convert", "crop", "detect", "difference", "flow", "grey", "in_range", "integral", "local_threshold", "magnitude", "match", "match_template", "maximum", "minimum", "morphology", "name", "resize", "threshold"]
     ABSOLUTE_DIFFERENCE_FIELD_NUMBER: _ClassVar[int]
     ADD_WEIGHTED_FIELD_NUMBER: _ClassVar[int]
     BLOCK_FLOW_FIELD_NUMBER: _ClassVar[int]
@@ -102,6 +102,7 @@ class Step(_message.Message):
     FLOW_FIELD_NUMBER: _ClassVar[int]
     GREY_FIELD_NUMBER: _ClassVar[int]
     INTEGRAL_FIELD_NUMBER: _ClassVar[int]
+    IN_RANGE_FIELD_NUMBER: _ClassVar[int]
     LOCAL_THRESHOLD_FIELD_NUMBER: _ClassVar[int]
     MAGNITUDE_FIELD_NUMBER: _ClassVar[int]
     MATCH_FIELD_NUMBER: _ClassVar[int]
@@ -121,6 +122,7 @@ class Step(_message.Message):
     difference: _image_steps_pb2.ArithmeticStep
     flow: _flow_pb2.FlowRequest
     grey: _image_steps_pb2.GreyStep
+    in_range: _image_steps_pb2.InRangeStep
     integral: _integral_pb2.IntegralRequest
     local_threshold: _image_steps_pb2.LocalThresholdStep
     magnitude: _image_steps_pb2.MagnitudeStep
@@ -132,4 +134,4 @@ class Step(_message.Message):
     name: str
     resize: _image_steps_pb2.ResizeStep
     threshold: _image_steps_pb2.ThresholdStep
-    def __init__(self, name: _Optional[str] = ..., flow: _Optional[_Union[_flow_pb2.FlowRequest, _Mapping]] = ..., block_flow: _Optional[_Union[_block_flow_pb2.BlockFlowRequest, _Mapping]] = ..., morphology: _Optional[_Union[_morphology_pb2.MorphologyRequest, _Mapping]] = ..., integral: _Optional[_Union[_integral_pb2.IntegralRequest, _Mapping]] = ..., match: _Optional[_Union[_match_pb2.MatchRequest, _Mapping]] = ..., match_template: _Optional[_Union[_template_pb2.MatchTemplateRequest, _Mapping]] = ..., detect: _Optional[_Union[_cascade_pb2.DetectRequest, _Mapping]] = ..., grey: _Optional[_Union[_image_steps_pb2.GreyStep, _Mapping]] = ..., convert: _Optional[_Union[_image_steps_pb2.ConvertStep, _Mapping]] = ..., crop: _Optional[_Union[_image_steps_pb2.CropStep, _Mapping]] = ..., resize: _Optional[_Union[_image_steps_pb2.ResizeStep, _Mapping]] = ..., difference: _Optional[_Union[_image_steps_pb2.ArithmeticStep, _Mapping]] = ..., absolute_difference: _Optional[_Union[_image_steps_pb2.ArithmeticStep, _Mapping]] = ..., minimum: _Optional[_Union[_image_steps_pb2.ArithmeticStep, _Mapping]] = ..., maximum: _Optional[_Union[_image_steps_pb2.ArithmeticStep, _Mapping]] = ..., magnitude: _Optional[_Union[_image_steps_pb2.MagnitudeStep, _Mapping]] = ..., threshold: _Optional[_Union[_image_steps_pb2.ThresholdStep, _Mapping]] = ..., local_threshold: _Optional[_Union[_image_steps_pb2.LocalThresholdStep, _Mapping]] = ..., add_weighted: _Optional[_Union[_image_steps_pb2.AddWeightedStep, _Mapping]] = ...) -> None: ...
+    def __init__(self, name: _Optional[str] = ..., flow: _Optional[_Union[_flow_pb2.FlowRequest, _Mapping]] = ..., block_flow: _Optional[_Union[_block_flow_pb2.BlockFlowRequest, _Mapping]] = ..., morphology: _Optional[_Union[_morphology_pb2.MorphologyRequest, _Mapping]] = ..., integral: _Optional[_Union[_integral_pb2.IntegralRequest, _Mapping]] = ..., match: _Optional[_Union[_match_pb2.MatchRequest, _Mapping]] = ..., match_template: _Optional[_Union[_template_pb2.MatchTemplateRequest, _Mapping]] = ..., detect: _Optional[_Union[_cascade_pb2.DetectRequest, _Mapping]] = ..., grey: _Optional[_Union[_image_steps_pb2.GreyStep, _Mapping]] = ..., convert: _Optional[_Union[_image_steps_pb2.ConvertStep, _Mapping]] = ..., crop: _Optional[_Union[_image_steps_pb2.CropStep, _Mapping]] = ..., resize: _Optional[_Union[_image_steps_pb2.ResizeStep, _Mapping]] = ..., difference: _Optional[_Union[_image_steps_pb2.ArithmeticStep, _Mapping]] = ..., absolute_difference: _Optional[_Union[_image_steps_pb2.ArithmeticStep, _Mapping]] = ..., minimum: _Optional[_Union[_image_steps_pb2.ArithmeticStep, _Mapping]] = ..., maximum: _Optional[_Union[_image_steps_pb2.ArithmeticStep, _Mapping]] = ..., magnitude: _Optional[_Union[_image_steps_pb2.MagnitudeStep, _Mapping]] = ..., threshold: _Optional[_Union[_image_steps_pb2.ThresholdStep, _Mapping]] = ..., local_threshold: _Optional[_Union[_image_steps_pb2.LocalThresholdStep, _Mapping]] = ..., add_weighted: _Optional[_Union[_image_steps_pb2.AddWeightedStep, _Mapping]] = ..., in_range: _Optional[_Union[_image_steps_pb2.InRangeStep, _Mapping]] = ...) -> None: ...

@@ -55,7 +55,8 @@ def _regenerated(protocol: Protocol, path: Path) -> str:
     def write(function: str, *arguments: str) -> Iterator[str]:
         for module in _WRITERS[path.suffix]:
             if hasattr(module, function):
-                return iter(getattr(module, function)(protocol, *arguments))
+                writer: Callable[..., Iterator[str]] = getattr(module, function)
+                return writer(protocol, *arguments)
         sys.exit(f"{path}: nothing generates {function}")
 
     text = _PART.sub(partial(_filled, write), path.read_text())

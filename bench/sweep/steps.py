@@ -18,6 +18,7 @@ from bench.sweep.series import (
 )
 from ocula import Pipeline, Value
 from ocula._call import Call
+from ocula._operations.options import Interpolation
 from ocula._operations.pipeline import run
 
 _Step = Callable[[Pipeline, Value], Value]
@@ -40,7 +41,7 @@ def _alone(step: _Step, size: Size = HD, dtype: str = "uint8", channels: int = 1
     return run(pipeline, image=pictures(size, dtype, channels)[0])
 
 
-def _resize(interpolation: str, scale: float) -> Call[Any]:
+def _resize(interpolation: Interpolation, scale: float) -> Call[Any]:
     return _alone(lambda p, image: p.resize(image, scale=scale, interpolation=interpolation))
 
 

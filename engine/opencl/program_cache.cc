@@ -56,24 +56,30 @@ absl::StatusOr<cl::Program> ProgramCache::Build(const engine::ProgramSpec& spec,
       absl::StrCat(description.platform, "\n", description.name, "\n",
                    device_.device.getInfo<CL_DEVICE_VERSION>(), "\n", description.driver_version,
                    "\n", text.options, "\n", text.source);
-  if (std::optional<cl::Program> loaded = Load(context_, device_, disk_.Load(key), text.options)) {
-    report(engine::ProgramOrigin::kDiskCache);
-    return *std::move(loaded);
-  }
-
+  const auto load = [&](const std::string& name) {
+    std::optional<cl::Program> loaded = Load(context_, device_, disk_.Load(name), text.options);
+    if (loaded) report(engine::ProgramOrigin::kDiskCache);
+    return loaded;
+  };
+  // Only a child's binary has PoCL's machine code. Another would be compiled again at each start.
   const bool tries_child = in_child && !compiler_.empty();
-  std::optional<std::string> binary;
-  if (tries_child) binary = CompileInChild(compiler_, description.index, spec);
+  const std::string childs_key = device_.is_pocl ? key + "\nwith machine code" : key;
+  if (std::optional<cl::Program> loaded = load(tries_child ? childs_key : key)) return *loaded;
+
+  const std::optional<std::string> binary =
+      tries_child ? CompileInChild(compiler_, description.index, spec) : std::nullopt;
   std::optional<cl::Program> program = Load(context_, device_, binary, text.options);
-  if (!program) {
+  if (program) {
+    Store(childs_key, *binary);
+  } else {
     OCULA_ASSIGN_OR_RETURN(program, Compile(context_, device_, spec));
     if (tries_child) {
       observer_.OnWarning(absl::StrCat("a child process could not compile ", spec.files.back(),
                                        ", so the server does, and other calls may have to wait"));
     }
-    binary = disk_.enabled() ? BinaryOf(*program) : "";
+    if (const std::string own = disk_.enabled() ? BinaryOf(*program) : ""; !own.empty())
+      Store(key, own);
   }
-  if (binary && !binary->empty()) Store(key, *binary);
   report(engine::ProgramOrigin::kCompiler);
   return *std::move(program);
 }

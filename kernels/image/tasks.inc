@@ -69,7 +69,7 @@ struct AddWeightedTask {
 };
 
 // The channels of a row's runs repeat after so many of them.
-enum { kRunsOfBounds = 3 };
+enum { kRunsOfBounds = 3, kBoundCount = kRunsOfBounds * kRunLength };
 
 struct InRangeTask {
   struct {
@@ -78,7 +78,7 @@ struct InRangeTask {
   struct Grid runs;
   struct RowFormat image, mask;
   int channels;
-  float lower[kRunsOfBounds * kRunLength], upper[kRunsOfBounds * kRunLength];
+  float lower[kBoundCount], upper[kBoundCount];
 };
 
 struct MagnitudeTask {

@@ -14,6 +14,8 @@ namespace {
 
 using engine::Operands;
 using engine::PlanBuilder;
+using wire::FromWire;
+using wire::ReadEnum;
 
 // generated: step_readers
 

@@ -88,6 +88,20 @@ TEST_F(KernelCacheTest, SparesTheCompilerUntilItIsDamaged) {
   EXPECT_THAT(warnings_, testing::IsEmpty());
 }
 
+TEST_F(KernelCacheTest, AServerPassesOverPoclsBinaryThatHasNoMachineCode) {
+  const engine::DeviceDescription& description = Rig::Shared().device().description();
+  if (description.platform != "Portable Computing Language") GTEST_SKIP() << "it is for PoCL";
+  Restart(folder_.path());
+  opencl::DeviceOptions options{.cache_dir = folder_.path()};
+  options.compiler = "/bin/false";
+  const auto device = Must(opencl::Device::Open(description.index, options, *this));
+  const engine::Plan plan = Must(
+      engine::MakePlan(engine::IntegralPlanner(MakeTensor(ElementType::kUint8, {1, 1}, {7}), {}),
+                       device->traits(), {}));
+  ASSERT_TRUE(device->Build(plan.kernels.front().program, false).ok());
+  EXPECT_EQ(origins_, (std::vector{ProgramOrigin::kCompiler, ProgramOrigin::kCompiler}));
+}
+
 TEST_F(KernelCacheTest, AFolderThatCannotBeWrittenOnlyWarns) {
   ASSERT_TRUE(WriteFile(folder_.path() / "file", "").ok());
   EXPECT_EQ(Restart(folder_.path() / "file/cache"), std::vector{ProgramOrigin::kCompiler});

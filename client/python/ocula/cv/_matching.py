@@ -11,7 +11,8 @@ import numpy as np
 from ocula._collection import Collection
 from ocula._errors import InvalidArgumentError
 from ocula._operations.descriptors import is_list_of_matrices
-from ocula._operations.match import Norm, Train
+from ocula._operations.match import Train
+from ocula._operations.options import Norm
 from ocula._results import MATCH_DTYPE, Array
 from ocula.cv import _constants as cv
 from ocula.cv import _dmatch, _opencv

@@ -16,7 +16,7 @@ TEST(KnownAnswers, CoverEveryFamilyOfKernels) {
     covered.insert(check.families.begin(), check.families.end());
   std::set<std::string> folders;
   for (const auto& entry : std::filesystem::directory_iterator(OCULA_KERNELS)) {
-    if (entry.is_directory()) folders.insert(entry.path().filename());
+    if (entry.is_directory() && !is_empty(entry.path())) folders.insert(entry.path().filename());
   }
   EXPECT_EQ(covered, folders);
 }

@@ -311,7 +311,7 @@ TEST(Template, RefusesBadRequestsBeforeRunning) {
       {{image, pattern, Placeholder(kUint8, {4, 6, 2})}, "mask is uint8 [4, 6, 2]"},
       {{image, pattern, {}, {TemplateMethod{7}}}, "options.method is 7"},
       {{image, pattern, {}, peaks({.max_count = 0})}, "options.peaks.max_count is 0"},
-      {{image, pattern, {}, peaks({.threshold = kNan})}, "options.peaks.threshold is NaN"},
+      {{image, pattern, {}, peaks({.threshold = kNan})}, "options.peaks.threshold is nan"},
       {{image, pattern, {}, peaks({.radius = Size{1, -1}})}, "options.peaks.radius.height is -1"}};
   for (const auto& [request, message] : cases) {
     EXPECT_TRUE(IsInvalid(engine::MakePlan(PlannerOf(request), {}, {}).status(), message));

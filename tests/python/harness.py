@@ -131,10 +131,10 @@ class Server:
             time.sleep(0.01)
         return found
 
-    def ready_client(self, **options):
+    def ready_client(self, *, is_warm=True, **options):
         """It waits for the warm-up too, whose checks would meet a test's faults and counts."""
         self.wait_for_log(r'info ready|"ready"')
-        for device in re.findall(r"using device (\d+)", self.log):
+        for device in re.findall(r"using device (\d+)", self.log) * is_warm:
             self.wait_for_log(rf"device {device} (has warmed up|is out of service(?s:.*)ready)")
         return ocula.Client(self.address, **{"timeout": 300, **options})
 

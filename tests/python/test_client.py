@@ -33,7 +33,7 @@ def test_numpy_scalars_are_options(client, small_pair):
         (lambda c, a: c.block_flow(a.astype(np.int64), a), "first.element_type is int64"),
         (lambda c, a: c.morphology(a, "open", (5, 5)), "a 2-D mask, such as"),
         (lambda c, a: ocula.Client(("127.0.0.1", 50051)), "it must be HOST:PORT"),
-        (lambda c, a: c.match(a, a, norm="angle"), "l1, l2, l2_squared, hamming, hamming2"),
+        (lambda c, a: c.match(a, a, norm="angle"), "l2, l2_squared, hamming, hamming2, l1"),
         (lambda c, a: c.morphology(a, "erode", anchor=(1.5, 1)), "anchor is"),
         (lambda c, a: c.morphology(a.astype(np.uint32), "erode"), "the type of image is 'uint32'"),
         (lambda c, a: c.morphology(a.astype(np.int64), "erode"), "image.element_type is int64"),

@@ -164,7 +164,7 @@ def test_the_watchdog_ends_the_process_if_a_device_hangs():
 def test_vendor_kernels_that_do_not_build_fall_back(pocl_only, client):
     with (
         FaultyServer("nvidia", env=pocl_only, devices="cpu") as server,
-        server.ready_client() as fooled,
+        server.ready_client(is_warm=False) as fooled,
     ):
         assert fooled.info().devices[0].platform == "NVIDIA CUDA"
         assert_same(fooled.match(ROWS, ROWS[::-1], k=2), client.match(ROWS, ROWS[::-1], k=2))

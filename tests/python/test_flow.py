@@ -18,7 +18,7 @@ MIDDLEBURY = ["RubberWhale", "Venus", "Urban2"]
 
 @pytest.fixture(scope="module", params=["gpu", "cpu"])
 def shared_client(request):
-    with Server(kernels=request.param) as server, server.ready_client() as connected:
+    with Server(kernels=request.param) as server, server.ready_client(is_warm=False) as connected:
         yield connected
 
 

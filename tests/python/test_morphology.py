@@ -23,7 +23,7 @@ BORDERS = [cv2.BORDER_CONSTANT, cv2.BORDER_REPLICATE, cv2.BORDER_REFLECT, cv2.BO
 
 @pytest.fixture(scope="module", params=["gpu", "cpu"])
 def shared_client(request):
-    with Server(kernels=request.param) as server, server.ready_client() as connected:
+    with Server(kernels=request.param) as server, server.ready_client(is_warm=False) as connected:
         yield connected
 
 

@@ -239,13 +239,15 @@ def test_add_weighted_averages_images_that_are_alike(step):
 def test_in_range(step, random, dtype, channels):
     for size in ((5, 1), (37, 53), (9, 8301)):
         image = (random.integers(0, 24, (*size, channels)) / 2).astype(dtype)
-        lower, upper = (1.5, 2.5, 0.6, -np.inf)[:channels], (9.5, 8.5, 1e30, 10.4)[:channels]
+        lower, upper = (1.5, 2.5, 0.6, -1e6)[:channels], (9.5, 8.5, 1e6, 10.4)[:channels]
         assert_same(step("in_range", image, lower, upper), cv2.inRange(image, lower, upper))
         expected = cv2.inRange(image, (2,) * channels, (9,) * channels)
         assert_same(step("in_range", image, 2, np.uint8([9])), expected)
 
 
 def test_in_range_at_its_edges(step):
+    # OpenCV 5.0 overflows on such bounds for integers.
+    assert step("in_range", np.int16([[-32768, 32767]]), -np.inf, 1e30).tolist() == [[255, 255]]
     values = np.float32([[0.1, 0.3, np.nan, np.inf, -1]])
     for lower, upper in ((0.1, 0.3), (0, np.inf), (0.3, 0.1)):
         assert_same(step("in_range", values, lower, upper), cv2.inRange(values, lower, upper))

@@ -122,18 +122,16 @@ def convert(
     }
 
 
-class _NotBytesError(Exception):
-    pass
-
-
-def _narrow(target: Array, rows: Array) -> None:
+def _narrow(target: Array, rows: Array) -> bool:
+    """Returns whether no value changed."""
     step = max(_VALUES_IN_BLOCK // rows.shape[1], 1)
     with np.errstate(invalid="ignore"):
         for first in range(0, len(rows), step):
             given, block = rows[first : first + step], target[first : first + step]
             block[...] = given
             if not (block.astype(np.float32) == given).all():
-                raise _NotBytesError
+                return False
+    return True
 
 
 def as_bytes(sides: Sequence[Array | Source]) -> list[Array] | None:
@@ -144,8 +142,8 @@ def as_bytes(sides: Sequence[Array | Source]) -> list[Array] | None:
     if len(arrays) < len(sides) or not floats or (np.rint(first := floats[0][0]) != first).any():
         return None
     narrow = {id(each): _wire.scratch(each.shape) for each in floats}
-    try:
-        copy_all([(narrow[id(each)], each) for each in floats], _narrow)
-    except _NotBytesError:
-        return None
-    return [narrow.get(id(each), each) for each in arrays]
+    # Not an exception, whose traceback would keep the caller's objects alive until a collection.
+    verdicts: list[bool] = []
+    copies = [(narrow[id(each)], each) for each in floats]
+    copy_all(copies, lambda target, rows: verdicts.append(all(verdicts) and _narrow(target, rows)))
+    return [narrow.get(id(each), each) for each in arrays] if all(verdicts) else None

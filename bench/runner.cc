@@ -21,7 +21,7 @@
 #include "engine/opencl/discovery.h"
 #include "engine/pipeline/run.h"
 #include "server/convert/match.h"
-#include "server/convert/operation.h"
+#include "server/convert/registry.h"
 
 ABSL_FLAG(std::string, devices, "auto", "As for ocula-server. The first device is used.");
 ABSL_FLAG(std::string, kernels, "auto", "As for ocula-server.");
@@ -87,7 +87,7 @@ absl::StatusOr<engine::JobResult> Measure(opencl::Device& device, const engine::
 
 absl::StatusOr<std::string> RunOperation(opencl::Device& device, const Order& order,
                                          const Request& request) {
-  const std::vector<server::Operation>& operations = server::Operations();
+  const std::vector<server::Operation>& operations = server::Registered().calls;
   const auto operation = std::ranges::find(operations, server::ServiceMethod(order.method),
                                            &server::Operation::method);
   if (operation == operations.end()) return Invalid(order.method, " cannot be timed");

@@ -1,6 +1,7 @@
-set(ocula_sanitizer_address -fsanitize=address,undefined -fno-sanitize-recover=all)
-set(ocula_sanitizer_thread -fsanitize=thread)
-set(ocula_sanitizer_fuzz ${ocula_sanitizer_address} -fsanitize=fuzzer-no-link)
+# CI builds the first, and optimising would take far longer than the tests do.
+set(ocula_sanitizer_address -fsanitize=address,undefined -fno-sanitize-recover=all -O0)
+set(ocula_sanitizer_thread -fsanitize=thread -O1)
+set(ocula_sanitizer_fuzz ${ocula_sanitizer_address} -fsanitize=fuzzer-no-link -O1)
 if(OCULA_SANITIZE AND NOT DEFINED ocula_sanitizer_${OCULA_SANITIZE})
   message(FATAL_ERROR "OCULA_SANITIZE is ${OCULA_SANITIZE}; it must be address, thread or fuzz")
 endif()
@@ -15,7 +16,7 @@ function(ocula_configure target)
                          $<$<BOOL:${OCULA_WARNINGS_AS_ERRORS}>:-Werror>)
   if(OCULA_SANITIZE)
     set(sanitizer ${ocula_sanitizer_${OCULA_SANITIZE}})
-    target_compile_options(${target} PRIVATE ${sanitizer} -O1 -g1 -fno-omit-frame-pointer)
+    target_compile_options(${target} PRIVATE ${sanitizer} -g1 -fno-omit-frame-pointer)
     target_compile_definitions(${target} PRIVATE _GLIBCXX_ASSERTIONS)
     target_link_options(${target} PRIVATE ${sanitizer})
   endif()
@@ -23,8 +24,9 @@ endfunction()
 
 # Most of a file's time goes on headers, so common ones are precompiled, and a target's files are
 # compiled several at a time. Names in anonymous namespaces must therefore differ within a target,
-# unless it is marked SEPARATE. Sanitized builds do neither, and so show a missing include.
-if(NOT OCULA_SANITIZE)
+# unless it is marked SEPARATE. The builds for TSan and fuzzing do neither, and so show a missing
+# include.
+if(NOT OCULA_SANITIZE MATCHES "thread|fuzz")
   file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/precompiled.cc CONTENT "")
   add_library(ocula_precompiled OBJECT ${PROJECT_BINARY_DIR}/precompiled.cc)
   ocula_configure(ocula_precompiled)
@@ -36,7 +38,7 @@ if(NOT OCULA_SANITIZE)
 endif()
 
 function(ocula_share_headers target is_separate)
-  if(OCULA_SANITIZE)
+  if(NOT TARGET ocula_precompiled)
     return()
   endif()
   target_precompile_headers(${target} REUSE_FROM ocula_precompiled)

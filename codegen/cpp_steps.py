@@ -61,17 +61,17 @@ def step_readers(protocol: Protocol) -> Lines:
             statements = list(cpp.reading(message))
             if any("reading." in each for each in statements):
                 yield 'const wire::Reading reading = sources.Reading("");'
-            yield from (f"engine::{options} options;", *statements)
+            yield from (f"engine::image::{options} options;", *statements)
             arguments.append("options")
         for each in _operands(message):
             operand = f'sources.Operand(message.{each.name}(), "{each.name}")'
             yield f"OCULA_ASSIGN_OR_RETURN(engine::Operand {each.name}, {operand});"
-        made = f"engine::{name}Step({', '.join(arguments)})"
+        made = f"engine::image::{name}Step({', '.join(arguments)})"
         yield f"OCULA_ASSIGN_OR_RETURN(engine::Step step, {made});"
         yield from (*_check(message), "return step;", "}")
 
 
 def step_kinds(protocol: Protocol) -> Lines:
-    """The entries of the list of those readers."""
+    """Statements that register those readers."""
     for step, _ in protocol.steps():
-        yield f'{{"{step.name}", ReaderOf(Read{camel(step.name)})}},'
+        yield f'registry.steps["{step.name}"] = ReaderOf(Read{camel(step.name)});'

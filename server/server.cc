@@ -8,9 +8,8 @@
 #include "absl/time/clock.h"
 #include "common/status.h"
 #include "engine/opencl/discovery.h"
-#include "engine/ops/known_answers.h"
 #include "server/collections/matching.h"
-#include "server/convert/operation.h"
+#include "server/convert/registry.h"
 #include "server/log.h"
 #include "server/metrics/metrics.h"
 #include "server/metrics/sampled.h"
@@ -130,10 +129,10 @@ std::vector<ServiceRoute> ServiceRoutes(const Config& config, engine::Engine& en
                                         Matching& matching, TensorIo& tensor_io, Metrics& metrics) {
   std::vector<ServiceRoute> routes = matching.Routes(tensor_io, metrics);
   routes.push_back(InfoRoute(engine, config));
-  for (const StreamOperation& operation : {ConvertFlowStream(), ConvertPipelineStream()}) {
+  for (const StreamOperation& operation : Registered().streams) {
     routes.push_back(StreamRoute(operation, engine, tensor_io, metrics.AddStream(operation.name)));
   }
-  for (const Operation& operation : Operations()) {
+  for (const Operation& operation : Registered().calls) {
     routes.push_back(
         ComputeRoute(operation, engine, tensor_io, metrics.AddOperation(operation.name)));
   }
@@ -249,7 +248,7 @@ absl::Status Serve(const Config& config, StopRequest& stop, std::atomic<bool>& i
         "no device works; check the driver, or choose another device with --devices"));
   };
   Log(Severity::kInfo, "warming up");
-  engine.Start(engine::KnownAnswers());
+  engine.Start(Registered().checks);
 
   absl::Status cause;
   {

@@ -10,7 +10,8 @@ add_custom_target(ocula_tests)
 function(ocula_test folder)
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cc)
   ocula_executable(ocula_${folder}_test SOURCES ${sources} PRIVATE ocula_test_support ${ARGN})
-  target_compile_options(ocula_${folder}_test PRIVATE -O1)  # Half the time to compile.
+  target_compile_options(ocula_${folder}_test PRIVATE
+    $<$<NOT:$<BOOL:${OCULA_SANITIZE}>>:-O1>)  # Half the time to compile.
   add_test(NAME ${folder} COMMAND ocula_${folder}_test --gtest_brief=1)
   add_dependencies(ocula_tests ocula_${folder}_test)
 endfunction()
@@ -22,7 +23,7 @@ ocula_test(unit ocula_client ocula_convert ocula_admission ocula_search ocula_sh
            ocula_files ocula_reference)
 set_source_files_properties(unit/store_test.cc PROPERTIES
   COMPILE_DEFINITIONS OCULA_POSTGRES_SCRIPT="${CMAKE_CURRENT_SOURCE_DIR}/support/postgres")
-ocula_test(kernels ocula_engine_search ocula_engine_opencl ocula_reference)
+ocula_test(kernels ocula_convert ocula_engine_opencl ocula_reference)
 target_compile_definitions(ocula_kernels_test PRIVATE OCULA_KERNELS="${PROJECT_SOURCE_DIR}/kernels")
 ocula_test(service ocula_client)
 add_dependencies(ocula_service_test ocula-server)

@@ -14,10 +14,11 @@ absl::Status ReadOptions(const v1::FlowRegions& message, const Reading& /*readin
   return absl::OkStatus();
 }
 
-void WriteOptions(const FlowRegions& options, const ZeroCopyMessage& /*request*/,
+void WriteOptions(const FlowRegions& options, const ZeroCopyMessage& request,
                   v1::FlowRegions& message) {
   for (const auto& each : options.rects) ToWire(each, *message.add_rects());
   message.set_speed_threshold(options.speed_threshold);
+  if (options.rectangles) request.Attach(*options.rectangles, *message.mutable_rectangles());
 }
 
 absl::Status ReadOptions(const v1::FlowResultOptions& message, const Reading& reading,

@@ -22,8 +22,8 @@ using Clock = std::chrono::steady_clock;
 using Planner = std::function<absl::Status(PlanBuilder&)>;
 
 inline absl::StatusOr<Plan> MakePlan(const Planner& planner, const DeviceTraits& device,
-                                     const Limits& limits) {
-  PlanBuilder builder(device, limits);
+                                     const Limits& limits, std::vector<int64_t> room_wanted = {}) {
+  PlanBuilder builder(device, limits, std::move(room_wanted));
   if (absl::Status status = planner(builder); !status.ok()) return status;
   return std::move(builder).Finish();
 }
@@ -45,6 +45,9 @@ struct JobResult {
   std::vector<ResidentTensor> kept;
   Report report;
   Lease reserved;  // For the tensors.
+  // Empty unless one of the plan's rooms was too small, and then enough for each. The engine runs
+  // such a job again, so its callers never see this.
+  std::vector<int64_t> room_wanted;
 };
 
 struct Job {
@@ -61,7 +64,9 @@ struct Job {
   WritableBytes destination;
 };
 
-// A small job whose answer is known. Running it compiles its kernels and proves the device.
+// A small job whose answer follows from how its inputs are made. Running it compiles its kernels
+// and proves the device. Each operation's KnownAnswers() launch the kernels of its commonest
+// requests.
 struct KnownAnswer {
   std::string name;
   Planner planner;

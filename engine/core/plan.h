@@ -54,7 +54,11 @@ int64_t DevicePitch(const TensorSpec& spec);
 struct DeviceTensor {
   TensorSpec spec;
   Address address;
+  // If set, the tensor is counted: its rows are a capacity, and the int32 that fills this buffer
+  // says how many hold anything. Only those are downloaded.
+  Address count;
 
+  DeviceTensor count_tensor() const { return {{ElementType::kInt32, {1}}, count}; }
   int width() const { return static_cast<int>(spec.columns()); }
   int height() const { return static_cast<int>(spec.rows()); }
   // The distance between rows, counted in units of `unit_bytes`.
@@ -62,6 +66,12 @@ struct DeviceTensor {
     return static_cast<int>(DevicePitch(spec) / unit_bytes);
   }
   int pitch() const { return pitch_in(SizeOf(spec.type)); }
+};
+
+// A guess at how many rows some launches will make.
+struct Room {
+  int64_t capacity = 0;
+  Address wanted;  // Where they leave the true number, as an int32.
 };
 
 class Device;
@@ -134,6 +144,7 @@ struct Plan {
   std::vector<Table> tables;
   std::vector<Download> downloads;
   std::vector<DeviceTensor> kept;
+  std::vector<Room> rooms;
   std::vector<std::shared_ptr<const ResidentBlock>> resident;
   std::vector<std::string> warnings;
   WritableBytes destination;  // The job's.

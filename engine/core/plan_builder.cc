@@ -60,6 +60,18 @@ DeviceTensor PlanBuilder::NewTensor(TensorSpec spec) {
   return {std::move(spec), address};
 }
 
+DeviceTensor PlanBuilder::NewTensor(TensorSpec spec, Address count) {
+  DeviceTensor counted = NewTensor(std::move(spec));
+  counted.count = count;
+  return counted;
+}
+
+Room PlanBuilder::NewRoom(int64_t guess) {
+  const size_t index = plan_.rooms.size();
+  const int64_t wanted = index < room_wanted_.size() ? room_wanted_[index] : 0;
+  return plan_.rooms.emplace_back(Room{std::max(guess, wanted), NewCount()});
+}
+
 Address PlanBuilder::NewBuffer(int64_t bytes) {
   plan_.buffers.push_back(
       {.bytes = RoundUp(std::min(bytes, kMaxBufferBytes) + kBufferSlack, kBufferAlignment)});
@@ -125,10 +137,13 @@ void PlanBuilder::PlaceTransfers() {
           plan_.upload_bytes);
   }
   for (const Plan::Download& download : plan_.downloads) {
-    const auto& [spec, address] = download.tensor;
+    const auto& [spec, address, count] = download.tensor;
     place(address, DeservesOwnTransfer(spec, spec.row_bytes()), Region::kDownload,
           plan_.download_bytes);
+    if (count) place(count, false, Region::kDownload, plan_.download_bytes);
   }
+  for (const Room& room : plan_.rooms)
+    place(room.wanted, false, Region::kDownload, plan_.download_bytes);
 }
 
 void PlanBuilder::PlaceScratch() {

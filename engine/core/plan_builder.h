@@ -17,8 +17,10 @@ namespace ocula::engine {
 // Not thread-safe.
 class PlanBuilder {
  public:
-  PlanBuilder(const DeviceTraits& device, const Limits& limits)
-      : device_(device), limits_(limits) {}
+  // `room_wanted` is from an earlier run of the same job.
+  PlanBuilder(const DeviceTraits& device, const Limits& limits,
+              std::vector<int64_t> room_wanted = {})
+      : device_(device), limits_(limits), room_wanted_(std::move(room_wanted)) {}
 
   const DeviceTraits& device() const { return device_; }
   const Limits& limits() const { return limits_; }
@@ -51,6 +53,12 @@ class PlanBuilder {
   // Their contents are undefined until a launch writes them.
   DeviceTensor NewTensor(TensorSpec spec);
   Address NewBuffer(int64_t bytes);
+  Address NewCount() { return NewBuffer(sizeof(int32_t)); }
+  DeviceTensor NewTensor(TensorSpec spec, Address count);
+
+  // If the launches want more than its capacity, the job's results are thrown away, and it is
+  // planned again. This call then gives enough.
+  Room NewRoom(int64_t guess);
 
   // Opens a launch, to which AddTask() adds. Its tasks must not depend on each other.
   void StartLaunch(const KernelSpec& kernel);
@@ -99,6 +107,7 @@ class PlanBuilder {
 
   const DeviceTraits device_;
   const Limits limits_;
+  const std::vector<int64_t> room_wanted_;
   Plan plan_;
   std::vector<Lifetime> lifetimes_;
   int64_t reply_bytes_ = 0;

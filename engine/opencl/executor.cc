@@ -61,7 +61,9 @@ struct Executor::Batch {
   std::shared_ptr<cl::Buffer> workspace;
   cl::Buffer resident;
   WritableBytes upload;
+  WritableBytes staged;  // The small results.
   std::vector<WritableBytes> downloads;
+  std::vector<WritableBytes> destinations;  // What is left of each member's.
   absl::Duration staging_time;
   // The first transfer, and the last command of each phase.
   cl::Event started;
@@ -107,7 +109,7 @@ absl::StatusOr<LinkedBatch> Executor::Link(std::span<const Plan* const> plans) {
   std::vector<LinkedBatch::Member> members;
   for (const Plan* plan : plans) {
     LinkedBatch::Member& member = members.emplace_back(LinkedBatch::Member{plan});
-    for (const auto& [spec, address] : plan->kept) {
+    for (const auto& [spec, address, count] : plan->kept) {
       OCULA_ASSIGN_OR_RETURN(auto block,
                              memory_.LeaseResident(plan->buffers[address.buffer()].bytes));
       member.kept.push_back({spec, std::move(block)});
@@ -207,57 +209,88 @@ absl::Status Executor::LaunchInSlices(Batch& batch, const engine::Pacing& pacing
   return absl::OkStatus();
 }
 
-absl::StatusOr<Tensor> Executor::DownloadAlone(Batch& batch, size_t member,
-                                               const engine::DeviceTensor& result,
-                                               WritableBytes& destination) {
+absl::StatusOr<Tensor> Executor::Fetch(Batch& batch, size_t member,
+                                       const Plan::Download& download) {
+  const engine::DeviceTensor& result = download.tensor;
+  const LinkedBatch::Place place = batch.linked.PlaceOf(member, result.address);
+  if (place.region == engine::Region::kDownload)
+    return batch.linked.ViewStaged(member, result, batch.staged);
   const int64_t bytes = result.spec.bytes();
   if (bytes == 0) return Tensor::View(result.spec, {});
-  std::optional<WritableBytes> target = engine::TakeFront(destination, bytes);
+  std::optional<WritableBytes> target;
+  if (!download.is_read_back) target = engine::TakeFront(batch.destinations[member], bytes);
   if (!target) {
     OCULA_ASSIGN_OR_RETURN(target, memory_.LeasePinned(bytes));
   }
   batch.downloads.push_back(*target);
-  const LinkedBatch::Place place = batch.linked.PlaceOf(member, result.address);
   OCULA_RETURN_IF_ERROR(Read(queue_, batch.BufferOf(place), place.offset, result.spec,
                              target->bytes.data(), batch.downloaded));
   return Tensor::View(result.spec, target->bytes, 0, target->owner);
 }
 
+absl::StatusOr<JobResult> Executor::FetchUncounted(Batch& batch, size_t member) {
+  const auto& [plan, kept] = batch.linked.members()[member];
+  batch.destinations.push_back(plan->destination);
+  JobResult result{.kept = kept};
+  for (const Plan::Download& download : plan->downloads) {
+    const engine::DeviceTensor& tensor = download.tensor;
+    OCULA_ASSIGN_OR_RETURN(
+        result.tensors.emplace_back(),
+        Fetch(batch, member,
+              tensor.count ? Plan::Download{tensor.count_tensor(), true} : download));
+  }
+  return result;
+}
+
+absl::Status Executor::FetchCounted(Batch& batch, size_t member, JobResult& result) {
+  const Plan& plan = *batch.linked.members()[member].plan;
+  bool has_room = true;
+  for (const auto& [capacity, place] : plan.rooms) {
+    const int64_t wanted =
+        batch.linked.ViewStaged(member, {{ElementType::kInt32, {1}}, place}, batch.staged)
+            .ToVector<int>()[0];
+    has_room &= wanted <= capacity;
+    result.room_wanted.push_back(std::max(wanted, capacity));
+  }
+  if (!has_room) return absl::OkStatus();
+  result.room_wanted.clear();
+  for (size_t i = 0; i < plan.downloads.size(); ++i) {
+    if (!plan.downloads[i].tensor.count) continue;
+    Plan::Download filled = plan.downloads[i];
+    int64_t& rows = filled.tensor.spec.shape[0];
+    rows = std::clamp<int64_t>(result.tensors[i].ToVector<int>()[0], 0, rows);
+    OCULA_ASSIGN_OR_RETURN(result.tensors[i], Fetch(batch, member, filled));
+  }
+  return absl::OkStatus();
+}
+
 absl::StatusOr<std::vector<JobResult>> Executor::Download(Batch& batch) {
   const LinkedBatch& linked = batch.linked;
   batch.downloaded = batch.computed;
-  WritableBytes staged;
   if (linked.download_bytes() > 0) {
-    OCULA_ASSIGN_OR_RETURN(staged, memory_.LeasePinned(linked.download_bytes()));
-    batch.downloads.push_back(staged);
+    OCULA_ASSIGN_OR_RETURN(batch.staged, memory_.LeasePinned(linked.download_bytes()));
     OCULA_RETURN_IF_ERROR(
         Check(queue_.enqueueReadBuffer(*batch.workspace, CL_FALSE, linked.upload_bytes(),
-                                       linked.download_bytes(), staged.bytes.data(), nullptr,
+                                       linked.download_bytes(), batch.staged.bytes.data(), nullptr,
                                        &batch.downloaded),
               "downloading"));
   }
-  std::vector<JobResult> results;
+  std::vector<JobResult> results(linked.members().size());
   bool has_much_to_send = false;
-  for (const auto& [plan, kept] : linked.members()) {
-    has_much_to_send |= engine::HasMuchToSend(*plan);
-    const size_t member = results.size();
-    std::vector<Tensor>& tensors = results.emplace_back(JobResult{.kept = kept}).tensors;
-    WritableBytes destination = plan->destination, nowhere;
-    for (const auto& [result, is_read_back] : plan->downloads) {
-      if (linked.PlaceOf(member, result.address).region == engine::Region::kDownload) {
-        tensors.push_back(linked.ViewStaged(member, result, staged));
-      } else {
-        OCULA_ASSIGN_OR_RETURN(
-            tensors.emplace_back(),
-            DownloadAlone(batch, member, result, is_read_back ? nowhere : destination));
-      }
-    }
+  for (size_t member = 0; member < results.size(); ++member) {
+    has_much_to_send |= engine::HasMuchToSend(*linked.members()[member].plan);
+    OCULA_ASSIGN_OR_RETURN(results[member], FetchUncounted(batch, member));
   }
   // While the device is busy anyway.
   memory_.RestockInputs();
   if (waits_spin_ && has_much_to_send) batch.SleepWhileComputing();
   // Unlike clFinish, waiting for an event reports a command that failed.
   OCULA_RETURN_IF_ERROR(Check(batch.downloaded.wait(), "running a batch"));
+  const size_t transfers = batch.downloads.size();
+  for (size_t member = 0; member < results.size(); ++member)
+    OCULA_RETURN_IF_ERROR(FetchCounted(batch, member, results[member]));
+  if (batch.downloads.size() > transfers)
+    OCULA_RETURN_IF_ERROR(Check(batch.downloaded.wait(), "downloading"));
   // While other queues are busy, NVIDIA may not have an earlier event's times until it is waited
   // for.
   OCULA_RETURN_IF_ERROR(Check(batch.computed.wait(), "running a batch"));

@@ -35,9 +35,11 @@ class Executor final : public engine::Queue {
   absl::StatusOr<cl::Kernel> KernelFor(const engine::KernelSpec& spec);
   absl::StatusOr<engine::LinkedBatch> Link(std::span<const engine::Plan* const> plans);
   absl::StatusOr<std::unique_ptr<Batch>> Upload(std::span<const engine::Plan* const> plans);
-  absl::StatusOr<Tensor> DownloadAlone(Batch& batch, size_t member,
-                                       const engine::DeviceTensor& result,
-                                       WritableBytes& destination);
+  // These three only enqueue. A counted result is its count at first, and once that has arrived,
+  // its filled rows.
+  absl::StatusOr<Tensor> Fetch(Batch& batch, size_t member, const engine::Plan::Download& download);
+  absl::StatusOr<engine::JobResult> FetchUncounted(Batch& batch, size_t member);
+  absl::Status FetchCounted(Batch& batch, size_t member, engine::JobResult& result);
   // Queues up to `count` of a launch's groups, from `first` on.
   absl::Status Launch(Batch& batch, size_t index, cl::Event* event, size_t first = 0,
                       size_t count = UINT32_MAX);

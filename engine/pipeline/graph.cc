@@ -140,7 +140,10 @@ class Linker {
   }
 
   absl::StatusOr<Graph::Use> UseOf(const Graph::Node& node, Operand& operand) {
-    Graph::Use use{.is_previous = operand.is_previous, .is_optional = operand.is_optional};
+    Graph::Use use{.is_previous = operand.is_previous,
+                   .is_optional = operand.is_optional,
+                   .may_be_counted = operand.may_be_counted,
+                   .field = operand.field};
     if (operand.tensor) {
       use.slot = AddSlot({.kind = Kind::kConstant, .constant = *operand.tensor});
       operand.tensor.reset();

@@ -54,6 +54,8 @@ struct Graph {
     bool is_previous = false;
     std::optional<size_t> initial;
     bool is_optional = false;
+    bool may_be_counted = false;
+    std::string field;
   };
 
   struct Node {

@@ -110,13 +110,13 @@ void Run::Absorb(JobResult result, StreamState& state) {
   }
   // Frames that overlap may each bring the constants, even to different devices.
   const bool takes_constants = state.constants.empty();
-  for (const auto& [slot, spec, parts] : manifest->kept) {
+  for (const auto& [slot, spec, is_counted, parts] : manifest->kept) {
     const bool is_constant = graph_->slots[slot].kind == Kind::kConstant;
     if (is_constant && !takes_constants) continue;
     KeptValues& home = graph_->slots[slot].stage == Stage::kAlone ? kept_ : state.previous;
     KeptValues& keeper = is_constant ? state.constants : home;
     keeper.resize(kept_.size());
-    keeper[slot] = {spec};
+    keeper[slot] = {.spec = spec, .is_counted = is_counted};
     for (const Manifest::Part& part : parts) {
       const auto* index = std::get_if<size_t>(&part);
       keeper[slot].parts.push_back(index != nullptr ? result.kept[*index]

@@ -10,6 +10,14 @@ namespace {
 
 using Kind = Graph::Slot::Kind;
 
+bool IsCounted(const Value& value) { return value && value.tensor().count; }
+
+std::vector<DeviceTensor> PartsToKeep(const Value& value) {
+  std::vector<DeviceTensor> parts = value.parts;
+  if (IsCounted(value)) parts.push_back(value.tensor().count_tensor());
+  return parts;
+}
+
 class StagePlanner {
  public:
   StagePlanner(PlanBuilder& plan, const StageSources& sources)
@@ -35,8 +43,8 @@ class StagePlanner {
     const auto nowhere = std::make_shared<const ResidentBlock>();
     KeptValues kept(values_.size());
     for (size_t slot = 0; slot < values_.size(); ++slot) {
-      kept[slot].spec = values_[slot].spec;
-      for (const DeviceTensor& part : values_[slot].parts)
+      kept[slot] = {.spec = values_[slot].spec, .is_counted = IsCounted(values_[slot])};
+      for (const DeviceTensor& part : PartsToKeep(values_[slot]))
         kept[slot].parts.push_back({part.spec, nowhere});
     }
     return kept;
@@ -48,6 +56,10 @@ class StagePlanner {
     for (const Graph::Use& use : node.uses) {
       operands.push_back(ValueFor(use));
       if (!operands.back() && use.slot && !use.is_optional) return absl::OkStatus();
+      if (IsCounted(operands.back()) && !use.may_be_counted) {
+        return Invalid(use.field, " is ", InQuotes(graph_.slots[*use.slot].name),
+                       ", a list whose length only the device knows; it must have a fixed shape");
+      }
     }
     if (node.step.check) OCULA_RETURN_IF_ERROR(node.step.check(plan_, operands));
     OCULA_ASSIGN_OR_RETURN(Values results, node.step.plan_scaled ? PlanScaled(node, operands)
@@ -105,6 +117,10 @@ class StagePlanner {
     for (const ResidentTensor& part : kept.parts) {
       resident_[value.parts.emplace_back(plan_.Use(part)).address.buffer()] = part;
     }
+    if (!kept.is_counted) return value;
+    const Address count = value.parts.back().address;
+    value.parts.pop_back();
+    for (DeviceTensor& part : value.parts) part.count = count;
     return value;
   }
 
@@ -121,8 +137,9 @@ class StagePlanner {
   void Keep(size_t slot) {
     const Value& value = Current(slot);
     if (!value) return;
-    Manifest::Kept& kept = manifest_.kept.emplace_back(Manifest::Kept{slot, value.spec});
-    for (const DeviceTensor& part : value.parts) {
+    Manifest::Kept& kept =
+        manifest_.kept.emplace_back(Manifest::Kept{slot, value.spec, IsCounted(value)});
+    for (const DeviceTensor& part : PartsToKeep(value)) {
       const auto [place, is_new] = resident_.try_emplace(part.address.buffer(), kept_count_);
       kept.parts.push_back(place->second);
       if (!is_new) continue;

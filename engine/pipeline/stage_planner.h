@@ -15,6 +15,7 @@ namespace ocula::engine {
 struct KeptValue {
   TensorSpec spec;
   std::vector<ResidentTensor> parts;
+  bool is_counted = false;  // The last part is then the count of the others.
 };
 
 // One for each of a graph's slots, or none at all.
@@ -60,6 +61,7 @@ struct Manifest {
   struct Kept {
     size_t slot = 0;
     TensorSpec spec;
+    bool is_counted = false;
     std::vector<Part> parts;
   };
 

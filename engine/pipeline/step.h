@@ -24,6 +24,8 @@ struct Operand {
   std::string initial;
   // Whether the step still runs if the value is missing.
   bool is_optional = false;
+  // Whether the step can take a tensor whose length only the device knows.
+  bool may_be_counted = false;
 };
 
 // What a step takes or makes on the device. It is one tensor, unless a step says otherwise.

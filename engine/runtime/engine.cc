@@ -65,14 +65,28 @@ std::vector<Engine::Candidate> Engine::Candidates(Caller caller, double work) co
            })->get()}};
 }
 
-void Engine::Submit(Job job) {
+void Engine::Submit(Job job) { Place(std::move(job), {}); }
+
+decltype(Job::on_done) Engine::WithRerun(Job job) {
+  return [this, again = std::move(job)](absl::StatusOr<JobResult> result) mutable {
+    if (!result.ok() || result->room_wanted.empty()) {
+      again.planner = nullptr;  // It holds the inputs.
+      return again.on_done(std::move(result));
+    }
+    const std::vector<int64_t> room_wanted = std::exchange(*result, {}).room_wanted;
+    Place(std::move(again), room_wanted);
+  };
+}
+
+void Engine::Place(Job job, const std::vector<int64_t>& room_wanted) {
   const Clock::time_point arrival = Clock::now();
   std::map<DeviceWorker*, absl::StatusOr<Plan>> plans;
   const auto plan_for = [&](DeviceWorker* worker) -> absl::StatusOr<Plan>& {
     const auto [plan, is_new] = plans.try_emplace(worker);
     if (is_new) {
-      plan->second = RefusingIfOutOfMemory(
-          [&] { return MakePlan(job.planner, worker->device().traits(), options_.limits); });
+      plan->second = RefusingIfOutOfMemory([&] {
+        return MakePlan(job.planner, worker->device().traits(), options_.limits, room_wanted);
+      });
     }
     return plan->second;
   };
@@ -94,6 +108,7 @@ void Engine::Submit(Job job) {
   for (DeviceWorker* worker : order) {
     absl::StatusOr<Plan>& plan = plan_for(worker);
     if (plan.ok()) {
+      if (!plan->rooms.empty()) job.on_done = WithRerun(job);
       plan->destination = std::move(job.destination);
       return worker->Submit(std::move(job), *std::move(plan), arrival);
     }

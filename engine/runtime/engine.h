@@ -57,6 +57,9 @@ class Engine {
 
  private:
   void Watch();
+  void Place(Job job, const std::vector<int64_t>& room_wanted);
+  // An `on_done` that places the job again if it lacked room.
+  decltype(Job::on_done) WithRerun(Job job);
 
   const EngineOptions options_;
   Observer& observer_;

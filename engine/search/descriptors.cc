@@ -42,12 +42,6 @@ void CopyAs(ElementType type, const Tensor& part, std::byte* target) {
 
 }  // namespace
 
-ElementType CommonType(ElementType a, ElementType b) {
-  if (a == b || b == ElementType::kUint8) return a;
-  if (a == ElementType::kUint8) return b;
-  return IsFloat(a) || IsFloat(b) ? ElementType::kFloat32 : ElementType::kInt32;
-}
-
 Tensor JoinRows(const std::vector<Tensor>& parts, ElementType type) {
   if (parts.size() == 1 && parts[0].type() == type) return parts[0];
   int64_t rows = 0;

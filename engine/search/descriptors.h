@@ -7,10 +7,6 @@
 
 namespace ocula::engine {
 
-// The type in which descriptors of two types are compared. It holds the values of both, unless they
-// are int32 and float32.
-ElementType CommonType(ElementType a, ElementType b);
-
 // The parts' rows in one tensor of `type`. The parts have one length, and types that it holds.
 // There must be at least one, and a lone part of the right type is not copied.
 Tensor JoinRows(const std::vector<Tensor>& parts, ElementType type);

@@ -7,17 +7,17 @@
 
 namespace ocula::engine {
 
-void StagedRows::Place(PlanBuilder& plan, Packer* packer) {
+void StagedRows::Place(PlanBuilder& plan, match::Packer* packer) {
   size_t index = 0;
   for (auto& [segment, rows] : placed_) {
-    rows = lease_ ? PackedRows::In(plan.Use((*lease_)[index]), metric_)
+    rows = lease_ ? match::PackedRows::In(plan.Use((*lease_)[index]), metric_)
                   : packer->Pack(plan.Upload(uploads_[index]));
     ++index;
   }
 }
 
-std::vector<RowRun> StagedRows::RunsOf(Extent extent) const {
-  std::vector<RowRun> runs;
+std::vector<match::RowRun> StagedRows::RunsOf(Extent extent) const {
+  std::vector<match::RowRun> runs;
   while (extent.first < extent.end) {
     const size_t segment = layout_->SegmentAt(extent.first);
     const Extent whole = layout_->ExtentOfSegment(segment);
@@ -45,7 +45,7 @@ int64_t DeviceRows::budget() const {
 
 SegmentCache::Wanted DeviceRows::WantedFor(size_t segment) const {
   const auto& shared = train_.layout->segments()[segment];
-  return {shared, metric_.form(), PackedRows::SpecOf(metric_, shared->rows()).bytes()};
+  return {shared, metric_.form(), match::PackedRows::SpecOf(metric_, shared->rows()).bytes()};
 }
 
 bool DeviceRows::IsOnDevice(size_t segment) const {
@@ -61,11 +61,11 @@ absl::StatusOr<ResidentTensor> DeviceRows::Load(const Segment& segment) const {
   // A segment's size follows the device's memory, so one that the host's limit could never hold
   // is read all the same.
   const absl::StatusOr<Lease> reserved =
-      runner_.context().ReserveResult(PackedRows::SpecOf(metric_, segment.rows()).bytes());
+      runner_.context().ReserveResult(match::PackedRows::SpecOf(metric_, segment.rows()).bytes());
   if (absl::IsUnavailable(reserved.status())) return reserved.status();
   OCULA_ASSIGN_OR_RETURN(const Tensor rows, Read(segment));
   OCULA_ASSIGN_OR_RETURN(const JobResult result, runner_.Run([&](PlanBuilder& plan) {
-    plan.Keep(Packer(plan, metric_).PackTensor(plan.Upload(rows)));
+    plan.Keep(match::Packer(plan, metric_).PackTensor(plan.Upload(rows)));
     return absl::OkStatus();
   }));
   return result.kept[0];

@@ -16,20 +16,21 @@ namespace ocula::engine {
 class StagedRows {
  public:
   // Makes the segments part of the plan. Only a train set without a cache needs a packer.
-  void Place(PlanBuilder& plan, Packer* packer = nullptr);
+  void Place(PlanBuilder& plan, match::Packer* packer = nullptr);
   // After Place(): the extent, cut where segments end.
-  std::vector<RowRun> RunsOf(Extent extent) const;
+  std::vector<match::RowRun> RunsOf(Extent extent) const;
 
   const SegmentCache::Lease& lease() const { return lease_; }
 
  private:
   friend class DeviceRows;
 
-  StagedRows(const Layout& layout, const Metric& metric) : layout_(&layout), metric_(metric) {}
+  StagedRows(const Layout& layout, const match::Metric& metric)
+      : layout_(&layout), metric_(metric) {}
 
   const Layout* layout_;
-  Metric metric_;
-  std::map<size_t, PackedRows> placed_;  // By segment, in the order of one of the two below.
+  match::Metric metric_;
+  std::map<size_t, match::PackedRows> placed_;  // By segment, in the order of one of the two below.
   SegmentCache::Lease lease_;
   std::vector<Tensor> uploads_;
 };
@@ -37,7 +38,7 @@ class StagedRows {
 // For one thread. Its arguments must outlive it.
 class DeviceRows {
  public:
-  DeviceRows(const TrainSet& train, const Metric& metric, JobRunner& runner)
+  DeviceRows(const TrainSet& train, const match::Metric& metric, JobRunner& runner)
       : train_(train), metric_(metric), runner_(runner) {}
 
   // The segments that have rows in the extent.
@@ -55,7 +56,7 @@ class DeviceRows {
   absl::StatusOr<ResidentTensor> Load(const Segment& segment) const;
 
   const TrainSet& train_;
-  const Metric metric_;
+  const match::Metric metric_;
   JobRunner& runner_;
 };
 

@@ -8,6 +8,7 @@
 #include "common/status.h"
 #include "engine/core/arithmetic.h"
 #include "engine/ops/match/bounds.h"
+#include "engine/ops/match/checks.h"
 #include "engine/ops/match/select.h"
 #include "engine/search/descriptors.h"
 #include "engine/search/scanner.h"
@@ -19,17 +20,13 @@ namespace {
 absl::Status CheckQuery(const TensorSpec& query, const TrainSet& train, Norm norm,
                         const Limits& limits) {
   if (query.rows() == 0) return absl::OkStatus();
-  OCULA_RETURN_IF_ERROR(CheckDescriptors("query", query));
-  static_assert(Limits::kHighestCount <= kMaxSelectionRows, "cross-checking searches the queries");
+  OCULA_RETURN_IF_ERROR(match::CheckDescriptors("query", query));
+  static_assert(Limits::kHighestCount <= match::kMaxSelectionRows,
+                "cross-checking searches the queries");
   OCULA_RETURN_IF_ERROR(limits.CheckRows("query", query.rows()));
-  const std::string holder = absl::StrCat("query is ", query.ToString());
-  if (train.layout->rows() == 0) return CheckNormSuits(norm, query.type, holder);
-  const std::string both = absl::StrCat(holder, " and ", train.name, " is ", train.spec.ToString());
-  if (query.columns() != train.spec.columns()) return Invalid(both, "; their lengths must agree");
-  const bool counts_bits = norm == Norm::kHamming || norm == Norm::kHamming2;
-  if (counts_bits && (query.type != train.spec.type || train.has_mixed_types))
-    return Invalid(both, "; for a Hamming norm, the query and every image must have one type");
-  return CheckNormSuits(norm, query.type, both);
+  if (train.layout->rows() == 0)
+    return match::CheckNormSuits(norm, query.type, "query is " + query.ToString());
+  return match::CheckComparable(norm, query, train.name, train.spec, train.has_mixed_types);
 }
 
 // The queries in the type that they and the train set are compared in.
@@ -38,30 +35,31 @@ Tensor JoinQueries(const std::vector<Tensor>& queries, const TrainSet& train, No
   if (norm == Norm::kCosine) return Directions(joined);
   const ElementType train_type = train.is_byte_valued ? ElementType::kUint8 : train.spec.type;
   if (train_type != ElementType::kFloat32) joined = AsBytes(joined).value_or(joined);
-  return JoinRows({joined}, CommonType(joined.type(), train_type));
+  return JoinRows({joined}, match::CommonType(joined.type(), train_type));
 }
 
-Metric MetricOf(const Tensor& queries, Norm norm) {
+match::Metric MetricOf(const Tensor& queries, Norm norm) {
   return {queries.type(), Narrow(queries.spec().columns()), norm};
 }
 
 // Each query's nearest row, and then its nearest in any other image.
-absl::StatusOr<Neighbours> FindRunnersUp(const Scanner& scanner, const Layout& layout,
-                                         uint64_t max_sum) {
-  OCULA_ASSIGN_OR_RETURN(const Neighbours nearest, scanner.FindNearest(1, max_sum));
+absl::StatusOr<match::Neighbours> FindRunnersUp(const Scanner& scanner, const Layout& layout,
+                                                uint64_t max_sum) {
+  OCULA_ASSIGN_OR_RETURN(const match::Neighbours nearest, scanner.FindNearest(1, max_sum));
   std::vector<Extent> own_images(nearest.queries());
   for (int query = 0; query < nearest.queries(); ++query) {
-    for (const Neighbour& best : nearest.of(query)) {
+    for (const match::Neighbour& best : nearest.of(query)) {
       own_images[query] = layout.ExtentOf(layout.RowAt(best.position).image).value_or(Extent{});
     }
   }
-  OCULA_ASSIGN_OR_RETURN(const Neighbours runners_up, scanner.FindNearest(1, max_sum, own_images));
+  OCULA_ASSIGN_OR_RETURN(const match::Neighbours runners_up,
+                         scanner.FindNearest(1, max_sum, own_images));
   return nearest.MergedWith(runners_up, 2);
 }
 
-absl::StatusOr<Neighbours> FindAllWithin(const Scanner& scanner, uint64_t max_sum,
-                                         const Limits& limits) {
-  const int64_t most = limits.max_reply_bytes / MatchList::kBytesPerMatch;
+absl::StatusOr<match::Neighbours> FindAllWithin(const Scanner& scanner, uint64_t max_sum,
+                                                const Limits& limits) {
+  const int64_t most = limits.max_reply_bytes / match::kBytesPerMatch;
   OCULA_ASSIGN_OR_RETURN(Scanner::Within within, scanner.FindWithin(max_sum, most));
   if (within.count <= most) return std::move(within.found);
   return Exhausted("options.radius holds ", within.count, " matches, and a reply can have ", most,
@@ -70,7 +68,7 @@ absl::StatusOr<Neighbours> FindAllWithin(const Scanner& scanner, uint64_t max_su
 
 // Leaves the queries in `among` only the survivors that choose them back.
 absl::Status CrossCheck(const Scanner& scanner, Extent among,
-                        std::vector<std::span<const Neighbour>>& survivors) {
+                        std::vector<std::span<const match::Neighbour>>& survivors) {
   std::vector<int> positions;
   for (const auto& list : survivors) {
     if (!list.empty()) positions.push_back(list[0].position);
@@ -80,7 +78,7 @@ absl::Status CrossCheck(const Scanner& scanner, Extent among,
   OCULA_ASSIGN_OR_RETURN(const std::vector<int> chosen,
                          scanner.FindNearestQueries(positions, among));
   for (int query = 0; query < among.rows(); ++query) {
-    std::span<const Neighbour>& list = survivors[query];
+    std::span<const match::Neighbour>& list = survivors[query];
     if (list.empty()) continue;
     const auto place = std::ranges::lower_bound(positions, list[0].position) - positions.begin();
     if (chosen[place] != among.first + query) list = {};
@@ -94,7 +92,7 @@ absl::StatusOr<std::vector<MatchList>> FindMatches(const std::vector<Tensor>& qu
                                                    const TrainSet& train,
                                                    const MatchOptions& options,
                                                    const MatchFilter& filter, JobRunner& runner) {
-  OCULA_RETURN_IF_ERROR(CheckMatchOptions(options));
+  OCULA_RETURN_IF_ERROR(match::CheckMatchOptions(options));
   OCULA_RETURN_IF_ERROR(CheckQuery(queries[0].spec(), train, options.norm, runner.limits()));
   const Layout& layout = *train.layout;
   OCULA_ASSIGN_OR_RETURN(const Scope scope, FindScope(layout, filter, queries[0].spec().rows()));
@@ -102,19 +100,19 @@ absl::StatusOr<std::vector<MatchList>> FindMatches(const std::vector<Tensor>& qu
   if (queries[0].spec().rows() == 0 || scope.rows == 0) return results;
 
   const Tensor joined = JoinQueries(queries, train, options.norm);
-  const Metric metric = MetricOf(joined, options.norm);
+  const match::Metric metric = MetricOf(joined, options.norm);
   // Each pass is checked as it is planned, but not their sum.
   const double work =
-      WorkToBound(runner.traits(), metric) * scope.rows * Narrow(joined.spec().rows());
+      match::WorkToBound(runner.traits(), metric) * scope.rows * Narrow(joined.spec().rows());
   OCULA_RETURN_IF_ERROR(runner.limits().CheckTime(runner.traits().TimeFor(work)));
   const Rules rules(options, metric);
   const Scanner scanner(train, scope, metric, joined, runner);
-  Neighbours found;
+  match::Neighbours found;
   if (options.radius && !options.k && !options.ratio && !options.cross_check) {
     OCULA_ASSIGN_OR_RETURN(found, FindAllWithin(scanner, rules.search_sum(), runner.limits()));
   } else {
-    OCULA_RETURN_IF_ERROR(
-        CheckNearestFit(runner.limits(), joined.spec().rows(), scope.rows, options.k.value_or(1)));
+    OCULA_RETURN_IF_ERROR(match::CheckNearestFit(runner.limits(), joined.spec().rows(), scope.rows,
+                                                 options.k.value_or(1)));
     OCULA_ASSIGN_OR_RETURN(found, options.ratio_across_images
                                       ? FindRunnersUp(scanner, layout, rules.search_sum())
                                       : scanner.FindNearest(rules.k(), rules.search_sum()));
@@ -123,16 +121,16 @@ absl::StatusOr<std::vector<MatchList>> FindMatches(const std::vector<Tensor>& qu
   Extent own;
   for (size_t i = 0; i < queries.size(); ++i) {
     own = {own.end, own.end + Narrow(queries[i].spec().rows())};
-    std::vector<std::span<const Neighbour>> survivors(own.rows());
+    std::vector<std::span<const match::Neighbour>> survivors(own.rows());
     for (int query = 0; query < own.rows(); ++query) {
       survivors[query] = rules.Survivors(found.of(own.first + query));
     }
     if (options.cross_check) OCULA_RETURN_IF_ERROR(CrossCheck(scanner, own, survivors));
     int64_t count = 0;
-    for (const std::span<const Neighbour>& list : survivors) count += std::ssize(list);
+    for (const std::span<const match::Neighbour>& list : survivors) count += std::ssize(list);
     results[i].Reserve(count);
     for (int query = 0; query < own.rows(); ++query) {
-      for (const Neighbour& neighbour : survivors[query]) {
+      for (const match::Neighbour& neighbour : survivors[query]) {
         const auto [image, row] = layout.RowAt(neighbour.position);
         results[i].Add(query, image, row, metric.DistanceOf(neighbour.sum));
       }

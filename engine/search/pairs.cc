@@ -35,7 +35,7 @@ bool HasRows(const PlacedPair& pair) { return pair.query.rows() > 0 && pair.trai
 
 class PairMatcher {
  public:
-  PairMatcher(const TrainSet& train, const MatchPairsOptions& options, const Metric& metric,
+  PairMatcher(const TrainSet& train, const MatchPairsOptions& options, const match::Metric& metric,
               JobRunner& runner)
       : train_(train),
         options_(options),
@@ -49,16 +49,17 @@ class PairMatcher {
   absl::StatusOr<Batch> Start(PairList& list) const {
     Batch batch = Take(list);
     const PlacedPair& first = batch.pairs.front();
-    OCULA_RETURN_IF_ERROR(
-        Prefixed(absl::StrCat("the pair at position ", first.position, ": "),
-                 CheckNearestFit(runner_.limits(), first.query.rows(), first.train.rows(), k_)));
+    OCULA_RETURN_IF_ERROR(Prefixed(
+        absl::StrCat("the pair at position ", first.position, ": "),
+        match::CheckNearestFit(runner_.limits(), first.query.rows(), first.train.rows(), k_)));
     if (!batch.fits_device) return batch;
     OCULA_ASSIGN_OR_RETURN(StagedRows staged, rows_.Stage(batch.segments));
     const auto planner = [&](PlanBuilder& plan) {
       staged.Place(plan);
-      std::vector<Selection> selections;
+      std::vector<match::Selection> selections;
       for (const PlacedPair& pair : batch.pairs) AddSelections(staged, pair, selections);
-      PlanNearest(plan, metric_, selections);
+      for (const match::Lists& lists : match::PlanNearest(plan, metric_, selections))
+        lists.ReadBack(plan);
       return absl::OkStatus();
     };
     batch.job = runner_.Start(planner, staged.lease());
@@ -100,10 +101,10 @@ class PairMatcher {
         }
       }
       const int64_t queries = pair->query.rows(), rows = pair->train.rows();
-      reply_bytes += kReplyBytesPerPair + queries * k_ * MatchList::kBytesPerMatch;
-      work += static_cast<double>(queries * rows) * WorkToBound(runner_.traits(), metric_);
+      reply_bytes += kReplyBytesPerPair + queries * k_ * match::kBytesPerMatch;
+      work += static_cast<double>(queries * rows) * match::WorkToBound(runner_.traits(), metric_);
       const bool fits =
-          device_bytes <= rows_.budget() && std::max(queries, rows) <= kMaxSelectionRows;
+          device_bytes <= rows_.budget() && std::max(queries, rows) <= match::kMaxSelectionRows;
       if (!batch.pairs.empty() &&
           (!fits || reply_bytes > max_reply_bytes || runner_.traits().TimeFor(work) > kJobTime)) {
         break;
@@ -118,22 +119,24 @@ class PairMatcher {
 
   // One for each segment of the query image and, to cross-check, of the train image.
   void AddSelections(const StagedRows& staged, const PlacedPair& pair,
-                     std::vector<Selection>& selections) const {
+                     std::vector<match::Selection>& selections) const {
     if (!HasRows(pair)) return;
-    const std::vector<RowRun> queries = staged.RunsOf(pair.query), rows = staged.RunsOf(pair.train);
-    for (const RowRun& run : queries) {
+    const std::vector<match::RowRun> queries = staged.RunsOf(pair.query),
+                                     rows = staged.RunsOf(pair.train);
+    for (const match::RowRun& run : queries) {
       selections.push_back(
           {run.rows, rows, std::min(rules_.k(), pair.train.rows()), rules_.search_sum()});
     }
     if (!options_.match.cross_check) return;
-    for (const RowRun& run : rows) selections.push_back({run.rows, queries, 1, metric_.MaxSum()});
+    for (const match::RowRun& run : rows)
+      selections.push_back({run.rows, queries, 1, metric_.MaxSum()});
   }
 
   // Takes the lists of the extent's rows off the front of `lists`.
-  static Neighbours TakeLists(Extent queries, int k, std::span<const Tensor>& lists) {
-    Neighbours found;
+  static match::Neighbours TakeLists(Extent queries, int k, std::span<const Tensor>& lists) {
+    match::Neighbours found;
     for (; found.queries() < queries.rows(); lists = lists.subspan(2)) {
-      found = found.FollowedBy(ReadNearest(lists[0], lists[1], k));
+      found = found.FollowedBy(match::ReadNearest(lists[0], lists[1], k));
     }
     return found;
   }
@@ -141,11 +144,11 @@ class PairMatcher {
   absl::StatusOr<MatchList> ReadMatches(const PlacedPair& pair,
                                         std::span<const Tensor>& lists) const {
     const bool cross_check = options_.match.cross_check;
-    const Neighbours forward = TakeLists(pair.query, rules_.k(), lists);
-    const Neighbours backward = TakeLists(cross_check ? pair.train : Extent{}, 1, lists);
+    const match::Neighbours forward = TakeLists(pair.query, rules_.k(), lists);
+    const match::Neighbours backward = TakeLists(cross_check ? pair.train : Extent{}, 1, lists);
     MatchList matches;
     for (int query = 0; query < forward.queries(); ++query) {
-      for (const Neighbour& neighbour : rules_.Survivors(forward.of(query))) {
+      for (const match::Neighbour& neighbour : rules_.Survivors(forward.of(query))) {
         const int row = neighbour.position - pair.train.first;
         // Distances are symmetric, so a row that a query reached has a nearest query.
         if (cross_check && backward.of(row)[0].position != pair.query.first + query) continue;
@@ -171,21 +174,21 @@ class PairMatcher {
   const TrainSet& train_;
   const MatchPairsOptions& options_;
   const int k_;
-  const Metric metric_;
+  const match::Metric metric_;
   const Rules rules_;
   JobRunner& runner_;
   const DeviceRows rows_;
 };
 
 absl::Status Check(const TrainSet& train, const MatchPairsOptions& options) {
-  OCULA_RETURN_IF_ERROR(CheckMatchOptions(options.match));
+  OCULA_RETURN_IF_ERROR(match::CheckMatchOptions(options.match));
   if (options.match.ratio_across_images) {
     return Invalid("options.ratio_across_images is set, but a pair has only one train image");
   }
   OCULA_RETURN_IF_ERROR(
       CheckRange("min_matches", options.min_matches, 0, std::numeric_limits<int>::max()));
-  return CheckNormSuits(options.match.norm, train.spec.type,
-                        absl::StrCat(train.name, " is ", train.spec.ToString()));
+  return match::CheckNormSuits(options.match.norm, train.spec.type,
+                               absl::StrCat(train.name, " is ", train.spec.ToString()));
 }
 
 }  // namespace
@@ -194,8 +197,8 @@ absl::Status MatchPairs(const TrainSet& train, const MatchPairsOptions& options,
                         const std::function<absl::Status(PairResults)>& deliver) {
   OCULA_RETURN_IF_ERROR(Check(train, options));
   OCULA_ASSIGN_OR_RETURN(PairList list, PairList::Open(options, train));
-  const Metric metric(train.is_byte_valued ? ElementType::kUint8 : train.spec.type,
-                      Narrow(train.spec.columns()), options.match.norm);
+  const match::Metric metric(train.is_byte_valued ? ElementType::kUint8 : train.spec.type,
+                             Narrow(train.spec.columns()), options.match.norm);
   const PairMatcher matcher(train, options, metric, runner);
   // An error waits its turn, so that the pairs before it are delivered.
   std::deque<absl::StatusOr<Batch>> started;

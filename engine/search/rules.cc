@@ -21,35 +21,11 @@ void MatchList::Add(int query, int image, int row, float distance) {
   distances.push_back(distance);
 }
 
-absl::Status CheckMatchOptions(const MatchOptions& options) {
-  const int k = options.k.value_or(1);
-  OCULA_RETURN_IF_ERROR(CheckRanges(options, "options."));
-  if (options.ratio_across_images && !options.ratio) {
-    return Invalid("options.ratio_across_images is set without options.ratio");
-  }
-  if (k > 1 && (options.ratio || options.cross_check)) {
-    return Invalid("options.k is ", k, "; it must be unset or 1 with options.",
-                   options.ratio ? "ratio" : "cross_check", ", which keeps only the nearest row");
-  }
-  return absl::OkStatus();
-}
-
-absl::Status CheckNormSuits(Norm norm, ElementType type, absl::string_view holders) {
-  if (Metric::Suits(type, norm)) return absl::OkStatus();
-  return Invalid("options.norm is ", norm == Norm::kHamming ? "Hamming" : "Hamming2", " and ",
-                 holders, "; that distance needs uint8, uint16 or int32");
-}
-
-absl::Status CheckNearestFit(const Limits& limits, int64_t queries, int64_t rows, int k) {
-  return Prefixed(
-      absl::StrCat("with ", queries, " queries and options.k ", k, ", "),
-      limits.CheckReply(queries * std::min<int64_t>(k, rows) * MatchList::kBytesPerMatch));
-}
-
-Rules::Rules(const MatchOptions& options, const Metric& metric)
+Rules::Rules(const MatchOptions& options, const match::Metric& metric)
     : options_(options), metric_(metric), radius_sum_(metric.MaxSum(options.radius)) {}
 
-std::span<const Neighbour> Rules::Survivors(std::span<const Neighbour> neighbours) const {
+std::span<const match::Neighbour> Rules::Survivors(
+    std::span<const match::Neighbour> neighbours) const {
   if (!options_.ratio || neighbours.empty()) return neighbours;
   const bool stands_out =
       neighbours.size() == 1 || metric_.DistanceOf(neighbours[0].sum) <

@@ -7,6 +7,7 @@
 
 #include "absl/status/status.h"
 #include "engine/core/traits.h"
+#include "engine/ops/match/checks.h"
 #include "engine/ops/match/metric.h"
 #include "engine/ops/match/neighbours.h"
 #include "ocula/match_options.h"
@@ -15,8 +16,6 @@ namespace ocula::engine {
 
 // Parallel lists, ordered by query, then exact distance, then image, then row.
 struct MatchList {
-  static constexpr int64_t kBytesPerMatch = 16;
-
   void Reserve(int64_t count);
   void Add(int query, int image, int row, float distance);
   int64_t size() const { return std::ssize(queries); }
@@ -27,30 +26,22 @@ struct MatchList {
   std::vector<float> distances;
 };
 
-absl::Status CheckMatchOptions(const MatchOptions& options);
-
-// `holders` names what has descriptors of the type.
-absl::Status CheckNormSuits(Norm norm, ElementType type, absl::string_view holders);
-
-// Checks that the most matches that k allows would fit a reply.
-absl::Status CheckNearestFit(const Limits& limits, int64_t queries, int64_t rows, int k);
-
 // Immutable.
 class Rules {
  public:
   // The options are valid.
-  Rules(const MatchOptions& options, const Metric& metric);
+  Rules(const MatchOptions& options, const match::Metric& metric);
 
   // The neighbours to find for each query, and how far to look.
   int k() const { return options_.ratio ? 2 : options_.k.value_or(1); }
   uint64_t search_sum() const { return options_.ratio ? metric_.MaxSum() : radius_sum_; }
 
   // Those of a query's neighbours that the ratio test and the radius leave.
-  std::span<const Neighbour> Survivors(std::span<const Neighbour> neighbours) const;
+  std::span<const match::Neighbour> Survivors(std::span<const match::Neighbour> neighbours) const;
 
  private:
   MatchOptions options_;
-  Metric metric_;
+  match::Metric metric_;
   uint64_t radius_sum_;
 };
 

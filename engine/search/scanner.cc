@@ -15,12 +15,12 @@ namespace ocula::engine {
 namespace {
 
 // A match is in a list of neighbours, and then in the reply too.
-constexpr int64_t kHostBytesPerMatch = sizeof(Neighbour) + MatchList::kBytesPerMatch;
+constexpr int64_t kHostBytesPerMatch = sizeof(match::Neighbour) + match::kBytesPerMatch;
 
 }  // namespace
 
-Scanner::Scanner(const TrainSet& train, const Scope& scope, const Metric& metric, Tensor queries,
-                 JobRunner& runner)
+Scanner::Scanner(const TrainSet& train, const Scope& scope, const match::Metric& metric,
+                 Tensor queries, JobRunner& runner)
     : scope_(scope),
       metric_(metric),
       queries_(std::move(queries)),
@@ -42,8 +42,8 @@ std::vector<Scanner::Pass> Scanner::CutIntoPasses(const Pass& spans) const {
     const int64_t segment_bytes = rows_.BytesOf(span->segment);
     if (!passes.empty() && passes.back().back()->segment != span->segment) bytes += segment_bytes;
     rows += span->extent.rows();
-    if (passes.empty() || bytes > rows_.budget() || rows > kMaxSelectionRows ||
-        passes.back().size() == kMaxSelectionRuns) {
+    if (passes.empty() || bytes > rows_.budget() || rows > match::kMaxSelectionRows ||
+        passes.back().size() == match::kMaxSelectionRuns) {
       passes.emplace_back();
       bytes = segment_bytes;
       rows = span->extent.rows();
@@ -60,13 +60,13 @@ absl::StatusOr<std::vector<Tensor>> Scanner::RunPass(const Pass& pass, bool with
   for (const Span* span : pass) segments.insert(span->segment);
   OCULA_ASSIGN_OR_RETURN(StagedRows staged, rows_.Stage(segments));
   OCULA_ASSIGN_OR_RETURN(JobResult result, runner_.Run([&](PlanBuilder& plan) {
-    Packer packer(plan, metric_);
-    const PackedRows queries = packer.Pack(plan.Upload(queries_));
+    match::Packer packer(plan, metric_);
+    const match::PackedRows queries = packer.Pack(plan.Upload(queries_));
     staged.Place(plan, &packer);
-    std::vector<RowRun> runs;
+    std::vector<match::RowRun> runs;
     std::map<const Tensor*, DeviceTensor> masks;
     for (const Span* span : pass) {
-      RowRun& run = runs.emplace_back(staged.RunsOf(span->extent).front());
+      match::RowRun& run = runs.emplace_back(staged.RunsOf(span->extent).front());
       if (!with_masks || span->mask == nullptr) continue;
       if (!masks.contains(span->mask)) masks[span->mask] = plan.Upload(*span->mask);
       run.mask = masks[span->mask].address + span->mask_column;
@@ -78,19 +78,21 @@ absl::StatusOr<std::vector<Tensor>> Scanner::RunPass(const Pass& pass, bool with
   return std::move(result.tensors);
 }
 
-absl::StatusOr<Neighbours> Scanner::FindNearest(int k, uint64_t max_sum,
-                                                const std::vector<Extent>& skipped) const {
-  const auto planner = [&](PlanBuilder& plan, const PackedRows& queries, std::vector<RowRun> runs) {
-    PlanNearest(plan, metric_,
-                {{queries, std::move(runs), std::min(k, scope_.rows), max_sum,
-                  skipped.empty() ? Address() : plan.Constant(skipped)}});
+absl::StatusOr<match::Neighbours> Scanner::FindNearest(int k, uint64_t max_sum,
+                                                       const std::vector<Extent>& skipped) const {
+  const auto planner = [&](PlanBuilder& plan, const match::PackedRows& queries,
+                           std::vector<match::RowRun> runs) {
+    match::PlanNearest(plan, metric_,
+                       {{queries, std::move(runs), std::min(k, scope_.rows), max_sum,
+                         skipped.empty() ? Address() : plan.Constant(skipped)}})[0]
+        .ReadBack(plan);
   };
   OCULA_RETURN_IF_ERROR(
       runner_.Reserve(queries_.spec().rows() * std::min(k, scope_.rows) * kHostBytesPerMatch));
-  Neighbours found;
+  match::Neighbours found;
   for (const Pass& pass : CutIntoPasses(all_spans_)) {
     OCULA_ASSIGN_OR_RETURN(const std::vector<Tensor> lists, RunPass(pass, true, planner));
-    found = found.MergedWith(ReadNearest(lists[0], lists[1], k), k);
+    found = found.MergedWith(match::ReadNearest(lists[0], lists[1], k), k);
   }
   return found;
 }
@@ -99,19 +101,21 @@ absl::StatusOr<Scanner::Within> Scanner::FindWithin(uint64_t max_sum, int64_t ma
   Within within;
   for (const Pass& pass : CutIntoPasses(all_spans_)) {
     std::vector<int64_t> starts;
-    const auto planner = [&](PlanBuilder& plan, const PackedRows& queries,
-                             std::vector<RowRun> runs) {
-      PlanWithin(plan, metric_, {queries, std::move(runs), 0, max_sum}, starts);
+    const auto planner = [&](PlanBuilder& plan, const match::PackedRows& queries,
+                             std::vector<match::RowRun> runs) {
+      match::PlanWithin(plan, metric_, {queries, std::move(runs), 0, max_sum}, starts)
+          .ReadBack(plan);
     };
     OCULA_ASSIGN_OR_RETURN(std::vector<Tensor> lists, RunPass(pass, true, planner));
-    starts = StartsOfLists(lists[0]);
+    starts = match::StartsOfLists(lists[0]);
     within.count += starts.back();
     if (within.count > max_count) continue;
     OCULA_RETURN_IF_ERROR(runner_.Reserve(starts.back() * kHostBytesPerMatch));
-    if (!ListsAreWhole(lists[0], lists[1])) {
+    if (!match::ListsAreWhole(lists[0], lists[1])) {
       OCULA_ASSIGN_OR_RETURN(lists, RunPass(pass, true, planner));
     }
-    within.found = within.found.MergedWith(ReadWithin(lists[0], lists[1]), Neighbours::kAll);
+    within.found =
+        within.found.MergedWith(match::ReadWithin(lists[0], lists[1]), match::Neighbours::kAll);
   }
   return within;
 }
@@ -144,23 +148,24 @@ absl::StatusOr<std::vector<int>> Scanner::FindNearestQueries(const std::vector<i
     for (const Span* span : pass) {
       for (const int row : rows_of_span[span]) picked.push_back(span->extent.first + row);
     }
-    const auto planner = [&](PlanBuilder& plan, const PackedRows& queries,
-                             const std::vector<RowRun>& runs) {
-      std::vector<PickedRows> picks;
+    const auto planner = [&](PlanBuilder& plan, const match::PackedRows& queries,
+                             const std::vector<match::RowRun>& runs) {
+      std::vector<match::PickedRows> picks;
       picks.reserve(runs.size());
       for (size_t i = 0; i < runs.size(); ++i)
         picks.push_back({runs[i].rows, rows_of_span[pass[i]]});
-      RowRun searched{queries.Slice(among.first, among.rows()), among.first};
+      match::RowRun searched{queries.Slice(among.first, among.rows()), among.first};
       if (scope_.has_masks) {
         const DeviceTensor mask = plan.Upload(TransposedMask(picked, among));
         searched.mask = mask.address;
         searched.mask_pitch = mask.pitch();
       }
-      const PackedRows gathered = Packer(plan, metric_).Gather(std::move(picks));
-      PlanNearest(plan, metric_, {{gathered, {searched}, 1, metric_.MaxSum()}});
+      const match::PackedRows gathered = match::Packer(plan, metric_).Gather(std::move(picks));
+      match::PlanNearest(plan, metric_, {{gathered, {searched}, 1, metric_.MaxSum()}})[0].ReadBack(
+          plan);
     };
     OCULA_ASSIGN_OR_RETURN(const std::vector<Tensor> lists, RunPass(pass, false, planner));
-    const Neighbours found = ReadNearest(lists[0], lists[1], 1);
+    const match::Neighbours found = match::ReadNearest(lists[0], lists[1], 1);
     for (int i = 0; i < found.queries(); ++i) {
       if (found.of(i).empty()) continue;
       nearest[std::ranges::lower_bound(positions, picked[i]) - positions.begin()] =
@@ -171,9 +176,9 @@ absl::StatusOr<std::vector<int>> Scanner::FindNearestQueries(const std::vector<i
 }
 
 absl::StatusOr<Tensor> Scanner::MeasureAll() const {
-  const auto planner = [&](PlanBuilder& plan, const PackedRows& queries,
-                           const std::vector<RowRun>& runs) {
-    plan.ReadBack(PlanDistances(plan, metric_, queries, runs));
+  const auto planner = [&](PlanBuilder& plan, const match::PackedRows& queries,
+                           const std::vector<match::RowRun>& runs) {
+    plan.ReadBack(match::PlanDistances(plan, metric_, queries, runs));
   };
   const int64_t queries = queries_.spec().rows();
   const std::vector<Pass> passes = CutIntoPasses(all_spans_);

@@ -15,17 +15,17 @@ class Scanner {
  public:
   // Rows up to a sum. If there are too many to keep, they are only counted.
   struct Within {
-    Neighbours found;
+    match::Neighbours found;
     int64_t count = 0;
   };
 
   // The scope has rows. So has `queries`, of the metric's type.
-  Scanner(const TrainSet& train, const Scope& scope, const Metric& metric, Tensor queries,
+  Scanner(const TrainSet& train, const Scope& scope, const match::Metric& metric, Tensor queries,
           JobRunner& runner);
 
   // `skipped` is empty, or has the positions that each query leaves out.
-  absl::StatusOr<Neighbours> FindNearest(int k, uint64_t max_sum,
-                                         const std::vector<Extent>& skipped = {}) const;
+  absl::StatusOr<match::Neighbours> FindNearest(int k, uint64_t max_sum,
+                                                const std::vector<Extent>& skipped = {}) const;
   absl::StatusOr<Within> FindWithin(uint64_t max_sum, int64_t max_count) const;
   // For each of `positions`, which ascend, its nearest among the queries in `among`, or else -1.
   absl::StatusOr<std::vector<int>> FindNearestQueries(const std::vector<int>& positions,
@@ -36,7 +36,8 @@ class Scanner {
  private:
   using Pass = std::vector<const Span*>;
   // Plans a job, given the packed queries and a run for each span.
-  using PassPlanner = std::function<void(PlanBuilder&, const PackedRows&, std::vector<RowRun>)>;
+  using PassPlanner =
+      std::function<void(PlanBuilder&, const match::PackedRows&, std::vector<match::RowRun>)>;
 
   std::vector<Pass> CutIntoPasses(const Pass& spans) const;
   absl::StatusOr<std::vector<Tensor>> RunPass(const Pass& pass, bool with_masks,
@@ -44,7 +45,7 @@ class Scanner {
   Tensor TransposedMask(const std::vector<int>& positions, Extent among) const;
 
   const Scope& scope_;
-  const Metric metric_;
+  const match::Metric metric_;
   const Tensor queries_;
   JobRunner& runner_;
   const DeviceRows rows_;

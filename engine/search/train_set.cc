@@ -6,6 +6,7 @@
 #include "common/byte_rows.h"
 #include "common/status.h"
 #include "engine/core/arithmetic.h"
+#include "engine/ops/match/checks.h"
 #include "engine/ops/match/packed_rows.h"
 #include "engine/search/descriptors.h"
 
@@ -23,8 +24,8 @@ absl::StatusOr<Tensor> TrainSet::Read(const std::vector<Piece>& pieces, ElementT
 int MaxSegmentRows(const TensorSpec& spec, int64_t bytes) {
   // Larger segments would search no faster, and would take longer to load again after a change.
   constexpr int64_t kMaxSegmentBytes = int64_t{32} << 20;
-  const Metric metric(spec.type, Narrow(std::max<int64_t>(spec.columns(), 1)), Norm::kL2);
-  const int64_t row_bytes = PackedRows::SpecOf(metric, 1).bytes();
+  const match::Metric metric(spec.type, Narrow(std::max<int64_t>(spec.columns(), 1)), Norm::kL2);
+  const int64_t row_bytes = match::PackedRows::SpecOf(metric, 1).bytes();
   return Narrow(std::max<int64_t>(std::min(bytes / 8, kMaxSegmentBytes) / row_bytes, 1));
 }
 
@@ -38,14 +39,14 @@ absl::StatusOr<TrainSet> InlineTrainSet(std::vector<Tensor> images, int64_t work
     sizes.push_back({Narrow(std::ssize(sizes)), Narrow(spec.rows())});
     // Callers rarely know what type nothing should have.
     if (spec.rows() == 0) continue;
-    OCULA_RETURN_IF_ERROR(CheckDescriptors(field, spec));
+    OCULA_RETURN_IF_ERROR(match::CheckDescriptors(field, spec));
     if (rows == 0) std::tie(train.name, train.spec) = std::tie(field, spec);
     if (spec.columns() != train.spec.columns()) {
       return Invalid(train.name, " is ", train.spec.ToString(), " and ", field, " is ",
                      spec.ToString(), "; their lengths must agree");
     }
     train.has_mixed_types |= spec.type != train.spec.type;
-    train.spec.type = CommonType(train.spec.type, spec.type);
+    train.spec.type = match::CommonType(train.spec.type, spec.type);
     rows += spec.rows();
     if (spec.type == ElementType::kUint8) continue;
     std::optional<Tensor> bytes = train.is_byte_valued ? AsBytes(image) : std::nullopt;

@@ -55,6 +55,11 @@ global void* locate(Work work, Address address) {
   return ((long)address < 0 ? work.resident : work.workspace) + (address & LONG_MAX);
 }
 
+// How many rows of a counted tensor are filled. With no count, all are.
+int filled_rows(Work work, Address count, int capacity) {
+  return count ? min(*(global const int*)locate(work, count), capacity) : capacity;
+}
+
 // This work-item's place among all of its task's.
 int item_in_task(Work work) { return work.group * GROUP_SIZE + (int)get_local_id(0); }
 

@@ -31,15 +31,26 @@ float3 sample(Work work, const struct ResampleTask* task, float2 point) {
              fraction.y);
 }
 
+// The value at one of the task's points. Beyond the field's edge, the edge's value holds.
+float3 value_of_point(Work work, const struct ResampleTask* task, int index) {
+  const int2 bits = ((global const int4*)locate(work, task->at.points))[index].xy;
+  const float2 point = task->has_whole_points ? convert_float2(bits) : as_float2(bits);
+  if (!all(isfinite(point))) return (float3)(NAN, NAN, 0);
+  const struct Blocks blocks = task->blocks;
+  const float2 in_field = (point - (float2)(blocks.width - 1, blocks.height - 1) / 2) /
+                          (float2)(blocks.shift_x, blocks.shift_y);
+  return sample(work, task,
+                clamp(in_field, (float2)(0), (float2)(task->width - 1, task->height - 1)));
+}
+
 KERNEL field_resample(global uchar* workspace, global uchar* resident, uint4 launch) {
   const Work work = find_work(workspace, resident, launch, sizeof(struct ResampleTask));
   const struct ResampleTask task = *(global const struct ResampleTask*)work.task;
   const int2 at = (int2)(item_in_task(work) % task.columns, item_in_task(work) / task.columns);
-  if (at.y >= task.rows) return;
+  if (at.y >= filled_rows(work, task.at.count, task.rows)) return;
 
-  global const float2* points = locate(work, task.at.points);
   const float3 value =
-      task.at.points != 0 ? sample(work, &task, points[at.y]) : cell_mean(work, &task, at);
+      task.at.points != 0 ? value_of_point(work, &task, at.y) : cell_mean(work, &task, at);
   global void* vectors = locate(work, task.at.vectors);
   const int index = at.y * task.vectors_pitch + at.x;
   if (task.vector_type == kVectorsFloat32) ((global float2*)vectors)[index] = value.xy;

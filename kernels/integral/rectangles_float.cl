@@ -96,8 +96,9 @@ KERNEL integral_float_rectangles(global uchar* workspace, global uchar* resident
   const int channel = item_in_task(work) / task.team % task.image.channels;
   const Plane plane = {locate(work, task.at.image), task.image, channel};
 
-  const Bounds bounds = bounds_of(work, &task, min(rectangle, task.count - 1));
-  const int area = rectangle < task.count ? area_of(bounds) : 0;
+  const bool is_filled = rectangle < filled_rows(work, task.at.count, task.count);
+  const Bounds bounds = bounds_of(work, &task, is_filled ? rectangle : 0);
+  const int area = is_filled ? area_of(bounds) : 0;
   const double origin =
       area > 0 ? origin_at(&plane, pixel_index(&plane, (int2)(bounds.left, bounds.top))) : 0;
   const int top = area > 0 ? skip_cells(bounds.top, bounds.bottom, member) : bounds.bottom;
@@ -111,7 +112,7 @@ KERNEL integral_float_rectangles(global uchar* workspace, global uchar* resident
   shares[lane] = moments;
   barrier(CLK_LOCAL_MEM_FENCE);
 
-  if (member == 0 && rectangle < task.count) {
+  if (member == 0 && is_filled) {
     for (int i = 1; i < task.team; ++i) moments += shares[lane + i];
     const double sum = area * origin + moments.x;
     ((global double*)locate(work, task.at.sums))[rectangle * task.sum_pitch + channel] = sum;

@@ -15,7 +15,7 @@ KERNEL integral_integer_rectangles(global uchar* workspace, global uchar* reside
   const struct StatisticsTask task = *(global const struct StatisticsTask*)work.task;
   const int rectangle = item_in_task(work) / task.image.channels;
   const int channel = item_in_task(work) % task.image.channels;
-  if (rectangle >= task.count) return;
+  if (rectangle >= filled_rows(work, task.at.count, task.count)) return;
 
   const Bounds bounds = bounds_of(work, &task, rectangle);
   const long area = area_of(bounds);

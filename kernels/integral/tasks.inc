@@ -58,7 +58,7 @@ struct CellTask {
 
 struct StatisticsTask {
   struct {
-    Address rectangles, sums, means, variances;
+    Address rectangles, count, sums, means, variances;
     Address sum_table, squared_table;    // For integer images.
     Address image, cells, level_starts;  // For float ones.
   } at;

@@ -10,6 +10,17 @@ typedef struct {
   global float* bounds;  // The first query's.
 } Stripe;
 
+// Counted tensors shrink the task, whose spare units then get stripes with no blocks. It keeps a
+// query and a row, though nothing will read their bound.
+ALWAYS_INLINE struct BoundTask filled_task(Work work) {
+  struct BoundTask task = *(global const struct BoundTask*)work.task;
+  task.queries = max(
+      filled_rows(work, task.at.query_count, task.first_query + task.queries) - task.first_query,
+      1);
+  task.rows = max(filled_rows(work, task.at.row_count, task.rows), 1);
+  return task;
+}
+
 // Neighbouring units take the same rows, which the cache shares between them.
 Stripe find_stripe(Work work, struct BoundTask task, int unit, int unit_queries) {
   const int units_across = divide_up(task.queries, unit_queries);

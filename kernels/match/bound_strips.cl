@@ -3,7 +3,7 @@
 
 KERNEL match_bound_strips(global uchar* workspace, global uchar* resident, uint4 launch) {
   const Work work = find_work(workspace, resident, launch, sizeof(struct BoundTask));
-  const struct BoundTask task = *(global const struct BoundTask*)work.task;
+  const struct BoundTask task = filled_task(work);
   const Stripe stripe = find_stripe(work, task, work.group, kStripQueries);
   const size_t words = 4 * task.vectors;
   global const int* train = locate(work, task.at.rows);

@@ -77,8 +77,9 @@ ALWAYS_INLINE void lower_scores(Score* least, local Panel* panel, Operand querie
 KERNEL match_bound_tiles(global uchar* workspace, global uchar* resident, uint4 launch) {
   local Panel panel;
   const Work work = find_work(workspace, resident, launch, sizeof(struct BoundTask));
-  const struct BoundTask task = *(global const struct BoundTask*)work.task;
+  const struct BoundTask task = filled_task(work);
   const Stripe stripe = find_stripe(work, task, work.group, kTileQueries);
+  if (stripe.first_block >= stripe.end_block) return;
   const Operand queries = stripe_queries(work, task, stripe), train = train_rows(work, task);
 
   int block = stripe.first_block;

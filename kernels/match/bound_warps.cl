@@ -96,7 +96,7 @@ ALWAYS_INLINE int own_unit(Work work, struct BoundTask task) {
 
 KERNEL match_bound_warps(global uchar* workspace, global uchar* resident, uint4 launch) {
   const Work work = find_work(workspace, resident, launch, sizeof(struct BoundTask));
-  const struct BoundTask task = *(global const struct BoundTask*)work.task;
+  const struct BoundTask task = filled_task(work);
   const Stripe stripe = find_stripe(work, task, own_unit(work, task), kTileQueries);
   if (stripe.first_block >= stripe.end_block) return;
   const Operand queries = stripe_queries(work, task, stripe), train = train_rows(work, task);

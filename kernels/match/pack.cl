@@ -57,9 +57,10 @@ KERNEL match_pack(global uchar* workspace, global uchar* resident, uint4 launch)
   const struct PackTask task = *(global const struct PackTask*)work.task;
   const int item = get_local_id(0), lane = item % task.row_lanes;
   const int row = work.group * (GROUP_SIZE / task.row_lanes) + item / task.row_lanes;
-  parts[item] = row < task.rows ? copy_part(work, task, row, lane) : 0;
+  const bool is_filled = row < filled_rows(work, task.at.count, task.rows);
+  parts[item] = is_filled ? copy_part(work, task, row, lane) : 0;
   barrier(CLK_LOCAL_MEM_FENCE);
-  if (row < task.rows && lane == 0 && task.at.weights) {
+  if (is_filled && lane == 0 && task.at.weights) {
     ((global uint*)locate(work, task.at.weights))[row] = weight_of(task, parts + item);
   }
 }

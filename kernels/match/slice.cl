@@ -34,15 +34,18 @@ ALWAYS_INLINE Slice find_slice(Work work) {
   global int* counts =
       (global int*)locate(work, task.at.counts) + (size_t)index * task.counts_pitch;
   global const int2* skipped = locate(work, task.at.skipped);
+  const bool is_filled = query < filled_rows(work, task.at.query_count, INT_MAX);
+  const int rows = is_filled ? filled_rows(work, task.at.row_count, INT_MAX) : 0;
+  const int blocks = min(task.blocks, ((rows - 1) >> task.block_shift) + 1);
   const Slice slice = {work,
                        task,
                        query,
                        first_block,
-                       min(task.slice_blocks, task.blocks - first_block),
+                       clamp(blocks - first_block, 0, task.slice_blocks),
                        (size_t)query * task.slices + index,
                        counts + query,
                        bounds + first_block,
-                       task.at.skipped ? skipped[query] : (int2)(0)};
+                       task.at.skipped ? skipped[query] : (int2)(rows, INT_MAX)};
   return slice;
 }
 

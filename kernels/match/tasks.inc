@@ -5,7 +5,7 @@
 // could hold a match. Bounds decide the speed, and never the answer.
 
 // What is summed over two descriptors. Shorts are unsigned, and ints are signed.
-enum Metric {
+enum MetricId {
   kBytesL1,
   kBytesL2,
   kShortsL1,
@@ -38,6 +38,7 @@ struct PackTask {
     Address indices;  // If set, the source is packed already, and these are the rows to take.
     Address rows;
     Address weights;  // If set, gets each row's sum against zeros, for scores.cl.
+    Address count;
   } at;
   int rows, vectors, length_bytes;
   int row_lanes;  // The work-items that share a row: a power of two.
@@ -58,8 +59,10 @@ struct TransposeTask {
 struct BoundTask {
   struct {
     Address queries, query_weights, rows, row_weights;
-    Address bounds;  // float [query][bounds_pitch], from the run's first block.
+    Address bounds;                  // float [query][bounds_pitch], from the run's first block.
+    Address query_count, row_count;  // If they are counted.
   } at;
+  int first_query;  // Among those that are counted.
   int queries, rows, vectors;
   int block_rows;
   int stripe_blocks;  // The blocks that one group, warp or strip goes through.
@@ -91,6 +94,7 @@ struct SelectTask {
     Address starts;   // If set, each list's first place, and the next one's. Otherwise each has k.
     Address counts;   // [slice][counts_pitch], for each query.
     Address found;    // The lists' places.
+    Address query_count, row_count;  // If they are counted. There is then one run, at position 0.
   } at;
   ulong max_sum;
   int metric, vectors;
@@ -99,6 +103,28 @@ struct SelectTask {
   int block_shift, blocks, bounds_pitch;
   int slice_blocks, slices, counts_pitch;
   int k;
+};
+
+// The lists that a SelectTask left.
+struct ListShape {
+  int slices, counts_pitch, k;
+};
+
+// Gives each query `places` candidates, and flags those that are matches.
+struct JudgeTask {
+  struct {
+    Address query_count;
+    Address counts, found;
+    Address back_counts, back_found;  // If set, each row's nearest queries, to cross-check.
+    Address flags, queries, images, rows, distances;
+  } at;
+  ulong max_sum;
+  ulong ratio_mantissa;  // 53 bits, or 0 for no ratio test.
+  int ratio_exponent;
+  int metric, takes_root;
+  int queries, places;
+  int image;
+  struct ListShape lists, back_lists;
 };
 
 // One run's columns of the distance matrix.

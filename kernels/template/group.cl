@@ -1,10 +1,9 @@
-// Sharing work among a group. On a CPU a group is one work-item, whose loops are then plain ones.
+// Sharing rectangles and lists among work-items and groups.
 
 // A group covers a rectangle in blocks of this size.
 #define GROUP_WIDTH (GROUP_SIZE < 32 ? GROUP_SIZE : 32)
 #define GROUP_HEIGHT (GROUP_SIZE / GROUP_WIDTH)
 
-int own_index(void) { return GROUP_SIZE == 1 ? 0 : get_local_id(0); }
 int own_column(void) { return own_index() % GROUP_WIDTH; }
 int own_row(void) { return own_index() / GROUP_WIDTH; }
 

@@ -3,8 +3,8 @@
 // the better.
 //
 // The map is cut into cells no more than one larger than the radius, so only a cell's best can be a
-// peak. The first launch finds those. The second compares each with its neighbours, and every group
-// shortlists the best of its peaks. One group then picks the best of all, in no order.
+// peak. The first launch finds those. The second compares each with its neighbours, and lists the
+// peaks in no order. Once the best are sorted, the last describes them.
 
 // Lower is better. The high half orders the scores, and the low half is the position.
 typedef ulong Key;
@@ -59,10 +59,7 @@ KERNEL template_cell_bests(global uchar* workspace, global uchar* resident, uint
     bests[cell] =
         best_in(locate(work, task.at.scores), &task, corner, min(corner + cells.side, cells.map));
   }
-  if (item_in_task(work) == 0) {
-    *(global int*)locate(work, task.at.shortlisted) = 0;
-    *(global int*)locate(work, task.at.total) = 0;
-  }
+  if (item_in_task(work) == 0) *(global int*)locate(work, task.at.total) = 0;
 }
 
 // Most are beaten by a cell that lies wholly within the radius, which its best shows. Only after
@@ -95,34 +92,23 @@ ALWAYS_INLINE bool is_peak(Work work, const struct PeaksTask* task, Cells cells,
   return true;
 }
 
+// A CPU's core would wait for the others at every atomic, so it lists this many at once.
+#define HELD_KEYS (GROUP_SIZE == 1 ? 64 : 1)
+
 KERNEL template_find_peaks(global uchar* workspace, global uchar* resident, uint4 launch) {
-  local int tallies[TALLIES];
-  local int count, next_place;
   const Work work = find_work(workspace, resident, launch, sizeof(struct PeaksTask));
   const struct PeaksTask task = *(global const struct PeaksTask*)work.task;
   const Cells cells = cells_of(work, &task);
-  global const Key* bests = locate(work, task.at.bests);
-  global Key* found = (global Key*)locate(work, task.at.found) + cells.share.x;
-  if (own_index() == 0) count = 0;
-  barrier(CLK_LOCAL_MEM_FENCE);
-
+  Key held[HELD_KEYS];
+  int count = 0;
   for (int cell = cells.share.x + own_index(); cell < cells.share.y; cell += GROUP_SIZE) {
-    const Key key = bests[cell];
-    if (key >> 32 <= rank_of(task.threshold) && is_peak(work, &task, cells, key)) {
-      found[count_up(&count)] = key;
-    }
-  }
-  barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
-
-  if (own_index() == 0) {
-    atomic_add((global int*)locate(work, task.at.total), count);
-    next_place =
-        atomic_add((global int*)locate(work, task.at.shortlisted), min(count, task.most_peaks));
-  }
-  const Key last = last_to_keep(found, count, task.most_peaks, tallies);
-  global Key* shortlist = locate(work, task.at.shortlist);
-  for (int index = own_index(); index < count; index += GROUP_SIZE) {
-    if (found[index] <= last) shortlist[count_up(&next_place)] = found[index];
+    const Key key = ((global const Key*)locate(work, task.at.bests))[cell];
+    if (key >> 32 <= rank_of(task.threshold) && is_peak(work, &task, cells, key))
+      held[count++] = key;
+    if (count == 0 || (count < HELD_KEYS && cell + GROUP_SIZE < cells.share.y)) continue;
+    global Key* found = (global Key*)locate(work, task.at.found) +
+                        atomic_add((global int*)locate(work, task.at.total), count);
+    for (; count > 0; --count) found[count - 1] = held[count - 1];
   }
 }
 
@@ -133,33 +119,24 @@ float vertex_of(float before, float middle, float after) {
   return rise + fall == 0 ? 0 : clamp((rise - fall) / (rise + fall) / 2, -0.5f, 0.5f);
 }
 
-struct Peak peak_of(Key key, global const float* scores, const struct PeaksTask* task) {
-  const int2 at = position_of(key, task->width);
-  global const float* score = scores + (size_t)at.y * task->pitch + at.x;
-  struct Peak peak = {at.x, at.y, task->pattern_width, task->pattern_height, 0, 0, *score};
-  if (task->radius_x > 0 && at.x > 0 && at.x < task->width - 1) {
-    peak.offset_x = vertex_of(score[-1], *score, score[1]);
-  }
-  if (task->radius_y > 0 && at.y > 0 && at.y < task->height - 1) {
-    peak.offset_y = vertex_of(score[-task->pitch], *score, score[task->pitch]);
-  }
-  return peak;
-}
-
-// One group.
-KERNEL template_pick_peaks(global uchar* workspace, global uchar* resident, uint4 launch) {
-  local int tallies[TALLIES];
-  local int next_place;
+KERNEL template_describe_peaks(global uchar* workspace, global uchar* resident, uint4 launch) {
   const Work work = find_work(workspace, resident, launch, sizeof(struct PeaksTask));
   const struct PeaksTask task = *(global const struct PeaksTask*)work.task;
-  global const Key* shortlist = locate(work, task.at.shortlist);
-  const int count = *(global const int*)locate(work, task.at.shortlisted);
-  if (own_index() == 0) next_place = 0;
-  const Key last = last_to_keep(shortlist, count, task.most_peaks, tallies);
-
-  global struct Peak* peaks = locate(work, task.at.peaks);
-  for (int index = own_index(); index < count; index += GROUP_SIZE) {
-    if (shortlist[index] > last) continue;
-    peaks[count_up(&next_place)] = peak_of(shortlist[index], locate(work, task.at.scores), &task);
+  const int2 share =
+      share_of(filled_rows(work, task.at.count, task.most_peaks), work.group, task.workers);
+  for (int peak = share.x + own_index(); peak < share.y; peak += GROUP_SIZE) {
+    const int2 at =
+        position_of(((global const Key*)locate(work, task.at.chosen))[peak], task.width);
+    global const float* score =
+        (global const float*)locate(work, task.at.scores) + (size_t)at.y * task.pitch + at.x;
+    float2 position = convert_float2(at);
+    if (task.radius_x > 0 && at.x > 0 && at.x < task.width - 1)
+      position.x += vertex_of(score[-1], *score, score[1]);
+    if (task.radius_y > 0 && at.y > 0 && at.y < task.height - 1)
+      position.y += vertex_of(score[-task.pitch], *score, score[task.pitch]);
+    ((global int4*)locate(work, task.at.boxes))[peak] =
+        (int4)(at, task.pattern_width, task.pattern_height);
+    ((global float4*)locate(work, task.at.positions))[peak] = (float4)(position, 0, 0);
+    ((global float*)locate(work, task.at.peak_scores))[peak] = *score;
   }
 }

@@ -156,18 +156,14 @@ struct RescoreTask {
   int workers;
 };
 
-struct Peak {
-  int x, y, width, height;
-  float offset_x, offset_y;
-  float score;
-};
-
 struct PeaksTask {
   struct {
     Address scores;
-    Address bests, found;            // A key for each cell.
-    Address shortlist, shortlisted;  // Keys, and how many.
-    Address peaks, total;
+    Address bests;         // A key for each cell.
+    Address found, total;  // The peaks' keys, and how many.
+    // The same for the best of them, in order, and what is told of those.
+    Address chosen, count;
+    Address boxes, positions, peak_scores;
   } at;
   int width, height, pitch;
   int pattern_width, pattern_height;

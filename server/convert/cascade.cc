@@ -27,8 +27,9 @@ absl::StatusOr<CascadeCache::Entry> KeepCascade(const v1::Cascade& message, Casc
   const CascadeModel model = wire::ReadCascade(message);
   const std::string hash = wire::HashOf(model);
   if (CascadeCache::Entry known = cache.Find(hash)) return known;
-  OCULA_ASSIGN_OR_RETURN(engine::CheckedCascade checked, engine::CheckedCascade::From(model));
-  auto cascade = std::make_shared<const engine::CheckedCascade>(std::move(checked));
+  OCULA_ASSIGN_OR_RETURN(engine::cascade::CheckedCascade checked,
+                         engine::cascade::CheckedCascade::From(model));
+  auto cascade = std::make_shared<const engine::cascade::CheckedCascade>(std::move(checked));
   cache.Add(hash, cascade);
   return cascade;
 }
@@ -46,13 +47,14 @@ absl::StatusOr<engine::Step> ReadDetectStep(const v1::DetectRequest& request,
   OCULA_ASSIGN_OR_RETURN(const auto options, sources.Read<DetectOptions>(request.options()));
   OCULA_ASSIGN_OR_RETURN(const CascadeCache::Entry cascade,
                          CascadeOf(request, *sources.services().cascades));
-  return engine::DetectStep(std::move(image), cascade, options);
+  return engine::cascade::DetectStep(std::move(image), cascade, options);
 }
 
 }  // namespace
 
-Operation ConvertDetect() {
-  return OneStep<v1::DetectResponse>("detect", "Detect", ReaderOf(ReadDetectStep));
+void RegisterDetect(Registry& registry) {
+  AddOneStep<v1::DetectResponse>(registry, "detect", "Detect", ReaderOf(ReadDetectStep));
+  registry.AddChecks(engine::cascade::KnownAnswers());
 }
 
 }  // namespace ocula::server

@@ -15,7 +15,7 @@ namespace ocula::server {
 // lives on for the calls that hold it. Thread-safe.
 class CascadeCache {
  public:
-  using Entry = std::shared_ptr<const engine::CheckedCascade>;
+  using Entry = std::shared_ptr<const engine::cascade::CheckedCascade>;
 
   // By default, room for some hundreds of OpenCV's cascades, or a dozen of the largest allowed.
   explicit CascadeCache(int64_t max_bytes = int64_t{64} << 20) : max_bytes_(max_bytes) {}

@@ -47,7 +47,7 @@ absl::StatusOr<std::vector<ImageToStore>> ReadImagesOf(const wire::ZeroCopy<Requ
     OCULA_ASSIGN_OR_RETURN(const Tensor rows,
                            request.View(image.descriptors(), field + "descriptors"));
     if (rows.spec().rows() > 0) {
-      OCULA_RETURN_IF_ERROR(engine::CheckDescriptors(field + "descriptors", rows.spec()));
+      OCULA_RETURN_IF_ERROR(engine::match::CheckDescriptors(field + "descriptors", rows.spec()));
     }
     OCULA_RETURN_IF_ERROR(limits.CheckRows("images", all_rows += rows.spec().rows()));
     ElementType type = rows.type();
@@ -113,7 +113,7 @@ absl::StatusOr<CollectionInfo> ReadImported(const v1::Collection& message) {
     TensorSpec spec{.shape = {message.rows(), message.length()}};
     OCULA_RETURN_IF_ERROR(
         wire::ReadRequiredEnum(message.element_type(), "collection.element_type", spec.type));
-    OCULA_RETURN_IF_ERROR(engine::CheckDescriptors("collection", spec));
+    OCULA_RETURN_IF_ERROR(engine::match::CheckDescriptors("collection", spec));
   }
   return wire::ReadCollection(message);
 }

@@ -1,4 +1,4 @@
-// The conversion of each operation, and what they share.
+// What the operations' conversions share.
 #pragma once
 
 #include <string>
@@ -6,24 +6,12 @@
 
 #include "common/status.h"
 #include "common/wire/report.h"
-#include "server/convert/operation.h"
+#include "server/convert/registry.h"
 
 namespace ocula::server {
 
 // Of a pipeline's steps, outputs, inputs and constants.
 inline constexpr int kMostOfEach = 256;
-
-Operation ConvertFlow();
-Operation ConvertBlockFlow();
-Operation ConvertMorphology();
-Operation ConvertIntegral();
-Operation ConvertTemplate();
-Operation ConvertDetect();
-Operation ConvertPipeline();
-
-// The steps that are no Operation.
-StepKind MatchStepKind();
-std::vector<StepKind> ImageStepKinds();
 
 template <typename Message>
 StepReader ReaderOf(absl::StatusOr<engine::Step> (*read)(const Message&, const Sources&)) {
@@ -56,16 +44,17 @@ auto Responder(ResultWriter<Response> write) {
   };
 }
 
-// An operation whose request is one step.
+// Registers a call whose request is one step, and that step. `name` is its field in ocula.v1.Step.
 template <typename Response>
-Operation OneStep(const std::string& name, const std::string& method, const StepReader& read,
-                  ResultWriter<Response> write = WriteByName<Response>) {
+void AddOneStep(Registry& registry, const std::string& name, const std::string& method,
+                const StepReader& read, ResultWriter<Response> write = WriteByName<Response>) {
   const auto convert = [read, write](const wire::ZeroCopyMessage& request,
                                      const Services& services) -> absl::StatusOr<Conversion> {
     OCULA_ASSIGN_OR_RETURN(engine::Step step, read(request.message(), Sources(request, services)));
     return Conversion{engine::Graph::Of(std::move(step)), {}, Responder(write)};
   };
-  return {name, ServiceMethod(method), convert, read};
+  registry.calls.push_back({name, ServiceMethod(method), convert});
+  registry.steps[name] = read;
 }
 
 }  // namespace ocula::server

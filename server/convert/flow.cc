@@ -1,4 +1,6 @@
 // The two flow methods, as single calls and as a stream.
+#include "engine/ops/block/block_matching.h"
+#include "engine/ops/farneback/farneback.h"
 #include "engine/ops/flow/step.h"
 #include "ocula/v1/flow_stream.pb.h"
 #include "server/convert/conversions.h"
@@ -7,20 +9,41 @@
 namespace ocula::server {
 namespace {
 
+// Points or rectangles that the host need not check go to `places`.
+absl::StatusOr<FlowResultOptions> ReadResult(const v1::FlowResultOptions& wanted,
+                                             const Sources& sources,
+                                             std::optional<engine::Operand>& places) {
+  const v1::FlowRegions& regions = wanted.regions();
+  if (regions.has_rectangles()) {
+    if (regions.rects_size() > 0)
+      return Invalid("result.regions has both rects and rectangles; give only one");
+    OCULA_ASSIGN_OR_RETURN(places,
+                           sources.Operand(regions.rectangles(), "result.regions.rectangles"));
+  }
+  if (sources.IsConstant(wanted.points()))
+    return sources.Read<FlowResultOptions>(wanted, "result.");
+  OCULA_ASSIGN_OR_RETURN(places, sources.Operand(wanted.points(), "result.points"));
+  v1::FlowResultOptions rest = wanted;
+  rest.clear_points();
+  OCULA_ASSIGN_OR_RETURN(auto result, sources.Read<FlowResultOptions>(rest, "result."));
+  result.layout = FlowPoints{*Tensor::FromVector({0, 2}, std::vector<float>())};
+  return result;
+}
+
 template <typename Message>
-absl::StatusOr<engine::Step> MakeStep(engine::FlowOperands operands, const Message& message,
+absl::StatusOr<engine::Step> MakeStep(engine::flow::FlowOperands operands, const Message& message,
                                       const v1::FlowResultOptions& wanted, const Sources& sources) {
   using Options =
       std::conditional_t<std::is_same_v<Message, v1::FlowOptions>, FlowOptions, BlockFlowOptions>;
   OCULA_ASSIGN_OR_RETURN(const auto options, sources.Read<Options>(message));
-  OCULA_ASSIGN_OR_RETURN(auto result, sources.Read<FlowResultOptions>(wanted, "result."));
-  return engine::FlowStep(std::move(operands), options, std::move(result));
+  OCULA_ASSIGN_OR_RETURN(auto result, ReadResult(wanted, sources, operands.places));
+  return engine::flow::FlowStep(std::move(operands), options, std::move(result));
 }
 
 // The two methods' requests have the same fields.
 template <typename Request>
 absl::StatusOr<engine::Step> ReadPair(const Request& request, const Sources& sources) {
-  engine::FlowOperands operands;
+  engine::flow::FlowOperands operands;
   OCULA_ASSIGN_OR_RETURN(operands.first, sources.Operand(request.first(), "first"));
   OCULA_ASSIGN_OR_RETURN(operands.second, sources.Operand(request.second(), "second"));
   OCULA_ASSIGN_OR_RETURN(operands.initial,
@@ -37,7 +60,7 @@ void WriteResult(const std::vector<NamedTensor>& results, const wire::ZeroCopy<R
 absl::StatusOr<StreamOptions> OpenFlowStream(const wire::ZeroCopyMessage& payload,
                                              const Services& services) {
   const v1::FlowStreamOptions& message = wire::ZeroCopy<v1::FlowStreamRequest>(payload)->options();
-  engine::FlowOperands operands{
+  engine::flow::FlowOperands operands{
       {.field = "the last good one", .name = "frame", .is_previous = true},
       {.field = "frame", .name = "frame"}};
   if (message.warm_start()) operands.initial = {.name = "flow.field", .is_previous = true};
@@ -76,19 +99,15 @@ wire::ZeroCopyMessage RespondToFlowFrame(const FrameAnswer& answer,
 
 }  // namespace
 
-Operation ConvertFlow() {
-  return OneStep("flow", "Flow", ReaderOf(ReadPair<v1::FlowRequest>),
-                 WriteResult<v1::FlowResponse>);
-}
-
-Operation ConvertBlockFlow() {
-  return OneStep("block_flow", "BlockFlow", ReaderOf(ReadPair<v1::BlockFlowRequest>),
-                 WriteResult<v1::BlockFlowResponse>);
-}
-
-StreamOperation ConvertFlowStream() {
-  return {"flow_stream", ServiceMethod("FlowStream"), OpenFlowStream, ReadFlowFrame,
-          RespondToFlowFrame};
+void RegisterFlow(Registry& registry) {
+  AddOneStep(registry, "flow", "Flow", ReaderOf(ReadPair<v1::FlowRequest>),
+             WriteResult<v1::FlowResponse>);
+  AddOneStep(registry, "block_flow", "BlockFlow", ReaderOf(ReadPair<v1::BlockFlowRequest>),
+             WriteResult<v1::BlockFlowResponse>);
+  registry.streams.push_back({"flow_stream", ServiceMethod("FlowStream"), OpenFlowStream,
+                              ReadFlowFrame, RespondToFlowFrame});
+  registry.AddChecks(engine::farneback::KnownAnswers());
+  registry.AddChecks(engine::block::KnownAnswers());
 }
 
 }  // namespace ocula::server

@@ -5,7 +5,8 @@
 #include "common/wire/enum.h"
 #include "common/wire/geometry.h"
 #include "engine/core/checks.h"
-#include "engine/ops/steps.h"
+#include "engine/ops/grey/grey.h"
+#include "engine/ops/image/steps.h"
 #include "ocula/v1/image_steps.pb.h"
 #include "server/convert/conversions.h"
 
@@ -21,11 +22,11 @@ using wire::ReadEnum;
 
 absl::StatusOr<engine::Step> ReadGrey(const v1::GreyStep& message, const Sources& sources) {
   const wire::Reading reading = sources.Reading("");
-  engine::GreyOptions options;
+  engine::image::GreyOptions options;
   OCULA_RETURN_IF_ERROR(
       ReadEnum(message.channel_order(), reading.Name("channel_order"), options.channel_order));
   OCULA_ASSIGN_OR_RETURN(engine::Operand image, sources.Operand(message.image(), "image"));
-  OCULA_ASSIGN_OR_RETURN(engine::Step step, engine::GreyStep(std::move(image), options));
+  OCULA_ASSIGN_OR_RETURN(engine::Step step, engine::image::GreyStep(std::move(image), options));
   step.check = [](const PlanBuilder& plan, Operands values) {
     OCULA_RETURN_IF_ERROR(
         CheckImage(plan, "image", values[0].spec,
@@ -37,12 +38,12 @@ absl::StatusOr<engine::Step> ReadGrey(const v1::GreyStep& message, const Sources
 
 absl::StatusOr<engine::Step> ReadConvert(const v1::ConvertStep& message, const Sources& sources) {
   const wire::Reading reading = sources.Reading("");
-  engine::ConvertOptions options;
+  engine::image::ConvertOptions options;
   OCULA_RETURN_IF_ERROR(ReadEnum(message.type(), reading.Name("type"), options.type));
   if (message.has_scale()) options.scale = message.scale();
   options.offset = message.offset();
   OCULA_ASSIGN_OR_RETURN(engine::Operand image, sources.Operand(message.image(), "image"));
-  OCULA_ASSIGN_OR_RETURN(engine::Step step, engine::ConvertStep(std::move(image), options));
+  OCULA_ASSIGN_OR_RETURN(engine::Step step, engine::image::ConvertStep(std::move(image), options));
   step.check = [options](const PlanBuilder& plan, Operands values) {
     OCULA_RETURN_IF_ERROR(CheckImage(
         plan, "image", values[0].spec,
@@ -68,11 +69,11 @@ absl::StatusOr<engine::Step> ReadConvert(const v1::ConvertStep& message, const S
 
 absl::StatusOr<engine::Step> ReadCrop(const v1::CropStep& message, const Sources& sources) {
   const wire::Reading reading = sources.Reading("");
-  engine::CropOptions options;
+  engine::image::CropOptions options;
   if (!message.has_region()) return Invalid(reading.Name("region"), " is required");
   if (message.has_region()) options.region = FromWire(message.region());
   OCULA_ASSIGN_OR_RETURN(engine::Operand image, sources.Operand(message.image(), "image"));
-  OCULA_ASSIGN_OR_RETURN(engine::Step step, engine::CropStep(std::move(image), options));
+  OCULA_ASSIGN_OR_RETURN(engine::Step step, engine::image::CropStep(std::move(image), options));
   step.check = [](const PlanBuilder& plan, Operands values) {
     OCULA_RETURN_IF_ERROR(
         CheckImage(plan, "image", values[0].spec, {values[0].spec.type}, {1, 2, 3, 4}));
@@ -83,7 +84,7 @@ absl::StatusOr<engine::Step> ReadCrop(const v1::CropStep& message, const Sources
 
 absl::StatusOr<engine::Step> ReadResize(const v1::ResizeStep& message, const Sources& sources) {
   const wire::Reading reading = sources.Reading("");
-  engine::ResizeOptions options;
+  engine::image::ResizeOptions options;
   if (!message.has_size() && !message.has_scale())
     return Invalid(reading.Name("size or scale"), " is required");
   if (message.has_size()) options.target.emplace<Size>() = FromWire(message.size());
@@ -91,7 +92,7 @@ absl::StatusOr<engine::Step> ReadResize(const v1::ResizeStep& message, const Sou
   OCULA_RETURN_IF_ERROR(
       ReadEnum(message.interpolation(), reading.Name("interpolation"), options.interpolation));
   OCULA_ASSIGN_OR_RETURN(engine::Operand image, sources.Operand(message.image(), "image"));
-  OCULA_ASSIGN_OR_RETURN(engine::Step step, engine::ResizeStep(std::move(image), options));
+  OCULA_ASSIGN_OR_RETURN(engine::Step step, engine::image::ResizeStep(std::move(image), options));
   step.check = [options](const PlanBuilder& plan, Operands values) {
     OCULA_RETURN_IF_ERROR(CheckImage(
         plan, "image", values[0].spec,
@@ -113,7 +114,7 @@ absl::StatusOr<engine::Step> ReadDifference(const v1::ArithmeticStep& message,
   OCULA_ASSIGN_OR_RETURN(engine::Operand first, sources.Operand(message.first(), "first"));
   OCULA_ASSIGN_OR_RETURN(engine::Operand second, sources.Operand(message.second(), "second"));
   OCULA_ASSIGN_OR_RETURN(engine::Step step,
-                         engine::DifferenceStep(std::move(first), std::move(second)));
+                         engine::image::DifferenceStep(std::move(first), std::move(second)));
   step.check = [](const PlanBuilder& plan, Operands values) {
     OCULA_RETURN_IF_ERROR(CheckImage(
         plan, "first", values[0].spec,
@@ -132,8 +133,8 @@ absl::StatusOr<engine::Step> ReadAbsoluteDifference(const v1::ArithmeticStep& me
                                                     const Sources& sources) {
   OCULA_ASSIGN_OR_RETURN(engine::Operand first, sources.Operand(message.first(), "first"));
   OCULA_ASSIGN_OR_RETURN(engine::Operand second, sources.Operand(message.second(), "second"));
-  OCULA_ASSIGN_OR_RETURN(engine::Step step,
-                         engine::AbsoluteDifferenceStep(std::move(first), std::move(second)));
+  OCULA_ASSIGN_OR_RETURN(engine::Step step, engine::image::AbsoluteDifferenceStep(
+                                                std::move(first), std::move(second)));
   step.check = [](const PlanBuilder& plan, Operands values) {
     OCULA_RETURN_IF_ERROR(CheckImage(
         plan, "first", values[0].spec,
@@ -153,7 +154,7 @@ absl::StatusOr<engine::Step> ReadMinimum(const v1::ArithmeticStep& message,
   OCULA_ASSIGN_OR_RETURN(engine::Operand first, sources.Operand(message.first(), "first"));
   OCULA_ASSIGN_OR_RETURN(engine::Operand second, sources.Operand(message.second(), "second"));
   OCULA_ASSIGN_OR_RETURN(engine::Step step,
-                         engine::MinimumStep(std::move(first), std::move(second)));
+                         engine::image::MinimumStep(std::move(first), std::move(second)));
   step.check = [](const PlanBuilder& plan, Operands values) {
     OCULA_RETURN_IF_ERROR(CheckImage(
         plan, "first", values[0].spec,
@@ -173,7 +174,7 @@ absl::StatusOr<engine::Step> ReadMaximum(const v1::ArithmeticStep& message,
   OCULA_ASSIGN_OR_RETURN(engine::Operand first, sources.Operand(message.first(), "first"));
   OCULA_ASSIGN_OR_RETURN(engine::Operand second, sources.Operand(message.second(), "second"));
   OCULA_ASSIGN_OR_RETURN(engine::Step step,
-                         engine::MaximumStep(std::move(first), std::move(second)));
+                         engine::image::MaximumStep(std::move(first), std::move(second)));
   step.check = [](const PlanBuilder& plan, Operands values) {
     OCULA_RETURN_IF_ERROR(CheckImage(
         plan, "first", values[0].spec,
@@ -191,7 +192,7 @@ absl::StatusOr<engine::Step> ReadMaximum(const v1::ArithmeticStep& message,
 absl::StatusOr<engine::Step> ReadMagnitude(const v1::MagnitudeStep& message,
                                            const Sources& sources) {
   OCULA_ASSIGN_OR_RETURN(engine::Operand flow, sources.Operand(message.flow(), "flow"));
-  OCULA_ASSIGN_OR_RETURN(engine::Step step, engine::MagnitudeStep(std::move(flow)));
+  OCULA_ASSIGN_OR_RETURN(engine::Step step, engine::image::MagnitudeStep(std::move(flow)));
   step.check = [](const PlanBuilder& plan, Operands values) {
     OCULA_RETURN_IF_ERROR(
         CheckImage(plan, "flow", values[0].spec,
@@ -204,14 +205,15 @@ absl::StatusOr<engine::Step> ReadMagnitude(const v1::MagnitudeStep& message,
 absl::StatusOr<engine::Step> ReadThreshold(const v1::ThresholdStep& message,
                                            const Sources& sources) {
   const wire::Reading reading = sources.Reading("");
-  engine::ThresholdOptions options;
+  engine::image::ThresholdOptions options;
   if (!message.has_level() && !message.has_otsu())
     return Invalid(reading.Name("level or otsu"), " is required");
   if (message.has_level()) options.method.emplace<double>() = message.level();
   if (message.has_otsu()) options.method.emplace<bool>() = message.otsu();
   options.invert = message.invert();
   OCULA_ASSIGN_OR_RETURN(engine::Operand image, sources.Operand(message.image(), "image"));
-  OCULA_ASSIGN_OR_RETURN(engine::Step step, engine::ThresholdStep(std::move(image), options));
+  OCULA_ASSIGN_OR_RETURN(engine::Step step,
+                         engine::image::ThresholdStep(std::move(image), options));
   step.check = [options](const PlanBuilder& plan, Operands values) {
     OCULA_RETURN_IF_ERROR(CheckImage(
         plan, "image", values[0].spec,
@@ -228,7 +230,7 @@ absl::StatusOr<engine::Step> ReadThreshold(const v1::ThresholdStep& message,
 absl::StatusOr<engine::Step> ReadLocalThreshold(const v1::LocalThresholdStep& message,
                                                 const Sources& sources) {
   const wire::Reading reading = sources.Reading("");
-  engine::LocalThresholdOptions options;
+  engine::image::LocalThresholdOptions options;
   OCULA_RETURN_IF_ERROR(ReadEnum(message.method(), reading.Name("method"), options.method));
   if (message.has_window()) options.window = message.window();
   if (message.has_offset()) options.offset = message.offset();
@@ -236,7 +238,8 @@ absl::StatusOr<engine::Step> ReadLocalThreshold(const v1::LocalThresholdStep& me
   if (message.has_range()) options.range = message.range();
   options.invert = message.invert();
   OCULA_ASSIGN_OR_RETURN(engine::Operand image, sources.Operand(message.image(), "image"));
-  OCULA_ASSIGN_OR_RETURN(engine::Step step, engine::LocalThresholdStep(std::move(image), options));
+  OCULA_ASSIGN_OR_RETURN(engine::Step step,
+                         engine::image::LocalThresholdStep(std::move(image), options));
   step.check = [options](const PlanBuilder& plan, Operands values) {
     OCULA_RETURN_IF_ERROR(CheckImage(
         plan, "image", values[0].spec,
@@ -262,14 +265,14 @@ absl::StatusOr<engine::Step> ReadLocalThreshold(const v1::LocalThresholdStep& me
 
 absl::StatusOr<engine::Step> ReadAddWeighted(const v1::AddWeightedStep& message,
                                              const Sources& sources) {
-  engine::AddWeightedOptions options;
+  engine::image::AddWeightedOptions options;
   if (message.has_alpha()) options.alpha = message.alpha();
   if (message.has_beta()) options.beta = message.beta();
   options.gamma = message.gamma();
   OCULA_ASSIGN_OR_RETURN(engine::Operand first, sources.Operand(message.first(), "first"));
   OCULA_ASSIGN_OR_RETURN(engine::Operand second, sources.Operand(message.second(), "second"));
-  OCULA_ASSIGN_OR_RETURN(engine::Step step,
-                         engine::AddWeightedStep(std::move(first), std::move(second), options));
+  OCULA_ASSIGN_OR_RETURN(engine::Step step, engine::image::AddWeightedStep(
+                                                std::move(first), std::move(second), options));
   step.check = [options](const PlanBuilder& plan, Operands values) {
     OCULA_RETURN_IF_ERROR(CheckImage(
         plan, "first", values[0].spec,
@@ -291,11 +294,11 @@ absl::StatusOr<engine::Step> ReadAddWeighted(const v1::AddWeightedStep& message,
 }
 
 absl::StatusOr<engine::Step> ReadInRange(const v1::InRangeStep& message, const Sources& sources) {
-  engine::InRangeOptions options;
+  engine::image::InRangeOptions options;
   options.lower.assign(message.lower().begin(), message.lower().end());
   options.upper.assign(message.upper().begin(), message.upper().end());
   OCULA_ASSIGN_OR_RETURN(engine::Operand image, sources.Operand(message.image(), "image"));
-  OCULA_ASSIGN_OR_RETURN(engine::Step step, engine::InRangeStep(std::move(image), options));
+  OCULA_ASSIGN_OR_RETURN(engine::Step step, engine::image::InRangeStep(std::move(image), options));
   step.check = [options](const PlanBuilder& plan, Operands values) {
     OCULA_RETURN_IF_ERROR(CheckImage(
         plan, "image", values[0].spec,
@@ -313,24 +316,24 @@ absl::StatusOr<engine::Step> ReadInRange(const v1::InRangeStep& message, const S
 
 }  // namespace
 
-std::vector<StepKind> ImageStepKinds() {
-  return {
-      // generated: step_kinds
-      {"grey", ReaderOf(ReadGrey)},
-      {"convert", ReaderOf(ReadConvert)},
-      {"crop", ReaderOf(ReadCrop)},
-      {"resize", ReaderOf(ReadResize)},
-      {"difference", ReaderOf(ReadDifference)},
-      {"absolute_difference", ReaderOf(ReadAbsoluteDifference)},
-      {"minimum", ReaderOf(ReadMinimum)},
-      {"maximum", ReaderOf(ReadMaximum)},
-      {"magnitude", ReaderOf(ReadMagnitude)},
-      {"threshold", ReaderOf(ReadThreshold)},
-      {"local_threshold", ReaderOf(ReadLocalThreshold)},
-      {"add_weighted", ReaderOf(ReadAddWeighted)},
-      {"in_range", ReaderOf(ReadInRange)},
-      // end generated
-  };
+void RegisterImageSteps(Registry& registry) {
+  // generated: step_kinds
+  registry.steps["grey"] = ReaderOf(ReadGrey);
+  registry.steps["convert"] = ReaderOf(ReadConvert);
+  registry.steps["crop"] = ReaderOf(ReadCrop);
+  registry.steps["resize"] = ReaderOf(ReadResize);
+  registry.steps["difference"] = ReaderOf(ReadDifference);
+  registry.steps["absolute_difference"] = ReaderOf(ReadAbsoluteDifference);
+  registry.steps["minimum"] = ReaderOf(ReadMinimum);
+  registry.steps["maximum"] = ReaderOf(ReadMaximum);
+  registry.steps["magnitude"] = ReaderOf(ReadMagnitude);
+  registry.steps["threshold"] = ReaderOf(ReadThreshold);
+  registry.steps["local_threshold"] = ReaderOf(ReadLocalThreshold);
+  registry.steps["add_weighted"] = ReaderOf(ReadAddWeighted);
+  registry.steps["in_range"] = ReaderOf(ReadInRange);
+  // end generated
+  registry.AddChecks(engine::image::KnownAnswers());
+  registry.AddChecks(engine::grey::KnownAnswers());
 }
 
 }  // namespace ocula::server

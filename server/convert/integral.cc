@@ -14,7 +14,7 @@ absl::StatusOr<engine::Step> ReadIntegralStep(const v1::IntegralRequest& request
     OCULA_ASSIGN_OR_RETURN(rectangles,
                            sources.Operand(request.options().rectangles(), "options.rectangles"));
   }
-  return engine::IntegralStep(std::move(image), std::move(rectangles), options);
+  return engine::integral::IntegralStep(std::move(image), std::move(rectangles), options);
 }
 
 void WriteResults(const std::vector<NamedTensor>& results,
@@ -26,8 +26,9 @@ void WriteResults(const std::vector<NamedTensor>& results,
 
 }  // namespace
 
-Operation ConvertIntegral() {
-  return OneStep("integral", "Integral", ReaderOf(ReadIntegralStep), WriteResults);
+void RegisterIntegral(Registry& registry) {
+  AddOneStep(registry, "integral", "Integral", ReaderOf(ReadIntegralStep), WriteResults);
+  registry.AddChecks(engine::integral::KnownAnswers());
 }
 
 }  // namespace ocula::server

@@ -2,6 +2,7 @@
 
 #include "common/wire/report.h"
 #include "engine/core/checks.h"
+#include "engine/ops/match/step.h"
 #include "engine/pipeline/run.h"
 #include "ocula/v1/match.pb.h"
 #include "server/convert/collection.h"
@@ -67,6 +68,7 @@ absl::StatusOr<PartialCall> ReadCall(const v1::MatchRequest& request, const Sour
                              sources.Constant(rows, field, may_change));
     } else {
       OCULA_ASSIGN_OR_RETURN(call.operands.emplace_back(), sources.Operand(rows, field));
+      call.operands.back().may_be_counted = true;
       call.pending.push_back(place);
     }
   }
@@ -126,10 +128,22 @@ std::vector<const char*> ResultNames(const MatchCall& match) {
   return {"query", "image", "row", "distance"};
 }
 
-// A search is many jobs that the host steers, so its descriptors come back to the host first.
+bool IsPlainPair(const MatchCall& match) {
+  const MatchFilter& filter = match.filter;
+  return match.train.size() == 1 && !match.top_images && !match.distance_matrix &&
+         filter.include.empty() && filter.exclude.empty() && filter.masks.empty();
+}
+
+// Any search but a plain pair's is many jobs that the host steers, so its descriptors come back to
+// the host first.
 absl::StatusOr<engine::Step> ReadMatchStep(const v1::MatchRequest& request,
                                            const Sources& sources) {
   OCULA_ASSIGN_OR_RETURN(const PartialCall call, ReadCall(request, sources));
+  if (IsPlainPair(call.match) && engine::match::FinishesOnDevice(call.match.options)) {
+    OCULA_ASSIGN_OR_RETURN(engine::Operand query, sources.Operand(request.query(), "query"));
+    OCULA_ASSIGN_OR_RETURN(engine::Operand train, sources.Operand(request.train(0), "train[0]"));
+    return engine::match::MatchStep(std::move(query), std::move(train), call.match.options);
+  }
   engine::Step step{call.operands};
   for (const char* name : ResultNames(call.match))
     step.results.push_back({name, engine::Step::Result::Kind::kHost});
@@ -152,7 +166,11 @@ absl::StatusOr<engine::Step> ReadMatchStep(const v1::MatchRequest& request,
 
 }  // namespace
 
-StepKind MatchStepKind() { return {"match", ReaderOf(ReadMatchStep)}; }
+// Its calls are searches, which have routes of their own in server/collections.
+void RegisterMatch(Registry& registry) {
+  registry.steps["match"] = ReaderOf(ReadMatchStep);
+  registry.AddChecks(engine::match::KnownAnswers());
+}
 
 absl::StatusOr<MatchCall> ReadMatchCall(const wire::ZeroCopyMessage& request) {
   const Services none;

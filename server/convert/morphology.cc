@@ -9,13 +9,16 @@ absl::StatusOr<engine::Step> ReadMorphologyStep(const v1::MorphologyRequest& req
                                                 const Sources& sources) {
   OCULA_ASSIGN_OR_RETURN(engine::Operand image, sources.Operand(request.image(), "image"));
   OCULA_ASSIGN_OR_RETURN(auto options, sources.Read<MorphologyOptions>(request.options()));
-  return engine::ImageStep(std::move(image), engine::PlanMorphology, std::move(options));
+  return engine::ImageStep(std::move(image), engine::morphology::PlanMorphology,
+                           std::move(options));
 }
 
 }  // namespace
 
-Operation ConvertMorphology() {
-  return OneStep<v1::MorphologyResponse>("morphology", "Morphology", ReaderOf(ReadMorphologyStep));
+void RegisterMorphology(Registry& registry) {
+  AddOneStep<v1::MorphologyResponse>(registry, "morphology", "Morphology",
+                                     ReaderOf(ReadMorphologyStep));
+  registry.AddChecks(engine::morphology::KnownAnswers());
 }
 
 }  // namespace ocula::server

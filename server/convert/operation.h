@@ -28,21 +28,12 @@ struct Conversion {
 using StepReader =
     std::function<absl::StatusOr<engine::Step>(const wire::Message&, const Sources&)>;
 
-struct StepKind {
-  std::string name;  // Its field in ocula.v1.Step.
-  StepReader read;
-};
-
 // A unary method that runs on a device.
 struct Operation {
-  // Its label in metrics, and its field in ocula.v1.Step if it has a `read_step`.
-  std::string name;
+  std::string name;  // Its label in metrics.
   const google::protobuf::MethodDescriptor* method = nullptr;
   std::function<absl::StatusOr<Conversion>(const wire::ZeroCopyMessage&, const Services&)> convert;
-  StepReader read_step;
 };
-
-const std::vector<Operation>& Operations();
 
 // A method of ocula.v1.OculaService, or null.
 const google::protobuf::MethodDescriptor* ServiceMethod(const std::string& name);

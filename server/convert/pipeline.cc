@@ -1,3 +1,4 @@
+#include "engine/ops/table/table.h"
 #include "ocula/v1/pipeline.pb.h"
 #include "server/convert/conversions.h"
 #include "server/convert/stream.h"
@@ -8,17 +9,6 @@ namespace {
 using NamedTensors = google::protobuf::RepeatedPtrField<v1::NamedTensor>;
 
 constexpr int kMaxValueNameBytes = 256;
-
-const std::map<std::string, StepReader>& StepReaders() {
-  static const auto readers = [] {
-    std::map<std::string, StepReader> all;
-    for (const Operation& operation : Operations()) all[operation.name] = operation.read_step;
-    for (const auto& [name, read] : ImageStepKinds()) all[name] = read;
-    all[MatchStepKind().name] = MatchStepKind().read;
-    return all;
-  }();
-  return readers;
-}
 
 absl::Status CheckName(const std::string& field, const std::string& name) {
   if (!name.empty() && name.size() <= kMaxValueNameBytes) return absl::OkStatus();
@@ -64,8 +54,9 @@ absl::StatusOr<engine::Step> ReadOperation(const v1::Step& step, const Sources& 
   if (output != nullptr && message.GetReflection()->HasField(message, output)) {
     return Invalid("output is set; only the pipeline's own request may set it");
   }
-  const auto reader = StepReaders().find(field->name());
-  if (reader == StepReaders().end()) return absl::UnimplementedError(field->name() + " is no step");
+  const auto reader = Registered().steps.find(field->name());
+  if (reader == Registered().steps.end())
+    return absl::UnimplementedError(field->name() + " is no step");
   return reader->second(message, sources);
 }
 
@@ -150,11 +141,11 @@ wire::ZeroCopyMessage RespondToPipelineFrame(const FrameAnswer& answer,
 
 }  // namespace
 
-Operation ConvertPipeline() { return {"pipeline", ServiceMethod("RunPipeline"), Convert}; }
-
-StreamOperation ConvertPipelineStream() {
-  return {"pipeline_stream", ServiceMethod("PipelineStream"), OpenPipelineStream, ReadPipelineFrame,
-          RespondToPipelineFrame};
+void RegisterPipeline(Registry& registry) {
+  registry.calls.push_back({"pipeline", ServiceMethod("RunPipeline"), Convert});
+  registry.streams.push_back({"pipeline_stream", ServiceMethod("PipelineStream"),
+                              OpenPipelineStream, ReadPipelineFrame, RespondToPipelineFrame});
+  registry.AddChecks(engine::table::KnownAnswers());
 }
 
 }  // namespace ocula::server

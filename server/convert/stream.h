@@ -43,9 +43,6 @@ struct StreamOperation {
                                    const std::vector<NamedTensor>& outputs) = nullptr;
 };
 
-StreamOperation ConvertFlowStream();
-StreamOperation ConvertPipelineStream();
-
 // The streams' messages share these fields.
 template <typename Options>
 absl::StatusOr<std::optional<absl::Duration>> ReadMaxWait(const Options& options) {

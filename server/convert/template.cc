@@ -11,14 +11,16 @@ absl::StatusOr<engine::Step> ReadTemplateStep(const v1::MatchTemplateRequest& re
   OCULA_ASSIGN_OR_RETURN(engine::Operand pattern, sources.Operand(request.template_(), "template"));
   OCULA_ASSIGN_OR_RETURN(engine::Operand mask, sources.OperandIfSet(request.mask(), "mask"));
   OCULA_ASSIGN_OR_RETURN(const auto options, sources.Read<TemplateOptions>(request.options()));
-  return engine::TemplateStep(std::move(image), std::move(pattern), std::move(mask), options);
+  return engine::templates::TemplateStep(std::move(image), std::move(pattern), std::move(mask),
+                                         options);
 }
 
 }  // namespace
 
-Operation ConvertTemplate() {
-  return OneStep<v1::MatchTemplateResponse>("match_template", "MatchTemplate",
-                                            ReaderOf(ReadTemplateStep));
+void RegisterTemplate(Registry& registry) {
+  AddOneStep<v1::MatchTemplateResponse>(registry, "match_template", "MatchTemplate",
+                                        ReaderOf(ReadTemplateStep));
+  registry.AddChecks(engine::templates::KnownAnswers());
 }
 
 }  // namespace ocula::server

@@ -123,12 +123,14 @@ class Session : public std::enable_shared_from_this<Session> {
     const Clock::time_point deadline = job.context.deadline;
     job.context = call_->context();
     job.context.deadline = deadline;
-    job.context.reserve = [reserve = job.context.reserve, is_put_off,
-                           may_wait = writing_ || ticket > answered_](int64_t bytes) {
-      absl::StatusOr<Lease> lease = reserve(bytes);
-      *is_put_off = may_wait && absl::IsUnavailable(lease.status());
-      return lease;
-    };
+    job.context.reserve =
+        [reserve = job.context.reserve, is_put_off,
+         may_wait = std::make_shared<bool>(writing_ || ticket > answered_)](int64_t bytes) {
+          absl::StatusOr<Lease> lease = reserve(bytes);
+          // A job that runs again for more room asks again, when it is too late to put it off.
+          if (std::exchange(*may_wait, false)) *is_put_off = absl::IsUnavailable(lease.status());
+          return lease;
+        };
     // A refusal arrives inside Submit(), while the lock is held.
     job.on_done = [call = call_, delivery = unanswered_.at(ticket - answered_).delivery, finish,
                    is_put_off](absl::StatusOr<engine::JobResult> result) {

@@ -8,7 +8,7 @@
 #include "ocula/v1/match.pb.h"
 #include "server/convert/collection.h"
 #include "server/convert/match.h"
-#include "server/convert/stream.h"
+#include "server/convert/registry.h"
 #include "tests/fuzz/dry_device.h"
 #include "tests/fuzz/mutate.h"
 
@@ -170,11 +170,10 @@ const std::map<std::string, Target>& TargetsByMethod() {
                                          {"StageImages", Typed(TakeImages<v1::StageImagesRequest>)},
                                          {"ImportCollection", Typed(ImportCollection)},
                                          {"ListImages", Typed(ListImages)}};
-    for (const server::Operation& operation : server::Operations()) {
+    for (const server::Operation& operation : server::Registered().calls) {
       all[operation.method->name()] = std::bind_front(Compute, operation);
     }
-    for (const server::StreamOperation& stream :
-         {server::ConvertFlowStream(), server::ConvertPipelineStream()}) {
+    for (const server::StreamOperation& stream : server::Registered().streams) {
       all[stream.method->name()] = std::bind_front(Stream, stream);
     }
     return all;

@@ -78,7 +78,7 @@ TEST(Batching, DetectionsOfDifferentSizesAndCascades) {
     const Size window = {random.Between(4, 20), random.Between(4, 20)};
     const CascadeModel model = RandomCascade(random, {window, 4, 9, 3, true});
     return DetectPlanner(random.Image(kUint8, {random.Between(20, 120), random.Between(20, 200)}),
-                         Must(engine::CheckedCascade::From(model)), {random.Real(1.1, 2)});
+                         Must(engine::cascade::CheckedCascade::From(model)), {random.Real(1.1, 2)});
   });
 }
 

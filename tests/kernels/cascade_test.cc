@@ -10,11 +10,12 @@ namespace ocula::test {
 namespace {
 
 using enum ElementType;
-using engine::CheckedCascade;
+using engine::cascade::CheckedCascade;
 
-absl::StatusOr<engine::DetectedBoxes> Detect(const Tensor& image, const CascadeModel& model,
-                                             const DetectOptions& options,
-                                             const engine::DeviceTraits& traits) {
+absl::StatusOr<engine::cascade::DetectedBoxes> Detect(const Tensor& image,
+                                                      const CascadeModel& model,
+                                                      const DetectOptions& options,
+                                                      const engine::DeviceTraits& traits) {
   const CheckedCascade cascade = Must(CheckedCascade::From(model));
   const auto results = Rig::Shared().Run(DetectPlanner(image, cascade, options), traits);
   return ReadBoxes(results[0], results[1], cascade, options);

@@ -1,8 +1,8 @@
 #include <set>
 
 #include "common/file_io.h"
-#include "engine/ops/known_answers.h"
 #include "engine/ops/morphology/morphology.h"
+#include "server/convert/registry.h"
 #include "tests/kernels/rig.h"
 
 namespace ocula::test {
@@ -12,7 +12,7 @@ using engine::ProgramOrigin;
 
 TEST(KnownAnswers, CoverEveryFamilyOfKernels) {
   std::set<std::string> covered = {"common", "image"};  // The core check's.
-  for (const engine::KnownAnswer& check : engine::KnownAnswers())
+  for (const engine::KnownAnswer& check : server::Registered().checks)
     covered.insert(check.families.begin(), check.families.end());
   std::set<std::string> folders;
   for (const auto& entry : std::filesystem::directory_iterator(OCULA_KERNELS)) {
@@ -22,7 +22,7 @@ TEST(KnownAnswers, CoverEveryFamilyOfKernels) {
 }
 
 TEST(KnownAnswers, AcceptTheDeviceAndRejectWrongResults) {
-  for (const engine::KnownAnswer& check : engine::KnownAnswers()) {
+  for (const engine::KnownAnswer& check : server::Registered().checks) {
     std::vector<Tensor> results = Rig::Shared().Run(check.planner);
     EXPECT_TRUE(check.is_right(results)) << check.name;
     for (Tensor& result : results)
@@ -34,15 +34,15 @@ TEST(KnownAnswers, AcceptTheDeviceAndRejectWrongResults) {
 TEST(ResidentTensors, CarryAResultToLaterJobs) {
   const Tensor image = Random(1).Image(ElementType::kUint8, {40, 50});
   const auto erode_and_keep = [&](engine::PlanBuilder& plan) {
-    plan.Keep(Must(engine::PlanMorphology(plan, plan.Upload(image), {})));
+    plan.Keep(Must(engine::morphology::PlanMorphology(plan, plan.Upload(image), {})));
     return absl::OkStatus();
   };
   Rig& rig = Rig::Shared();
   const auto kept = rig.RunBatch({erode_and_keep, erode_and_keep}, rig.traits());
   EXPECT_NE(kept[0].kept[0].block->offset, kept[1].kept[0].block->offset);
   const auto dilate = [&](engine::PlanBuilder& plan) {
-    plan.Download(Must(
-        engine::PlanMorphology(plan, plan.Use(kept[1].kept[0]), {MorphologyOperation::kDilate})));
+    plan.Download(Must(engine::morphology::PlanMorphology(plan, plan.Use(kept[1].kept[0]),
+                                                          {MorphologyOperation::kDilate})));
     return absl::OkStatus();
   };
   EXPECT_TRUE(Same(rig.Run(dilate)[0],

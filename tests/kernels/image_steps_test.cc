@@ -16,9 +16,9 @@ namespace {
 
 using enum ElementType;
 using engine::DeviceTensor;
-using engine::Interpolation;
-using engine::LocalMethod;
 using engine::PlanBuilder;
+using engine::image::Interpolation;
+using engine::image::LocalMethod;
 using Values = std::vector<double>;
 using Step = std::function<absl::StatusOr<DeviceTensor>(PlanBuilder&, const DeviceTensor&)>;
 
@@ -29,28 +29,29 @@ Step With(absl::StatusOr<DeviceTensor> (*plan_step)(PlanBuilder&, const DeviceTe
   return std::bind(plan_step, std::placeholders::_1, std::placeholders::_2, options);
 }
 
-Step Combining(const Tensor& second, engine::Arithmetic operation) {
+Step Combining(const Tensor& second, engine::image::Arithmetic operation) {
   return [=](PlanBuilder& plan, const DeviceTensor& first) {
-    return PlanArithmetic(plan, first, plan.Upload(second), operation);
+    return engine::image::PlanArithmetic(plan, first, plan.Upload(second), operation);
   };
 }
 
 Step Threshold(double level, bool invert = false) {
   return [=](PlanBuilder& plan, const DeviceTensor& image) {
-    return PlanThreshold(plan, image, level, invert);
+    return engine::image::PlanThreshold(plan, image, level, invert);
   };
 }
 
-Step Otsu(DeviceTensor engine::OtsuResult::* part) {
+Step Otsu(DeviceTensor engine::image::OtsuResult::* part) {
   return [=](PlanBuilder& plan, const DeviceTensor& image) -> absl::StatusOr<DeviceTensor> {
-    OCULA_ASSIGN_OR_RETURN(const engine::OtsuResult result, PlanOtsu(plan, image, false));
+    OCULA_ASSIGN_OR_RETURN(const engine::image::OtsuResult result,
+                           engine::image::PlanOtsu(plan, image, false));
     return result.*part;
   };
 }
 
-Step LocalThreshold(const engine::LocalThresholdOptions& options) {
+Step LocalThreshold(const engine::image::LocalThresholdOptions& options) {
   return [=](PlanBuilder& plan, const DeviceTensor& image) -> absl::StatusOr<DeviceTensor> {
-    const engine::Step step = Must(engine::LocalThresholdStep({"image"}, options));
+    const engine::Step step = Must(engine::image::LocalThresholdStep({"image"}, options));
     const engine::Values operands = {engine::Value(image)};
     if (step.plan) {
       OCULA_ASSIGN_OR_RETURN(const engine::Values results, step.plan(plan, operands));
@@ -120,13 +121,13 @@ TEST_P(ImageSteps, GreyWeighsTheChannels) {
     const int channels = random_.Pick({1, 3, 4});
     const Tensor image = AnyImage(channels);
     const bool is_rgb = random_.OneIn(2);
-    const Values got =
-        Apply(
-            [&](PlanBuilder& plan, const DeviceTensor& colour) {
-              return PlanGrey(plan, colour, is_rgb ? ChannelOrder::kRgb : ChannelOrder::kBgr);
-            },
-            image)
-            .ToVector<double>();
+    const Values got = Apply(
+                           [&](PlanBuilder& plan, const DeviceTensor& colour) {
+                             return engine::grey::PlanGrey(
+                                 plan, colour, is_rgb ? ChannelOrder::kRgb : ChannelOrder::kBgr);
+                           },
+                           image)
+                           .ToVector<double>();
     const Values values = image.ToVector<double>();
     ASSERT_EQ(got.size() * channels, values.size());
     for (size_t at = 0; at < got.size(); ++at) {
@@ -146,7 +147,7 @@ TEST_P(ImageSteps, ConvertScalesRoundsAndSaturates) {
     for (const double scale : {0.5, -300.0}) {
       const Tensor image = AnyImage();
       const Values values = image.ToVector<double>();
-      EXPECT_TRUE(Same(Apply(With(engine::PlanConvert, {type, scale, 3}), image),
+      EXPECT_TRUE(Same(Apply(With(engine::image::PlanConvert, {type, scale, 3}), image),
                        Tabulate(type, image.shape(), [&](size_t i) {
                          const double exact = values[i] * scale + 3;
                          return type == kInt32 || type == kFloat64 ? exact
@@ -159,7 +160,7 @@ TEST_P(ImageSteps, ConvertScalesRoundsAndSaturates) {
 TEST(Convert, GivesNanAndInfinityAnInteger) {
   const Values odd = {kNan, kInfinity, -kInfinity, 2.5, 3.5};
   const auto converted = [&](ElementType from, ElementType to) {
-    return Apply(With(engine::PlanConvert, {to}), Line(from, odd)).ToVector<double>();
+    return Apply(With(engine::image::PlanConvert, {to}), Line(from, odd)).ToVector<double>();
   };
   EXPECT_EQ(converted(kFloat32, kInt8), Values({0, 127, -128, 2, 4}));
   EXPECT_EQ(converted(kFloat64, kUint16), Values({0, 65535, 0, 2, 4}));
@@ -170,7 +171,7 @@ TEST(Convert, KeepsSmallIntegersThroughEveryType) {
   const Tensor original = Random(1).Integers(kInt16, {3, 11}, -128, 127);
   Tensor image = original;
   for (const ElementType type : {kInt8, kFloat16, kInt32, kFloat64, kFloat16, kInt16})
-    image = Apply(With(engine::PlanConvert, {type}), image);
+    image = Apply(With(engine::image::PlanConvert, {type}), image);
   EXPECT_TRUE(Same(image, original));
 }
 
@@ -185,7 +186,7 @@ TEST_P(ImageSteps, CropCopiesTheRegion) {
     const Values values = image.ToVector<double>();
     const int64_t channels = image.shape()[2], row = region.width * channels;
     EXPECT_TRUE(
-        Same(Apply(With(engine::PlanCrop, region), image),
+        Same(Apply(With(engine::image::PlanCrop, region), image),
              Tabulate(GetParam(), {region.height, region.width, channels}, [&](size_t at) {
                return values[((corner.y + at / row) * width + corner.x) * channels + at % row];
              })));
@@ -196,7 +197,7 @@ TEST_P(ImageSteps, ArithmeticSaturates) {
   for (int i = 0; i < 12; ++i) {
     const Tensor first = AnyImage(), second = random_.Image(GetParam(), first.shape());
     const Values a = first.ToVector<double>(), b = second.ToVector<double>();
-    EXPECT_TRUE(Same(Apply(Combining(second, static_cast<engine::Arithmetic>(i % 4)), first),
+    EXPECT_TRUE(Same(Apply(Combining(second, static_cast<engine::image::Arithmetic>(i % 4)), first),
                      Tabulate(GetParam(), first.shape(), [&](size_t at) {
                        return std::array{a[at] - b[at], std::abs(a[at] - b[at]),
                                          std::min(a[at], b[at]), std::max(a[at], b[at])}[i % 4];
@@ -205,7 +206,8 @@ TEST_P(ImageSteps, ArithmeticSaturates) {
 }
 
 TEST(Arithmetic, ExtremesSkipNan) {
-  for (const auto operation : {engine::Arithmetic::kMinimum, engine::Arithmetic::kMaximum}) {
+  for (const auto operation :
+       {engine::image::Arithmetic::kMinimum, engine::image::Arithmetic::kMaximum}) {
     EXPECT_TRUE(Same(Apply(Combining(Line(kFloat32, {kNan, 2, kNan}), operation),
                            Line(kFloat32, {1, kNan, kNan})),
                      Line(kFloat32, {1, 2, kNan})));
@@ -218,7 +220,7 @@ TEST(Magnitude, IsInPixels) {
     const Tensor flow = random.Integers(type, {9, 259, 2}, -900, 900);
     const Values parts = flow.ToVector<double>();
     EXPECT_TRUE(
-        Same(Apply(engine::PlanMagnitude, flow), Tabulate(kFloat32, {9, 259}, [&](size_t i) {
+        Same(Apply(engine::image::PlanMagnitude, flow), Tabulate(kFloat32, {9, 259}, [&](size_t i) {
                return std::hypot(parts[2 * i], parts[2 * i + 1]) / (type == kInt16 ? 32 : 1);
              })));
   }
@@ -235,7 +237,7 @@ TEST_P(ImageSteps, ResizeFollowsItsDefinition) {
     };
     const Tensor image = random_.Image(
         GetParam(), {source_of(size.height), source_of(size.width), random_.Between(1, 4)});
-    const Tensor result = Apply(With(engine::PlanResize, {size, interpolation}), image);
+    const Tensor result = Apply(With(engine::image::PlanResize, {size, interpolation}), image);
     ASSERT_EQ(result.spec(), TensorSpec(GetParam(), {size.height, size.width, image.shape()[2]}));
     const std::array definitions = {reference::ResizeNearest, reference::ResizeLinear,
                                     reference::ResizeArea};
@@ -256,12 +258,12 @@ TEST_P(ImageSteps, ResizeIsSeamlessAcrossStrips) {
                                           {{70, 30, 4}, {41, 333}},  {{2, 9000, 3}, {3, 1}}};
   for (const auto& [shape, size] : cases) {
     const Tensor image = random_.Image(GetParam(), shape);
-    Apply(With(engine::PlanResize, {size, Interpolation::kLinear}), image);
-    Apply(With(engine::PlanResize, {size, Interpolation::kArea}), image);
-    Apply(With(engine::PlanResize, {0.5, Interpolation::kArea}), image);
-    EXPECT_EQ(
-        Apply(With(engine::PlanResize, {size, Interpolation::kNearest}), image).ToVector<double>(),
-        reference::ResizeNearest(image, size));
+    Apply(With(engine::image::PlanResize, {size, Interpolation::kLinear}), image);
+    Apply(With(engine::image::PlanResize, {size, Interpolation::kArea}), image);
+    Apply(With(engine::image::PlanResize, {0.5, Interpolation::kArea}), image);
+    EXPECT_EQ(Apply(With(engine::image::PlanResize, {size, Interpolation::kNearest}), image)
+                  .ToVector<double>(),
+              reference::ResizeNearest(image, size));
   }
 }
 
@@ -269,15 +271,16 @@ TEST(Resize, SkipsNanOfNoWeight) {
   const Tensor image = Tabulate(kFloat32, {3, 6}, [](size_t at) {
     return at == 7 || at == 10 ? static_cast<double>(at) : kNan;
   });
-  EXPECT_TRUE(Same(Apply(With(engine::PlanResize, {Size{2, 1}}), image), Line(kFloat32, {7, 10})));
+  EXPECT_TRUE(
+      Same(Apply(With(engine::image::PlanResize, {Size{2, 1}}), image), Line(kFloat32, {7, 10})));
 }
 
 TEST(Resize, AveragesLargeAreasOneAxisAtATime) {
   const Tensor image = Random(1).Image(kUint8, {120, 150, 3});
   for (const Size size : {Size{3, 2}, {4, 1}}) {
-    EXPECT_THAT(
-        Apply(With(engine::PlanResize, {size, Interpolation::kArea}), image).ToVector<double>(),
-        testing::Pointwise(testing::DoubleNear(0.501), reference::ResizeArea(image, size)));
+    EXPECT_THAT(Apply(With(engine::image::PlanResize, {size, Interpolation::kArea}), image)
+                    .ToVector<double>(),
+                testing::Pointwise(testing::DoubleNear(0.501), reference::ResizeArea(image, size)));
   }
 }
 
@@ -303,16 +306,16 @@ TEST_P(ImageSteps, OtsuFindsTheBestSplit) {
     double level = reference::OtsuSplit(values);
     if (IsFloat(GetParam())) level = (level + 0.5) * 255 / 256;
     const Tensor image = MakeTensor(GetParam(), shape, values);
+    EXPECT_TRUE(Same(Apply(Otsu(&engine::image::OtsuResult::level), image),
+                     MakeTensor(kFloat32, {1}, {level})));
     EXPECT_TRUE(
-        Same(Apply(Otsu(&engine::OtsuResult::level), image), MakeTensor(kFloat32, {1}, {level})));
-    EXPECT_TRUE(
-        Same(Apply(Otsu(&engine::OtsuResult::mask), image), Apply(Threshold(level), image)));
+        Same(Apply(Otsu(&engine::image::OtsuResult::mask), image), Apply(Threshold(level), image)));
   }
 }
 
 TEST(Otsu, CountsOnlyFiniteValues) {
   const auto mask_of = [](const Values& values) {
-    return Apply(Otsu(&engine::OtsuResult::mask), Line(kFloat32, values)).ToVector<double>();
+    return Apply(Otsu(&engine::image::OtsuResult::mask), Line(kFloat32, values)).ToVector<double>();
   };
   EXPECT_EQ(mask_of({0, 0, 9, kNan, kInfinity, -kInfinity}), Values({0, 0, 255, 0, 255, 0}));
   EXPECT_EQ(mask_of({-3e38, -3e38, 2e38, 3e38}), Values({0, 0, 255, 255}));
@@ -327,7 +330,7 @@ TEST_P(ImageSteps, LocalThresholdFollowsItsDefinition) {
         random_.Image(GetParam(), {random_.Pick({1, 9, 17}), random_.Pick({1, 8, 21, 70})});
     const bool is_sauvola = i % 2 == 1;
     const double offset = random_.Pick({0.0, 2.5, -3.0}), k = 0.3, range = 900;
-    engine::LocalThresholdOptions options{.window = window, .offset = offset};
+    engine::image::LocalThresholdOptions options{.window = window, .offset = offset};
     if (is_sauvola) options = {LocalMethod::kSauvola, window, {}, k, range};
     options.invert = i % 4 >= 2;
 
@@ -369,17 +372,18 @@ TEST(ImageStepErrors, NameTheFieldItsValueAndWhatIsAllowed) {
     return MakePlan(PlannerOf(step, Placeholder(type, shape)), {.has_float64 = false}, {}).status();
   };
   const std::pair<Step, std::string> cases[] = {
-      {With(engine::PlanCrop, {2, 0, 5, 1}), "region.width is 5; it must be from 1 to 4"},
-      {With(engine::PlanResize, {0.1}), "scale is 0.1, which makes the image 1x0"},
+      {With(engine::image::PlanCrop, {2, 0, 5, 1}), "region.width is 5; it must be from 1 to 4"},
+      {With(engine::image::PlanResize, {0.1}), "scale is 0.1, which makes the image 1x0"},
       {Combining(Placeholder(kUint8, {4, 5}), {}), "second is uint8 [4, 5]; it must be like first"},
       {LocalThreshold({.k = 1}), "k is 1; it must be unset unless"}};
   for (const auto& [step, text] : cases) EXPECT_TRUE(IsInvalid(error_of(step), text));
-  EXPECT_TRUE(IsInvalid(error_of(Otsu(&engine::OtsuResult::mask), kUint8, {4, 6, 3}), "must be 1"));
-  EXPECT_TRUE(Fails(error_of(With(engine::PlanResize, {Size{60'000, 60'000}})),
+  EXPECT_TRUE(
+      IsInvalid(error_of(Otsu(&engine::image::OtsuResult::mask), kUint8, {4, 6, 3}), "must be 1"));
+  EXPECT_TRUE(Fails(error_of(With(engine::image::PlanResize, {Size{60'000, 60'000}})),
                     absl::StatusCode::kResourceExhausted, "max_pixels"));
   EXPECT_TRUE(Fails(error_of(LocalThreshold({.window = 99}), kUint8, {1, 9'000'000}),
                     absl::StatusCode::kResourceExhausted, "with the window's border"));
-  for (const Step& step : {With(engine::PlanConvert, {kFloat64}), LocalThreshold({})})
+  for (const Step& step : {With(engine::image::PlanConvert, {kFloat64}), LocalThreshold({})})
     EXPECT_TRUE(Fails(error_of(step, kFloat32), absl::StatusCode::kFailedPrecondition, "float64"));
 }
 

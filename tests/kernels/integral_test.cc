@@ -244,8 +244,8 @@ TEST(IntegralKernels, EmptyRectanglesOnTheDeviceHaveNoMean) {
   for (const ElementType type : {kUint8, kFloat32}) {
     const auto results = Rig::Shared().Run([&](engine::PlanBuilder& plan) {
       const Tensor image = MakeTensor(type, {4, 5}, std::vector<double>(20, 3));
-      const engine::RectangleStatistics statistics =
-          Must(engine::PlanRectangles(plan, plan.Upload(image), plan.Upload(rects), {}));
+      const engine::integral::RectangleStatistics statistics =
+          Must(engine::integral::PlanRectangles(plan, plan.Upload(image), plan.Upload(rects), {}));
       plan.Download(statistics.sum);
       plan.Download(statistics.mean);
       plan.Download(statistics.variance);

@@ -296,15 +296,16 @@ TEST(MatchKernels, BatchingChangesNothing) {
     const Tensor query = random.Image(kFloat32, {random.Between(16, 100), length});
     const Tensor train = random.Image(kFloat32, {random.Between(100, 300), length});
     planners.emplace_back([=](engine::PlanBuilder& plan) {
-      const engine::Metric metric(kFloat32, length, kL2);
-      engine::Packer packer(plan, metric);
+      const engine::match::Metric metric(kFloat32, length, kL2);
+      engine::match::Packer packer(plan, metric);
       const auto queries = packer.Pack(plan.Upload(query)), rows = packer.Pack(plan.Upload(train));
-      PlanNearest(plan, metric, {{queries, {{rows}, {queries, rows.count}}, k, metric.MaxSum()}});
+      PlanNearest(plan, metric, {{queries, {{rows}, {queries, rows.count}}, k, metric.MaxSum()}})[0]
+          .ReadBack(plan);
       return absl::OkStatus();
     });
   }
   const auto flatten = [](const std::vector<Tensor>& lists) {
-    const engine::Neighbours found = engine::ReadNearest(lists[0], lists[1], 4);
+    const engine::match::Neighbours found = engine::match::ReadNearest(lists[0], lists[1], 4);
     std::vector<std::pair<uint64_t, int>> flat;
     for (int query = 0; query < found.queries(); ++query) {
       for (const auto& [sum, position] : found.of(query)) flat.emplace_back(sum, position);

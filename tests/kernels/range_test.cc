@@ -10,7 +10,7 @@ namespace {
 
 using enum ElementType;
 using engine::PlanBuilder;
-using engine::ScalePurpose;
+using engine::image::ScalePurpose;
 using testing::ElementsAre;
 using Values = std::vector<double>;
 
@@ -30,7 +30,7 @@ Values ResultOf(const engine::Planner& planner) {
 Values ScaleOf(ScalePurpose purpose, const Tensor& image,
                const std::optional<Scale>& earlier = {}) {
   return ResultOf([&](PlanBuilder& plan) {
-    const engine::DeviceTensor range = PlanRanges(plan, {plan.Upload(image)})[0];
+    const engine::DeviceTensor range = engine::image::PlanRanges(plan, {plan.Upload(image)})[0];
     plan.Download(PlanScale(plan, purpose, image.type(), range, range, earlier));
     return absl::OkStatus();
   });
@@ -97,7 +97,8 @@ TEST(Ranges, AnEarlierScaleStaysUntilItIsOutgrown) {
 TEST(NoData, IsOnlyWhatLiesFarFromTheRest) {
   const auto kept = [](const Values& values) {
     Values cleaned = ResultOf([&](PlanBuilder& plan) {
-      plan.Download(PlanWithoutNoData(plan, {plan.Upload(RowOf(kFloat32, values))})[0]);
+      plan.Download(
+          engine::image::PlanWithoutNoData(plan, {plan.Upload(RowOf(kFloat32, values))})[0]);
       return absl::OkStatus();
     });
     std::erase_if(cleaned, [](double value) { return std::isnan(value); });

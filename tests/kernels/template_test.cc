@@ -40,10 +40,12 @@ engine::Planner PlannerOf(const Request& request) {
   return [request](engine::PlanBuilder& plan) -> absl::Status {
     std::optional<engine::DeviceTensor> mask;
     if (request.mask) mask = plan.Upload(*request.mask);
-    OCULA_ASSIGN_OR_RETURN(const engine::TemplateMatch match,
-                           PlanTemplateMatch(plan, plan.Upload(request.image),
+    OCULA_ASSIGN_OR_RETURN(
+        const engine::templates::TemplateMatch match,
+        engine::templates::PlanTemplateMatch(plan, plan.Upload(request.image),
                                              plan.Upload(request.pattern), mask, request.options));
     plan.Download(match.scores);
+    for (const engine::DeviceTensor& tensor : match.peaks) plan.Download(tensor);
     for (const engine::DeviceTensor& tensor : match.for_host) plan.ReadBack(tensor);
     return absl::OkStatus();
   };
@@ -52,9 +54,11 @@ engine::Planner PlannerOf(const Request& request) {
 absl::StatusOr<Answer> Match(const Request& request, const DeviceTraits& traits) {
   const std::vector<Tensor> tensors = Rig::Shared().Run(PlannerOf(request), traits);
   Answer answer{tensors[0].Clone()};
-  OCULA_ASSIGN_OR_RETURN(
-      answer.peaks,
-      engine::FinishTemplateMatch(std::span(tensors).subspan(1), request.options, answer.warnings));
+  const size_t columns = request.options.peaks ? 3 : 0;
+  for (const Tensor& column : std::span(tensors).subspan(1, columns))
+    answer.peaks.push_back(column.Clone());
+  OCULA_RETURN_IF_ERROR(engine::templates::CheckFindings(std::span(tensors).subspan(1 + columns),
+                                                         request.options, answer.warnings));
   return answer;
 }
 

@@ -5,7 +5,9 @@
 #include "absl/time/clock.h"
 #include "common/file_io.h"
 #include "engine/opencl/device.h"
+#include "engine/ops/match/step.h"
 #include "engine/ops/planners.h"
+#include "engine/ops/table/table.h"
 #include "engine/search/match.h"
 #include "tests/oclgrind/cascade.h"
 #include "tests/oclgrind/image_steps.h"
@@ -114,9 +116,31 @@ class EveryKernel : public testing::Test {
         return Values(rows.begin(), rows.end());
       });
     }
+    Run("counted match", [&](engine::PlanBuilder& plan) {
+      engine::DeviceTensor rows = plan.Upload(query);
+      rows.count = plan.Constant(std::vector{5});
+      plan.Download(
+          Must(engine::match::PlanMatch(plan, rows, rows,
+                                        {.norm = Norm::kL1, .ratio = 0.8, .cross_check = true}))
+              .rows);
+      return absl::OkStatus();
+    });
     Search("distances", [&](engine::JobRunner& runner) {
       return Must(MeasureDistances(query, train, Norm::kL2, {}, runner))
           .distances.ToVector<double>();
+    });
+  }
+
+  // Few rows are filled, but there is room for more than one group's.
+  void RunTables() {
+    const Tensor keys = random_.Integers(kInt64, {2100}, 0, 99),
+                 flags = random_.Integers(kInt32, {8200}, 0, 1);
+    Run("sort", [&](engine::PlanBuilder& plan) {
+      engine::DeviceTensor counted = plan.Upload(keys), kept = plan.Upload(flags);
+      counted.count = kept.count = plan.Constant(std::vector{20});
+      plan.Download(engine::table::PlanSorts(plan, {{counted, 9}})[0].order);
+      engine::table::PlanCompactions(plan, {kept});
+      return absl::OkStatus();
     });
   }
 
@@ -133,6 +157,7 @@ TEST_F(EveryKernel, RunsCleanly) {
   Run("LBP detection", SmallDetection(CascadeModel::FeatureType::kLbp));
   ASSERT_THAT(device_->description().name, testing::HasSubstr("Oclgrind"));
   RunSearches();
+  RunTables();
   RunIntegrals();
   for (const engine::Planner& planner : TemplatePlanners()) Run("template", planner);
   RunMorphology();

@@ -10,8 +10,8 @@ std::vector<engine::Planner> TemplatePlanners() {
   using enum ElementType;
   const auto planner = [](const Tensor& image, const Tensor& pattern,
                           const std::optional<Tensor>& mask, const TemplateOptions& options) {
-    return engine::PlannerOf(
-        engine::TemplateStep({"image", image}, {"template", pattern}, {"mask", mask}, options));
+    return engine::PlannerOf(engine::templates::TemplateStep(
+        {"image", image}, {"template", pattern}, {"mask", mask}, options));
   };
   Random random(1);
   const Tensor bytes = random.Image(kUint8, {6, 13, 2});

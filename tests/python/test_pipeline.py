@@ -236,7 +236,11 @@ def test_asyncio(server, client, video):
         (lambda p, x: p.local_threshold(p.grey(x), k=1), "k is 1; it must be unset"),
         (lambda p, x: p.grey(x.previous), "a previous value, which only a stream has"),
         (lambda p, x: p.grey(x.previous.previous), "only one frame back"),
-        (lambda p, x: p.grey(p.match(x, x)["row"]), "can only be an output"),
+        (lambda p, x: p.grey(p.distance_matrix(x, x)), "can only be an output"),
+        (
+            lambda p, x: p.grey(p.match(p.grey(x), np.eye(160))["row"]),
+            'image is "match.row", a list whose length only the device knows',
+        ),
         (lambda p, x: p.morphology(x, "erode", x), "element is a pipeline's value 'x'; it must be"),
         (lambda p, x: p.flow(x, x, timeout=1), "a step takes no timeout"),
         (lambda p, x: p.grey(x, name="x"), "name is 'x', which the pipeline already has"),

@@ -84,10 +84,11 @@ inline CascadeModel RandomCascade(Random& random, const CascadeShape& shape) {
 }
 
 // Its results are ReadBoxes()'s first arguments.
-inline engine::Planner DetectPlanner(const Tensor& image, const engine::CheckedCascade& cascade,
+inline engine::Planner DetectPlanner(const Tensor& image,
+                                     const engine::cascade::CheckedCascade& cascade,
                                      const DetectOptions& options) {
-  return engine::PlannerOf(engine::DetectStep(
-      {"image", image}, std::make_shared<const engine::CheckedCascade>(cascade), options));
+  return engine::PlannerOf(engine::cascade::DetectStep(
+      {"image", image}, std::make_shared<const engine::cascade::CheckedCascade>(cascade), options));
 }
 
 }  // namespace ocula::test

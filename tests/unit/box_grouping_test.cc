@@ -5,8 +5,8 @@
 namespace ocula::test {
 namespace {
 
-using engine::BoxGroup;
-using engine::GroupBoxes;
+using engine::cascade::BoxGroup;
+using engine::cascade::GroupBoxes;
 
 TEST(BoxGrouping, EqualsComparingEveryPair) {
   Random random(1);

@@ -10,8 +10,8 @@ using server::CascadeCache;
 TEST(CascadeCache, DropsWhatWasUsedLongestAgo) {
   CascadeModel model = LenientCascade({8, 8});
   model.stages[0].trees.resize(1000, model.stages[0].trees[0]);
-  const auto cascade =
-      std::make_shared<const engine::CheckedCascade>(Must(engine::CheckedCascade::From(model)));
+  const auto cascade = std::make_shared<const engine::cascade::CheckedCascade>(
+      Must(engine::cascade::CheckedCascade::From(model)));
   CascadeCache cache(cascade->bytes() * 5 / 2);
   cache.Add("a", cascade);
   cache.Add("b", cascade);

@@ -7,7 +7,7 @@
 namespace ocula::test {
 namespace {
 
-using engine::CheckedCascade;
+using engine::cascade::CheckedCascade;
 using testing::ElementsAre;
 using testing::HasSubstr;
 
@@ -38,7 +38,8 @@ absl::StatusOr<engine::Plan> TryPlan(const Shape& shape, const DetectOptions& op
 
 std::vector<int> BoxWidths(Size least, Size most) {
   std::vector<int> widths;
-  for (const auto& layer : engine::ChooseLayers({120, 100}, {10, 8}, {1.25, 0, least, most}).layers)
+  for (const auto& layer :
+       engine::cascade::ChooseLayers({120, 100}, {10, 8}, {1.25, 0, least, most}).layers)
     widths.push_back(layer.box.width);
   return widths;
 }

@@ -149,6 +149,20 @@ class EngineTest : public testing::Test, public engine::Observer {
   std::vector<std::string> progress_;
 };
 
+TEST_F(EngineTest, AJobThatLacksRoomRunsAgainWithEnough) {
+  FakeDevice& device = Add();
+  StartReady();
+  device.rows_made = 50;
+  std::vector<int64_t> capacities;
+  const auto planner = [&](engine::PlanBuilder& plan) {
+    capacities.push_back(plan.NewRoom(10).capacity);
+    return absl::OkStatus();
+  };
+  device.may_finish.release(2);
+  EXPECT_THAT(Must(Submit({planner}).get()).room_wanted, testing::IsEmpty());
+  EXPECT_THAT(capacities, testing::ElementsAre(10, 50));
+}
+
 TEST_F(EngineTest, IsReadyOnlyWhenEveryDeviceHasPassedItsCheck) {
   Add();
   Add();

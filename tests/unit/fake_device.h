@@ -52,6 +52,7 @@ class FakeDevice : public engine::Device {
   std::atomic<bool> beyond_repair = false;
   std::atomic<bool> has_vendor_kernels = false;
   std::atomic<int> rebuilds = 0;
+  std::atomic<int64_t> rows_made = 0;  // In a plan's first room.
 
  private:
   struct FakeQueue : engine::Queue {
@@ -66,7 +67,12 @@ class FakeDevice : public engine::Device {
       }
       device.may_finish.acquire();
       if (device.lost) return Unavailable(kDeviceLost, "it fell off the bus");
-      return std::vector<engine::JobResult>(plans.size());
+      std::vector<engine::JobResult> results(plans.size());
+      for (size_t i = 0; i < plans.size(); ++i) {
+        if (!plans[i]->rooms.empty() && plans[i]->rooms[0].capacity < device.rows_made)
+          results[i].room_wanted = {device.rows_made};
+      }
+      return results;
     }
 
     FakeDevice& device;

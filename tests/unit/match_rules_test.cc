@@ -64,7 +64,7 @@ TEST(MatchRules, ARadiusKeepsExactlyTheSumsWhoseRoundedDistanceIsWithinIt) {
   Random random(1);
   for (const ElementType type : {kUint8, kUint16, kFloat32}) {
     for (const Norm norm : {Norm::kL1, Norm::kL2}) {
-      const engine::Metric metric(type, 8, norm);
+      const engine::match::Metric metric(type, 8, norm);
       for (int i = 0; i < 50; ++i) {
         const auto radius = static_cast<float>(i == 0 ? 0 : std::exp(random.Real(-5, 14)));
         EXPECT_LE(metric.DistanceOf(metric.MaxSum(radius)), radius);
@@ -89,12 +89,13 @@ TEST(MatchRules, OnlyWholeNumbersUpTo255AreBytes) {
 TEST(MatchRules, MemoryIsFarFromAllDistancesAndGrowsNoFasterThanTheRows) {
   const auto bytes_for = [](int64_t queries, int64_t rows) {
     const auto planner = [=](engine::PlanBuilder& plan) {
-      const engine::Metric metric(kUint8, 128, Norm::kL2);
-      engine::Packer packer(plan, metric);
+      const engine::match::Metric metric(kUint8, 128, Norm::kL2);
+      engine::match::Packer packer(plan, metric);
       const auto packed = [&](int64_t count) {
         return packer.Pack(plan.Upload(Placeholder(kUint8, {count, 128})));
       };
-      PlanNearest(plan, metric, {{packed(queries), {{packed(rows)}}, 2, metric.MaxSum()}});
+      PlanNearest(plan, metric, {{packed(queries), {{packed(rows)}}, 2, metric.MaxSum()}})[0]
+          .ReadBack(plan);
       return absl::OkStatus();
     };
     return Must(engine::MakePlan(

@@ -18,10 +18,11 @@ absl::StatusOr<engine::Plan> MakePlan(const MorphologyOptions& options, const Sh
 }
 
 int64_t CountProbes(const StructuringElement& element) {
-  const engine::Element resolved = Must(engine::ResolveElement(element));
+  const engine::morphology::Element resolved = Must(engine::morphology::ResolveElement(element));
   int64_t probes = 0;
-  for (const engine::Steps& part : engine::SplitIntoSteps(resolved.runs, {.step = 8, .radix = 8})) {
-    for (const engine::ProbeStep& step : part.list) probes += std::ssize(step.probes);
+  for (const engine::morphology::Steps& part :
+       engine::morphology::SplitIntoSteps(resolved.runs, {.step = 8, .radix = 8})) {
+    for (const engine::morphology::ProbeStep& step : part.list) probes += std::ssize(step.probes);
   }
   return probes;
 }

@@ -63,11 +63,11 @@ TEST(FlowPlanner, NamesTheBadFrame) {
 }
 
 TEST(FlowPlanner, LayersFollowOpenCvsRule) {
-  const auto layers = engine::PyramidLayers({1920, 1080}, {.levels = 1000});
+  const auto layers = engine::farneback::PyramidLayers({1920, 1080}, {.levels = 1000});
   ASSERT_EQ(layers.size(), 6);
   EXPECT_EQ(layers[4].size, (Size{120, 68}));  // 67.5 rounds to even.
-  EXPECT_EQ(engine::PyramidLayers({64, 64}, {.levels = 1}).size(), 2);
-  EXPECT_EQ(engine::PyramidLayers({64, 63}, {.levels = 1}).size(), 1);
+  EXPECT_EQ(engine::farneback::PyramidLayers({64, 64}, {.levels = 1}).size(), 2);
+  EXPECT_EQ(engine::farneback::PyramidLayers({64, 63}, {.levels = 1}).size(), 1);
 }
 
 TEST(FlowPlanner, EachIterationIsOneLaunchAndNoMoreMemory) {
@@ -127,9 +127,10 @@ TEST(MorphologyPlanner, NamesTheBadOption) {
 }
 
 TEST(MorphologyPlanner, ElementsBecomeRunsAroundTheAnchor) {
-  const engine::Element element =
-      Must(engine::ResolveElement({MakeTensor(kUint8, {2, 4}, {1, 9, 0, 1, 0, 1, 1, 0})}));
-  EXPECT_EQ(element.runs, (std::vector<engine::ElementRun>{{-1, -2, 0}, {-1, 1, 2}, {0, -1, 1}}));
+  const engine::morphology::Element element = Must(
+      engine::morphology::ResolveElement({MakeTensor(kUint8, {2, 4}, {1, 9, 0, 1, 0, 1, 1, 0})}));
+  EXPECT_EQ(element.runs,
+            (std::vector<engine::morphology::ElementRun>{{-1, -2, 0}, {-1, 1, 2}, {0, -1, 1}}));
   EXPECT_FALSE(element.is_rectangle);
 }
 

@@ -62,8 +62,8 @@ absl::Status Run(const ClientOptions& connection, const LoadArguments& arguments
   OCULA_ASSIGN_OR_RETURN(const std::vector<Client> clients,
                          Connect(connection, arguments.connections, plan.callers));
   OCULA_ASSIGN_OR_RETURN(const Load load, prepare(clients.front()));
-  if (load.video && plan.rate && !arguments.callers)
-    return Invalid("--stream with --rate needs --callers, the number of streams");
+  if (load.open_stream && plan.rate && !arguments.callers)
+    return Invalid("streaming with --rate needs --callers, the number of streams");
   OCULA_ASSIGN_OR_RETURN(const Answer first, load.call(clients.front()));
   for (const std::string& warning : first.report.warnings) PrintProblem("warning: " + warning);
   if (arguments.warm_up > absl::ZeroDuration()) {
@@ -106,6 +106,7 @@ void DefineLoad(const Command& command, const ClientOptions& connection) {
       return Run(connection, *arguments, prepare);
     });
   };
+  add("pipeline", "Any pipeline, and so any operation", DefinePipelineLoad);
   add("flow", "Optical flow, by Farneback's method or block matching", DefineFlowLoad);
   add("match", "Matching, against rows in the request or a collection", DefineMatchLoad);
   add("morph", "Morphology", DefineMorphLoad);

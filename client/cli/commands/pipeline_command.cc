@@ -1,10 +1,8 @@
-#include "absl/strings/str_join.h"
 #include "client/cli/commands/batch.h"
 #include "client/cli/commands/commands.h"
 #include "client/cli/commands/pipeline_outputs.h"
 #include "client/cli/commands/stream_frames.h"
-#include "client/cli/io/file_readers.h"
-#include "common/file_io.h"
+#include "client/cli/io/pipeline_file.h"
 #include "common/status.h"
 #include "ocula/files.h"
 
@@ -17,55 +15,6 @@ struct PipelineArguments {
   std::vector<std::string> outputs;
   bool allow_restart = false;
 };
-
-// A pipeline with its constants, and the files for the one input that may be left.
-struct Work {
-  Pipeline pipeline;
-  std::vector<Path> inputs;
-  std::vector<Path> files_read;
-};
-
-absl::StatusOr<Tensor> ReadConstant(const Path& path) {
-  const bool is_text =
-      HasExtension(path, ".csv") || HasExtension(path, ".tsv") || HasExtension(path, ".txt");
-  if (!is_text) return ReadTensorFile(path);
-  // Whichever step takes the table refuses the wrong kind.
-  absl::StatusOr<Tensor> rectangles = ReadRectangles(path);
-  if (rectangles.ok()) return rectangles;
-  absl::StatusOr<Tensor> points = ReadPoints(path);
-  return points.ok() ? points : rectangles;
-}
-
-absl::StatusOr<Work> ReadWork(const PipelineArguments& arguments) {
-  std::vector<Path> files_read = {arguments.pipeline};
-  const auto read = [&](const Path& path) { return ReadConstant(files_read.emplace_back(path)); };
-  const auto read_beside = [&](const std::string& path) {
-    return read(arguments.pipeline.parent_path() / path);
-  };
-  OCULA_ASSIGN_OR_RETURN(const std::string json, ReadFile(arguments.pipeline));
-  OCULA_ASSIGN_OR_RETURN(Pipeline pipeline, Prefixed(arguments.pipeline.string() + ": ",
-                                                     Pipeline::FromJson(json, read_beside)));
-
-  const std::vector<std::string> names = pipeline.inputs();
-  std::vector<Path> inputs;
-  for (const Path& argument : arguments.batch.inputs) {
-    if (const auto named = SplitNamed(argument, names)) {
-      OCULA_ASSIGN_OR_RETURN(Tensor constant, read(named->second));
-      pipeline.AddConstant(named->first, std::move(constant));
-    } else {
-      inputs.push_back(argument);
-    }
-  }
-  const std::vector<std::string>& left = pipeline.inputs();
-  if (left.size() > 1) {
-    return Invalid("nothing defines ", absl::StrJoin(left, ", "),
-                   "; give all but one of them as NAME=FILE, or correct their names");
-  }
-  if (left.empty() && !inputs.empty())
-    return Invalid("the pipeline has no input left for ", inputs[0].string());
-  if (!left.empty() && inputs.empty()) return Invalid("give files or a folder for ", left[0]);
-  return Work{std::move(pipeline), std::move(inputs), std::move(files_read)};
-}
 
 absl::Status RunCalls(const Client& client, const Pipeline& pipeline, const InputFiles& inputs,
                       int jobs, PipelineOutputs& outputs) {
@@ -102,8 +51,11 @@ absl::Status RunStream(const Client& client, const Pipeline& pipeline, const Inp
 }
 
 absl::Status Run(const Client& client, const PipelineArguments& arguments) {
-  OCULA_ASSIGN_OR_RETURN(const Work work, ReadWork(arguments));
+  OCULA_ASSIGN_OR_RETURN(const PipelineFile work,
+                         ReadPipelineFile(arguments.pipeline, arguments.batch.inputs));
   const Pipeline& pipeline = work.pipeline;
+  if (!pipeline.inputs().empty() && work.inputs.empty())
+    return Invalid("give files or a folder for ", pipeline.inputs()[0]);
   // With no input, results are named after the pipeline.
   OCULA_ASSIGN_OR_RETURN(
       const InputFiles inputs,

@@ -5,6 +5,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
+#include "client/cli/io/pipeline_file.h"
 #include "common/status.h"
 
 namespace ocula::cli {
@@ -24,14 +25,6 @@ std::string FileNameOf(const std::string& name) {
 }
 
 }  // namespace
-
-std::optional<std::pair<std::string, Path>> SplitNamed(const std::string& argument,
-                                                       const std::vector<std::string>& names) {
-  for (const std::string& name : names) {
-    if (argument.starts_with(name + "=")) return std::pair(name, argument.substr(name.size() + 1));
-  }
-  return std::nullopt;
-}
 
 absl::StatusOr<PipelineOutputs> PipelineOutputs::Make(const std::vector<std::string>& destinations,
                                                       const std::vector<std::string>& names,

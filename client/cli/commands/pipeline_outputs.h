@@ -10,10 +10,6 @@
 
 namespace ocula::cli {
 
-// "NAME=PATH" as a pair, if NAME is one of `names`.
-std::optional<std::pair<std::string, Path>> SplitNamed(const std::string& argument,
-                                                       const std::vector<std::string>& names);
-
 // Writes a pipeline's outputs where --output says. `inputs` must outlive it.
 class PipelineOutputs {
  public:

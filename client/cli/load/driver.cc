@@ -82,10 +82,11 @@ struct Timing {
   absl::Duration sent;
 };
 
-absl::StatusOr<Answer> AnswerIn(const FrameReply& frame) {
+using LoadReply = FrameReplyOf<Answer>;
+
+absl::StatusOr<Answer> AnswerIn(const LoadReply& frame) {
   OCULA_RETURN_IF_ERROR(frame.error);
-  if (frame.result) return Answer{frame.result->report, {frame.result->flow}};
-  return absl::DeadlineExceededError("the frame was dropped");
+  return frame.result.value_or(Answer{});
 }
 
 class LoadRun {
@@ -98,7 +99,7 @@ class LoadRun {
     try {
       for (int i = 0; i < plan_.callers; ++i) {
         callers.emplace_back([this, i, &client = clients[i % clients.size()]] {
-          load_.video ? Stream(client, *load_.video, i) : Call(client);
+          load_.open_stream ? Stream(*load_.open_stream(client), i) : Call(client);
         });
       }
     } catch (const std::system_error& error) {
@@ -127,10 +128,9 @@ class LoadRun {
   }
 
   // The streams take turns, so each has an even share of an open loop's rate.
-  void Stream(const Client& client, const LoadVideo& video, int caller) {
-    FlowStream stream = client.OpenFlowStream(video.options);
-    stream.Send(video.frames[0], 0);
-    absl::StatusOr<std::optional<FrameReply>> reply = stream.Receive();
+  void Stream(LoadStream& stream, int caller) {
+    stream.Send(0);
+    absl::StatusOr<std::optional<LoadReply>> reply = stream.Receive();
     started_.WaitForNotification();
     if (!schedule_) return;
     std::deque<Timing> unanswered;  // Under the mutex.
@@ -141,14 +141,14 @@ class LoadRun {
         std::unique_lock lock(mutex_);
         unanswered.push_back(timing);
         lock.unlock();
-        if (!stream.Send(video.frames.at(id % 2), id)) break;
+        if (!stream.Send(id)) break;
       }
       stream.CloseSending();
     });
     while (reply.ok() && (reply = stream.Receive()).ok()) {
-      const std::optional<FrameReply>& next = *reply;
+      const std::optional<LoadReply>& next = *reply;
       if (!next) break;
-      const FrameReply& frame = *next;
+      const LoadReply& frame = *next;
       std::unique_lock lock(mutex_);
       const Timing timing = unanswered.front();
       unanswered.pop_front();
@@ -156,9 +156,10 @@ class LoadRun {
       // After a dropped frame, one follows its own twin.
       const bool is_known = frame.previous_frame_id.value_or(0) % 2 != frame.frame_id % 2;
       const absl::StatusOr<Answer> answer = AnswerIn(frame);
+      const Answer own = answer.value_or(Answer{});
       Count(timing, answer,
-            is_known || !answer.ok() ? std::vector{video.flows.at(frame.frame_id % 2)}
-                                     : answer->results);
+            is_known && load_.frame_results ? load_.frame_results->at(frame.frame_id % 2)
+                                            : own.results);
     }
     sender.join();
     for (const Timing& timing : unanswered)

@@ -4,12 +4,14 @@
 #include <array>
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <optional>
 #include <span>
 #include <vector>
 
 #include "absl/status/statusor.h"
 #include "client/cli/load/tally.h"
+#include "common/status.h"
 #include "ocula/client.h"
 
 namespace ocula::cli {
@@ -22,16 +24,51 @@ struct Answer {
 // Makes the call once. It must be thread-safe.
 using LoadCall = std::function<absl::StatusOr<Answer>(const Client&)>;
 
-// A video for each caller to stream. Its two frames take turns, and each counts as a call.
-struct LoadVideo {
-  FlowStreamOptions options;
-  std::array<Tensor, 2> frames;
-  std::array<Tensor, 2> flows;  // To each frame from the other, by single calls.
+// One caller's stream of a video whose two frames take turns. One thread sends and another
+// receives.
+class LoadStream {
+ public:
+  virtual ~LoadStream() = default;
+
+  virtual bool Send(int64_t frame_id) = 0;
+  virtual void CloseSending() = 0;
+  virtual absl::StatusOr<std::optional<FrameReplyOf<Answer>>> Receive() = 0;
+};
+
+// `tensors_of` lists a Result's tensors.
+template <typename Frame, typename Result>
+class AlternatingStream final : public LoadStream {
+ public:
+  AlternatingStream(FrameStream<Frame, Result> stream, std::array<Frame, 2> frames,
+                    std::vector<Tensor> (*tensors_of)(const Result&))
+      : stream_(std::move(stream)), frames_(std::move(frames)), tensors_of_(tensors_of) {}
+
+  bool Send(int64_t frame_id) override { return stream_.Send(frames_.at(frame_id % 2), frame_id); }
+  void CloseSending() override { stream_.CloseSending(); }
+  absl::StatusOr<std::optional<FrameReplyOf<Answer>>> Receive() override {
+    OCULA_ASSIGN_OR_RETURN(const auto reply, stream_.Receive());
+    if (!reply) return std::nullopt;
+    FrameReplyOf<Answer> plain;
+    plain.frame_id = reply->frame_id;
+    plain.previous_frame_id = reply->previous_frame_id;
+    plain.error =
+        reply->dropped ? absl::DeadlineExceededError("the frame was dropped") : reply->error;
+    if (reply->result) plain.result = {reply->result->report, tensors_of_(*reply->result)};
+    return plain;
+  }
+
+ private:
+  FrameStream<Frame, Result> stream_;
+  const std::array<Frame, 2> frames_;
+  std::vector<Tensor> (*const tensors_of_)(const Result&);
 };
 
 struct Load {
   LoadCall call;
-  std::optional<LoadVideo> video;  // If set, it is streamed instead.
+  // If set, each caller streams instead, and each frame counts as a call.
+  std::function<std::unique_ptr<LoadStream>(const Client&)> open_stream;
+  // What each frame gives after the other, unless that depends on the frames before.
+  std::optional<std::array<std::vector<Tensor>, 2>> frame_results;
 };
 
 struct LoadPlan {

@@ -1,6 +1,7 @@
 #include "client/cli/load/operations.h"
 
 #include "client/cli/io/file_readers.h"
+#include "client/cli/io/pipeline_file.h"
 #include "client/cli/load/inputs.h"
 #include "client/cli/options/detect.h"
 #include "client/cli/options/flow.h"
@@ -21,15 +22,19 @@ struct SyntheticImage {
   int channels = 1;
   ElementType type = kUint8;
 
-  void AddOptionsTo(const Command& command, const Option& file) {
+  void AddOptionsTo(const Command& command, const std::optional<Option>& file = {}) {
     const Command group = command.AddGroup("Synthetic images, instead of files");
     const auto read_size = [this](const std::string& text) {
       size = Notation<Size>::Parse(text).value_or(Size{});
       return size.width > 0 && size.height > 0;
     };
-    file.Excludes({group.AddSingle("--size", "WIDTHxHEIGHT", read_size, "640x480 by default"),
-                   AddCount(group, "--channels", channels, "1 by default"),
-                   group.AddType("--type", type, {kUint8, kUint16, kFloat32}, "uint8 by default")});
+    const std::vector options = {
+        group.AddSingle("--size", "WIDTHxHEIGHT", read_size, "640x480 by default"),
+        AddCount(group, "--channels", channels, "1 by default"),
+        group.AddType("--type", type, {kUint8, kUint16, kFloat32}, "uint8 by default")};
+    for (const Option& option : options) {
+      if (file) file->Excludes({option});
+    }
   }
 
   absl::StatusOr<Tensor> UnlessGiven(const Path& file, absl::StatusOr<Tensor> (*read)(const Path&),
@@ -91,7 +96,71 @@ Tensor AsTensor(std::vector<DescriptorMatch> matches) {
                        owner);
 }
 
+std::vector<Tensor> OutputsOf(const PipelineResult& result) {
+  std::vector<Tensor> tensors;
+  tensors.reserve(result.outputs.size());
+  for (const NamedTensor& output : result.outputs) tensors.push_back(output.tensor);
+  return tensors;
+}
+
+// A stream's call is its second frame, since its first may have no outputs.
+absl::StatusOr<Answer> SecondAnswer(LoadStream& stream) {
+  stream.Send(0);
+  stream.Send(1);
+  stream.CloseSending();
+  std::optional<FrameReplyOf<Answer>> reply;
+  for (int frame = 0; frame < 2; ++frame) {
+    OCULA_ASSIGN_OR_RETURN(reply, stream.Receive());
+    if (!reply) return absl::AbortedError("the stream ended");
+    OCULA_RETURN_IF_ERROR(reply->error);
+  }
+  return reply->result.value_or(Answer{});
+}
+
 }  // namespace
+
+PrepareLoad DefinePipelineLoad(const Command& command) {
+  struct Arguments {
+    Path pipeline;
+    std::vector<Path> inputs;
+    SyntheticImage synthetic;
+  };
+  const auto arguments = std::make_shared<Arguments>();
+  command.Add("pipeline", arguments->pipeline, "A JSON file of steps").Required();
+  command.Add("inputs", arguments->inputs,
+              "A file for its input, and NAME=FILE for any others. If it uses previous values, "
+              "each caller streams two files by turns, and each frame counts as a call");
+  arguments->synthetic.AddOptionsTo(command);
+
+  return [arguments](const Client&) -> absl::StatusOr<Load> {
+    OCULA_ASSIGN_OR_RETURN(PipelineFile read,
+                           ReadPipelineFile(arguments->pipeline, arguments->inputs));
+    const Pipeline& pipeline = read.pipeline;
+    const size_t most_files = pipeline.uses_previous() ? 2 : 1;
+    if (read.inputs.size() > most_files)
+      return Invalid("the pipeline's load takes ", most_files == 1 ? "one file" : "two files",
+                     ", not ", read.inputs.size());
+    std::array<std::vector<NamedInput>, 2> frames;
+    for (size_t i = 0; i < most_files && !pipeline.inputs().empty(); ++i) {
+      const Path file = read.inputs.empty() ? Path() : read.inputs[i % read.inputs.size()];
+      OCULA_ASSIGN_OR_RETURN(
+          const Tensor frame,
+          arguments->synthetic.UnlessGiven(file, ReadTensorFile, i == 0 ? Point{2, 1} : Point{}));
+      frames.at(i) = {{pipeline.inputs()[0], frame}};
+    }
+    if (!pipeline.uses_previous()) {
+      return Load{[pipeline, frames](const Client& client) -> absl::StatusOr<Answer> {
+        OCULA_ASSIGN_OR_RETURN(const PipelineResult result, client.Run(pipeline, frames[0]));
+        return Answer{result.report, OutputsOf(result)};
+      }};
+    }
+    const auto open = [pipeline, frames](const Client& client) {
+      return std::make_unique<AlternatingStream<std::vector<NamedInput>, PipelineResult>>(
+          client.OpenStream(pipeline), frames, OutputsOf);
+    };
+    return Load{[open](const Client& client) { return SecondAnswer(*open(client)); }, open};
+  };
+}
 
 PrepareLoad DefineFlowLoad(const Command& command) {
   struct Arguments {
@@ -137,7 +206,12 @@ PrepareLoad DefineFlowLoad(const Command& command) {
     FlowStreamOptions options{
         .method = flow.farneback, .result = wanted, .max_wait = flow.max_wait};
     if (by_blocks) options.method = flow.block;
-    load.video = {options, {first, second}, {back.flow, forth.flow}};
+    load.open_stream = [options, first, second](const Client& client) {
+      return std::make_unique<AlternatingStream<Input, FlowResult>>(
+          client.OpenFlowStream(options), std::array<Input, 2>{first, second},
+          [](const FlowResult& result) { return std::vector{result.flow}; });
+    };
+    load.frame_results = {std::vector{back.flow}, std::vector{forth.flow}};
     return load;
   };
 }

@@ -12,6 +12,9 @@ namespace ocula::cli {
 // After parsing, reads or makes the inputs.
 using PrepareLoad = std::function<absl::StatusOr<Load>(const Client&)>;
 
+PrepareLoad DefinePipelineLoad(const Command& command);
+// These time the operations' own calls, on synthetic inputs that suit them. A new operation needs
+// none, since it is a step too.
 PrepareLoad DefineFlowLoad(const Command& command);
 PrepareLoad DefineMatchLoad(const Command& command);
 PrepareLoad DefineMorphLoad(const Command& command);

@@ -7,6 +7,8 @@ import itertools
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from functools import partial
+from operator import attrgetter
 from typing import Any
 
 from google.protobuf import json_format
@@ -15,6 +17,7 @@ from ocula import _wire
 from ocula._call import Call, Results, document
 from ocula._errors import InvalidArgumentError
 from ocula._operations import cascade, flow, integral, match, morphology, template
+from ocula._operations.geometry import as_points, as_rectangles
 from ocula._operations.image_steps import ONE_IMAGE, ImageSteps
 from ocula._operations.images import write_narrowed
 from ocula._operations.options import check_alternatives, takes_float64, write_options
@@ -26,6 +29,15 @@ from ocula.v1 import pipeline_pb2, tensor_pb2
 _OF_WHOLE_CALLS = frozenset({"timeout", "encoding"})
 _TAKE_FLOAT64 = frozenset({"integral", "morphology"})
 
+_Form = Callable[..., Any]
+_FLOW_FORMS = {"result.points": as_points, "result.regions.rectangles": as_rectangles}
+# By step, the tensors that a call takes in many forms. Inputs for them may have those too.
+_FORMS: dict[str, Mapping[str, _Form]] = {
+    "flow": _FLOW_FORMS,
+    "block_flow": _FLOW_FORMS,
+    "integral": {"options.rectangles": as_rectangles},
+}
+
 
 @dataclass(frozen=True)
 class Built:
@@ -35,12 +47,20 @@ class Built:
     inputs: tuple[str, ...]
     outputs: Mapping[str, Value]
     keep_float64: frozenset[str]
+    forms: Mapping[str, _Form]
 
     def write(self, message: pipeline_pb2.NamedTensor, name: str, tensor: Input) -> None:
         """Writes an input or a constant. float64 goes as float32 if no step would take it."""
         _wire.fill(message, name=name)
-        write = _wire.write_input if name in self.keep_float64 else write_narrowed
-        write(message.tensor, tensor, name)
+        if name in self.forms:
+            _wire.write_input(message.tensor, tensor, name, partial(self.forms[name], field=name))
+        else:
+            write = _wire.write_input if name in self.keep_float64 else write_narrowed
+            write(message.tensor, tensor, name)
+
+
+def _names_in(tensor: tensor_pb2.Tensor) -> set[str]:
+    return {tensor.value, tensor.previous.name, tensor.previous.initial}
 
 
 def _step(describe: Callable[..., Any], field: str = "") -> Callable[..., Value]:
@@ -83,6 +103,7 @@ class Pipeline(ImageSteps):
         self._inputs: list[str] = []
         self._constants: dict[str, Input] = {}
         self._keep_float64: set[str] = set()
+        self._forms: dict[str, _Form] = {}
         self._outputs: dict[str, Value] = {}
         self._names: set[str] = set()
         self._previous_names: set[str] = set()
@@ -143,7 +164,11 @@ class Pipeline(ImageSteps):
         names = (name for value in self._outputs.values() for name in value.tensor_names())
         message.outputs.extend(dict.fromkeys(names))
         built = Built(
-            message, tuple(self._inputs), dict(self._outputs), frozenset(self._keep_float64)
+            message,
+            tuple(self._inputs),
+            dict(self._outputs),
+            frozenset(self._keep_float64),
+            dict(self._forms),
         )
         for name, tensor in self._constants.items():
             built.write(message.constants.add(), name, tensor)
@@ -166,6 +191,8 @@ class Pipeline(ImageSteps):
             (request := getattr(step, field)).CopyFrom(call.request)
         if field in _TAKE_FLOAT64:
             self._note_takes_float64(request.image)
+        for path, form in _FORMS.get(field, {}).items():
+            self._forms |= dict.fromkeys(_names_in(attrgetter(path)(request)), form)
         return Value(self, step.name, call.results)
 
     def _add_declared(
@@ -194,7 +221,7 @@ class Pipeline(ImageSteps):
         self._names.add(step.name)
 
     def _note_takes_float64(self, tensor: tensor_pb2.Tensor) -> None:
-        self._keep_float64 |= {tensor.value, tensor.previous.name, tensor.previous.initial}
+        self._keep_float64 |= _names_in(tensor)
 
     def _new_name(self, name: str | None, stem: str) -> str:
         if name is None:

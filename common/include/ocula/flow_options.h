@@ -86,15 +86,17 @@ struct FlowRegions {
   std::vector<Rect> rects;
   // The speed above which a vector counts as moving. Finite and at least 0, in pixels.
   double speed_threshold = 1;
-
-  bool operator==(const FlowRegions&) const = default;
+  // int32 [count, 4]: x, y, width and height, instead of rects, so that they can be a pipeline's
+  // input or result. One that holds no vector gets NaN.
+  std::optional<Tensor> rectangles;
 };
 
 struct FlowResultOptions {
   // FlowGrid: The mean of each cell of grid x grid vectors. Cells at the right and bottom average
   // what they hold. From 1 to 256.
   // FlowPoints: float32 [count, 2]: finite (x, y) positions in the frame, at most ten million, at
-  // which to sample bilinearly. Beyond the field's edge, the edge's value holds.
+  // which to sample bilinearly. Beyond the field's edge, the edge's value holds. In a pipeline they
+  // may be an input or a result, and one that is not finite then gets NaN.
   // FlowRegions: Statistics instead of vectors.
   std::variant<FlowGrid, FlowPoints, FlowRegions> layout;
   // The vectors' type, where int16 counts 1/32 pixel. That is rounded to even and saturated, with

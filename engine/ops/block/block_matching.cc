@@ -6,7 +6,7 @@
 #include "engine/core/arithmetic.h"
 #include "engine/core/checks.h"
 
-namespace ocula::engine {
+namespace ocula::engine::block {
 namespace {
 
 #include "kernels/block/tasks.inc"
@@ -33,7 +33,7 @@ KernelSpec KernelFor(const DeviceTraits& device, const BlockFlowOptions& options
           "block_match_tiles"};
 }
 
-class BlockMatching final : public FlowMethod {
+class BlockMatching final : public flow::FlowMethod {
  public:
   explicit BlockMatching(const BlockFlowOptions& options) : options_(options) {}
 
@@ -58,21 +58,22 @@ class BlockMatching final : public FlowMethod {
   }
   ChannelOrder channel_order() const override { return options_.channel_order; }
 
-  FieldLayout LayoutFor(Size frame) const override {
+  flow::FieldLayout LayoutFor(Size frame) const override {
     return {frame, options_.block, options_.shift};
   }
 
-  std::vector<PreparedFrame> Prepare(PlanBuilder& /*plan*/,
-                                     const std::vector<DeviceTensor>& frames) const override {
-    std::vector<PreparedFrame> prepared;
+  std::vector<flow::PreparedFrame> Prepare(PlanBuilder& /*plan*/,
+                                           const std::vector<DeviceTensor>& frames) const override {
+    std::vector<flow::PreparedFrame> prepared;
     prepared.reserve(frames.size());
     for (const DeviceTensor& frame : frames) prepared.push_back({frame});
     return prepared;
   }
 
-  FlowField Compare(PlanBuilder& plan, Size frame, const PreparedFrame& first,
-                    const PreparedFrame& second, const std::optional<DeviceTensor>& initial,
-                    Address scale, bool /*with_confidence*/) const override {
+  flow::FlowField Compare(PlanBuilder& plan, Size frame, const flow::PreparedFrame& first,
+                          const flow::PreparedFrame& second,
+                          const std::optional<DeviceTensor>& initial, Address scale,
+                          bool /*with_confidence*/) const override {
     const auto [columns, rows] = LayoutFor(frame).size();
     const DeviceTensor flow = plan.NewTensor({ElementType::kFloat32, {rows, columns, 2}});
     const DeviceTensor costs = plan.NewTensor({ElementType::kInt32, {rows, columns}});
@@ -118,8 +119,8 @@ class BlockMatching final : public FlowMethod {
 
 }  // namespace
 
-std::shared_ptr<const FlowMethod> MakeFlowMethod(const BlockFlowOptions& options) {
+std::shared_ptr<const flow::FlowMethod> MakeFlowMethod(const BlockFlowOptions& options) {
   return std::make_shared<BlockMatching>(options);
 }
 
-}  // namespace ocula::engine
+}  // namespace ocula::engine::block

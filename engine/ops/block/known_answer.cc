@@ -1,8 +1,8 @@
-#include "engine/ops/known_answers.h"
+#include "engine/ops/block/block_matching.h"
 #include "engine/ops/known_images.h"
 #include "engine/ops/planners.h"
 
-namespace ocula::engine {
+namespace ocula::engine::block {
 namespace {
 
 using known::Grid;
@@ -32,6 +32,6 @@ KnownAnswer BlockFlowCheck() {
 
 }  // namespace
 
-std::vector<KnownAnswer> BlockChecks() { return {BlockFlowCheck()}; }
+std::vector<KnownAnswer> KnownAnswers() { return {BlockFlowCheck()}; }
 
-}  // namespace ocula::engine
+}  // namespace ocula::engine::block

@@ -5,7 +5,7 @@
 #include "engine/core/arithmetic.h"
 #include "engine/ops/cascade/checked_cascade.h"
 
-namespace ocula::engine {
+namespace ocula::engine::cascade {
 namespace {
 
 // Puts bands on shelves, each of which is as high as its first.
@@ -65,4 +65,4 @@ std::vector<Atlas> PackLayers(std::span<const CascadeLayer> layers, Size window,
   return std::move(packer).Finish();
 }
 
-}  // namespace ocula::engine
+}  // namespace ocula::engine::cascade

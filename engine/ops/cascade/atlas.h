@@ -8,7 +8,7 @@
 
 #include "engine/ops/cascade/layers.h"
 
-namespace ocula::engine {
+namespace ocula::engine::cascade {
 
 struct Atlas {
   struct Band {
@@ -28,4 +28,4 @@ struct Atlas {
 std::vector<Atlas> PackLayers(std::span<const CascadeLayer> layers, Size window,
                               int64_t most_pixels);
 
-}  // namespace ocula::engine
+}  // namespace ocula::engine::cascade

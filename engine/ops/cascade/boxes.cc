@@ -12,7 +12,7 @@
 #include "engine/ops/cascade/grouping.h"
 #include "engine/ops/cascade/layers.h"
 
-namespace ocula::engine {
+namespace ocula::engine::cascade {
 namespace {
 
 // They are grouped on the host, which this keeps to a fraction of a second.
@@ -82,4 +82,4 @@ absl::StatusOr<DetectedBoxes> ReadBoxes(const Tensor& bits, const Tensor& image_
                        *Tensor::FromVector({count}, std::move(neighbors))};
 }
 
-}  // namespace ocula::engine
+}  // namespace ocula::engine::cascade

@@ -7,7 +7,7 @@
 #include "engine/core/arithmetic.h"
 #include "engine/ops/cascade/validation.h"
 
-namespace ocula::engine {
+namespace ocula::engine::cascade {
 namespace {
 
 constexpr int kNominalPitch = 4 * kMaxWindowSide;
@@ -104,4 +104,4 @@ int64_t CheckedCascade::bytes() const {
                               stages_.capacity() * sizeof(VotingStage));
 }
 
-}  // namespace ocula::engine
+}  // namespace ocula::engine::cascade

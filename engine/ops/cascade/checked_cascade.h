@@ -7,7 +7,7 @@
 #include "engine/core/plan.h"
 #include "ocula/cascade_options.h"
 
-namespace ocula::engine {
+namespace ocula::engine::cascade {
 
 #include "kernels/cascade/tasks.inc"
 
@@ -40,4 +40,4 @@ class CheckedCascade {
   std::vector<TreeNode> nodes_;
 };
 
-}  // namespace ocula::engine
+}  // namespace ocula::engine::cascade

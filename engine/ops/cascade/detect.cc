@@ -9,7 +9,7 @@
 #include "engine/ops/grey/grey.h"
 #include "engine/ops/integral/tables.h"
 
-namespace ocula::engine {
+namespace ocula::engine::cascade {
 namespace {
 
 // Their bits take 256 MiB.
@@ -81,15 +81,16 @@ class AtlasPlanner {
         refusals_(uses_tiles() ? plan.NewTensor(hits.spec).address : hits_) {}
 
   void Plan(const Atlas& atlas) {
-    const SummedImage pixels(Shrink(atlas), {0, 0, atlas.size.width, atlas.size.height});
-    const auto table = [&](TableKind kind) {
-      return PlanTable(plan_, pixels, kind, ElementType::kInt32);
+    const integral::SummedImage pixels(Shrink(atlas), {0, 0, atlas.size.width, atlas.size.height});
+    const auto table = [&](integral::TableKind kind) {
+      return integral::PlanTable(plan_, pixels, kind, ElementType::kInt32);
     };
-    const DeviceTensor sums = table(TableKind::kSum);
+    const DeviceTensor sums = table(integral::TableKind::kSum);
     const Address squares =
-        cascade_.is_lbp() ? sums.address : table(TableKind::kSquaredSum).address;
-    const Address tilted =
-        cascade_.has_tilted_features() ? table(TableKind::kTiltedSum).address : sums.address;
+        cascade_.is_lbp() ? sums.address : table(integral::TableKind::kSquaredSum).address;
+    const Address tilted = cascade_.has_tilted_features()
+                               ? table(integral::TableKind::kTiltedSum).address
+                               : sums.address;
     // Every atlas has the same pitch.
     if (!nodes_) {
       nodes_ = plan_.Constant(cascade_.NodesFor(sums.pitch()));
@@ -186,7 +187,7 @@ absl::StatusOr<WindowHits> PlanDetect(PlanBuilder& plan, const DeviceTensor& ima
 
   const DeviceTensor hits = plan.NewTensor({ElementType::kInt32, {words}});
   AtlasPlanner planner(
-      plan, image.spec.channels() == 1 ? image : PlanGrey(plan, image, options.channel_order),
+      plan, image.spec.channels() == 1 ? image : grey::PlanGrey(plan, image, options.channel_order),
       cascade, hits);
   const int64_t most_pixels =
       std::min(kMostAtlasPixels, plan.device().max_workspace_bytes / kWorkspacePerAtlasPixel);
@@ -196,4 +197,4 @@ absl::StatusOr<WindowHits> PlanDetect(PlanBuilder& plan, const DeviceTensor& ima
                     plan.NewTensor({ElementType::kUint8, {0, image.height(), image.width()}})};
 }
 
-}  // namespace ocula::engine
+}  // namespace ocula::engine::cascade

@@ -5,7 +5,7 @@
 #include "engine/core/plan_builder.h"
 #include "engine/ops/cascade/checked_cascade.h"
 
-namespace ocula::engine {
+namespace ocula::engine::cascade {
 
 // What the device leaves for ReadBoxes().
 struct WindowHits {
@@ -29,4 +29,4 @@ absl::StatusOr<DetectedBoxes> ReadBoxes(const Tensor& bits, const Tensor& image_
                                         const CheckedCascade& cascade,
                                         const DetectOptions& options);
 
-}  // namespace ocula::engine
+}  // namespace ocula::engine::cascade

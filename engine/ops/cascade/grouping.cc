@@ -6,7 +6,7 @@
 #include <cstdint>
 #include <span>
 
-namespace ocula::engine {
+namespace ocula::engine::cascade {
 namespace {
 
 // How far apart the edges of similar boxes may be.
@@ -180,4 +180,4 @@ std::vector<BoxGroup> GroupBoxes(const std::vector<Rect>& candidates, int min_ne
   return groups;
 }
 
-}  // namespace ocula::engine
+}  // namespace ocula::engine::cascade

@@ -4,7 +4,7 @@
 
 #include "ocula/geometry.h"
 
-namespace ocula::engine {
+namespace ocula::engine::cascade {
 
 struct BoxGroup {
   Rect box;
@@ -23,4 +23,4 @@ struct BoxGroup {
 // With `min_neighbors` 0, every candidate is a group.
 std::vector<BoxGroup> GroupBoxes(const std::vector<Rect>& candidates, int min_neighbors);
 
-}  // namespace ocula::engine
+}  // namespace ocula::engine::cascade

@@ -2,10 +2,9 @@
 
 #include "engine/ops/cascade/detect.h"
 #include "engine/ops/cascade/step.h"
-#include "engine/ops/known_answers.h"
 #include "engine/pipeline/run.h"
 
-namespace ocula::engine {
+namespace ocula::engine::cascade {
 namespace {
 
 // The image is a bright square of 16, and `box` the only candidate.
@@ -49,6 +48,6 @@ KnownAnswer LbpDetectCheck() {
 
 }  // namespace
 
-std::vector<KnownAnswer> CascadeChecks() { return {DetectCheck(), LbpDetectCheck()}; }
+std::vector<KnownAnswer> KnownAnswers() { return {DetectCheck(), LbpDetectCheck()}; }
 
-}  // namespace ocula::engine
+}  // namespace ocula::engine::cascade

@@ -6,7 +6,7 @@
 #include "engine/core/arithmetic.h"
 #include "engine/ops/cascade/checked_cascade.h"
 
-namespace ocula::engine {
+namespace ocula::engine::cascade {
 namespace {
 
 template <typename Real>
@@ -67,4 +67,4 @@ CascadeLayers ChooseLayers(Size image, Size window, const DetectOptions& options
   return chosen;
 }
 
-}  // namespace ocula::engine
+}  // namespace ocula::engine::cascade

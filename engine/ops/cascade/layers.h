@@ -8,7 +8,7 @@
 
 #include "ocula/cascade_options.h"
 
-namespace ocula::engine {
+namespace ocula::engine::cascade {
 
 struct CascadeLayer {
   int64_t words_in_row() const;
@@ -33,4 +33,4 @@ struct CascadeLayers {
 // The options must be valid.
 CascadeLayers ChooseLayers(Size image, Size window, const DetectOptions& options);
 
-}  // namespace ocula::engine
+}  // namespace ocula::engine::cascade

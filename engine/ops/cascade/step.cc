@@ -3,7 +3,7 @@
 #include "common/status.h"
 #include "engine/ops/cascade/detect.h"
 
-namespace ocula::engine {
+namespace ocula::engine::cascade {
 
 Step DetectStep(Operand image, const std::shared_ptr<const CheckedCascade>& cascade,
                 const DetectOptions& options) {
@@ -26,4 +26,4 @@ Step DetectStep(Operand image, const std::shared_ptr<const CheckedCascade>& casc
       .finish = finish};
 }
 
-}  // namespace ocula::engine
+}  // namespace ocula::engine::cascade

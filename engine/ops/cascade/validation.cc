@@ -4,7 +4,7 @@
 
 #include "engine/core/checks.h"
 
-namespace ocula::engine {
+namespace ocula::engine::cascade {
 namespace {
 
 constexpr int64_t kMaxStages = 256;
@@ -107,4 +107,4 @@ absl::Status ValidateCascade(const CascadeModel& model) {
   return Invalid("cascade.stages has ", nodes, " nodes in all; it may have ", kMaxNodes);
 }
 
-}  // namespace ocula::engine
+}  // namespace ocula::engine::cascade

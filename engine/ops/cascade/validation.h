@@ -3,7 +3,7 @@
 #include "absl/status/status.h"
 #include "ocula/cascade_options.h"
 
-namespace ocula::engine {
+namespace ocula::engine::cascade {
 
 // The sum of such a window's squares fits 32 bits, and that of its pixels a float.
 inline constexpr int kMaxWindowSide = 256;
@@ -12,4 +12,4 @@ inline constexpr int kMaxWindowSide = 256;
 // inside its window, and every walk down a tree ends.
 absl::Status ValidateCascade(const CascadeModel& model);
 
-}  // namespace ocula::engine
+}  // namespace ocula::engine::cascade

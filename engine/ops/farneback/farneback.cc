@@ -6,10 +6,10 @@
 #include "engine/ops/farneback/pyramid.h"
 #include "engine/ops/farneback/refine.h"
 
-namespace ocula::engine {
+namespace ocula::engine::farneback {
 namespace {
 
-class Farneback final : public FlowMethod {
+class Farneback final : public flow::FlowMethod {
  public:
   explicit Farneback(const FlowOptions& options) : options_(options) {}
 
@@ -39,16 +39,17 @@ class Farneback final : public FlowMethod {
   std::optional<double> intensity_scale() const override { return options_.intensity_scale; }
   ChannelOrder channel_order() const override { return options_.channel_order; }
 
-  FieldLayout LayoutFor(Size frame) const override { return {frame}; }
+  flow::FieldLayout LayoutFor(Size frame) const override { return {frame}; }
 
-  std::vector<PreparedFrame> Prepare(PlanBuilder& plan,
-                                     const std::vector<DeviceTensor>& frames) const override {
+  std::vector<flow::PreparedFrame> Prepare(PlanBuilder& plan,
+                                           const std::vector<DeviceTensor>& frames) const override {
     return PlanExpansions(plan, frames, options_);
   }
 
-  FlowField Compare(PlanBuilder& plan, Size frame, const PreparedFrame& first,
-                    const PreparedFrame& second, const std::optional<DeviceTensor>& initial,
-                    Address scale, bool with_confidence) const override {
+  flow::FlowField Compare(PlanBuilder& plan, Size frame, const flow::PreparedFrame& first,
+                          const flow::PreparedFrame& second,
+                          const std::optional<DeviceTensor>& initial, Address scale,
+                          bool with_confidence) const override {
     return PlanRefinement(plan, frame, first, second, initial, scale, options_, with_confidence);
   }
 
@@ -58,8 +59,8 @@ class Farneback final : public FlowMethod {
 
 }  // namespace
 
-std::shared_ptr<const FlowMethod> MakeFlowMethod(const FlowOptions& options) {
+std::shared_ptr<const flow::FlowMethod> MakeFlowMethod(const FlowOptions& options) {
   return std::make_shared<Farneback>(options);
 }
 
-}  // namespace ocula::engine
+}  // namespace ocula::engine::farneback

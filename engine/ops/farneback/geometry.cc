@@ -4,7 +4,7 @@
 #include <cmath>
 #include <numeric>
 
-namespace ocula::engine {
+namespace ocula::engine::farneback {
 namespace {
 
 constexpr int kSmallestSide = 32;
@@ -84,4 +84,4 @@ std::vector<std::array<float, 4>> ExpansionWeights(const FlowOptions& options) {
   return weights;
 }
 
-}  // namespace ocula::engine
+}  // namespace ocula::engine::farneback

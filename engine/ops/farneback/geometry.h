@@ -8,7 +8,7 @@
 #include "ocula/flow_options.h"
 #include "ocula/geometry.h"
 
-namespace ocula::engine {
+namespace ocula::engine::farneback {
 
 inline constexpr int kMaxFlowLevels = 64;
 // generated: most FlowOptions.win_size kMaxWindowSide
@@ -43,4 +43,4 @@ Window WindowOf(const FlowOptions& options);
 // (smooth, slope, curve, 0) at each distance from 0 to poly_n: see kernels/farneback/fit.cl.
 std::vector<std::array<float, 4>> ExpansionWeights(const FlowOptions& options);
 
-}  // namespace ocula::engine
+}  // namespace ocula::engine::farneback

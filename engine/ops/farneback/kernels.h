@@ -8,7 +8,7 @@
 #include "engine/core/plan.h"
 #include "engine/core/traits.h"
 
-namespace ocula::engine {
+namespace ocula::engine::farneback {
 
 #include "kernels/farneback/tasks.inc"
 
@@ -25,4 +25,4 @@ inline std::vector<std::string> FlowFiles(const DeviceTraits& device,
   return files;
 }
 
-}  // namespace ocula::engine
+}  // namespace ocula::engine::farneback

@@ -1,10 +1,10 @@
 #include <cmath>
 
-#include "engine/ops/known_answers.h"
+#include "engine/ops/farneback/farneback.h"
 #include "engine/ops/known_images.h"
 #include "engine/ops/planners.h"
 
-namespace ocula::engine {
+namespace ocula::engine::farneback {
 namespace {
 
 using known::Image;
@@ -36,6 +36,6 @@ KnownAnswer FlowCheck() {
 
 }  // namespace
 
-std::vector<KnownAnswer> FarnebackChecks() { return {FlowCheck()}; }
+std::vector<KnownAnswer> KnownAnswers() { return {FlowCheck()}; }
 
-}  // namespace ocula::engine
+}  // namespace ocula::engine::farneback

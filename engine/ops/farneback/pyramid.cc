@@ -5,7 +5,7 @@
 #include "engine/core/arithmetic.h"
 #include "engine/ops/farneback/geometry.h"
 
-namespace ocula::engine {
+namespace ocula::engine::farneback {
 namespace {
 
 // One blur and resize.
@@ -174,4 +174,4 @@ std::vector<Expansion> PlanExpansions(PlanBuilder& plan, const std::vector<Devic
   return expansions;
 }
 
-}  // namespace ocula::engine
+}  // namespace ocula::engine::farneback

@@ -6,7 +6,7 @@
 #include "engine/core/plan_builder.h"
 #include "ocula/flow_options.h"
 
-namespace ocula::engine {
+namespace ocula::engine::farneback {
 
 // A frame's polynomial expansion on each layer, finest first, in the layout of the device's
 // kernels.
@@ -16,4 +16,4 @@ using Expansion = std::vector<DeviceTensor>;
 std::vector<Expansion> PlanExpansions(PlanBuilder& plan, const std::vector<DeviceTensor>& frames,
                                       const FlowOptions& options);
 
-}  // namespace ocula::engine
+}  // namespace ocula::engine::farneback

@@ -5,7 +5,7 @@
 #include "engine/core/arithmetic.h"
 #include "engine/ops/farneback/geometry.h"
 
-namespace ocula::engine {
+namespace ocula::engine::farneback {
 namespace {
 
 constexpr int kGroupSize = 128;
@@ -118,7 +118,7 @@ struct LayerInputs {
 };
 
 // Fills the tensors of `field`.
-void RefineLayer(PlanBuilder& plan, const LayerInputs& layer, const FlowField& field,
+void RefineLayer(PlanBuilder& plan, const LayerInputs& layer, const flow::FlowField& field,
                  const FlowOptions& options) {
   const auto [width, height] = layer.size;
   const LayerKernels kernels = plan.device().kernels == DeviceKind::kCpu
@@ -173,9 +173,10 @@ void RefineLayer(PlanBuilder& plan, const LayerInputs& layer, const FlowField& f
 
 }  // namespace
 
-FlowField PlanRefinement(PlanBuilder& plan, Size frame, const Expansion& first,
-                         const Expansion& second, const std::optional<DeviceTensor>& initial_flow,
-                         Address scale, const FlowOptions& options, bool with_confidence) {
+flow::FlowField PlanRefinement(PlanBuilder& plan, Size frame, const Expansion& first,
+                               const Expansion& second,
+                               const std::optional<DeviceTensor>& initial_flow, Address scale,
+                               const FlowOptions& options, bool with_confidence) {
   const std::vector<Layer> layers = PyramidLayers(frame, options);
   Window window = WindowOf(options);
   window.weights.resize(window.weights.size() + 16);  // Runs read past the window's end.
@@ -186,7 +187,7 @@ FlowField PlanRefinement(PlanBuilder& plan, Size frame, const Expansion& first,
   if (initial_flow && layers.size() > 1) {
     inputs.coarser_flow = ShrinkInitialFlow(plan, *initial_flow, layers.back());
   }
-  FlowField field;
+  flow::FlowField field;
   for (size_t index = layers.size(); index-- > 0;) {
     inputs.size = layers[index].size;
     inputs.first = first[index].address;
@@ -202,4 +203,4 @@ FlowField PlanRefinement(PlanBuilder& plan, Size frame, const Expansion& first,
   return field;
 }
 
-}  // namespace ocula::engine
+}  // namespace ocula::engine::farneback

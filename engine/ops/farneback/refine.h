@@ -9,13 +9,14 @@
 #include "ocula/flow_options.h"
 #include "ocula/geometry.h"
 
-namespace ocula::engine {
+namespace ocula::engine::farneback {
 
 // Everything must be valid, and the expansions made with the
 // same options from frames of size `frame`. `scale`, if set, holds a float by which they have yet
 // to be multiplied.
-FlowField PlanRefinement(PlanBuilder& plan, Size frame, const Expansion& first,
-                         const Expansion& second, const std::optional<DeviceTensor>& initial_flow,
-                         Address scale, const FlowOptions& options, bool with_confidence);
+flow::FlowField PlanRefinement(PlanBuilder& plan, Size frame, const Expansion& first,
+                               const Expansion& second,
+                               const std::optional<DeviceTensor>& initial_flow, Address scale,
+                               const FlowOptions& options, bool with_confidence);
 
-}  // namespace ocula::engine
+}  // namespace ocula::engine::farneback

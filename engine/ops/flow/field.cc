@@ -7,7 +7,7 @@
 #include "engine/core/arithmetic.h"
 #include "engine/core/checks.h"
 
-namespace ocula::engine {
+namespace ocula::engine::flow {
 namespace {
 
 #include "kernels/flow/tasks.inc"
@@ -15,7 +15,6 @@ namespace {
 constexpr int kGroupSize = 128;
 constexpr int kMaxRegions = 10'000;
 constexpr int kMaxPoints = 10'000'000;
-constexpr int kVectorsInPart = 16 * kGroupSize;
 constexpr int64_t kVectorBytes = 2 * sizeof(float);
 
 struct Results {
@@ -43,18 +42,8 @@ Rect Covered(const Rect& rect, const FieldLayout& layout) {
           row(int64_t{rect.y} + rect.height) - row(rect.y)};
 }
 
-// Positions in the frame as positions in the field, moved inside it.
-std::vector<float> InField(const Tensor& points, const FieldLayout& layout) {
-  const auto place = [](float pixel, int block, int shift, int count) {
-    return static_cast<float>(std::clamp((pixel - (block - 1) / 2.0) / shift, 0.0, count - 1.0));
-  };
-  std::vector<float> places = points.ToVector<float>();
-  for (size_t i = 0; i < places.size(); i += 2) {
-    places[i] = place(places[i], layout.block.width, layout.shift.width, layout.size().width);
-    places[i + 1] =
-        place(places[i + 1], layout.block.height, layout.shift.height, layout.size().height);
-  }
-  return places;
+Blocks BlocksOf(const FieldLayout& layout) {
+  return {layout.block.width, layout.block.height, layout.shift.width, layout.shift.height};
 }
 
 absl::Status CheckPoints(const Tensor& points) {
@@ -90,14 +79,14 @@ Results Resample(PlanBuilder& plan, const FlowField& field, Shape shape, Element
   task.rows = Narrow(shape[0]);
   task.columns = shape.size() > 1 ? Narrow(shape[1]) : 1;
   if (field.confidence) {
-    results.confidences = plan.NewTensor({ElementType::kUint8, shape});
+    results.confidences = plan.NewTensor({ElementType::kUint8, shape}, task.at.count);
     task.at.confidence = field.confidence->address;
     task.at.confidences = results.confidences->address;
     task.confidence_pitch = field.confidence->pitch();
     task.confidences_pitch = results.confidences->pitch();
   }
   shape.push_back(2);
-  results.values = plan.NewTensor({type, shape});
+  results.values = plan.NewTensor({type, shape}, task.at.count);
   task.at.flow = field.flow.address;
   task.at.vectors = results.values.address;
   task.width = field.flow.width();
@@ -113,51 +102,65 @@ Results Resample(PlanBuilder& plan, const FlowField& field, Shape shape, Element
   return results;
 }
 
-Address AddressOf(const DeviceTensor& tensor, int x, int y) {
-  return tensor.address +
-         (y * DevicePitch(tensor.spec) + x * tensor.spec.channels() * SizeOf(tensor.spec.type));
-}
-
 Results Summarise(PlanBuilder& plan, const FlowField& field, const FieldLayout& layout,
-                  const FlowRegions& regions) {
-  const int count = Narrow(std::ssize(regions.rects));
-  Results results{plan.NewTensor({ElementType::kFloat32, {count, 5}})};
-  if (field.confidence) results.confidences = plan.NewTensor({ElementType::kUint8, {count}});
+                  const DeviceTensor& rectangles, float speed_threshold) {
+  constexpr int kGroupsForUnit = 16;
+  const int count = rectangles.height();
+  Results results{plan.NewTensor({ElementType::kFloat32, {count, 5}}, rectangles.count)};
+  if (field.confidence)
+    results.confidences = plan.NewTensor({ElementType::kUint8, {count}}, rectangles.count);
   if (count == 0) return results;
 
-  std::vector<RegionTask> tasks;
-  for (int i = 0; i < count; ++i) {
-    const Rect rect = Covered(regions.rects[i], layout);
-    const int parts = Narrow(DivideUp(int64_t{rect.width} * rect.height, kVectorsInPart));
-    RegionTask task{.at = {.flow = AddressOf(field.flow, rect.x, rect.y),
-                           .parts = plan.NewBuffer(parts * int64_t{sizeof(RegionPart)}),
-                           .statistics = AddressOf(results.values, 0, i)},
-                    .width = rect.width,
-                    .height = rect.height,
-                    .flow_pitch = field.flow.pitch_in(kVectorBytes),
-                    .parts = parts,
-                    .speed_threshold = static_cast<float>(regions.speed_threshold)};
-    if (field.confidence && results.confidences) {
-      task.at.confidence = AddressOf(*field.confidence, rect.x, rect.y);
-      task.at.mean_confidence = results.confidences->address + i;
-      task.confidence_pitch = field.confidence->pitch();
-    }
-    tasks.push_back(task);
+  const int64_t vectors = int64_t{field.flow.width()} * field.flow.height();
+  const int64_t most_parts = std::min<int64_t>(DivideUp(vectors, kVectorsInPart), kMostParts);
+  RegionsTask task{
+      .at = {.flow = field.flow.address,
+             .rectangles = rectangles.address,
+             .count = rectangles.count,
+             .parts = plan.NewBuffer(count * most_parts * int64_t{sizeof(RegionPart)}),
+             .statistics = results.values.address},
+      .width = field.flow.width(),
+      .height = field.flow.height(),
+      .flow_pitch = field.flow.pitch_in(kVectorBytes),
+      .blocks = BlocksOf(layout),
+      .rectangles = count,
+      .statistics_pitch = results.values.pitch(),
+      .most_parts = Narrow(most_parts),
+      .workers = Narrow(std::min(
+          DivideUp(int64_t{kGroupsForUnit} * plan.device().compute_units, count), most_parts)),
+      .speed_threshold = speed_threshold};
+  if (field.confidence && results.confidences) {
+    task.at.confidence = field.confidence->address;
+    task.at.confidences = results.confidences->address;
+    task.confidence_pitch = field.confidence->pitch();
   }
-  plan.StartLaunch(FieldKernel("flow/regions.cl", "field_sum_parts"));
-  for (const RegionTask& task : tasks) plan.AddTask(task, task.parts);
-  plan.StartLaunch(FieldKernel("flow/regions.cl", "field_finish_regions"));
-  for (const RegionTask& task : tasks) plan.AddTask(task, 1);
+  plan.AddLaunch(FieldKernel("flow/regions.cl", "field_sum_parts"), task,
+                 int64_t{count} * task.workers);
+  plan.AddLaunch(FieldKernel("flow/regions.cl", "field_finish_regions"), task, count);
   return results;
 }
 
+// Rectangles that only the device knows are taken to be a sixteenth of the frame each.
+double VectorsIn(const FlowRegions& regions, int count, const FieldLayout& layout) {
+  const auto area = [](auto shape) { return static_cast<double>(shape.width) * shape.height; };
+  double vectors = regions.rects.empty() ? count * area(layout.size()) / 16 : 0;
+  for (const Rect& rect : regions.rects) vectors += area(Covered(rect, layout));
+  return vectors;
+}
+
 Results Compact(PlanBuilder& plan, const FlowField& field, const FieldLayout& layout,
-                const FlowResultOptions& options) {
-  if (const auto* regions = std::get_if<FlowRegions>(&options.layout))
-    return Summarise(plan, field, layout, *regions);
-  if (const auto* sampled = std::get_if<FlowPoints>(&options.layout)) {
-    return Resample(plan, field, {sampled->points.spec().rows()}, options.vector_type,
-                    {.at = {.points = plan.Constant(InField(sampled->points, layout))}});
+                const FlowResultOptions& options, const std::optional<DeviceTensor>& places) {
+  constexpr double kWorkPerVector = 15;
+  if (const auto* regions = std::get_if<FlowRegions>(&options.layout);
+      regions != nullptr && places) {
+    plan.AddWork(kWorkPerVector * VectorsIn(*regions, places->height(), layout));
+    return Summarise(plan, field, layout, *places, static_cast<float>(regions->speed_threshold));
+  }
+  if (places) {
+    return Resample(plan, field, {places->height()}, options.vector_type,
+                    {.at = {.points = places->address, .count = places->count},
+                     .blocks = BlocksOf(layout),
+                     .has_whole_points = IsFloat(places->spec.type) ? 0 : 1});
   }
   const int cell = std::get<FlowGrid>(options.layout).size;
   if (cell == 1 && options.vector_type == ElementType::kFloat32 && !field.confidence)
@@ -178,6 +181,33 @@ absl::Status CheckResultOptions(const FlowResultOptions& options) {
   return absl::OkStatus();
 }
 
+std::optional<Tensor> PlacesIn(const FlowResultOptions& options) {
+  if (const auto* sampled = std::get_if<FlowPoints>(&options.layout))
+    return *Tensor::FromVector(sampled->points.shape(), sampled->points.ToVector<float>());
+  const auto* regions = std::get_if<FlowRegions>(&options.layout);
+  if (regions == nullptr) return std::nullopt;
+  if (regions->rectangles) return regions->rectangles;
+  std::vector<int32_t> numbers;
+  for (const Rect& rect : regions->rects)
+    numbers.insert(numbers.end(), {rect.x, rect.y, rect.width, rect.height});
+  return *Tensor::FromVector({std::ssize(regions->rects), 4}, std::move(numbers));
+}
+
+absl::Status CheckPlaces(const FlowResultOptions& options, const TensorSpec& places) {
+  const bool is_whole = places.type == ElementType::kInt32;
+  if (std::holds_alternative<FlowRegions>(options.layout)) {
+    if (is_whole && places.shape == Shape{places.rows(), 4} && places.rows() <= kMaxRegions)
+      return absl::OkStatus();
+    return Invalid("result.regions.rectangles is ", places.ToString(),
+                   "; it must be int32 [count, 4], with a count of at most ", kMaxRegions);
+  }
+  if ((is_whole || places.type == ElementType::kFloat32) &&
+      places.shape == Shape{places.rows(), 2} && places.rows() <= kMaxPoints)
+    return absl::OkStatus();
+  return Invalid("result.points is ", places.ToString(),
+                 "; it must be float32 or int32 [count, 2], with a count of at most ", kMaxPoints);
+}
+
 absl::Status CheckResultFits(const FlowResultOptions& options, const FieldLayout& layout) {
   const auto* regions = std::get_if<FlowRegions>(&options.layout);
   for (size_t i = 0; regions != nullptr && i < regions->rects.size(); ++i) {
@@ -193,12 +223,13 @@ absl::Status CheckResultFits(const FlowResultOptions& options, const FieldLayout
 }
 
 std::vector<DeviceTensor> PlanResults(PlanBuilder& plan, const FlowField& field,
-                                      const FieldLayout& layout, const FlowResultOptions& options) {
-  const Results compact = Compact(plan, field, layout, options);
+                                      const FieldLayout& layout, const FlowResultOptions& options,
+                                      const std::optional<DeviceTensor>& places) {
+  const Results compact = Compact(plan, field, layout, options, places);
   std::vector<DeviceTensor> results = {compact.values};
   if (compact.confidences) results.push_back(*compact.confidences);
   if (options.cost && field.cost) results.push_back(*field.cost);
   return results;
 }
 
-}  // namespace ocula::engine
+}  // namespace ocula::engine::flow

@@ -8,7 +8,7 @@
 #include "engine/core/plan_builder.h"
 #include "ocula/flow_options.h"
 
-namespace ocula::engine {
+namespace ocula::engine::flow {
 
 // What a flow method leaves on the device.
 struct FlowField {
@@ -34,9 +34,14 @@ struct FieldLayout {
 absl::Status CheckResultOptions(const FlowResultOptions& options);
 absl::Status CheckResultFits(const FlowResultOptions& options, const FieldLayout& layout);
 
-// The vectors or the statistics, then the confidence if the field has one, then the cost if the
-// options ask for it. Both checks must have passed.
-std::vector<DeviceTensor> PlanResults(PlanBuilder& plan, const FlowField& field,
-                                      const FieldLayout& layout, const FlowResultOptions& options);
+// Places are the points or the rectangles that the layout needs. These are those in valid options.
+std::optional<Tensor> PlacesIn(const FlowResultOptions& options);
+absl::Status CheckPlaces(const FlowResultOptions& options, const TensorSpec& places);
 
-}  // namespace ocula::engine
+// The vectors or the statistics, then the confidence if the field has one, then the cost if the
+// options ask for it. The checks must have passed.
+std::vector<DeviceTensor> PlanResults(PlanBuilder& plan, const FlowField& field,
+                                      const FieldLayout& layout, const FlowResultOptions& options,
+                                      const std::optional<DeviceTensor>& places);
+
+}  // namespace ocula::engine::flow

@@ -8,7 +8,7 @@
 #include "absl/status/status.h"
 #include "engine/ops/flow/field.h"
 
-namespace ocula::engine {
+namespace ocula::engine::flow {
 
 // What a method keeps of one frame.
 using PreparedFrame = std::vector<DeviceTensor>;
@@ -36,4 +36,4 @@ class FlowMethod {
                             Address scale, bool with_confidence) const = 0;
 };
 
-}  // namespace ocula::engine
+}  // namespace ocula::engine::flow

@@ -7,7 +7,7 @@
 #include "engine/ops/grey/grey.h"
 #include "engine/ops/image/range.h"
 
-namespace ocula::engine {
+namespace ocula::engine::flow {
 namespace {
 
 Size SizeOfFrame(const TensorSpec& frame) {
@@ -50,7 +50,7 @@ struct FlowPlanner {
   absl::StatusOr<ScaledValues> ComparePrepared(PlanBuilder& plan, std::span<const Value> values,
                                                const std::optional<Scale>& earlier) const {
     OCULA_RETURN_IF_ERROR(CheckAlike(second_field, values[1].spec, first_field, values[0].spec));
-    return Compare(plan, values[0].spec, {values[0].parts, values[1].parts}, values[2],
+    return Compare(plan, values[0].spec, {values[0].parts, values[1].parts}, values[2], values[3],
                    method->intensity_scale(), earlier);
   }
 
@@ -64,17 +64,17 @@ struct FlowPlanner {
     std::optional<double> known = method->intensity_scale();
     if (!known && !earlier && first.host && IsPlainlyNoMask(*first.host)) known = 1;
     return Compare(plan, first.spec, Prepare(plan, {first.tensor(), second.tensor()}, known),
-                   values[2], known, earlier);
+                   values[2], values[3], known, earlier);
   }
 
   // Each frame's parts are the method's, and then its range unless the scale is known.
   std::vector<PreparedFrame> Prepare(PlanBuilder& plan, std::vector<DeviceTensor> frames,
                                      std::optional<double> known_scale) const {
     for (DeviceTensor& frame : frames) {
-      if (frame.spec.channels() > 1) frame = PlanGrey(plan, frame, method->channel_order());
+      if (frame.spec.channels() > 1) frame = grey::PlanGrey(plan, frame, method->channel_order());
     }
     if (known_scale) return method->Prepare(plan, frames);
-    const std::vector<DeviceTensor> ranges = PlanRanges(plan, frames);
+    const std::vector<DeviceTensor> ranges = image::PlanRanges(plan, frames);
     std::vector<PreparedFrame> prepared = method->Prepare(plan, frames);
     for (size_t i = 0; i < frames.size(); ++i) prepared[i].push_back(ranges[i]);
     return prepared;
@@ -82,10 +82,12 @@ struct FlowPlanner {
 
   absl::StatusOr<ScaledValues> Compare(PlanBuilder& plan, const TensorSpec& frame,
                                        const std::vector<PreparedFrame>& frames,
-                                       const Value& initial, std::optional<double> known_scale,
+                                       const Value& initial, const Value& places,
+                                       std::optional<double> known_scale,
                                        const std::optional<Scale>& earlier) const {
     const FieldLayout layout = method->LayoutFor(SizeOfFrame(frame));
     OCULA_RETURN_IF_ERROR(CheckResultFits(result, layout));
+    if (places) OCULA_RETURN_IF_ERROR(CheckPlaces(result, places.spec));
     const TensorSpec spec{ElementType::kFloat32, {layout.size().height, layout.size().width, 2}};
     if (initial && initial.spec != spec) {
       return Invalid("initial_flow is ", initial.spec.ToString(), "; it must be ", spec.ToString());
@@ -94,13 +96,14 @@ struct FlowPlanner {
     if (known_scale) {
       planned.scale.value = *known_scale;
     } else {
-      planned.chosen = PlanScale(plan, ScalePurpose::kFlow, frame.type, frames[0].back(),
-                                 frames[1].back(), earlier);
+      planned.chosen = image::PlanScale(plan, image::ScalePurpose::kFlow, frame.type,
+                                        frames[0].back(), frames[1].back(), earlier);
     }
     const FlowField field =
         method->Compare(plan, layout.frame, frames[0], frames[1], initial.if_present(),
                         planned.chosen ? planned.chosen->address : Address(), result.confidence);
-    const std::vector<DeviceTensor> compact = PlanResults(plan, field, layout, result);
+    const std::vector<DeviceTensor> compact =
+        PlanResults(plan, field, layout, result, places.if_present());
     planned.values.assign(compact.begin(), compact.end());
     planned.values.emplace_back(field.flow);
     return planned;
@@ -122,7 +125,9 @@ absl::StatusOr<Step> MakeStep(FlowOperands operands, std::shared_ptr<const FlowM
   if (result.cost) step.results.push_back({"cost"});
   step.results.push_back({"field", Step::Result::Kind::kByProduct});
 
-  auto& [first, second, initial] = operands;
+  auto& [first, second, initial, given_places] = operands;
+  Operand places = given_places ? *std::move(given_places) : Operand{"result", PlacesIn(result)};
+  places.may_be_counted = true;
   const auto planner = std::make_shared<const FlowPlanner>(
       FlowPlanner{std::move(method), std::move(result), first.field, second.field});
   if (first.is_previous && first.initial.empty() && !second.is_previous &&
@@ -133,7 +138,7 @@ absl::StatusOr<Step> MakeStep(FlowOperands operands, std::shared_ptr<const FlowM
     step.plan_scaled = std::bind_front(&FlowPlanner::PrepareAndCompare, planner);
   }
   initial.is_optional = true;
-  step.operands = {std::move(first), std::move(second), std::move(initial)};
+  step.operands = {std::move(first), std::move(second), std::move(initial), std::move(places)};
   return step;
 }
 
@@ -141,12 +146,12 @@ absl::StatusOr<Step> MakeStep(FlowOperands operands, std::shared_ptr<const FlowM
 
 absl::StatusOr<Step> FlowStep(FlowOperands operands, const FlowOptions& options,
                               FlowResultOptions result) {
-  return MakeStep(std::move(operands), MakeFlowMethod(options), std::move(result));
+  return MakeStep(std::move(operands), farneback::MakeFlowMethod(options), std::move(result));
 }
 
 absl::StatusOr<Step> FlowStep(FlowOperands operands, const BlockFlowOptions& options,
                               FlowResultOptions result) {
-  return MakeStep(std::move(operands), MakeFlowMethod(options), std::move(result));
+  return MakeStep(std::move(operands), block::MakeFlowMethod(options), std::move(result));
 }
 
-}  // namespace ocula::engine
+}  // namespace ocula::engine::flow

@@ -5,12 +5,14 @@
 #include "engine/pipeline/step.h"
 #include "ocula/flow_options.h"
 
-namespace ocula::engine {
+namespace ocula::engine::flow {
 
 struct FlowOperands {
   Operand first;
   Operand second;
   Operand initial;
+  // If set, it stands in for the points or the rectangles of the result's options.
+  std::optional<Operand> places;
 };
 
 // These fail if the options are not valid.
@@ -19,4 +21,4 @@ absl::StatusOr<Step> FlowStep(FlowOperands operands, const FlowOptions& options,
 absl::StatusOr<Step> FlowStep(FlowOperands operands, const BlockFlowOptions& options,
                               FlowResultOptions result);
 
-}  // namespace ocula::engine
+}  // namespace ocula::engine::flow

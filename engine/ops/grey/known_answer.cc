@@ -1,8 +1,7 @@
 #include "engine/ops/grey/grey.h"
-#include "engine/ops/known_answers.h"
 #include "engine/ops/known_images.h"
 
-namespace ocula::engine {
+namespace ocula::engine::grey {
 namespace {
 
 using known::Grid;
@@ -29,6 +28,6 @@ KnownAnswer GreyCheck() {
 
 }  // namespace
 
-std::vector<KnownAnswer> GreyChecks() { return {GreyCheck()}; }
+std::vector<KnownAnswer> KnownAnswers() { return {GreyCheck()}; }
 
-}  // namespace ocula::engine
+}  // namespace ocula::engine::grey

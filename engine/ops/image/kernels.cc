@@ -4,7 +4,7 @@
 #include "engine/core/checks.h"
 #include "engine/ops/integral/kernels.h"
 
-namespace ocula::engine::pixels {
+namespace ocula::engine::image {
 namespace {
 
 static_assert(kUint8 == static_cast<int>(ElementType::kUint8) &&
@@ -49,7 +49,7 @@ ProgramSpec ProgramOf(const DeviceTraits& device, const std::vector<std::string>
 }
 
 KernelSpec Kernel(const DeviceTraits& device, std::string name) {
-  std::vector<std::string> files = {"common/border.cl",           WidestFloatFile(device),
+  std::vector<std::string> files = {"common/border.cl",           integral::WidestFloatFile(device),
                                     "image/pointwise.cl",         "image/resize.cl",
                                     FamilyOf(device).resize_file, "image/otsu.cl",
                                     "image/local_threshold.cl"};
@@ -66,4 +66,4 @@ absl::Status CheckPixels(const PlanBuilder& plan, absl::string_view field, const
       channels);
 }
 
-}  // namespace ocula::engine::pixels
+}  // namespace ocula::engine::image

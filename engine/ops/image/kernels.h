@@ -10,7 +10,7 @@
 #include "absl/status/status.h"
 #include "engine/core/plan_builder.h"
 
-namespace ocula::engine::pixels {
+namespace ocula::engine::image {
 
 #include "kernels/image/tasks.inc"
 
@@ -37,4 +37,4 @@ void LaunchOver(PlanBuilder& plan, const KernelSpec& kernel, const Task& task, G
 absl::Status CheckPixels(const PlanBuilder& plan, absl::string_view field, const TensorSpec& image,
                          std::initializer_list<int64_t> channels = {1, 2, 3, 4});
 
-}  // namespace ocula::engine::pixels
+}  // namespace ocula::engine::image

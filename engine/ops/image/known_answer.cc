@@ -1,8 +1,8 @@
+#include "engine/ops/image/steps.h"
 #include "engine/ops/image/threshold.h"
-#include "engine/ops/known_answers.h"
 #include "engine/ops/known_images.h"
 
-namespace ocula::engine {
+namespace ocula::engine::image {
 namespace {
 
 using known::Grid;
@@ -26,6 +26,6 @@ KnownAnswer ImageStepCheck() {
 
 }  // namespace
 
-std::vector<KnownAnswer> ImageChecks() { return {ImageStepCheck()}; }
+std::vector<KnownAnswer> KnownAnswers() { return {ImageStepCheck()}; }
 
-}  // namespace ocula::engine
+}  // namespace ocula::engine::image

@@ -6,14 +6,13 @@
 #include "engine/core/checks.h"
 #include "engine/ops/image/kernels.h"
 #include "engine/ops/image/range.h"
+#include "engine/ops/image/steps.h"
 #include "engine/ops/integral/tables.h"
-#include "engine/ops/steps.h"
 
-namespace ocula::engine {
+namespace ocula::engine::image {
 namespace {
 
 using enum ElementType;
-using pixels::FormatOf;
 
 constexpr double kDefaultK = 0.2;
 constexpr double kRangeOfBytes = 255 / 2.0;
@@ -44,7 +43,7 @@ class PaddedImage {
   PaddedImage(const DeviceTensor& image, int window)
       : window_(window),
         radius_(window / 2),
-        left_(Narrow(RoundUp(radius_, pixels::kRunLength))),
+        left_(Narrow(RoundUp(radius_, kRunLength))),
         shape_{image.height() + 2 * radius_, left_ + image.width() + radius_} {}
 
   int64_t pixel_count() const { return shape_[0] * shape_[1]; }
@@ -52,35 +51,36 @@ class PaddedImage {
   void Fill(PlanBuilder& plan, const DeviceTensor& image, bool reflects) {
     values_ = plan.NewTensor({image.spec.type, shape_});
     if (IsFloat(image.spec.type)) flaws_ = plan.NewTensor({kUint8, shape_});
-    const pixels::PadTask task{.at = {image.address, values_.address, flaws_.address},
-                               .runs = pixels::RunsOf(values_),
-                               .image = FormatOf(image),
-                               .padded = FormatOf(values_),
-                               .flaws = FormatOf(flaws_),
-                               .height = image.height(),
-                               .left = left_,
-                               .top = radius_,
-                               .reflects = reflects ? 1 : 0};
-    LaunchOver(plan, pixels::Kernel(plan.device(), "image_pad"), task, task.runs);
+    const PadTask task{.at = {image.address, values_.address, flaws_.address},
+                       .runs = RunsOf(values_),
+                       .image = FormatOf(image),
+                       .padded = FormatOf(values_),
+                       .flaws = FormatOf(flaws_),
+                       .height = image.height(),
+                       .left = left_,
+                       .top = radius_,
+                       .reflects = reflects ? 1 : 0};
+    LaunchOver(plan, Kernel(plan.device(), "image_pad"), task, task.runs);
   }
 
   // These start at the first window's top left.
-  DeviceTensor PlanSums(PlanBuilder& plan, TableKind kind) const {
+  DeviceTensor PlanSums(PlanBuilder& plan, integral::TableKind kind) const {
     return PlanWindows(plan, values_, kind);
   }
   DeviceTensor PlanFlaws(PlanBuilder& plan) const {
-    return PlanWindows(plan, flaws_, TableKind::kSum);
+    return PlanWindows(plan, flaws_, integral::TableKind::kSum);
   }
 
  private:
-  DeviceTensor PlanWindows(PlanBuilder& plan, const DeviceTensor& padded, TableKind kind) const {
+  DeviceTensor PlanWindows(PlanBuilder& plan, const DeviceTensor& padded,
+                           integral::TableKind kind) const {
     // The table may wrap, so long as no window's sum does.
     ElementType type = kFloat64;
     if (!IsFloat(padded.spec.type))
-      type = FitsInt32({padded.spec.type, {window_, window_}}, kind) ? kInt32 : kInt64;
+      type = integral::FitsInt32({padded.spec.type, {window_, window_}}, kind) ? kInt32 : kInt64;
     const int unused = left_ - radius_;
-    DeviceTensor table =
-        PlanTable(plan, SummedImage(padded, {0, 0, padded.width(), padded.height()}), kind, type);
+    DeviceTensor table = integral::PlanTable(
+        plan, integral::SummedImage(padded, {0, 0, padded.width(), padded.height()}), kind, type);
     table.address = table.address + int64_t{unused} * SizeOf(type);
     return table;
   }
@@ -114,17 +114,17 @@ absl::StatusOr<ScaledValues> PlanLocalThreshold(const LocalThresholdOptions& opt
   }
   image = PlanWithoutNoData(plan, {image})[0];
   padded.Fill(plan, image, is_sauvola);
-  const DeviceTensor sums = padded.PlanSums(plan, TableKind::kSum);
+  const DeviceTensor sums = padded.PlanSums(plan, integral::TableKind::kSum);
   const DeviceTensor squares =
-      is_sauvola ? padded.PlanSums(plan, TableKind::kSquaredSum) : DeviceTensor();
+      is_sauvola ? padded.PlanSums(plan, integral::TableKind::kSquaredSum) : DeviceTensor();
   const DeviceTensor flaws = is_float ? padded.PlanFlaws(plan) : DeviceTensor();
 
   const DeviceTensor mask = plan.NewTensor({kUint8, image.spec.shape});
-  const pixels::LocalThresholdTask task{
+  const LocalThresholdTask task{
       .at = {image.address, mask.address, sums.address, squares.address, flaws.address,
              result.chosen ? result.chosen->address : Address()},
       .excess_limit = ExcessLimit(options),
-      .runs = pixels::RunsOf(mask),
+      .runs = RunsOf(mask),
       .image = FormatOf(image),
       .mask = FormatOf(mask),
       .sums = FormatOf(sums),
@@ -135,10 +135,10 @@ absl::StatusOr<ScaledValues> PlanLocalThreshold(const LocalThresholdOptions& opt
       .k = static_cast<float>(options.k.value_or(kDefaultK)),
       .inverse_range = static_cast<float>(1 / result.scale.value),
       .invert = options.invert ? 1 : 0};
-  LaunchOver(plan,
-             pixels::Kernel(plan.device(),
-                            is_float ? "image_local_threshold_float" : "image_local_threshold"),
-             task, task.runs);
+  LaunchOver(
+      plan,
+      Kernel(plan.device(), is_float ? "image_local_threshold_float" : "image_local_threshold"),
+      task, task.runs);
   result.values = {mask};
   return result;
 }
@@ -159,4 +159,4 @@ absl::StatusOr<Step> LocalThresholdStep(Operand image, const LocalThresholdOptio
   return step;
 }
 
-}  // namespace ocula::engine
+}  // namespace ocula::engine::image

@@ -5,19 +5,17 @@
 
 #include "engine/core/arithmetic.h"
 #include "engine/core/checks.h"
+#include "engine/ops/grey/grey.h"
 #include "engine/ops/image/kernels.h"
 
-namespace ocula::engine {
+namespace ocula::engine::image {
 namespace {
 
-using enum ElementType;
-using pixels::FormatOf;
-using pixels::Kernel;
-using pixels::RunsOf;
+static_assert(kMaximum == static_cast<int>(Arithmetic::kMaximum));
 
-static_assert(pixels::kMaximum == static_cast<int>(Arithmetic::kMaximum));
-
-bool IsWiderThanFloat(ElementType type) { return type == kInt32 || type == kFloat64; }
+bool IsWiderThanFloat(ElementType type) {
+  return type == ElementType::kInt32 || type == ElementType::kFloat64;
+}
 
 uint64_t BitsOf(double value, bool is_wide) {
   return is_wide ? std::bit_cast<uint64_t>(value)
@@ -49,12 +47,12 @@ absl::Status FillBounds(absl::string_view field, const std::vector<double>& boun
 
 absl::StatusOr<DeviceTensor> PlanInRange(PlanBuilder& plan, const DeviceTensor& image,
                                          const InRangeOptions& options) {
-  DeviceTensor mask = plan.NewTensor({kUint8, {image.height(), image.width()}});
-  pixels::InRangeTask task{.at = {image.address, mask.address},
-                           .runs = RunsOf(mask),
-                           .image = FormatOf(image),
-                           .mask = FormatOf(mask),
-                           .channels = Narrow(image.spec.channels())};
+  DeviceTensor mask = plan.NewTensor({ElementType::kUint8, {image.height(), image.width()}});
+  InRangeTask task{.at = {image.address, mask.address},
+                   .runs = RunsOf(mask),
+                   .image = FormatOf(image),
+                   .mask = FormatOf(mask),
+                   .channels = Narrow(image.spec.channels())};
   OCULA_RETURN_IF_ERROR(FillBounds("lower", options.lower, image.spec, task.lower));
   OCULA_RETURN_IF_ERROR(FillBounds("upper", options.upper, image.spec, task.upper));
   LaunchOver(plan, Kernel(plan.device(), "image_in_range"), task, task.runs);
@@ -79,12 +77,12 @@ absl::StatusOr<DeviceTensor> PlanConvert(PlanBuilder& plan, const DeviceTensor& 
   }
 
   DeviceTensor result = plan.NewTensor({type, image.spec.shape});
-  const pixels::ConvertTask task{.at = {image.address, result.address},
-                                 .scale = BitsOf(options.scale, is_wide),
-                                 .offset = BitsOf(options.offset, is_wide),
-                                 .runs = RunsOf(result),
-                                 .image = FormatOf(image),
-                                 .result = FormatOf(result)};
+  const ConvertTask task{.at = {image.address, result.address},
+                         .scale = BitsOf(options.scale, is_wide),
+                         .offset = BitsOf(options.offset, is_wide),
+                         .runs = RunsOf(result),
+                         .image = FormatOf(image),
+                         .result = FormatOf(result)};
   LaunchOver(plan, Kernel(plan.device(), is_wide ? "image_convert_wide" : "image_convert"), task,
              task.runs);
   return result;
@@ -100,11 +98,10 @@ absl::StatusOr<DeviceTensor> PlanCrop(PlanBuilder& plan, const DeviceTensor& ima
   DeviceTensor result = plan.NewTensor(spec);
   const int64_t pitch = DevicePitch(image.spec);
   const int64_t corner = region.y * pitch + region.x * spec.channels() * SizeOf(spec.type);
-  const pixels::CropTask task{
-      .at = {image.address + corner, result.address},
-      .image_pitch = pitch,
-      .result_pitch = DevicePitch(spec),
-      .pieces = {Narrow(DivideUp(spec.row_bytes(), pixels::kCropBytes)), region.height}};
+  const CropTask task{.at = {image.address + corner, result.address},
+                      .image_pitch = pitch,
+                      .result_pitch = DevicePitch(spec),
+                      .pieces = {Narrow(DivideUp(spec.row_bytes(), kCropBytes)), region.height}};
   LaunchOver(plan, Kernel(plan.device(), "image_crop"), task, task.pieces);
   return result;
 }
@@ -113,23 +110,31 @@ absl::StatusOr<DeviceTensor> PlanArithmetic(PlanBuilder& plan, const DeviceTenso
                                             const DeviceTensor& second, Arithmetic operation) {
   OCULA_RETURN_IF_ERROR(CheckAlike(first.spec, second.spec));
   DeviceTensor result = plan.NewTensor(first.spec);
-  const pixels::ArithmeticTask task{.at = {first.address, second.address, result.address},
-                                    .runs = RunsOf(result),
-                                    .format = FormatOf(result),
-                                    .operation = static_cast<int>(operation)};
+  const ArithmeticTask task{.at = {first.address, second.address, result.address},
+                            .runs = RunsOf(result),
+                            .format = FormatOf(result),
+                            .operation = static_cast<int>(operation)};
   LaunchOver(plan, Kernel(plan.device(), "image_arithmetic"), task, task.runs);
   return result;
 }
 
 DeviceTensor PlanMagnitude(PlanBuilder& plan, const DeviceTensor& flow) {
-  DeviceTensor result = plan.NewTensor({kFloat32, {flow.height(), flow.width()}});
-  const pixels::MagnitudeTask task{.at = {flow.address, result.address},
-                                   .runs = RunsOf(result),
-                                   .flow = FormatOf(flow),
-                                   .result = FormatOf(result),
-                                   .unit = flow.spec.type == kInt16 ? 1.0F / 32 : 1};
+  DeviceTensor result = plan.NewTensor({ElementType::kFloat32, {flow.height(), flow.width()}});
+  const MagnitudeTask task{.at = {flow.address, result.address},
+                           .runs = RunsOf(result),
+                           .flow = FormatOf(flow),
+                           .result = FormatOf(result),
+                           .unit = flow.spec.type == ElementType::kInt16 ? 1.0F / 32 : 1};
   LaunchOver(plan, Kernel(plan.device(), "image_magnitude"), task, task.runs);
   return result;
+}
+
+absl::StatusOr<Step> GreyStep(Operand image, const GreyOptions& options) {
+  return ImageStep({std::move(image)}, [options](PlanBuilder& plan, Operands images) {
+    Value result = grey::PlanGrey(plan, images[0].tensor(), options.channel_order);
+    result.reduction = images[0].reduction;
+    return result;
+  });
 }
 
 absl::StatusOr<Step> ConvertStep(Operand image, const ConvertOptions& options) {
@@ -161,7 +166,7 @@ absl::StatusOr<Step> AddWeightedStep(Operand first, Operand second,
   const auto plan_sum = [options](PlanBuilder& plan, Operands images) -> absl::StatusOr<Value> {
     OCULA_RETURN_IF_ERROR(CheckAlike(images[0].spec, images[1].spec));
     const DeviceTensor result = plan.NewTensor(images[0].spec);
-    const pixels::AddWeightedTask task{
+    const AddWeightedTask task{
         .at = {images[0].tensor().address, images[1].tensor().address, result.address},
         .runs = RunsOf(result),
         .format = FormatOf(result),
@@ -184,4 +189,4 @@ absl::StatusOr<Step> MagnitudeStep(Operand flow) {
   });
 }
 
-}  // namespace ocula::engine
+}  // namespace ocula::engine::image

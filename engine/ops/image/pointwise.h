@@ -4,9 +4,9 @@
 
 #include "absl/status/statusor.h"
 #include "engine/core/plan_builder.h"
-#include "engine/ops/steps.h"
+#include "engine/ops/image/steps.h"
 
-namespace ocula::engine {
+namespace ocula::engine::image {
 
 absl::StatusOr<DeviceTensor> PlanConvert(PlanBuilder& plan, const DeviceTensor& image,
                                          const ConvertOptions& options);
@@ -21,4 +21,4 @@ absl::StatusOr<DeviceTensor> PlanArithmetic(PlanBuilder& plan, const DeviceTenso
 
 DeviceTensor PlanMagnitude(PlanBuilder& plan, const DeviceTensor& flow);
 
-}  // namespace ocula::engine
+}  // namespace ocula::engine::image

@@ -7,35 +7,33 @@
 #include "engine/core/arithmetic.h"
 #include "engine/ops/image/kernels.h"
 
-namespace ocula::engine {
+namespace ocula::engine::image {
 namespace {
 
-using pixels::RangeTask;
-
-static_assert(pixels::kScaleForSauvola == static_cast<int>(ScalePurpose::kSauvola));
+static_assert(kScaleForSauvola == static_cast<int>(ScalePurpose::kSauvola));
 
 constexpr int64_t kPartsPerUnit = 4;
 constexpr double kWorkPerRun = 40;
 
 // A program of its own, so that flow need not wait for the other steps' to compile.
 KernelSpec Kernel(const PlanBuilder& plan, std::string name) {
-  return {pixels::ProgramOf(plan.device(), {"image/range.cl", "image/scale.cl"}), std::move(name)};
+  return {ProgramOf(plan.device(), {"image/range.cl", "image/scale.cl"}), std::move(name)};
 }
 
 // Kernels add their findings to it, so it starts as the range of nothing.
 DeviceTensor NewRange(PlanBuilder& plan) {
   constexpr int kInfinity = std::bit_cast<int>(std::numeric_limits<float>::infinity());
-  const pixels::ValueRange empty{.least = kInfinity, .greatest = ~kInfinity};
+  const ValueRange empty{.least = kInfinity, .greatest = ~kInfinity};
   return {{ElementType::kUint8, {sizeof empty}}, plan.Constant(std::vector{empty})};
 }
 
 RangeTask TaskFor(const PlanBuilder& plan, const DeviceTensor& image, Address range, NoData rule) {
-  const pixels::Grid runs = pixels::RunsOf(image);
+  const Grid runs = RunsOf(image);
   return {.at = {image.address, range},
           .runs = runs,
-          .image = pixels::FormatOf(image),
+          .image = FormatOf(image),
           .parts = Narrow(std::min(kPartsPerUnit * plan.device().compute_units,
-                                   pixels::GroupsFor(plan.device(), runs))),
+                                   GroupsFor(plan.device(), runs))),
           .gap = rule.gap,
           .has_markers = rule.has_markers ? 1 : 0};
 }
@@ -76,8 +74,7 @@ std::vector<DeviceTensor> PlanWithoutNoData(PlanBuilder& plan, std::vector<Devic
   if (tasks.empty()) return images;
   Survey(plan, "range_powers", tasks);
   plan.StartLaunch(Kernel(plan, "range_clean"));
-  for (const RangeTask& task : tasks)
-    plan.AddTask(task, pixels::GroupsFor(plan.device(), task.runs));
+  for (const RangeTask& task : tasks) plan.AddTask(task, GroupsFor(plan.device(), task.runs));
   return images;
 }
 
@@ -85,15 +82,14 @@ DeviceTensor PlanScale(PlanBuilder& plan, ScalePurpose purpose, ElementType type
                        const DeviceTensor& first, const DeviceTensor& second,
                        const std::optional<Scale>& earlier) {
   DeviceTensor chosen = plan.NewTensor({ElementType::kFloat32, {3}});
-  plan.AddLaunch(
-      Kernel(plan, "range_scale"),
-      pixels::ScaleTask{.at = {first.address, second.address, chosen.address},
-                        .purpose = static_cast<int>(purpose),
-                        .is_float = IsFloat(type) ? 1 : 0,
-                        .earlier_value = earlier ? static_cast<float>(earlier->value) : 0,
-                        .earlier_black = earlier ? static_cast<float>(earlier->black) : 0},
-      1);
+  plan.AddLaunch(Kernel(plan, "range_scale"),
+                 ScaleTask{.at = {first.address, second.address, chosen.address},
+                           .purpose = static_cast<int>(purpose),
+                           .is_float = IsFloat(type) ? 1 : 0,
+                           .earlier_value = earlier ? static_cast<float>(earlier->value) : 0,
+                           .earlier_black = earlier ? static_cast<float>(earlier->black) : 0},
+                 1);
   return chosen;
 }
 
-}  // namespace ocula::engine
+}  // namespace ocula::engine::image

@@ -8,7 +8,7 @@
 #include "engine/core/plan_builder.h"
 #include "ocula/report.h"
 
-namespace ocula::engine {
+namespace ocula::engine::image {
 
 // What counts as no data.
 struct NoData {
@@ -30,4 +30,4 @@ DeviceTensor PlanScale(PlanBuilder& plan, ScalePurpose purpose, ElementType type
                        const DeviceTensor& first, const DeviceTensor& second,
                        const std::optional<Scale>& earlier);
 
-}  // namespace ocula::engine
+}  // namespace ocula::engine::image

@@ -8,10 +8,8 @@
 #include "engine/core/checks.h"
 #include "engine/ops/image/weighted_sums.h"
 
-namespace ocula::engine {
+namespace ocula::engine::image {
 namespace {
-
-using pixels::Taps;
 
 // On a GPU, one work-item adds up all that its pixel covers. Past this many, the axes take a launch
 // each, which gives the same sums.
@@ -79,15 +77,15 @@ Taps BoxTaps(const Axis& axis, int at) {
 // OpenCV's arithmetic for some interpolation, type and scales.
 struct Method {
   Taps (*taps)(const Axis&, int) = NearestTaps;
-  pixels::ResizeRounding rounding = {.scale = 1};
+  ResizeRounding rounding = {.scale = 1};
 };
 
 Method MethodFor(const TensorSpec& image, Interpolation interpolation, const Axis& across,
                  const Axis& down) {
   if (interpolation == Interpolation::kNearest) return {};
   const bool halves = across.step() == 2 && down.step() == 2;
-  const pixels::ResizeRounding blended = {
-      .is_fixed_point = image.type == ElementType::kUint8 ? 1 : 0, .scale = 1};
+  const ResizeRounding blended = {.is_fixed_point = image.type == ElementType::kUint8 ? 1 : 0,
+                                  .scale = 1};
   if (interpolation == Interpolation::kLinear && !halves) return {LinearTaps, blended};
   if (across.scale > 1 || down.scale > 1) return {GrowingAreaTaps, blended};
   if (!across.HasWholeStep() || !down.HasWholeStep()) return {AreaTaps};
@@ -103,7 +101,7 @@ std::vector<Taps> ListTaps(const Method& method, const Axis& axis) {
     Taps& taps = list[at] = method.taps(axis, at);
     if (method.rounding.is_fixed_point == 0) continue;
     for (float* weight : {&taps.first_weight, &taps.last_weight})
-      *weight = std::rint(*weight * float{pixels::kFixedPointOne});
+      *weight = std::rint(*weight * float{kFixedPointOne});
   }
   return list;
 }
@@ -113,7 +111,7 @@ std::vector<Taps> UnchangedTaps(int length) { return ListTaps({}, {length, lengt
 // Along a row, though not down a column, OpenCV takes an edge pixel whole instead of blending it
 // with itself, which rounds differently.
 std::vector<Taps> WithWholeEdges(std::vector<Taps> list, const Method& method) {
-  const float whole = method.rounding.is_fixed_point != 0 ? float{pixels::kFixedPointOne} : 1;
+  const float whole = method.rounding.is_fixed_point != 0 ? float{kFixedPointOne} : 1;
   for (Taps& taps : list) {
     if (taps.first == taps.last && taps.last_weight != 0) taps = {taps.first, taps.first, whole};
   }
@@ -149,8 +147,7 @@ absl::StatusOr<DeviceTensor> PlanResize(PlanBuilder& plan, const DeviceTensor& i
   OCULA_ASSIGN_OR_RETURN(const auto axes, AxesFor(image, options.target));
   const auto& [across, down] = axes;
   const ElementType type = image.spec.type;
-  OCULA_RETURN_IF_ERROR(
-      pixels::CheckPixels(plan, "the result", {type, {down.result, across.result}}));
+  OCULA_RETURN_IF_ERROR(CheckPixels(plan, "the result", {type, {down.result, across.result}}));
 
   const Method method = MethodFor(image.spec, options.interpolation, across, down);
   std::vector<Taps> columns = WithWholeEdges(ListTaps(method, across), method);
@@ -174,4 +171,4 @@ absl::StatusOr<Step> ResizeStep(Operand image, const ResizeOptions& options) {
   });
 }
 
-}  // namespace ocula::engine
+}  // namespace ocula::engine::image

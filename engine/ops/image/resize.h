@@ -3,12 +3,12 @@
 
 #include "absl/status/statusor.h"
 #include "engine/core/plan_builder.h"
-#include "engine/ops/steps.h"
+#include "engine/ops/image/steps.h"
 
-namespace ocula::engine {
+namespace ocula::engine::image {
 
 // Takes what that file allows, and returns a new tensor.
 absl::StatusOr<DeviceTensor> PlanResize(PlanBuilder& plan, const DeviceTensor& image,
                                         const ResizeOptions& options);
 
-}  // namespace ocula::engine
+}  // namespace ocula::engine::image

@@ -7,48 +7,47 @@
 #include "engine/core/arithmetic.h"
 #include "engine/ops/image/kernels.h"
 #include "engine/ops/image/range.h"
-#include "engine/ops/steps.h"
+#include "engine/ops/image/steps.h"
 
-namespace ocula::engine {
+namespace ocula::engine::image {
 namespace {
 
 // The level is `computed` if that is set, and otherwise `given`.
 DeviceTensor PlanMask(PlanBuilder& plan, const DeviceTensor& image, Address computed, float given,
                       bool invert) {
   DeviceTensor mask = plan.NewTensor({ElementType::kUint8, image.spec.shape});
-  const pixels::ThresholdTask task{.at = {image.address, mask.address, computed},
-                                   .runs = pixels::RunsOf(mask),
-                                   .image = pixels::FormatOf(image),
-                                   .mask = pixels::FormatOf(mask),
-                                   .level = given,
-                                   .invert = invert ? 1 : 0};
-  LaunchOver(plan, pixels::Kernel(plan.device(), "image_threshold"), task, task.runs);
+  const ThresholdTask task{.at = {image.address, mask.address, computed},
+                           .runs = RunsOf(mask),
+                           .image = FormatOf(image),
+                           .mask = FormatOf(mask),
+                           .level = given,
+                           .invert = invert ? 1 : 0};
+  LaunchOver(plan, Kernel(plan.device(), "image_threshold"), task, task.runs);
   return mask;
 }
 
 DeviceTensor PlanOtsuLevel(PlanBuilder& plan, const DeviceTensor& image) {
   const DeviceTraits& device = plan.device();
-  const int bins = SizeOf(image.spec.type) == 2 ? pixels::kManyBins : pixels::kFewBins;
-  const pixels::Grid runs = pixels::RunsOf(image);
+  const int bins = SizeOf(image.spec.type) == 2 ? kManyBins : kFewBins;
+  const Grid runs = RunsOf(image);
   const int64_t count = int64_t{image.width()} * image.height();
   // Enough to fill the device, while they hold no more bins than the image has pixels.
-  const int parts = Narrow(std::min(
-      {int64_t{device.compute_units}, pixels::GroupsFor(device, runs), DivideUp(count, bins)}));
+  const int parts = Narrow(
+      std::min({int64_t{device.compute_units}, GroupsFor(device, runs), DivideUp(count, bins)}));
 
   DeviceTensor level = plan.NewTensor({ElementType::kFloat32, {1}});
-  const pixels::OtsuTask task{.at = {.image = image.address,
-                                     .ranges = plan.NewBuffer(int64_t{parts} * 2 * 4),
-                                     .histograms = plan.NewBuffer(int64_t{parts} * bins * 4),
-                                     .level = level.address},
-                              .runs = runs,
-                              .image = pixels::FormatOf(image),
-                              .parts = parts,
-                              .bins = bins};
-  if (IsFloat(image.spec.type))
-    plan.AddLaunch(pixels::Kernel(device, "image_otsu_ranges"), task, parts);
-  plan.AddLaunch(pixels::Kernel(device, "image_otsu_histograms"), task, parts);
-  plan.AddLaunch(pixels::Kernel(device, "image_otsu_total"), task, bins / pixels::kFewBins);
-  plan.AddLaunch(pixels::Kernel(device, "image_otsu_level"), task, 1);
+  const OtsuTask task{.at = {.image = image.address,
+                             .ranges = plan.NewBuffer(int64_t{parts} * 2 * 4),
+                             .histograms = plan.NewBuffer(int64_t{parts} * bins * 4),
+                             .level = level.address},
+                      .runs = runs,
+                      .image = FormatOf(image),
+                      .parts = parts,
+                      .bins = bins};
+  if (IsFloat(image.spec.type)) plan.AddLaunch(Kernel(device, "image_otsu_ranges"), task, parts);
+  plan.AddLaunch(Kernel(device, "image_otsu_histograms"), task, parts);
+  plan.AddLaunch(Kernel(device, "image_otsu_total"), task, bins / kFewBins);
+  plan.AddLaunch(Kernel(device, "image_otsu_level"), task, 1);
   plan.AddWork(50 * static_cast<double>(count));
   return level;
 }
@@ -63,7 +62,7 @@ DeviceTensor PlanThreshold(PlanBuilder& plan, const DeviceTensor& image, double 
 }
 
 absl::StatusOr<OtsuResult> PlanOtsu(PlanBuilder& plan, const DeviceTensor& image, bool invert) {
-  OCULA_RETURN_IF_ERROR(pixels::CheckPixels(plan, "image", image.spec, {1}));
+  OCULA_RETURN_IF_ERROR(CheckPixels(plan, "image", image.spec, {1}));
   const DeviceTensor level = PlanOtsuLevel(plan, PlanWithoutNoData(plan, {image})[0]);
   return OtsuResult{PlanMask(plan, image, level.address, 0, invert), level};
 }
@@ -84,4 +83,4 @@ absl::StatusOr<Step> ThresholdStep(Operand image, const ThresholdOptions& option
   return Step{{std::move(image)}, {{"image"}, {"level"}}, plan_otsu};
 }
 
-}  // namespace ocula::engine
+}  // namespace ocula::engine::image

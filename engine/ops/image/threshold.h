@@ -5,7 +5,7 @@
 #include "absl/status/statusor.h"
 #include "engine/core/plan_builder.h"
 
-namespace ocula::engine {
+namespace ocula::engine::image {
 
 DeviceTensor PlanThreshold(PlanBuilder& plan, const DeviceTensor& image, double level, bool invert);
 
@@ -16,4 +16,4 @@ struct OtsuResult {
 
 absl::StatusOr<OtsuResult> PlanOtsu(PlanBuilder& plan, const DeviceTensor& image, bool invert);
 
-}  // namespace ocula::engine
+}  // namespace ocula::engine::image

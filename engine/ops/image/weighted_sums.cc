@@ -4,12 +4,8 @@
 
 #include "engine/core/arithmetic.h"
 
-namespace ocula::engine {
+namespace ocula::engine::image {
 namespace {
-
-using pixels::Grid;
-using pixels::kRunLength;
-using pixels::Taps;
 
 // On a GPU, a work-item takes up to this many rows, while enough others are left to fill it.
 constexpr int kMostTileRows = 8;
@@ -22,21 +18,19 @@ constexpr int64_t kStripsForUnit = 4;
 constexpr int64_t kLeastStripRows = int64_t{6} * kRunLength;
 
 void PlanTiles(PlanBuilder& plan, const DeviceTensor& image, const DeviceTensor& result,
-               const pixels::ResizeRounding& rounding, std::vector<Taps> columns,
-               std::vector<Taps> rows) {
+               const ResizeRounding& rounding, std::vector<Taps> columns, std::vector<Taps> rows) {
   const int64_t spare =
       int64_t{result.width()} * result.height() / kItemsForUnit / plan.device().compute_units;
-  const pixels::ResizeTilesTask task{
+  const ResizeTilesTask task{
       .at = {image.address, result.address, plan.Constant(std::move(columns)),
              plan.Constant(std::move(rows))},
       .pixels = {result.width(), result.height()},
       .tile = {1, Narrow(std::clamp<int64_t>(spare, 1, kMostTileRows))},
-      .image = pixels::FormatOf(image),
-      .result = pixels::FormatOf(result),
+      .image = FormatOf(image),
+      .result = FormatOf(result),
       .rounding = rounding,
       .channels = Narrow(result.spec.channels())};
-  LaunchOver(plan, pixels::Kernel(plan.device(), "image_resize_tiles"), task, task.pixels,
-             task.tile);
+  LaunchOver(plan, Kernel(plan.device(), "image_resize_tiles"), task, task.pixels, task.tile);
 }
 
 std::vector<Taps> ForEachElement(const std::vector<Taps>& columns, int channels) {
@@ -89,39 +83,38 @@ int MostColumns(const std::vector<Taps>& elements, int runs, int channels) {
 }
 
 void PlanStrips(PlanBuilder& plan, const DeviceTensor& image, const DeviceTensor& result,
-                const pixels::ResizeRounding& rounding, const std::vector<Taps>& columns,
+                const ResizeRounding& rounding, const std::vector<Taps>& columns,
                 std::vector<Taps> rows) {
   const int channels = Narrow(result.spec.channels());
   std::vector<Taps> elements = ForEachElement(columns, channels);
   std::vector<int> used_rows = KeepUsedRows(rows);
-  const Grid runs = pixels::RunsOf(result);
-  const Grid strip =
-      ChooseStrip(runs, {pixels::RunsOf(image).columns, Narrow(std::ssize(used_rows))},
-                  plan.device().compute_units);
+  const Grid runs = RunsOf(result);
+  const Grid strip = ChooseStrip(runs, {RunsOf(image).columns, Narrow(std::ssize(used_rows))},
+                                 plan.device().compute_units);
   // An odd pitch spreads the lines over the cache's sets.
   const int line_pitch = strip.columns | 1;
   const int scratch_pitch =
-      (pixels::kResizeLines + 1) * line_pitch + MostColumns(elements, strip.columns, channels);
+      (kResizeLines + 1) * line_pitch + MostColumns(elements, strip.columns, channels);
   const int64_t strips = GroupsFor(plan.device(), runs, strip);
-  const pixels::ResizeStripsTask task{
+  const ResizeStripsTask task{
       .at = {image.address, result.address, plan.Constant(std::move(elements)),
              plan.Constant(std::move(used_rows)), plan.Constant(std::move(rows)),
              plan.NewBuffer(strips * scratch_pitch * kRunLength * SizeOf(ElementType::kFloat32))},
       .runs = runs,
       .tile = strip,
-      .image = pixels::FormatOf(image),
-      .result = pixels::FormatOf(result),
+      .image = FormatOf(image),
+      .result = FormatOf(result),
       .rounding = rounding,
       .channels = channels,
       .line_pitch = line_pitch,
       .scratch_pitch = scratch_pitch};
-  LaunchOver(plan, pixels::Kernel(plan.device(), "image_resize_strips"), task, runs, strip);
+  LaunchOver(plan, Kernel(plan.device(), "image_resize_strips"), task, runs, strip);
 }
 
 }  // namespace
 
 DeviceTensor PlanWeightedSums(PlanBuilder& plan, const DeviceTensor& image, ElementType type,
-                              const pixels::ResizeRounding& rounding, std::vector<Taps> columns,
+                              const ResizeRounding& rounding, std::vector<Taps> columns,
                               std::vector<Taps> rows) {
   TensorSpec spec{type, image.spec.shape};
   spec.shape[0] = std::ssize(rows);
@@ -135,4 +128,4 @@ DeviceTensor PlanWeightedSums(PlanBuilder& plan, const DeviceTensor& image, Elem
   return result;
 }
 
-}  // namespace ocula::engine
+}  // namespace ocula::engine::image

@@ -5,12 +5,12 @@
 
 #include "engine/ops/image/kernels.h"
 
-namespace ocula::engine {
+namespace ocula::engine::image {
 
 // A new image of `type`, with a column and a row for each of the taps. In either list, neither the
 // first pixels nor the last may ever fall.
 DeviceTensor PlanWeightedSums(PlanBuilder& plan, const DeviceTensor& image, ElementType type,
-                              const pixels::ResizeRounding& rounding,
-                              std::vector<pixels::Taps> columns, std::vector<pixels::Taps> rows);
+                              const ResizeRounding& rounding, std::vector<Taps> columns,
+                              std::vector<Taps> rows);
 
-}  // namespace ocula::engine
+}  // namespace ocula::engine::image

@@ -4,7 +4,7 @@
 #include "engine/ops/integral/rectangles.h"
 #include "engine/ops/integral/tables.h"
 
-namespace ocula::engine {
+namespace ocula::engine::integral {
 namespace {
 
 absl::StatusOr<SummedImage> ViewOf(const PlanBuilder& plan, const DeviceTensor& image,
@@ -111,4 +111,4 @@ absl::StatusOr<RectangleStatistics> PlanRectangles(PlanBuilder& plan, const Devi
   return PlanStatistics(plan, view, rectangles, type);
 }
 
-}  // namespace ocula::engine
+}  // namespace ocula::engine::integral

@@ -8,7 +8,7 @@
 #include "engine/core/plan_builder.h"
 #include "ocula/integral_options.h"
 
-namespace ocula::engine {
+namespace ocula::engine::integral {
 
 inline constexpr int64_t kMaxRectangles = 10'000'000;
 
@@ -36,4 +36,4 @@ absl::StatusOr<RectangleStatistics> PlanRectangles(PlanBuilder& plan, const Devi
                                                    const DeviceTensor& rectangles,
                                                    const IntegralOptions& options);
 
-}  // namespace ocula::engine
+}  // namespace ocula::engine::integral

@@ -2,7 +2,7 @@
 
 #include "engine/core/arithmetic.h"
 
-namespace ocula::engine {
+namespace ocula::engine::integral {
 namespace {
 
 int PixelCode(ElementType type) {
@@ -35,4 +35,4 @@ std::string WidestFloatFile(const DeviceTraits& device) {
   return device.has_float64 ? "integral/widest_double.cl" : "integral/widest_float.cl";
 }
 
-}  // namespace ocula::engine
+}  // namespace ocula::engine::integral

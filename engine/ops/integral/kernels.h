@@ -7,7 +7,7 @@
 #include "engine/core/traits.h"
 #include "ocula/geometry.h"
 
-namespace ocula::engine {
+namespace ocula::engine::integral {
 
 #include "kernels/integral/tasks.inc"
 
@@ -27,4 +27,4 @@ int StoreCode(ElementType type);
 // The file that defines WidestFloat.
 std::string WidestFloatFile(const DeviceTraits& device);
 
-}  // namespace ocula::engine
+}  // namespace ocula::engine::integral

@@ -1,8 +1,8 @@
-#include "engine/ops/known_answers.h"
+#include "engine/ops/integral/step.h"
 #include "engine/ops/known_images.h"
 #include "engine/ops/planners.h"
 
-namespace ocula::engine {
+namespace ocula::engine::integral {
 namespace {
 
 using known::Grid;
@@ -31,6 +31,6 @@ KnownAnswer IntegralCheck() {
 
 }  // namespace
 
-std::vector<KnownAnswer> IntegralChecks() { return {IntegralCheck()}; }
+std::vector<KnownAnswer> KnownAnswers() { return {IntegralCheck()}; }
 
-}  // namespace ocula::engine
+}  // namespace ocula::engine::integral

@@ -5,7 +5,7 @@
 #include "engine/core/arithmetic.h"
 #include "engine/ops/integral/tables.h"
 
-namespace ocula::engine {
+namespace ocula::engine::integral {
 namespace {
 
 constexpr int kGroupSize = 64;
@@ -100,10 +100,12 @@ RectangleStatistics PlanStatistics(PlanBuilder& plan, const SummedImage& image,
   Shape shape = {rectangles.height()};
   if (image.spec.shape.size() > 2) shape.push_back(image.spec.channels());
   RectangleStatistics results{
-      .sum = plan.NewTensor({is_float ? ElementType::kFloat64 : ElementType::kInt64, shape}),
-      .mean = plan.NewTensor({statistics_type, shape}),
-      .variance = plan.NewTensor({statistics_type, shape})};
+      .sum = plan.NewTensor({is_float ? ElementType::kFloat64 : ElementType::kInt64, shape},
+                            rectangles.count),
+      .mean = plan.NewTensor({statistics_type, shape}, rectangles.count),
+      .variance = plan.NewTensor({statistics_type, shape}, rectangles.count)};
   StatisticsTask task{.at = {.rectangles = rectangles.address,
+                             .count = rectangles.count,
                              .sums = results.sum.address,
                              .means = results.mean.address,
                              .variances = results.variance.address},
@@ -133,4 +135,4 @@ RectangleStatistics PlanStatistics(PlanBuilder& plan, const SummedImage& image,
   return results;
 }
 
-}  // namespace ocula::engine
+}  // namespace ocula::engine::integral

@@ -4,9 +4,9 @@
 #include "engine/ops/integral/integral.h"
 #include "engine/ops/integral/kernels.h"
 
-namespace ocula::engine {
+namespace ocula::engine::integral {
 
 RectangleStatistics PlanStatistics(PlanBuilder& plan, const SummedImage& image,
                                    const DeviceTensor& rectangles, ElementType statistics_type);
 
-}  // namespace ocula::engine
+}  // namespace ocula::engine::integral

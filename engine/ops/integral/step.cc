@@ -9,7 +9,7 @@
 #include "common/status.h"
 #include "engine/ops/integral/integral.h"
 
-namespace ocula::engine {
+namespace ocula::engine::integral {
 namespace {
 
 bool Overlaps(int first, int length, int size) {
@@ -80,6 +80,7 @@ absl::StatusOr<Values> PlanTableValues(const IntegralOptions& options, PlanBuild
 Step IntegralStep(Operand image, std::optional<Operand> rectangles,
                   const IntegralOptions& options) {
   if (rectangles) {
+    rectangles->may_be_counted = true;
     return {{std::move(image), *std::move(rectangles)},
             {{"sum"}, {"mean"}, {"variance"}},
             std::bind_front(PlanRectangleValues, options)};
@@ -91,4 +92,4 @@ Step IntegralStep(Operand image, std::optional<Operand> rectangles,
   return step;
 }
 
-}  // namespace ocula::engine
+}  // namespace ocula::engine::integral

@@ -7,7 +7,7 @@
 #include "engine/core/arithmetic.h"
 #include "engine/ops/integral/tiling.h"
 
-namespace ocula::engine {
+namespace ocula::engine::integral {
 namespace {
 
 bool HasNarrowSums(const TensorSpec& image, TableKind kind, ElementType type) {
@@ -182,4 +182,4 @@ DeviceTensor PlanTable(PlanBuilder& plan, const SummedImage& image, TableKind ki
   return table;
 }
 
-}  // namespace ocula::engine
+}  // namespace ocula::engine::integral

@@ -4,7 +4,7 @@
 #include "engine/core/plan_builder.h"
 #include "engine/ops/integral/kernels.h"
 
-namespace ocula::engine {
+namespace ocula::engine::integral {
 
 enum class TableKind { kSum, kSquaredSum, kTiltedSum };
 
@@ -17,4 +17,4 @@ bool FitsInt32(const TensorSpec& image, TableKind kind);
 DeviceTensor PlanTable(PlanBuilder& plan, const SummedImage& image, TableKind kind,
                        ElementType type);
 
-}  // namespace ocula::engine
+}  // namespace ocula::engine::integral

@@ -5,7 +5,7 @@
 #include "engine/core/arithmetic.h"
 #include "engine/core/kernel_spec.h"
 
-namespace ocula::engine {
+namespace ocula::engine::integral {
 namespace {
 
 // Twelve segments divide evenly among any number of channels, and a step of 64-bit sums fits the
@@ -99,4 +99,4 @@ int ScanParts(const DeviceTraits& device, int64_t lines, int64_t length) {
   return Narrow(parts);
 }
 
-}  // namespace ocula::engine
+}  // namespace ocula::engine::integral

@@ -7,7 +7,7 @@
 
 #include "engine/core/traits.h"
 
-namespace ocula::engine {
+namespace ocula::engine::integral {
 
 // A table's size, and the channels that its elements cycle through.
 struct TableExtent {
@@ -40,4 +40,4 @@ TableTiling TiltedTiling(const DeviceTraits& device, const TableExtent& table);
 // Into how many parts to cut each line of a scan. It divides the family's group.
 int ScanParts(const DeviceTraits& device, int64_t lines, int64_t length);
 
-}  // namespace ocula::engine
+}  // namespace ocula::engine::integral

@@ -4,7 +4,7 @@
 
 #include "engine/core/arithmetic.h"
 
-namespace ocula::engine {
+namespace ocula::engine::match {
 namespace {
 
 constexpr int kWarp = 32;
@@ -23,7 +23,7 @@ constexpr int kMaxExactSquares = (1 << 24) / (255 * 255);
 // A kernel, and how it divides the table among units.
 struct Tiling {
   KernelSpec kernel;
-  int unit_queries = match::kTileQueries;
+  int unit_queries = kTileQueries;
   int unit_blocks = 1;
   int group_units = 1;
   int group_stripes = 1;  // The stripes come in multiples of this.
@@ -31,8 +31,8 @@ struct Tiling {
 
 // Whether a GPU compares whole words in integers, rather than elements in floats.
 bool ComparesWords(const DeviceTraits& device, const Metric& metric) {
-  if (match::UsesStrips(device)) return false;
-  const bool has_bytes = metric.id() == match::kBytesL1 || metric.id() == match::kBytesL2;
+  if (UsesStrips(device)) return false;
+  const bool has_bytes = metric.id() == kBytesL1 || metric.id() == kBytesL2;
   return metric.counts_bits() || (has_bytes && (device.has_ptx || device.has_matrix_units));
 }
 
@@ -45,7 +45,7 @@ Tiling TilingFor(const DeviceTraits& device, const Metric& metric) {
     program.files.insert(program.files.end(), files);
     program.defines.insert(program.defines.end(), defines);
   };
-  if (match::UsesStrips(device)) {
+  if (UsesStrips(device)) {
     if (metric.counts_bits()) {
       add({"match/strip_bits.cl"});
     } else {
@@ -53,23 +53,22 @@ Tiling TilingFor(const DeviceTraits& device, const Metric& metric) {
     }
     add({"match/bound_strips.cl"});
     program.group_size = 1;
-    return {{program, "match_bound_strips"}, match::kStripQueries};
+    return {{program, "match_bound_strips"}, kStripQueries};
   }
   const bool words = ComparesWords(device, metric);
-  add({match::BytesFile(device), "match/scores.cl"},
+  add({BytesFile(device), "match/scores.cl"},
       {Define("Score", words ? "int" : "float"),
-       Define("MULTIPLIES", match::UsesProducts(device, metric.id()) ? 1 : 0)});
-  if (match::UsesMatrixUnits(device, metric.id())) {
+       Define("MULTIPLIES", UsesProducts(device, metric.id()) ? 1 : 0)});
+  if (UsesMatrixUnits(device, metric.id())) {
     const int64_t chunks = DivideUp(metric.vectors(), kChunkVectors);
     const bool holds = chunks <= kMaxHeldChunks;
     add({"match/fragment.cl",
          device.has_ptx ? "match/multiply_ptx.cl" : "match/multiply_portable.cl",
          "match/bound_warps.cl"},
-        {Define("HELD_CHUNKS", holds ? chunks : 0),
-         Define("QUERY_LANES", kWarp / match::kWarpBlocks)});
+        {Define("HELD_CHUNKS", holds ? chunks : 0), Define("QUERY_LANES", kWarp / kWarpBlocks)});
     return {{program, "match_bound_warps"},
-            match::kTileQueries,
-            match::kWarpBlocks,
+            kTileQueries,
+            kWarpBlocks,
             kGroupWarps,
             holds ? 1 : kGroupWarps};
   }
@@ -78,21 +77,20 @@ Tiling TilingFor(const DeviceTraits& device, const Metric& metric) {
   } else {
     add({"common/lanes_one.cl", "match/differences.cl", "match/tile_numbers.cl"});
   }
-  add({"match/bound_tiles.cl"}, {Define("QUERY_LANES", program.group_size / match::kTileBlocks)});
-  return {{program, "match_bound_tiles"}, match::kTileQueries, match::kTileBlocks};
+  add({"match/bound_tiles.cl"}, {Define("QUERY_LANES", program.group_size / kTileBlocks)});
+  return {{program, "match_bound_tiles"}, kTileQueries, kTileBlocks};
 }
 
 // Whether float32 arithmetic gives the same sums as sums.cl.
 bool IsExactInFloats(const Metric& metric) {
-  return metric.counts_bits() || metric.id() == match::kBytesL1 ||
-         (metric.id() == match::kBytesL2 && metric.length() <= kMaxExactSquares);
+  return metric.counts_bits() || metric.id() == kBytesL1 ||
+         (metric.id() == kBytesL2 && metric.length() <= kMaxExactSquares);
 }
 
 // Scales a sum, rounded in any order, to at most what sums.cl finds.
 float SumShrink(const DeviceTraits& device, const Metric& metric) {
-  const match::Metric id = metric.id();
-  if (IsExactInFloats(metric) || (id == match::kFloatsL2 && match::UsesProducts(device, id)))
-    return 1;
+  const MetricId id = metric.id();
+  if (IsExactInFloats(metric) || (id == kFloatsL2 && UsesProducts(device, id))) return 1;
   return 1 - static_cast<float>(metric.length() + 128) * 0x1p-23F;
 }
 
@@ -102,7 +100,7 @@ float SumShrink(const DeviceTraits& device, const Metric& metric) {
 // sides.
 float WeightShrink(const DeviceTraits& device, const Metric& metric) {
   if (IsExactInFloats(metric)) return 1;
-  const float dropped = match::UsesMatrixUnits(device, metric.id()) ? 0x1p-9F : 0;
+  const float dropped = UsesMatrixUnits(device, metric.id()) ? 0x1p-9F : 0;
   return 1 - dropped - static_cast<float>(metric.length() + 128) * 0x1p-21F;
 }
 
@@ -114,9 +112,9 @@ void PlanTranspose(PlanBuilder& plan, const Metric& metric, const ProgramSpec& p
   plan.StartLaunch({program, "match_transpose"});
   for (BoundsWanted& table : tables) {
     PackedRows& queries = table.queries;
-    const int64_t strips = DivideUp(queries.count, match::kStripQueries);
-    const Address transposed = plan.NewBuffer(strips * match::kStripQueries * query_bytes);
-    plan.AddTask(match::TransposeTask{{queries.rows, transposed}, queries.count, metric.vectors()},
+    const int64_t strips = DivideUp(queries.count, kStripQueries);
+    const Address transposed = plan.NewBuffer(strips * kStripQueries * query_bytes);
+    plan.AddTask(TransposeTask{{queries.rows, transposed}, queries.count, metric.vectors()},
                  strips);
     queries.rows = transposed;
   }
@@ -126,13 +124,13 @@ void PlanTranspose(PlanBuilder& plan, const Metric& metric, const ProgramSpec& p
 
 int FewestQueriesToBound(const DeviceTraits& device, const Metric& metric) {
   // The other kernels take as long for one query as for a whole tile or strip.
-  const bool wastes_little = match::UsesMatrixUnits(device, metric.id()) ||
-                             (match::UsesStrips(device) && metric.counts_bits());
+  const bool wastes_little =
+      UsesMatrixUnits(device, metric.id()) || (UsesStrips(device) && metric.counts_bits());
   return wastes_little ? 1 : 5;
 }
 
 double WorkToBound(const DeviceTraits& device, const Metric& metric) {
-  if (match::UsesMatrixUnits(device, metric.id())) return 4 + metric.length_bytes() / 16.0;
+  if (UsesMatrixUnits(device, metric.id())) return 4 + metric.length_bytes() / 16.0;
   if (metric.counts_bits()) return 4 + metric.length_bytes();
   return 4 + metric.length() / (ComparesWords(device, metric) ? 4.0 : 1.0);
 }
@@ -141,7 +139,7 @@ void PlanBounds(PlanBuilder& plan, const Metric& metric, std::vector<BoundsWante
   if (tables.empty()) return;
   const DeviceTraits& device = plan.device();
   const Tiling tiling = TilingFor(device, metric);
-  if (match::UsesStrips(device) && !metric.counts_bits()) {
+  if (UsesStrips(device) && !metric.counts_bits()) {
     PlanTranspose(plan, metric, tiling.kernel.program, tables);
   }
 
@@ -158,7 +156,7 @@ void PlanBounds(PlanBuilder& plan, const Metric& metric, std::vector<BoundsWante
                static_cast<int64_t>(kMostUnitWork / row_work) + 1);
 
   plan.StartLaunch(tiling.kernel);
-  for (const auto& [queries, runs, block_rows, table, table_pitch] : tables) {
+  for (const auto& [queries, runs, block_rows, table, table_pitch, first_query] : tables) {
     Address bounds = table;
     for (const RowRun& run : *runs) {
       const int64_t blocks = DivideUp(run.rows.count, block_rows);
@@ -166,20 +164,21 @@ void PlanBounds(PlanBuilder& plan, const Metric& metric, std::vector<BoundsWante
           RoundUp(DivideUp(blocks, DivideUp(run.rows.count, stripe_rows)), tiling.unit_blocks);
       const int64_t units = DivideUp(queries.count, tiling.unit_queries) *
                             RoundUp(DivideUp(blocks, stripe_blocks), tiling.group_stripes);
-      plan.AddTask(match::BoundTask{.at = {queries.rows, queries.weights, run.rows.rows,
-                                           run.rows.weights, bounds},
-                                    .queries = queries.count,
-                                    .rows = run.rows.count,
-                                    .vectors = metric.vectors(),
-                                    .block_rows = block_rows,
-                                    .stripe_blocks = Narrow(stripe_blocks),
-                                    .bounds_pitch = table_pitch,
-                                    .shrink = SumShrink(device, metric),
-                                    .weight_shrink = WeightShrink(device, metric)},
+      plan.AddTask(BoundTask{.at = {queries.rows, queries.weights, run.rows.rows, run.rows.weights,
+                                    bounds, queries.filled, run.rows.filled},
+                             .first_query = first_query,
+                             .queries = queries.count,
+                             .rows = run.rows.count,
+                             .vectors = metric.vectors(),
+                             .block_rows = block_rows,
+                             .stripe_blocks = Narrow(stripe_blocks),
+                             .bounds_pitch = table_pitch,
+                             .shrink = SumShrink(device, metric),
+                             .weight_shrink = WeightShrink(device, metric)},
                    DivideUp(units, tiling.group_units));
       bounds = bounds + blocks * int64_t{sizeof(float)};
     }
   }
 }
 
-}  // namespace ocula::engine
+}  // namespace ocula::engine::match

@@ -5,7 +5,7 @@
 
 #include "engine/ops/match/packed_rows.h"
 
-namespace ocula::engine {
+namespace ocula::engine::match {
 
 struct BoundsWanted {
   PackedRows queries;
@@ -13,6 +13,7 @@ struct BoundsWanted {
   int block_rows = 0;
   Address table;  // Floats, with a row for each query.
   int table_pitch = 0;
+  int first_query = 0;  // If they are a slice of counted rows.
 };
 
 // With fewer queries than this, measuring every row is quicker than bounding.
@@ -24,4 +25,4 @@ double WorkToBound(const DeviceTraits& device, const Metric& metric);
 // The tables share their launches.
 void PlanBounds(PlanBuilder& plan, const Metric& metric, std::vector<BoundsWanted> tables);
 
-}  // namespace ocula::engine
+}  // namespace ocula::engine::match

@@ -2,7 +2,7 @@
 
 #include "engine/core/arithmetic.h"
 
-namespace ocula::engine {
+namespace ocula::engine::match {
 
 DeviceTensor PlanDistances(PlanBuilder& plan, const Metric& metric, const PackedRows& queries,
                            const std::vector<RowRun>& runs) {
@@ -12,26 +12,25 @@ DeviceTensor PlanDistances(PlanBuilder& plan, const Metric& metric, const Packed
   for (const RowRun& run : runs) columns += run.rows.count;
   DeviceTensor distances = plan.NewTensor({ElementType::kFloat32, {queries.count, columns}});
   plan.StartLaunch(
-      {{{match::BytesFile(plan.device()), "match/tasks.inc", "match/sums.cl", "match/distances.cl"},
-        match::UsesStrips(plan.device()) ? 1 : kTileRows,
+      {{{BytesFile(plan.device()), "match/tasks.inc", "match/sums.cl", "match/distances.cl"},
+        UsesStrips(plan.device()) ? 1 : kTileRows,
         {Define("TILE_ROWS", kTileRows), Define("TILE_QUERIES", kTileQueries)}},
        "match_distances"});
-  plan.AddWork(match::kWorkToMeasureByte * static_cast<double>(metric.pitch() * columns) *
-               queries.count);
+  plan.AddWork(kWorkToMeasureByte * static_cast<double>(metric.pitch() * columns) * queries.count);
   Address column = distances.address;
   for (const RowRun& run : runs) {
-    plan.AddTask(match::DistanceTask{.at = {queries.rows, run.rows.rows, run.mask, column},
-                                     .metric = metric.id(),
-                                     .vectors = metric.vectors(),
-                                     .queries = queries.count,
-                                     .rows = run.rows.count,
-                                     .mask_pitch = run.mask_pitch,
-                                     .distances_pitch = distances.pitch(),
-                                     .take_root = metric.takes_root() ? 1 : 0},
+    plan.AddTask(DistanceTask{.at = {queries.rows, run.rows.rows, run.mask, column},
+                              .metric = metric.id(),
+                              .vectors = metric.vectors(),
+                              .queries = queries.count,
+                              .rows = run.rows.count,
+                              .mask_pitch = run.mask_pitch,
+                              .distances_pitch = distances.pitch(),
+                              .take_root = metric.takes_root() ? 1 : 0},
                  DivideUp(run.rows.count, kTileRows) * DivideUp(queries.count, kTileQueries));
     column = column + run.rows.count * int64_t{sizeof(float)};
   }
   return distances;
 }
 
-}  // namespace ocula::engine
+}  // namespace ocula::engine::match

@@ -18,13 +18,13 @@ inline constexpr double kWorkToMeasureByte = 3;
 
 inline bool UsesStrips(const DeviceTraits& device) { return device.kernels == DeviceKind::kCpu; }
 
-inline bool UsesMatrixUnits(const DeviceTraits& device, Metric metric) {
+inline bool UsesMatrixUnits(const DeviceTraits& device, MetricId metric) {
   return !UsesStrips(device) && device.has_matrix_units &&
          (metric == kBytesL2 || metric == kBits || metric == kBitPairs || metric == kFloatsL2);
 }
 
 // Whether bounds come from products and weights, rather than from differences.
-inline bool UsesProducts(const DeviceTraits& device, Metric metric) {
+inline bool UsesProducts(const DeviceTraits& device, MetricId metric) {
   return UsesMatrixUnits(device, metric) ||
          (!UsesStrips(device) && (metric == kBytesL2 || metric == kFloatsL2));
 }

@@ -1,8 +1,7 @@
-#include "engine/ops/known_answers.h"
 #include "engine/ops/known_images.h"
-#include "engine/ops/match/select.h"
+#include "engine/ops/match/step.h"
 
-namespace ocula::engine {
+namespace ocula::engine::match {
 namespace {
 
 using known::Image;
@@ -14,30 +13,26 @@ KnownAnswer MatchCheck(Norm norm, int length, double scale, int count) {
   const Tensor rows =
       Image<T>(length, count, [scale](int x, int y) { return (y >> x % 2 * 8) % 256 * scale; });
   const auto planner = [=](PlanBuilder& plan) {
-    const Metric metric(rows.type(), length, norm);
-    const PackedRows packed = Packer(plan, metric).Pack(plan.Upload(rows));
-    PlanNearest(plan, metric, {{packed, {{packed}}, 2, metric.MaxSum()}});
-    return absl::OkStatus();
+    const DeviceTensor uploaded = plan.Upload(rows);
+    const absl::StatusOr<Matches> matches =
+        PlanMatch(plan, uploaded, uploaded, {.norm = norm, .ratio = 0.5});
+    if (matches.ok()) plan.Download(matches->rows);
+    return matches.status();
   };
   const auto is_right = [count](const std::vector<Tensor>& results) {
-    const Neighbours found = ReadNearest(results[0], results[1], 2);
-    for (int query = 0; query < count; ++query) {
-      const auto list = found.of(query);
-      if (list.size() != 2 || list[0].position != query || list[0].sum != 0 || list[1].sum == 0)
-        return false;
-    }
-    return true;
+    return results[0].ToVector<int>() ==
+           known::Grid<int>(count, 1, [](int row, int) { return row; });
   };
   return {"match", planner, is_right, {"match"}};
 }
 
 }  // namespace
 
-std::vector<KnownAnswer> MatchChecks() {
+std::vector<KnownAnswer> KnownAnswers() {
   return {MatchCheck<uint8_t>(Norm::kL2, 128, 1, kWidth),
           MatchCheck<float>(Norm::kL2, 128, 0.5, kWidth),
           // So many queries select with another kernel.
           MatchCheck<uint8_t>(Norm::kHamming, 32, 1, 4096)};
 }
 
-}  // namespace ocula::engine
+}  // namespace ocula::engine::match

@@ -4,7 +4,7 @@
 #include <memory>
 #include <utility>
 
-namespace ocula::engine {
+namespace ocula::engine::match {
 namespace {
 
 // Downloads are aligned for any type.
@@ -63,4 +63,4 @@ Neighbours ReadWithin(const Tensor& counts, const Tensor& places) {
   return MergeLists(counts, places, Neighbours::kAll);
 }
 
-}  // namespace ocula::engine
+}  // namespace ocula::engine::match

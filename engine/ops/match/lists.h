@@ -7,7 +7,7 @@
 #include "engine/ops/match/neighbours.h"
 #include "ocula/tensor.h"
 
-namespace ocula::engine {
+namespace ocula::engine::match {
 
 // Where each counted list starts if none has a spare place, and where the last ends.
 std::vector<int64_t> StartsOfLists(const Tensor& counts);
@@ -19,4 +19,4 @@ bool ListsAreWhole(const Tensor& counts, const Tensor& places);
 Neighbours ReadNearest(const Tensor& counts, const Tensor& places, int k);
 Neighbours ReadWithin(const Tensor& counts, const Tensor& places);
 
-}  // namespace ocula::engine
+}  // namespace ocula::engine::match

@@ -7,20 +7,20 @@
 #include "engine/core/arithmetic.h"
 #include "engine/core/checks.h"
 
-namespace ocula::engine {
+namespace ocula::engine::match {
 namespace {
 
 constexpr int kMaxLength = 4096;
 
 bool CountsBits(Norm norm) { return norm == Norm::kHamming || norm == Norm::kHamming2; }
 
-match::Metric IdOf(ElementType type, Norm norm) {
-  if (CountsBits(norm)) return norm == Norm::kHamming ? match::kBits : match::kBitPairs;
+MetricId IdOf(ElementType type, Norm norm) {
+  if (CountsBits(norm)) return norm == Norm::kHamming ? kBits : kBitPairs;
   const bool l1 = norm == Norm::kL1;
-  if (type == ElementType::kUint8) return l1 ? match::kBytesL1 : match::kBytesL2;
-  if (type == ElementType::kInt32) return l1 ? match::kIntsL1 : match::kIntsL2;
-  if (type == ElementType::kFloat32) return l1 ? match::kFloatsL1 : match::kFloatsL2;
-  return l1 ? match::kShortsL1 : match::kShortsL2;
+  if (type == ElementType::kUint8) return l1 ? kBytesL1 : kBytesL2;
+  if (type == ElementType::kInt32) return l1 ? kIntsL1 : kIntsL2;
+  if (type == ElementType::kFloat32) return l1 ? kFloatsL1 : kFloatsL2;
+  return l1 ? kShortsL1 : kShortsL2;
 }
 
 }  // namespace
@@ -57,7 +57,7 @@ float Metric::DistanceOf(uint64_t sum) const {
 uint64_t Metric::MaxSum(std::optional<float> radius) const {
   // One more than it must still fit a key.
   uint64_t most = sums_floats() ? std::bit_cast<uint32_t>(std::numeric_limits<float>::max())
-                                : (uint64_t{1} << (64 - match::kSlotBits)) - 2;
+                                : (uint64_t{1} << (64 - kSlotBits)) - 2;
   // Rounding makes squaring the radius inexact, so the sum is searched for.
   for (uint64_t within = 0; radius && within < most;) {
     const uint64_t middle = most - (most - within) / 2;
@@ -70,4 +70,4 @@ uint64_t Metric::MaxSum(std::optional<float> radius) const {
   return most;
 }
 
-}  // namespace ocula::engine
+}  // namespace ocula::engine::match

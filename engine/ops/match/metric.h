@@ -7,7 +7,7 @@
 #include "engine/ops/match/kernels.h"
 #include "ocula/match_options.h"
 
-namespace ocula::engine {
+namespace ocula::engine::match {
 
 // Checks that `spec`, which has rows, holds descriptors that some norm can compare.
 absl::Status CheckDescriptors(absl::string_view field, const TensorSpec& spec);
@@ -23,8 +23,8 @@ class Metric {
 
   ElementType type() const { return type_; }
   int length() const { return length_; }
-  match::Metric id() const { return id_; }
-  bool counts_bits() const { return id_ == match::kBits || id_ == match::kBitPairs; }
+  MetricId id() const { return id_; }
+  bool counts_bits() const { return id_ == kBits || id_ == kBitPairs; }
   bool takes_root() const { return takes_root_; }
   // Whether rows must be Directions() before they are packed.
   bool takes_directions() const { return takes_directions_; }
@@ -42,13 +42,13 @@ class Metric {
   uint64_t MaxSum(std::optional<float> radius = std::nullopt) const;
 
  private:
-  bool sums_floats() const { return id_ >= match::kIntsL2; }
+  bool sums_floats() const { return id_ >= kIntsL2; }
 
   ElementType type_;
   int length_;
-  match::Metric id_;
+  MetricId id_;
   bool takes_root_;
   bool takes_directions_;
 };
 
-}  // namespace ocula::engine
+}  // namespace ocula::engine::match

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <tuple>
 
-namespace ocula::engine {
+namespace ocula::engine::match {
 
 void Neighbours::Builder::EndList(int64_t keep) {
   const auto is_nearer = [](const Neighbour& a, const Neighbour& b) {
@@ -51,4 +51,4 @@ Neighbours Neighbours::FollowedBy(const Neighbours& other) const {
   return std::move(joined).Finish();
 }
 
-}  // namespace ocula::engine
+}  // namespace ocula::engine::match

@@ -8,9 +8,7 @@
 
 #include "engine/ops/match/kernels.h"
 
-namespace ocula::engine {
-
-using match::Neighbour;
+namespace ocula::engine::match {
 
 // A list of rows for each query, ordered by sum and then position. Immutable. Copies share the
 // rows.
@@ -64,4 +62,4 @@ class Neighbours {
   std::shared_ptr<const void> owner_;
 };
 
-}  // namespace ocula::engine
+}  // namespace ocula::engine::match

@@ -5,7 +5,7 @@
 
 #include "engine/core/arithmetic.h"
 
-namespace ocula::engine {
+namespace ocula::engine::match {
 namespace {
 
 constexpr int kGroupSize = 128;
@@ -14,7 +14,7 @@ constexpr int64_t kWeightBytes = 4;
 // On a GPU, each takes two vectors or a few more, unless the row is very long.
 int RowLanes(const DeviceTraits& device, const Metric& metric) {
   constexpr unsigned kMaxLanes = 32;
-  if (match::UsesStrips(device)) return 1;
+  if (UsesStrips(device)) return 1;
   return static_cast<int>(
       std::clamp(std::bit_floor(static_cast<unsigned>(metric.vectors()) / 2), 1U, kMaxLanes));
 }
@@ -31,35 +31,36 @@ PackedRows PackedRows::In(const DeviceTensor& tensor, const Metric& metric) {
 }
 
 PackedRows PackedRows::Slice(int64_t first, int64_t slice_count) const {
-  return {rows + first * pitch, weights + first * kWeightBytes, Narrow(slice_count), pitch};
+  return {rows + first * pitch, weights + first * kWeightBytes, Narrow(slice_count), pitch, filled};
 }
 
 Packer::Packer(PlanBuilder& plan, const Metric& metric) : plan_(plan), metric_(metric) {
   plan.StartLaunch(
-      {{{match::BytesFile(plan.device()), "match/tasks.inc", "match/sums.cl", "match/pack.cl"},
+      {{{BytesFile(plan.device()), "match/tasks.inc", "match/sums.cl", "match/pack.cl"},
         kGroupSize},
        "match_pack"});
 }
 
 void Packer::AddTask(Address source, Address indices, const PackedRows& target, uint32_t flip) {
-  const bool weighs = match::UsesProducts(plan_.device(), metric_.id());
+  const bool weighs = UsesProducts(plan_.device(), metric_.id());
   const int lanes = RowLanes(plan_.device(), metric_);
-  plan_.AddTask(
-      match::PackTask{.at = {source, indices, target.rows, weighs ? target.weights : Address()},
-                      .rows = target.count,
-                      .vectors = metric_.vectors(),
-                      .length_bytes = metric_.length_bytes(),
-                      .row_lanes = lanes,
-                      .metric = metric_.id(),
-                      .flip = flip},
-      DivideUp(target.count, kGroupSize / lanes));
+  plan_.AddTask(PackTask{.at = {source, indices, target.rows, weighs ? target.weights : Address(),
+                                target.filled},
+                         .rows = target.count,
+                         .vectors = metric_.vectors(),
+                         .length_bytes = metric_.length_bytes(),
+                         .row_lanes = lanes,
+                         .metric = metric_.id(),
+                         .flip = flip},
+                DivideUp(target.count, kGroupSize / lanes));
 }
 
 DeviceTensor Packer::PackTensor(const DeviceTensor& descriptors) {
   DeviceTensor packed = plan_.NewTensor(PackedRows::SpecOf(metric_, descriptors.height()));
+  PackedRows target = PackedRows::In(packed, metric_);
+  target.filled = descriptors.count;
   // Inverting the sign bits makes int16 unsigned, and changes no difference.
-  AddTask(descriptors.address, {}, PackedRows::In(packed, metric_),
-          metric_.type() == ElementType::kInt16 ? 0x80008000 : 0);
+  AddTask(descriptors.address, {}, target, metric_.type() == ElementType::kInt16 ? 0x80008000 : 0);
   return packed;
 }
 
@@ -77,4 +78,4 @@ PackedRows Packer::Gather(std::vector<PickedRows> picks) {
   return gathered;
 }
 
-}  // namespace ocula::engine
+}  // namespace ocula::engine::match

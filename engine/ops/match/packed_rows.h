@@ -7,7 +7,7 @@
 #include "engine/core/plan_builder.h"
 #include "engine/ops/match/metric.h"
 
-namespace ocula::engine {
+namespace ocula::engine::match {
 
 struct PackedRows {
   // The spec of the one tensor that holds `count` rows and their weights.
@@ -21,6 +21,7 @@ struct PackedRows {
   Address weights;
   int count = 0;
   int64_t pitch = 0;
+  Address filled;  // DeviceTensor::count. Such rows must be a search's only run, at position 0.
 };
 
 // Packed rows that are searched, and the position by which the first is reported.
@@ -45,7 +46,9 @@ class Packer {
   // `descriptors` has the metric's type and length.
   DeviceTensor PackTensor(const DeviceTensor& descriptors);
   PackedRows Pack(const DeviceTensor& descriptors) {
-    return PackedRows::In(PackTensor(descriptors), metric_);
+    PackedRows packed = PackedRows::In(PackTensor(descriptors), metric_);
+    packed.filled = descriptors.count;
+    return packed;
   }
 
   // Joins rows that earlier launches packed.
@@ -58,4 +61,4 @@ class Packer {
   const Metric metric_;
 };
 
-}  // namespace ocula::engine
+}  // namespace ocula::engine::match

@@ -7,10 +7,10 @@
 #include "engine/core/arithmetic.h"
 #include "engine/ops/match/bounds.h"
 
-namespace ocula::engine {
+namespace ocula::engine::match {
 namespace {
 
-constexpr int64_t kMaxSliceSlots = int64_t{1} << match::kSlotBits;
+constexpr int64_t kMaxSliceSlots = int64_t{1} << kSlotBits;
 constexpr int64_t kMinBlockRows = 8;  // The longest step of any bounding kernel.
 constexpr int64_t kBoundBytes = sizeof(float);
 // Writing and reading a bound costs about as much as measuring this much of a row, or twice that
@@ -71,7 +71,7 @@ Geometry Cut(const DeviceTraits& device, const Metric& metric, const Selection& 
                         k * geometry.block_rows < slice_rows;
   geometry.blocks = CountBlocks(selection.runs, geometry.block_rows);
   // Whatever the kernels, so that a radius's second try has the same lists as its first.
-  while (int64_t{match::kTileQueries} * geometry.table_pitch() * kBoundBytes > TableLimit(device) &&
+  while (int64_t{kTileQueries} * geometry.table_pitch() * kBoundBytes > TableLimit(device) &&
          geometry.block_rows < kMaxSliceSlots) {
     geometry.blocks = CountBlocks(selection.runs, geometry.block_rows *= 2);
   }
@@ -95,10 +95,10 @@ double RowsMeasured(const Selection& selection, const Geometry& geometry) {
 KernelSpec SelectKernel(const DeviceTraits& device, const std::string& name, int k, int64_t lists,
                         double rows_measured) {
   constexpr int kNarrowMaxK = 64, kNarrowGroup = 32, kWideGroup = 128;
-  const bool strips = match::UsesStrips(device);
+  const bool strips = UsesStrips(device);
   const bool narrow = !strips && k <= kNarrowMaxK &&
                       lists >= (rows_measured < kWideGroup ? 1 : 4) * ListsToFill(device);
-  return {{{match::BytesFile(device), "match/tasks.inc", "match/sums.cl", "match/slice.cl",
+  return {{{BytesFile(device), "match/tasks.inc", "match/sums.cl", "match/slice.cl",
             absl::StrCat("match/", name, ".cl")},
            strips   ? 1
            : narrow ? kNarrowGroup
@@ -115,8 +115,8 @@ class Waves {
       : plan_(plan), metric_(metric), kernel_(std::move(kernel)) {}
 
   // Each list has `places_per_list` places unless `starts` says otherwise.
-  void Add(const Selection& selection, const Geometry& geometry, int places_per_list,
-           std::vector<int64_t> starts = {}) {
+  Lists Add(const Selection& selection, const Geometry& geometry, int places_per_list,
+            std::vector<int64_t> starts = {}) {
     const int queries = selection.queries.count;
     const int64_t lists = int64_t{queries} * geometry.slices;
     constexpr int64_t kWords = sizeof(Neighbour) / sizeof(int64_t);
@@ -124,32 +124,31 @@ class Waves {
     const DeviceTensor places = plan_.NewTensor(
         {ElementType::kInt64,
          starts.empty() ? Shape{lists, places_per_list * kWords} : Shape{starts.back() * kWords}});
-    plan_.ReadBack(counts);
-    plan_.ReadBack(places);
-    match::SelectTask task{
-        .at = {.queries = selection.queries.rows,
-               .skipped = selection.skipped,
-               .starts = starts.empty() ? Address() : plan_.Constant(std::move(starts)),
-               .counts = counts.address,
-               .found = places.address},
-        .max_sum = selection.max_sum,
-        .metric = metric_.id(),
-        .vectors = metric_.vectors(),
-        .runs = Narrow(std::ssize(selection.runs)),
-        .block_shift = std::countr_zero(static_cast<unsigned>(geometry.block_rows)),
-        .blocks = geometry.blocks,
-        .bounds_pitch = geometry.table_pitch(),
-        .slice_blocks = geometry.slice_blocks,
-        .slices = geometry.slices,
-        .counts_pitch = counts.pitch(),
-        .k = places_per_list};
+    SelectTask task{.at = {.queries = selection.queries.rows,
+                           .skipped = selection.skipped,
+                           .starts = starts.empty() ? Address() : plan_.Constant(std::move(starts)),
+                           .counts = counts.address,
+                           .found = places.address,
+                           .query_count = selection.queries.filled,
+                           .row_count = selection.runs.front().rows.filled},
+                    .max_sum = selection.max_sum,
+                    .metric = metric_.id(),
+                    .vectors = metric_.vectors(),
+                    .runs = Narrow(std::ssize(selection.runs)),
+                    .block_shift = std::countr_zero(static_cast<unsigned>(geometry.block_rows)),
+                    .blocks = geometry.blocks,
+                    .bounds_pitch = geometry.table_pitch(),
+                    .slice_blocks = geometry.slice_blocks,
+                    .slices = geometry.slices,
+                    .counts_pitch = counts.pitch(),
+                    .k = places_per_list};
 
-    plan_.AddWork(match::kWorkToMeasureByte * static_cast<double>(metric_.pitch() * queries) *
+    plan_.AddWork(kWorkToMeasureByte * static_cast<double>(metric_.pitch() * queries) *
                   RowsMeasured(selection, geometry));
 
     const int64_t row_bytes = geometry.table_row_bytes(), limit = TableLimit(plan_.device());
-    const int64_t most_tiles = limit / std::max<int64_t>(row_bytes * match::kTileQueries, 1);
-    const int64_t part_queries = std::max<int64_t>(most_tiles, 1) * match::kTileQueries;
+    const int64_t most_tiles = limit / std::max<int64_t>(row_bytes * kTileQueries, 1);
+    const int64_t part_queries = std::max<int64_t>(most_tiles, 1) * kTileQueries;
     for (int64_t first = 0; first < queries; first += part_queries) {
       const int64_t count = std::min(part_queries, queries - first);
       if (table_bytes_ + count * row_bytes > limit) Flush();
@@ -158,10 +157,12 @@ class Waves {
       if (geometry.is_bounded) {
         task.at.bounds = plan_.NewBuffer(count * row_bytes);
         tables_.push_back({selection.queries.Slice(first, count), &selection.runs,
-                           geometry.block_rows, task.at.bounds, task.bounds_pitch});
+                           geometry.block_rows, task.at.bounds, task.bounds_pitch,
+                           task.first_query});
       }
       parts_.push_back({task, &selection.runs, count * geometry.slices});
     }
+    return {counts, places};
   }
 
   void Flush() {
@@ -177,13 +178,13 @@ class Waves {
 
  private:
   struct Part {
-    match::SelectTask task;
+    SelectTask task;
     const std::vector<RowRun>* runs;
     int64_t groups;
   };
 
   Address RunTable(const std::vector<RowRun>& runs, int block_rows) {
-    std::vector<match::Run> entries;
+    std::vector<Run> entries;
     int block = 0;
     for (const auto& [rows, position, mask, mask_pitch] : runs) {
       entries.push_back({{rows.rows, mask}, rows.count, block, position, mask_pitch});
@@ -202,8 +203,8 @@ class Waves {
 
 }  // namespace
 
-void PlanNearest(PlanBuilder& plan, const Metric& metric,
-                 const std::vector<Selection>& selections) {
+std::vector<Lists> PlanNearest(PlanBuilder& plan, const Metric& metric,
+                               const std::vector<Selection>& selections) {
   int64_t queries = 0;
   int k = 0;
   for (const Selection& selection : selections) {
@@ -217,14 +218,16 @@ void PlanNearest(PlanBuilder& plan, const Metric& metric,
     rows_measured = std::max(rows_measured, RowsMeasured(selection, geometries.back()));
   }
   Waves waves(plan, metric, SelectKernel(plan.device(), "nearest", k, queries, rows_measured));
-  for (size_t i = 0; i < selections.size(); ++i) {
-    waves.Add(selections[i], geometries[i], selections[i].k);
-  }
+  std::vector<Lists> lists;
+  lists.reserve(selections.size());
+  for (size_t i = 0; i < selections.size(); ++i)
+    lists.push_back(waves.Add(selections[i], geometries[i], selections[i].k));
   waves.Flush();
+  return lists;
 }
 
-void PlanWithin(PlanBuilder& plan, const Metric& metric, Selection selection,
-                std::vector<int64_t> starts) {
+Lists PlanWithin(PlanBuilder& plan, const Metric& metric, Selection selection,
+                 std::vector<int64_t> starts) {
   selection.k = kGuessedRowsWithin;
   const int queries = selection.queries.count;
   const Geometry geometry = Cut(plan.device(), metric, selection, queries);
@@ -233,8 +236,9 @@ void PlanWithin(PlanBuilder& plan, const Metric& metric, Selection selection,
   Waves waves(plan, metric,
               SelectKernel(plan.device(), "within", selection.k, queries,
                            RowsMeasured(selection, geometry)));
-  waves.Add(selection, geometry, Narrow(places), std::move(starts));
+  Lists lists = waves.Add(selection, geometry, Narrow(places), std::move(starts));
   waves.Flush();
+  return lists;
 }
 
-}  // namespace ocula::engine
+}  // namespace ocula::engine::match

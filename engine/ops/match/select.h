@@ -7,7 +7,7 @@
 #include "engine/ops/match/lists.h"
 #include "engine/ops/match/packed_rows.h"
 
-namespace ocula::engine {
+namespace ocula::engine::match {
 
 // generated: most MatchOptions.k kMaxK
 inline constexpr int kMaxK = 1024;
@@ -26,13 +26,25 @@ struct Selection {
   Address skipped;
 };
 
-// Each selection reads two tensors back: the counts of its lists, of which each query has as many,
-// and their places. The selections share their launches.
-void PlanNearest(PlanBuilder& plan, const Metric& metric, const std::vector<Selection>& selections);
+// What a selection leaves: the counts of its lists, of which each query has as many, and their
+// places.
+struct Lists {
+  void ReadBack(PlanBuilder& plan) const {
+    plan.ReadBack(counts);
+    plan.ReadBack(places);
+  }
+
+  DeviceTensor counts;
+  DeviceTensor places;
+};
+
+// The selections share their launches.
+std::vector<Lists> PlanNearest(PlanBuilder& plan, const Metric& metric,
+                               const std::vector<Selection>& selections);
 
 // The same for every row up to max_sum, whatever k is. Lists are counted in full but may not have
 // the places for it. `starts` is empty, or else from StartsOfLists() for a second try.
-void PlanWithin(PlanBuilder& plan, const Metric& metric, Selection selection,
-                std::vector<int64_t> starts);
+Lists PlanWithin(PlanBuilder& plan, const Metric& metric, Selection selection,
+                 std::vector<int64_t> starts);
 
-}  // namespace ocula::engine
+}  // namespace ocula::engine::match

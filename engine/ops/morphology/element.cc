@@ -8,7 +8,7 @@
 #include "engine/core/arithmetic.h"
 #include "engine/core/checks.h"
 
-namespace ocula::engine {
+namespace ocula::engine::morphology {
 namespace {
 
 // generated: most ShapedElement.size kMaxSide
@@ -132,4 +132,4 @@ bool FillsBounds(const std::vector<ElementRun>& runs) {
   return std::ranges::count(runs, bounds.width, &ElementRun::length) == bounds.height;
 }
 
-}  // namespace ocula::engine
+}  // namespace ocula::engine::morphology

@@ -7,7 +7,7 @@
 #include "absl/status/statusor.h"
 #include "ocula/morphology_options.h"
 
-namespace ocula::engine {
+namespace ocula::engine::morphology {
 
 // The cells (left, y) to (right - 1, y), relative to the anchor.
 struct ElementRun {
@@ -41,4 +41,4 @@ Rect BoundsOf(const std::vector<ElementRun>& runs);
 // Whether they cover all of it.
 bool FillsBounds(const std::vector<ElementRun>& runs);
 
-}  // namespace ocula::engine
+}  // namespace ocula::engine::morphology

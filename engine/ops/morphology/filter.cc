@@ -4,7 +4,7 @@
 
 #include "engine/core/arithmetic.h"
 
-namespace ocula::engine {
+namespace ocula::engine::morphology {
 namespace {
 
 // Whether a rectangle is quicker as a row and then a column, each of which needs less of its
@@ -100,4 +100,4 @@ DeviceTensor Filter::Apply(ImageView source, const PassOutput& output) const {
   return passes_.back()(source, output);
 }
 
-}  // namespace ocula::engine
+}  // namespace ocula::engine::morphology

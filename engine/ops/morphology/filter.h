@@ -5,7 +5,7 @@
 
 #include "engine/ops/morphology/pass.h"
 
-namespace ocula::engine {
+namespace ocula::engine::morphology {
 
 // It adds to `plan`, which must outlive it. Not thread-safe.
 class Filter {
@@ -21,4 +21,4 @@ class Filter {
   int repeats_ = 1;
 };
 
-}  // namespace ocula::engine
+}  // namespace ocula::engine::morphology

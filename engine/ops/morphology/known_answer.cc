@@ -1,11 +1,11 @@
 #include <algorithm>
 #include <cmath>
 
-#include "engine/ops/known_answers.h"
 #include "engine/ops/known_images.h"
+#include "engine/ops/morphology/morphology.h"
 #include "engine/ops/planners.h"
 
-namespace ocula::engine {
+namespace ocula::engine::morphology {
 namespace {
 
 using known::Grid;
@@ -33,7 +33,7 @@ KnownAnswer MorphologyCheck(StructuringElement element,
 }  // namespace
 
 // On a GPU, the smallest squares and disks each have a program.
-std::vector<KnownAnswer> MorphologyChecks() {
+std::vector<KnownAnswer> KnownAnswers() {
   std::vector<KnownAnswer> checks;
   checks.push_back(MorphologyCheck(Diamond(9, 9), [](int x, int y) { return x + y <= 4; }));
   for (const int radius : {1, 2}) {
@@ -47,4 +47,4 @@ std::vector<KnownAnswer> MorphologyChecks() {
   return checks;
 }
 
-}  // namespace ocula::engine
+}  // namespace ocula::engine::morphology

@@ -8,7 +8,7 @@
 #include "engine/ops/morphology/element.h"
 #include "engine/ops/morphology/filter.h"
 
-namespace ocula::engine {
+namespace ocula::engine::morphology {
 namespace {
 
 using enum Extreme;
@@ -115,4 +115,4 @@ absl::StatusOr<DeviceTensor> PlanMorphology(PlanBuilder& plan, const DeviceTenso
   }
 }
 
-}  // namespace ocula::engine
+}  // namespace ocula::engine::morphology

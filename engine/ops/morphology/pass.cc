@@ -8,7 +8,7 @@
 
 #include "engine/core/arithmetic.h"
 
-namespace ocula::engine {
+namespace ocula::engine::morphology {
 namespace {
 
 static_assert(kBorderIgnore == static_cast<int>(Border::kIgnore) &&
@@ -103,4 +103,4 @@ MorphologyTarget DescribeTarget(const DeviceTensor& target, const PassOutput& ou
           .store = output.store};
 }
 
-}  // namespace ocula::engine
+}  // namespace ocula::engine::morphology

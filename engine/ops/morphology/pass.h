@@ -8,7 +8,7 @@
 #include "engine/core/plan_builder.h"
 #include "engine/ops/morphology/steps.h"
 
-namespace ocula::engine {
+namespace ocula::engine::morphology {
 
 #include "kernels/morphology/tasks.inc"
 
@@ -71,4 +71,4 @@ MorphologySource DescribeSource(const ImageView& source, const Rect& window, con
                                 Border border);
 MorphologyTarget DescribeTarget(const DeviceTensor& target, const PassOutput& output);
 
-}  // namespace ocula::engine
+}  // namespace ocula::engine::morphology

@@ -5,7 +5,7 @@
 #include "engine/core/arithmetic.h"
 #include "engine/ops/morphology/tiles.h"
 
-namespace ocula::engine {
+namespace ocula::engine::morphology {
 namespace {
 
 // On an H100 at 4K, a launch of uint8 takes 8 us, and 1 us more for each probe.
@@ -173,4 +173,4 @@ Pass MakeSmallPass(PlanBuilder& plan, const TensorSpec& image, const Rect& bound
   };
 }
 
-}  // namespace ocula::engine
+}  // namespace ocula::engine::morphology

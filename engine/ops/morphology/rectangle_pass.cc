@@ -4,7 +4,7 @@
 #include "engine/core/arithmetic.h"
 #include "engine/ops/morphology/tiles.h"
 
-namespace ocula::engine {
+namespace ocula::engine::morphology {
 namespace {
 
 // Enough to keep a compute unit busy.
@@ -87,4 +87,4 @@ std::optional<Pass> MakeRectanglePass(PlanBuilder& plan, const TensorSpec& image
   };
 }
 
-}  // namespace ocula::engine
+}  // namespace ocula::engine::morphology

@@ -9,7 +9,7 @@
 
 #include "engine/core/arithmetic.h"
 
-namespace ocula::engine {
+namespace ocula::engine::morphology {
 namespace {
 
 // The starts of as few spans as cover `length`. The last overlaps the one before it.
@@ -168,4 +168,4 @@ std::vector<Steps> SplitIntoSteps(std::vector<ElementRun> runs, const StepCosts&
   return std::move(CostOf(parts, costs) < CostOf(whole, costs) ? parts : whole);
 }
 
-}  // namespace ocula::engine
+}  // namespace ocula::engine::morphology

@@ -12,7 +12,7 @@
 
 #include "engine/ops/morphology/element.h"
 
-namespace ocula::engine {
+namespace ocula::engine::morphology {
 
 struct ProbeStep {
   // From the top left corner of the part's bounds, in pixels.
@@ -43,4 +43,4 @@ struct StepCosts {
 // collect into one result.
 std::vector<Steps> SplitIntoSteps(std::vector<ElementRun> runs, const StepCosts& costs);
 
-}  // namespace ocula::engine
+}  // namespace ocula::engine::morphology

@@ -4,7 +4,7 @@
 #include "engine/core/arithmetic.h"
 #include "engine/ops/morphology/pass.h"
 
-namespace ocula::engine {
+namespace ocula::engine::morphology {
 namespace {
 
 // What a vectorised loop takes at once.
@@ -138,4 +138,4 @@ Pass MakeStripsPass(PlanBuilder& plan, const TensorSpec& image, const std::vecto
   return StripsPass(plan, image, runs, outside);
 }
 
-}  // namespace ocula::engine
+}  // namespace ocula::engine::morphology

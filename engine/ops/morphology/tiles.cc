@@ -1,6 +1,6 @@
 #include "engine/ops/morphology/tiles.h"
 
-namespace ocula::engine {
+namespace ocula::engine::morphology {
 namespace {
 
 // Whether the runs fill their bounds, but have only the middle of the first and the last row.
@@ -58,4 +58,4 @@ Pass MakeTilesPass(PlanBuilder& plan, const TensorSpec& image, const std::vector
   return MakeProbesPass(plan, image, runs, outside);
 }
 
-}  // namespace ocula::engine
+}  // namespace ocula::engine::morphology

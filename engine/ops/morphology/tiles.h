@@ -7,7 +7,7 @@
 
 #include "engine/ops/morphology/pass.h"
 
-namespace ocula::engine {
+namespace ocula::engine::morphology {
 
 // The tunables for one type of pixel.
 struct Tiles {
@@ -48,4 +48,4 @@ Pass MakeSmallPass(PlanBuilder& plan, const TensorSpec& image, const Rect& bound
 std::optional<Pass> MakeRectanglePass(PlanBuilder& plan, const TensorSpec& image,
                                       const Rect& bounds, const Outside& outside);
 
-}  // namespace ocula::engine
+}  // namespace ocula::engine::morphology

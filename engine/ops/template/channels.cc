@@ -75,8 +75,8 @@ absl::StatusOr<Comparable> PlanComparable(PlanBuilder& plan, const Value& image,
                                           const Value& pattern, const Value& mask,
                                           const TemplateOptions& options) {
   Inputs inputs{image.tensor(), pattern.tensor(), mask.if_present()};
-  OCULA_RETURN_IF_ERROR(pixels::CheckPixels(plan, "image", image.spec));
-  OCULA_RETURN_IF_ERROR(pixels::CheckPixels(plan, "template", pattern.spec));
+  OCULA_RETURN_IF_ERROR(image::CheckPixels(plan, "image", image.spec));
+  OCULA_RETURN_IF_ERROR(image::CheckPixels(plan, "template", pattern.spec));
   if (mask)
     OCULA_RETURN_IF_ERROR(CheckImage(plan, "mask", mask.spec, {kUint8, kFloat32}, {1, 2, 3, 4}));
   const bool is_as_given =
@@ -88,8 +88,8 @@ absl::StatusOr<Comparable> PlanComparable(PlanBuilder& plan, const Value& image,
                    image.spec.ToString());
   }
   if (SizeOf(image.spec.type) == 2) {
-    OCULA_ASSIGN_OR_RETURN(inputs.image, PlanConvert(plan, inputs.image, {kFloat32}));
-    OCULA_ASSIGN_OR_RETURN(inputs.pattern, PlanConvert(plan, inputs.pattern, {kFloat32}));
+    OCULA_ASSIGN_OR_RETURN(inputs.image, image::PlanConvert(plan, inputs.image, {kFloat32}));
+    OCULA_ASSIGN_OR_RETURN(inputs.pattern, image::PlanConvert(plan, inputs.pattern, {kFloat32}));
   }
   if (is_as_given) return Comparable{inputs};
 
@@ -99,7 +99,8 @@ absl::StatusOr<Comparable> PlanComparable(PlanBuilder& plan, const Value& image,
   std::vector<DeviceTensor*> pictures = {&inputs.image, &inputs.pattern};
   if (inputs.mask) pictures.push_back(&*inputs.mask);
   for (DeviceTensor* picture : pictures) {
-    if (is_grey && IsColour(*picture)) *picture = PlanGrey(plan, *picture, options.channel_order);
+    if (is_grey && IsColour(*picture))
+      *picture = grey::PlanGrey(plan, *picture, options.channel_order);
     if (HasAlpha(*picture) && !is_masked_by_alpha) *picture = PlanColours(plan, *picture);
   }
   if (!is_masked_by_alpha) return Comparable{inputs};

@@ -29,8 +29,8 @@ Method MethodOf(TemplateMethod method) {
 
 ProgramSpec ProgramOf(const DeviceTraits& device, std::vector<std::string> files,
                       int gpu_group_size, std::vector<std::string> defines) {
-  files.insert(files.begin(), {"common/fetch.cl", "template/tasks.inc", "template/group.cl",
-                               "template/pixels.cl"});
+  files.insert(files.begin(), {"common/fetch.cl", "common/group.cl", "template/tasks.inc",
+                               "template/group.cl", "template/pixels.cl"});
   return {std::move(files), UsesStrips(device) ? 1 : gpu_group_size, std::move(defines)};
 }
 

@@ -1,8 +1,8 @@
-#include "engine/ops/known_answers.h"
 #include "engine/ops/known_images.h"
+#include "engine/ops/template/step.h"
 #include "engine/ops/template/template.h"
 
-namespace ocula::engine {
+namespace ocula::engine::templates {
 namespace {
 
 using known::Image;
@@ -21,21 +21,19 @@ KnownAnswer TemplateCheck(int side) {
     const absl::StatusOr<TemplateMatch> match =
         PlanTemplateMatch(plan, plan.Upload(image), plan.Upload(pattern), {}, kOptions);
     if (!match.ok()) return match.status();
-    for (const DeviceTensor& tensor : match->for_host) plan.Download(tensor);
+    plan.Download(match->peaks.front());
     return absl::OkStatus();
   };
   return {"template",
           planner,
           [side](const std::vector<Tensor>& results) {
-            std::vector<std::string> warnings;
-            const auto peaks = FinishTemplateMatch(results, kOptions, warnings);
-            return peaks.ok() && peaks->front().ToVector<int>() == std::vector{100, 30, side, side};
+            return results[0].ToVector<int>() == std::vector{100, 30, side, side};
           },
           {"template"}};
 }
 
 }  // namespace
 
-std::vector<KnownAnswer> TemplateChecks() { return {TemplateCheck(16)}; }
+std::vector<KnownAnswer> KnownAnswers() { return {TemplateCheck(16)}; }
 
-}  // namespace ocula::engine
+}  // namespace ocula::engine::templates

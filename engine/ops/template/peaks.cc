@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
-#include <tuple>
 
 #include "engine/core/arithmetic.h"
 #include "engine/core/checks.h"
+#include "engine/ops/table/table.h"
 
 namespace ocula::engine::templates {
 namespace {
@@ -43,76 +43,60 @@ FoundPeaks PlanPeaks(PlanBuilder& plan, const DeviceTensor& scores, Size pattern
   const Size cell = {CellSide(radius.width, scores.width()),
                      CellSide(radius.height, scores.height())};
   const int64_t cells = cells_of(cell);
-  const int64_t most_peaks =
-      std::min<int64_t>(MostPeaks(options), cells_of({radius.width + 1, radius.height + 1}));
-  const ProgramSpec program =
-      ProgramOf(plan.device(), {"template/lowest.cl", "template/peaks.cl"}, kGroupSize);
+  const ProgramSpec program = ProgramOf(plan.device(), {"template/peaks.cl"}, kGroupSize);
   const int workers = WorkersFor(plan.device(), DivideUp(cells, program.group_size));
-  const auto new_keys = [&plan](int64_t count) {
-    return plan.NewBuffer(count * SizeOf(ElementType::kInt64));
-  };
   const double threshold = options.threshold ? *options.threshold * SignOf(method) : kLargest;
-  FoundPeaks found{
-      plan.NewTensor({ElementType::kInt32, {1}}),
-      plan.NewTensor({ElementType::kUint8, {most_peaks * static_cast<int64_t>(sizeof(Peak))}})};
-  const PeaksTask task{.at = {.scores = scores.address,
-                              .bests = new_keys(cells),
-                              .found = new_keys(cells),
-                              .shortlist = new_keys(std::min(cells, workers * most_peaks)),
-                              .shortlisted = plan.NewBuffer(SizeOf(ElementType::kInt32)),
-                              .peaks = found.peaks.address,
-                              .total = found.total.address},
-                       .width = scores.width(),
-                       .height = scores.height(),
-                       .pitch = scores.pitch(),
-                       .pattern_width = pattern.width,
-                       .pattern_height = pattern.height,
-                       .radius_x = radius.width,
-                       .radius_y = radius.height,
-                       .cell_width = cell.width,
-                       .cell_height = cell.height,
-                       .sign = SignOf(method),
-                       .threshold = static_cast<float>(std::clamp(threshold, -kLargest, kLargest)),
-                       .most_peaks = Narrow(most_peaks),
-                       .workers = workers};
+  // No two peaks are within the radius of each other.
+  const DeviceTensor found = plan.NewTensor(
+      {ElementType::kInt64, {cells_of({radius.width + 1, radius.height + 1})}}, plan.NewCount());
+  PeaksTask task{.at = {.scores = scores.address,
+                        .bests = plan.NewBuffer(cells * SizeOf(ElementType::kInt64)),
+                        .found = found.address,
+                        .total = found.count},
+                 .width = scores.width(),
+                 .height = scores.height(),
+                 .pitch = scores.pitch(),
+                 .pattern_width = pattern.width,
+                 .pattern_height = pattern.height,
+                 .radius_x = radius.width,
+                 .radius_y = radius.height,
+                 .cell_width = cell.width,
+                 .cell_height = cell.height,
+                 .sign = SignOf(method),
+                 .threshold = static_cast<float>(std::clamp(threshold, -kLargest, kLargest)),
+                 .workers = workers};
   // Large cells are few, and each work-item reads lines of its own, so they are spread thinly.
   PeaksTask search = task;
   search.workers = WorkersFor(plan.device(), cells);
   plan.AddLaunch({program, "template_cell_bests"}, search, search.workers);
   plan.AddLaunch({program, "template_find_peaks"}, task, workers);
-  plan.AddLaunch({program, "template_pick_peaks"}, task, 1);
   plan.AddWork(kWorkPerScore * scores.width() * scores.height() +
                kWorkPerCell * static_cast<double>(cells));
-  return found;
+
+  const DeviceTensor chosen = table::PlanSorts(plan, {{found, MostPeaks(options)}})[0].keys;
+  task.most_peaks = chosen.height();
+  const std::vector<DeviceTensor> best = {
+      plan.NewTensor({ElementType::kInt32, {task.most_peaks, 4}}, chosen.count),
+      plan.NewTensor({ElementType::kFloat32, {task.most_peaks, 2}}, chosen.count),
+      plan.NewTensor({ElementType::kFloat32, {task.most_peaks}}, chosen.count)};
+  task.at = {.scores = scores.address,
+             .chosen = chosen.address,
+             .count = chosen.count,
+             .boxes = best[0].address,
+             .positions = best[1].address,
+             .peak_scores = best[2].address};
+  task.workers = WorkersFor(plan.device(), DivideUp(task.most_peaks, kGroupSize));
+  plan.AddLaunch({program, "template_describe_peaks"}, task, task.workers);
+  return {found.count_tensor(), best};
 }
 
-std::vector<Tensor> ReadPeaks(const Tensor& total, const Tensor& peaks, Method method,
-                              const PeakOptions& options, std::vector<std::string>& warnings) {
+void WarnOfLostPeaks(const Tensor& total, const PeakOptions& options,
+                     std::vector<std::string>& warnings) {
   const int passed = total.ToVector<int>().front();
-  std::vector<Peak> best(peaks.spec().bytes() / sizeof(Peak));
-  peaks.CopyTo(best.data(), 1);
-  best.resize(std::min<size_t>(best.size(), passed));
-  std::ranges::sort(best, {}, [sign = SignOf(method)](const Peak& peak) {
-    return std::tuple(peak.score * sign, peak.y, peak.x);
-  });
-  const int64_t count = std::ssize(best);
-  if (passed > count && options.threshold && !options.max_count) {
-    warnings.push_back(absl::StrCat(passed, " peaks pass the threshold, and only the best ", count,
-                                    " are returned; set options.peaks.max_count"));
-  }
-
-  std::vector<int32_t> boxes;
-  std::vector<float> positions;
-  std::vector<float> scores;
-  for (const Peak& peak : best) {
-    boxes.insert(boxes.end(), {peak.x, peak.y, peak.width, peak.height});
-    positions.insert(positions.end(), {static_cast<float>(peak.x) + peak.offset_x,
-                                       static_cast<float>(peak.y) + peak.offset_y});
-    scores.push_back(peak.score);
-  }
-  return {*Tensor::FromVector({count, 4}, std::move(boxes)),
-          *Tensor::FromVector({count, 2}, std::move(positions)),
-          *Tensor::FromVector({count}, std::move(scores))};
+  if (passed <= MostPeaks(options) || !options.threshold || options.max_count) return;
+  warnings.push_back(absl::StrCat(passed, " peaks pass the threshold, and only the best ",
+                                  MostPeaks(options),
+                                  " are returned; set options.peaks.max_count"));
 }
 
 }  // namespace ocula::engine::templates

@@ -10,14 +10,15 @@ namespace ocula::engine::templates {
 
 struct FoundPeaks {
   DeviceTensor total;  // One int32: how many pass the threshold.
-  DeviceTensor peaks;  // The bytes of a Peak for each of the best, in no order, and then anything.
+  // Boxes, positions and scores, counted and with the best first.
+  std::vector<DeviceTensor> best;
 };
 
 FoundPeaks PlanPeaks(PlanBuilder& plan, const DeviceTensor& scores, Size pattern, Method method,
                      const PeakOptions& options);
 
-// Boxes, positions and scores, with the best first.
-std::vector<Tensor> ReadPeaks(const Tensor& total, const Tensor& peaks, Method method,
-                              const PeakOptions& options, std::vector<std::string>& warnings);
+// If the default count left some out.
+void WarnOfLostPeaks(const Tensor& total, const PeakOptions& options,
+                     std::vector<std::string>& warnings);
 
 }  // namespace ocula::engine::templates

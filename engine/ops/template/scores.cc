@@ -149,16 +149,17 @@ class ScorePlanner {
   }
 
   void AddTables(const Inputs& band, ScoresTask& task) {
-    const SummedImage image(band.image, {0, 0, band.image.width(), band.image.height()});
+    const integral::SummedImage image(band.image, {0, 0, band.image.width(), band.image.height()});
     if (centres()) {
-      const DeviceTensor table = PlanTable(plan_, image, TableKind::kSum, ElementType::kInt32);
+      const DeviceTensor table =
+          integral::PlanTable(plan_, image, integral::TableKind::kSum, ElementType::kInt32);
       task.at.sum_table = table.address;
       task.sum_table_pitch = table.pitch();
     }
     if (needs_squares()) {
       const DeviceTensor table =
-          PlanTable(plan_, image, TableKind::kSquaredSum,
-                    is_direct_ ? ElementType::kInt64 : ElementType::kFloat64);
+          integral::PlanTable(plan_, image, integral::TableKind::kSquaredSum,
+                              is_direct_ ? ElementType::kInt64 : ElementType::kFloat64);
       task.at.square_table = table.address;
       task.square_table_pitch = table.pitch();
     }

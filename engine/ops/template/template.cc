@@ -6,10 +6,8 @@
 #include "engine/ops/template/peaks.h"
 #include "engine/ops/template/scores.h"
 
-namespace ocula::engine {
+namespace ocula::engine::templates {
 namespace {
-
-using templates::Inputs;
 
 absl::Status CheckPixels(const PlanBuilder& plan, absl::string_view field,
                          const DeviceTensor& tensor) {
@@ -27,9 +25,9 @@ absl::Status CheckPattern(const DeviceTensor& pattern, const DeviceTensor& image
     return Invalid("template is ", pattern.width(), "x", pattern.height(),
                    "; it must fit inside image, which is ", image.width(), "x", image.height());
   }
-  if (std::max(pattern.width(), pattern.height()) > templates::kMaxPatternSide) {
+  if (std::max(pattern.width(), pattern.height()) > kMaxPatternSide) {
     return Invalid("template is ", pattern.width(), "x", pattern.height(), "; no side may pass ",
-                   templates::kMaxPatternSide);
+                   kMaxPatternSide);
   }
   return absl::OkStatus();
 }
@@ -57,17 +55,17 @@ absl::Status CheckInputs(const PlanBuilder& plan, const Inputs& inputs) {
 
 absl::Status StatusOf(int fault) {
   switch (fault) {
-    case templates::kFlatPattern:
+    case kFlatPattern:
       return Invalid(
           "template is flat, so ccoeff_normed is undefined; give it some contrast (where the mask "
           "lets it through), or choose another options.method");
-    case templates::kPatternNotFinite:
+    case kPatternNotFinite:
       return Invalid(
           "template holds a NaN, an infinity or a no-data value; its pixels must be finite or "
           "masked out");
-    case templates::kEmptyMask:
+    case kEmptyMask:
       return Invalid("mask is all zero; it must let at least one pixel through");
-    case templates::kBadWeight:
+    case kBadWeight:
       return Invalid("mask holds a negative number, a NaN or an infinity; its weights must be ",
                      "finite and at least 0");
     default:
@@ -90,22 +88,21 @@ absl::StatusOr<TemplateMatch> PlanTemplateMatch(PlanBuilder& plan, const DeviceT
 
   // Transforms cope with smaller outliers, which then get their true scores. Under a mask they take
   // the pixels' squares.
-  const std::vector<DeviceTensor> cleaned =
-      PlanWithoutNoData(plan, {image, pattern}, {.gap = mask ? 12 : 20, .has_markers = false});
+  const std::vector<DeviceTensor> cleaned = image::PlanWithoutNoData(
+      plan, {image, pattern}, {.gap = mask ? 12 : 20, .has_markers = false});
   inputs.image = cleaned[0];
   inputs.pattern = cleaned[1];
-  const templates::Method method = templates::MethodOf(options.method);
-  const templates::ScoreMap map = PlanScores(plan, inputs, method);
-  if (!options.peaks) return TemplateMatch{map.scores, {map.findings}};
-  const templates::FoundPeaks found =
+  const Method method = MethodOf(options.method);
+  const ScoreMap map = PlanScores(plan, inputs, method);
+  if (!options.peaks) return TemplateMatch{map.scores, {}, {map.findings}};
+  const FoundPeaks found =
       PlanPeaks(plan, map.scores, {pattern.width(), pattern.height()}, method, *options.peaks);
-  return TemplateMatch{map.scores, {map.findings, found.total, found.peaks}};
+  return TemplateMatch{map.scores, found.best, {map.findings, found.total}};
 }
 
-absl::StatusOr<std::vector<Tensor>> FinishTemplateMatch(std::span<const Tensor> for_host,
-                                                        const TemplateOptions& options,
-                                                        std::vector<std::string>& warnings) {
-  templates::Findings findings{};
+absl::Status CheckFindings(std::span<const Tensor> for_host, const TemplateOptions& options,
+                           std::vector<std::string>& warnings) {
+  Findings findings{};
   for_host[0].CopyTo(&findings, 1);
   OCULA_RETURN_IF_ERROR(StatusOf(findings.fault));
   if (findings.doubts > findings.most_doubts) {
@@ -114,9 +111,8 @@ absl::StatusOr<std::vector<Tensor>> FinishTemplateMatch(std::span<const Tensor> 
         " scores may be inexact: their windows have almost no contrast beside the image's largest "
         "values, or overlap pixels that have no data. Replace outliers, or remove an offset."));
   }
-  if (!options.peaks) return std::vector<Tensor>();
-  return ReadPeaks(for_host[1], for_host[2], templates::MethodOf(options.method), *options.peaks,
-                   warnings);
+  if (options.peaks) WarnOfLostPeaks(for_host[1], *options.peaks, warnings);
+  return absl::OkStatus();
 }
 
-}  // namespace ocula::engine
+}  // namespace ocula::engine::templates

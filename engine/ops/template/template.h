@@ -11,11 +11,12 @@
 #include "engine/core/plan_builder.h"
 #include "ocula/template_options.h"
 
-namespace ocula::engine {
+namespace ocula::engine::templates {
 
 struct TemplateMatch {
   DeviceTensor scores;
-  // Small tensors for FinishTemplateMatch(), without whose approval the scores mean nothing.
+  std::vector<DeviceTensor> peaks;  // If asked for: boxes, positions and scores.
+  // Small tensors for CheckFindings(), without whose approval the rest means nothing.
   std::vector<DeviceTensor> for_host;
 };
 
@@ -25,10 +26,8 @@ absl::StatusOr<TemplateMatch> PlanTemplateMatch(PlanBuilder& plan, const DeviceT
                                                 const std::optional<DeviceTensor>& mask,
                                                 const TemplateOptions& options);
 
-// Reports what was wrong with the pixels. Returns the peaks' boxes, positions and scores if the
-// options ask for peaks, and otherwise nothing.
-absl::StatusOr<std::vector<Tensor>> FinishTemplateMatch(std::span<const Tensor> for_host,
-                                                        const TemplateOptions& options,
-                                                        std::vector<std::string>& warnings);
+// Reports what was wrong with the pixels.
+absl::Status CheckFindings(std::span<const Tensor> for_host, const TemplateOptions& options,
+                           std::vector<std::string>& warnings);
 
-}  // namespace ocula::engine
+}  // namespace ocula::engine::templates

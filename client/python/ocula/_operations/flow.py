@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, DTypeLike
+from numpy.typing import DTypeLike
 
 from ocula import _wire
 from ocula._call import SERVICE, Call
@@ -75,8 +75,8 @@ def flow(
     initial_flow: Input | None = None,
     dtype: DTypeLike | None = None,
     grid: int | None = None,
-    points: ArrayLike | None = None,
-    regions: ArrayLike | None = None,
+    points: Input | None = None,
+    regions: Input | None = None,
     # generated: parameters FlowRegions speed_threshold
     speed_threshold: float = 1,
     # end generated
@@ -160,8 +160,8 @@ def block_flow(
     initial_flow: Input | None = None,
     dtype: DTypeLike | None = None,
     grid: int | None = None,
-    points: ArrayLike | None = None,
-    regions: ArrayLike | None = None,
+    points: Input | None = None,
+    regions: Input | None = None,
     # generated: parameters FlowRegions speed_threshold
     speed_threshold: float = 1,
     # end generated

@@ -2,25 +2,19 @@
 
 from __future__ import annotations
 
+from functools import partial
 from typing import Any
 
-import numpy as np
-from numpy.typing import ArrayLike, DTypeLike
+from numpy.typing import DTypeLike
 
 from ocula import _wire
 from ocula._call import Results
 from ocula._errors import InvalidArgumentError
-from ocula._operations.geometry import as_rectangles
+from ocula._operations.geometry import as_points, as_rectangles
 from ocula._results import REGION_DTYPE, Array
+from ocula._sources import Source
+from ocula._wire import Input
 from ocula.v1 import flow_result_pb2
-
-
-def _as_points(value: ArrayLike) -> Array:
-    """Takes one point, a list of them, or OpenCV's [count, 1, 2]."""
-    array = _wire.as_array(value, "points")
-    if array.size and array.shape[-1:] != (2,):
-        raise InvalidArgumentError(f"points has shape {array.shape}; each must be (x, y)")
-    return array.reshape(-1, 2).astype(np.float32)
 
 
 def write_options(
@@ -28,8 +22,8 @@ def write_options(
     *,
     dtype: DTypeLike | None,
     grid: int | None,
-    points: ArrayLike | None,
-    regions: ArrayLike | None,
+    points: Input | None,
+    regions: Input | None,
     speed_threshold: float,
     **flags: bool,
 ) -> None:
@@ -38,9 +32,13 @@ def write_options(
         raise InvalidArgumentError("give only one of grid, points and regions")
     _wire.fill(message, vector_type=_wire.element_type(dtype, "dtype"), grid=grid, **flags)
     if points is not None:
-        _wire.write_tensor(message.points, _as_points(points), "points")
-    if regions is not None:
-        _wire.fill(message.regions, speed_threshold=speed_threshold)
+        _wire.write_input(message.points, points, "points", partial(as_points, field="points"))
+    if regions is None:
+        return
+    _wire.fill(message.regions, speed_threshold=speed_threshold)
+    if isinstance(regions, Source):
+        regions.write(message.regions.rectangles)
+    else:
         for x, y, width, height in as_rectangles(regions, "regions").tolist():
             message.regions.rects.add(x=x, y=y, width=width, height=height)
 

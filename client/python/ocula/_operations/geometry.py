@@ -1,4 +1,4 @@
-"""Sizes and rectangles as people have them."""
+"""Sizes, points and rectangles as people have them."""
 
 from __future__ import annotations
 
@@ -21,6 +21,14 @@ def write_size(message: Size, size: int | Sequence[int] | None, field: str) -> N
         width, height = _wire.pair(size, field)
         message.SetInParent()
         _wire.fill(message, width=width, height=height)
+
+
+def as_points(value: ArrayLike, field: str) -> Array:
+    """float32 [count, 2] from one point, a list of them, or OpenCV's [count, 1, 2]."""
+    array = _wire.as_array(value, field)
+    if array.size and array.shape[-1:] != (2,):
+        raise InvalidArgumentError(f"{field} has shape {array.shape}; each must be (x, y)")
+    return array.reshape(-1, 2).astype(np.float32)
 
 
 def as_rectangles(value: ArrayLike, field: str) -> Array:

@@ -16,7 +16,7 @@ from ocula.v1 import geometry_pb2 as ocula_dot_v1_dot_geometry__pb2
 from ocula.v1 import tensor_pb2 as ocula_dot_v1_dot_tensor__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1aocula/v1/flow_result.proto\x12\x08ocula.v1\x1a\x1aocula/v1/declaration.proto\x1a\x17ocula/v1/geometry.proto\x1a\x15ocula/v1/tensor.proto\"y\n\x0b\x46lowRegions\x12\x1d\n\x05rects\x18\x01 \x03(\x0b\x32\x0e.ocula.v1.Rect\x12\x37\n\x0fspeed_threshold\x18\x02 \x01(\x01\x42\x19\xfa\xa5&\x15\n\x01\x31\x1a\x08[0, inf)2\x06pixelsH\x00\x88\x01\x01\x42\x12\n\x10_speed_threshold\"\xb0\x02\n\x11\x46lowResultOptions\x12-\n\x04grid\x18\x01 \x01(\x05\x42\x1d\xfa\xa5&\x19\x1a\x08[1, 256]b\rFlowGrid.sizeH\x00\x12=\n\x06points\x18\x02 \x01(\x0b\x32\x10.ocula.v1.TensorB\x19\xfa\xa5&\x15H\x01\x62\x11\x46lowPoints.pointsH\x00\x12(\n\x07regions\x18\x03 \x01(\x0b\x32\x15.ocula.v1.FlowRegionsH\x00\x12W\n\x0bvector_type\x18\x04 \x01(\x0e\x32\x15.ocula.v1.ElementTypeB+\xfa\xa5&\'\n\x07\x66loat32:\x15\x66loat32 float16 int16Z\x05\x64type\x12\x12\n\nconfidence\x18\x05 \x01(\x08\x12\x0c\n\x04\x63ost\x18\x06 \x01(\x08\x42\x08\n\x06layout\"\x98\x01\n\nFlowResult\x12\x1e\n\x04\x66low\x18\x01 \x01(\x0b\x32\x10.ocula.v1.Tensor\x12$\n\nstatistics\x18\x02 \x01(\x0b\x32\x10.ocula.v1.Tensor\x12$\n\nconfidence\x18\x03 \x01(\x0b\x32\x10.ocula.v1.Tensor\x12\x1e\n\x04\x63ost\x18\x04 \x01(\x0b\x32\x10.ocula.v1.TensorB:\n\x08ocula.v1B\x0f\x46lowResultProtoP\x01Z\x10ocula/v1;oculav1\xaa\x02\x08Ocula.V1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1aocula/v1/flow_result.proto\x12\x08ocula.v1\x1a\x1aocula/v1/declaration.proto\x1a\x17ocula/v1/geometry.proto\x1a\x15ocula/v1/tensor.proto\"\x9f\x01\n\x0b\x46lowRegions\x12\x1d\n\x05rects\x18\x01 \x03(\x0b\x32\x0e.ocula.v1.Rect\x12\x37\n\x0fspeed_threshold\x18\x02 \x01(\x01\x42\x19\xfa\xa5&\x15\n\x01\x31\x1a\x08[0, inf)2\x06pixelsH\x00\x88\x01\x01\x12$\n\nrectangles\x18\x03 \x01(\x0b\x32\x10.ocula.v1.TensorB\x12\n\x10_speed_threshold\"\xb0\x02\n\x11\x46lowResultOptions\x12-\n\x04grid\x18\x01 \x01(\x05\x42\x1d\xfa\xa5&\x19\x1a\x08[1, 256]b\rFlowGrid.sizeH\x00\x12=\n\x06points\x18\x02 \x01(\x0b\x32\x10.ocula.v1.TensorB\x19\xfa\xa5&\x15H\x01\x62\x11\x46lowPoints.pointsH\x00\x12(\n\x07regions\x18\x03 \x01(\x0b\x32\x15.ocula.v1.FlowRegionsH\x00\x12W\n\x0bvector_type\x18\x04 \x01(\x0e\x32\x15.ocula.v1.ElementTypeB+\xfa\xa5&\'\n\x07\x66loat32:\x15\x66loat32 float16 int16Z\x05\x64type\x12\x12\n\nconfidence\x18\x05 \x01(\x08\x12\x0c\n\x04\x63ost\x18\x06 \x01(\x08\x42\x08\n\x06layout\"\x98\x01\n\nFlowResult\x12\x1e\n\x04\x66low\x18\x01 \x01(\x0b\x32\x10.ocula.v1.Tensor\x12$\n\nstatistics\x18\x02 \x01(\x0b\x32\x10.ocula.v1.Tensor\x12$\n\nconfidence\x18\x03 \x01(\x0b\x32\x10.ocula.v1.Tensor\x12\x1e\n\x04\x63ost\x18\x04 \x01(\x0b\x32\x10.ocula.v1.TensorB:\n\x08ocula.v1B\x0f\x46lowResultProtoP\x01Z\x10ocula/v1;oculav1\xaa\x02\x08Ocula.V1b\x06proto3')
 
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, globals())
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'ocula.v1.flow_result_pb2', globals())
@@ -32,10 +32,10 @@ if _descriptor._USE_C_DESCRIPTORS == False:
   _FLOWRESULTOPTIONS.fields_by_name['points']._serialized_options = b'\372\245&\025H\001b\021FlowPoints.points'
   _FLOWRESULTOPTIONS.fields_by_name['vector_type']._options = None
   _FLOWRESULTOPTIONS.fields_by_name['vector_type']._serialized_options = b'\372\245&\'\n\007float32:\025float32 float16 int16Z\005dtype'
-  _FLOWREGIONS._serialized_start=116
-  _FLOWREGIONS._serialized_end=237
-  _FLOWRESULTOPTIONS._serialized_start=240
-  _FLOWRESULTOPTIONS._serialized_end=544
-  _FLOWRESULT._serialized_start=547
-  _FLOWRESULT._serialized_end=699
+  _FLOWREGIONS._serialized_start=117
+  _FLOWREGIONS._serialized_end=276
+  _FLOWRESULTOPTIONS._serialized_start=279
+  _FLOWRESULTOPTIONS._serialized_end=583
+  _FLOWRESULT._serialized_start=586
+  _FLOWRESULT._serialized_end=738
 # @@protoc_insertion_point(module_scope)

@@ -9,12 +9,14 @@ from typing import ClassVar as _ClassVar, Iterable as _Iterable, Mapping as _Map
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class FlowRegions(_message.Message):
-    __slots__ = ["rects", "speed_threshold"]
+    __slots__ = ["rectangles", "rects", "speed_threshold"]
+    RECTANGLES_FIELD_NUMBER: _ClassVar[int]
     RECTS_FIELD_NUMBER: _ClassVar[int]
     SPEED_THRESHOLD_FIELD_NUMBER: _ClassVar[int]
+    rectangles: _tensor_pb2.Tensor
     rects: _containers.RepeatedCompositeFieldContainer[_geometry_pb2.Rect]
     speed_threshold: float
-    def __init__(self, rects: _Optional[_Iterable[_Union[_geometry_pb2.Rect, _Mapping]]] = ..., speed_threshold: _Optional[float] = ...) -> None: ...
+    def __init__(self, rects: _Optional[_Iterable[_Union[_geometry_pb2.Rect, _Mapping]]] = ..., speed_threshold: _Optional[float] = ..., rectangles: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ...) -> None: ...
 
 class FlowResult(_message.Message):
     __slots__ = ["confidence", "cost", "flow", "statistics"]

@@ -10,7 +10,7 @@
 #include "engine/pipeline/step.h"
 #include "ocula/flow_options.h"
 
-namespace ocula::engine {
+namespace ocula::engine::image {
 
 // generated: step_declarations
 enum class Interpolation { kNearest = 1, kLinear, kArea };
@@ -107,4 +107,6 @@ struct InRangeOptions {
 absl::StatusOr<Step> InRangeStep(Operand image, const InRangeOptions& options);
 // end generated
 
-}  // namespace ocula::engine
+std::vector<KnownAnswer> KnownAnswers();
+
+}  // namespace ocula::engine::image

@@ -1,16 +1,21 @@
-#include "server/convert/operation.h"
+#include "server/convert/registry.h"
 
 #include "ocula/v1/service.pb.h"
 #include "server/convert/conversions.h"
 
 namespace ocula::server {
 
-const std::vector<Operation>& Operations() {
-  static const std::vector<Operation> operations = {
-      ConvertFlow(),     ConvertBlockFlow(), ConvertMorphology(), ConvertIntegral(),
-      ConvertTemplate(), ConvertDetect(),    ConvertPipeline(),
-  };
-  return operations;
+const Registry& Registered() {
+  static const Registry registry = [] {
+    Registry all;
+    for (const auto add :
+         {RegisterFlow, RegisterMatch, RegisterIntegral, RegisterDetect, RegisterTemplate,
+          RegisterImageSteps, RegisterMorphology, RegisterPipeline}) {
+      add(all);
+    }
+    return all;
+  }();
+  return registry;
 }
 
 const google::protobuf::MethodDescriptor* ServiceMethod(const std::string& name) {

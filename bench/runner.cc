@@ -73,6 +73,8 @@ absl::StatusOr<engine::JobResult> Measure(opencl::Device& device, const engine::
   if (only_loads) timing.samples = 0;
   OCULA_ASSIGN_OR_RETURN(opencl::Measurement measurement, device.Measure(plan, timing));
   if (only_loads) return std::move(measurement.result);
+  if (!measurement.result.room_wanted.empty())
+    return Invalid("the job would run again for more room, so one run is not its time");
   std::cout << absl::StrFormat("workspace_bytes\t%d\nsamples_ms", plan.workspace_bytes);
   for (const absl::Duration sample : measurement.samples) {
     std::cout << absl::StrFormat("\t%.6f", absl::ToDoubleMilliseconds(sample));

@@ -14,4 +14,4 @@ file(GLOB_RECURSE command CONFIGURE_DEPENDS cli/*.cc)
 ocula_executable(ocula
   SOURCES ${command}
   PRIVATE ocula_client ocula_files absl::str_format CLI11::CLI11 nlohmann_json::nlohmann_json
-          utf8cpp ZLIB::ZLIB ${CSV_LIBRARY})
+          SQLite::SQLite3 utf8cpp ZLIB::ZLIB ${CSV_LIBRARY})

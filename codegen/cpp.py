@@ -172,7 +172,8 @@ def checking(message: Message, path: str) -> Lines:
         if _is_nested(each):
             check = f'CheckRanges({value}, absl::StrCat({path}, "{each.name}."))'
         elif each.allowed and each.kind != "Tensor":
-            test = f"[](auto value) {{ return {_test(each)}; }}"
+            kind = "int" if each.kind == "Size" else each.kind
+            test = f"[]({kind} value) {{ return {_test(each)}; }}"
             check = f'CheckField({path}, "{each.name}", {value}, "{each.allowed}", {test})'
         else:
             continue

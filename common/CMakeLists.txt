@@ -1,5 +1,5 @@
 ocula_library(ocula_common
-  SOURCES bulk_copy.cc byte_rows.cc file_io.cc memory_limit.cc option_ranges.cc parallel_for.cc
+  SOURCES bulk_copy.cc byte_rows.cc file_io.cc geometry.cc memory_limit.cc option_ranges.cc parallel_for.cc
           poll_briefly.cc range_allocator.cc status.cc tensor.cc
   PUBLIC absl::inlined_vector absl::span absl::status absl::statusor absl::strings absl::synchronization
          absl::time Threads::Threads)

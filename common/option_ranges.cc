@@ -7,20 +7,21 @@ namespace ocula {
 // generated: range_checks definitions
 
 absl::Status CheckRanges(const FlowRegions& options, absl::string_view path) {
-  OCULA_RETURN_IF_ERROR(CheckField(path, "speed_threshold", options.speed_threshold,
-                                   "finite and at least 0",
-                                   [](auto value) { return value >= 0 && std::isfinite(value); }));
+  OCULA_RETURN_IF_ERROR(
+      CheckField(path, "speed_threshold", options.speed_threshold, "finite and at least 0",
+                 [](double value) { return value >= 0 && std::isfinite(value); }));
   return absl::OkStatus();
 }
 
 absl::Status CheckRanges(const FlowResultOptions& options, absl::string_view path) {
   if (const auto* chosen = std::get_if<FlowGrid>(&options.layout))
     OCULA_RETURN_IF_ERROR(CheckField(path, "grid", chosen->size, "from 1 to 256",
-                                     [](auto value) { return value >= 1 && value <= 256; }));
+                                     [](int value) { return value >= 1 && value <= 256; }));
   if (const auto* chosen = std::get_if<FlowRegions>(&options.layout))
     OCULA_RETURN_IF_ERROR(CheckRanges(*chosen, absl::StrCat(path, "regions.")));
   OCULA_RETURN_IF_ERROR(CheckField(
-      path, "vector_type", options.vector_type, "one of float32, float16, int16", [](auto value) {
+      path, "vector_type", options.vector_type, "one of float32, float16, int16",
+      [](ElementType value) {
         return IsOneOf(value, {ElementType::kFloat32, ElementType::kFloat16, ElementType::kInt16});
       }));
   return absl::OkStatus();
@@ -28,89 +29,146 @@ absl::Status CheckRanges(const FlowResultOptions& options, absl::string_view pat
 
 absl::Status CheckRanges(const BlockFlowOptions& options, absl::string_view path) {
   OCULA_RETURN_IF_ERROR(CheckField(path, "block", options.block, "from 1 to 128",
-                                   [](auto value) { return value >= 1 && value <= 128; }));
+                                   [](int value) { return value >= 1 && value <= 128; }));
   OCULA_RETURN_IF_ERROR(CheckField(path, "shift", options.shift, "from 1 to 65535",
-                                   [](auto value) { return value >= 1 && value <= 65535; }));
+                                   [](int value) { return value >= 1 && value <= 65535; }));
   OCULA_RETURN_IF_ERROR(CheckField(path, "max_range", options.max_range, "from 0 to 256",
-                                   [](auto value) { return value >= 0 && value <= 256; }));
+                                   [](int value) { return value >= 0 && value <= 256; }));
   if (options.accept_level)
     OCULA_RETURN_IF_ERROR(CheckField(path, "accept_level", *options.accept_level, "from 0 to 255",
-                                     [](auto value) { return value >= 0 && value <= 255; }));
+                                     [](double value) { return value >= 0 && value <= 255; }));
   if (options.escape_level)
     OCULA_RETURN_IF_ERROR(CheckField(path, "escape_level", *options.escape_level, "from 0 to 255",
-                                     [](auto value) { return value >= 0 && value <= 255; }));
+                                     [](double value) { return value >= 0 && value <= 255; }));
   return absl::OkStatus();
 }
 
 absl::Status CheckRanges(const DetectOptions& options, absl::string_view path) {
   OCULA_RETURN_IF_ERROR(CheckField(path, "scale_factor", options.scale_factor, "from 1.001 to 1000",
-                                   [](auto value) { return value >= 1.001 && value <= 1000; }));
+                                   [](double value) { return value >= 1.001 && value <= 1000; }));
   OCULA_RETURN_IF_ERROR(CheckField(path, "min_neighbors", options.min_neighbors, "at least 0",
-                                   [](auto value) { return value >= 0; }));
+                                   [](int value) { return value >= 0; }));
   OCULA_RETURN_IF_ERROR(CheckField(path, "min_size", options.min_size, "at least 0",
-                                   [](auto value) { return value >= 0; }));
+                                   [](int value) { return value >= 0; }));
+  return absl::OkStatus();
+}
+
+absl::Status CheckRanges(const FeatureOptions& options, absl::string_view path) {
+  if (options.max_features)
+    OCULA_RETURN_IF_ERROR(CheckField(path, "max_features", *options.max_features,
+                                     "from 1 to 10000000",
+                                     [](int value) { return value >= 1 && value <= 10000000; }));
+  if (options.max_side)
+    OCULA_RETURN_IF_ERROR(CheckField(path, "max_side", *options.max_side, "from 1 to 65535",
+                                     [](int value) { return value >= 1 && value <= 65535; }));
+  if (options.intensity_scale)
+    OCULA_RETURN_IF_ERROR(CheckField(path, "intensity_scale", *options.intensity_scale,
+                                     "from 1e-9 to 1e9",
+                                     [](double value) { return value >= 1e-9 && value <= 1e9; }));
+  OCULA_RETURN_IF_ERROR(CheckField(path, "octave_layers", options.octave_layers, "from 1 to 8",
+                                   [](int value) { return value >= 1 && value <= 8; }));
+  OCULA_RETURN_IF_ERROR(CheckField(path, "contrast_threshold", options.contrast_threshold,
+                                   "from 0 to 1000",
+                                   [](double value) { return value >= 0 && value <= 1000; }));
+  OCULA_RETURN_IF_ERROR(CheckField(path, "edge_threshold", options.edge_threshold,
+                                   "above 0 and at most 1e9",
+                                   [](double value) { return value > 0 && value <= 1e9; }));
+  OCULA_RETURN_IF_ERROR(CheckField(path, "sigma", options.sigma, "from 0.1 to 10",
+                                   [](double value) { return value >= 0.1 && value <= 10; }));
+  OCULA_RETURN_IF_ERROR(CheckField(path, "scale_factor", options.scale_factor, "from 1.001 to 4",
+                                   [](double value) { return value >= 1.001 && value <= 4; }));
+  OCULA_RETURN_IF_ERROR(CheckField(path, "levels", options.levels, "from 1 to 32",
+                                   [](int value) { return value >= 1 && value <= 32; }));
+  OCULA_RETURN_IF_ERROR(CheckField(path, "border", options.border, "from 4 to 255",
+                                   [](int value) { return value >= 4 && value <= 255; }));
+  OCULA_RETURN_IF_ERROR(CheckField(path, "fast_threshold", options.fast_threshold, "from 0 to 255",
+                                   [](int value) { return value >= 0 && value <= 255; }));
   return absl::OkStatus();
 }
 
 absl::Status CheckRanges(const FlowOptions& options, absl::string_view path) {
   OCULA_RETURN_IF_ERROR(CheckField(path, "pyr_scale", options.pyr_scale, "above 0 and below 1",
-                                   [](auto value) { return value > 0 && value < 1; }));
+                                   [](double value) { return value > 0 && value < 1; }));
   OCULA_RETURN_IF_ERROR(CheckField(path, "levels", options.levels, "at least 0",
-                                   [](auto value) { return value >= 0; }));
+                                   [](int value) { return value >= 0; }));
   OCULA_RETURN_IF_ERROR(CheckField(path, "win_size", options.win_size, "from 1 to 201",
-                                   [](auto value) { return value >= 1 && value <= 201; }));
+                                   [](int value) { return value >= 1 && value <= 201; }));
   OCULA_RETURN_IF_ERROR(CheckField(path, "iterations", options.iterations, "from 0 to 100",
-                                   [](auto value) { return value >= 0 && value <= 100; }));
+                                   [](int value) { return value >= 0 && value <= 100; }));
   OCULA_RETURN_IF_ERROR(CheckField(path, "poly_n", options.poly_n, "from 1 to 9",
-                                   [](auto value) { return value >= 1 && value <= 9; }));
+                                   [](int value) { return value >= 1 && value <= 9; }));
   OCULA_RETURN_IF_ERROR(
       CheckField(path, "poly_sigma", options.poly_sigma, "from 0.1 to 100, or 0",
-                 [](auto value) { return (value >= 0.1 && value <= 100) || value == 0; }));
+                 [](double value) { return (value >= 0.1 && value <= 100) || value == 0; }));
   if (options.intensity_scale)
     OCULA_RETURN_IF_ERROR(CheckField(path, "intensity_scale", *options.intensity_scale,
                                      "from 1e-9 to 1e9",
-                                     [](auto value) { return value >= 1e-9 && value <= 1e9; }));
+                                     [](double value) { return value >= 1e-9 && value <= 1e9; }));
   return absl::OkStatus();
 }
 
 absl::Status CheckRanges(const IntegralOptions& options, absl::string_view path) {
   if (options.sum_type)
-    OCULA_RETURN_IF_ERROR(CheckField(path, "sum_type", *options.sum_type,
-                                     "one of int32, int64, float32, float64", [](auto value) {
-                                       return IsOneOf(
-                                           value, {ElementType::kInt32, ElementType::kInt64,
-                                                   ElementType::kFloat32, ElementType::kFloat64});
-                                     }));
+    OCULA_RETURN_IF_ERROR(
+        CheckField(path, "sum_type", *options.sum_type, "one of int32, int64, float32, float64",
+                   [](ElementType value) {
+                     return IsOneOf(value, {ElementType::kInt32, ElementType::kInt64,
+                                            ElementType::kFloat32, ElementType::kFloat64});
+                   }));
   if (options.squared_type)
-    OCULA_RETURN_IF_ERROR(CheckField(path, "squared_type", *options.squared_type,
-                                     "one of int32, int64, float32, float64", [](auto value) {
-                                       return IsOneOf(
-                                           value, {ElementType::kInt32, ElementType::kInt64,
-                                                   ElementType::kFloat32, ElementType::kFloat64});
-                                     }));
+    OCULA_RETURN_IF_ERROR(
+        CheckField(path, "squared_type", *options.squared_type,
+                   "one of int32, int64, float32, float64", [](ElementType value) {
+                     return IsOneOf(value, {ElementType::kInt32, ElementType::kInt64,
+                                            ElementType::kFloat32, ElementType::kFloat64});
+                   }));
   if (options.statistics_type)
-    OCULA_RETURN_IF_ERROR(CheckField(
-        path, "statistics_type", *options.statistics_type, "one of float32, float64",
-        [](auto value) { return IsOneOf(value, {ElementType::kFloat32, ElementType::kFloat64}); }));
+    OCULA_RETURN_IF_ERROR(CheckField(path, "statistics_type", *options.statistics_type,
+                                     "one of float32, float64", [](ElementType value) {
+                                       return IsOneOf(
+                                           value, {ElementType::kFloat32, ElementType::kFloat64});
+                                     }));
+  return absl::OkStatus();
+}
+
+absl::Status CheckRanges(const VerifyOptions& options, absl::string_view path) {
+  OCULA_RETURN_IF_ERROR(CheckField(path, "threshold", options.threshold, "from 1e-9 to 1e9",
+                                   [](double value) { return value >= 1e-9 && value <= 1e9; }));
+  OCULA_RETURN_IF_ERROR(CheckField(path, "confidence", options.confidence, "above 0 and at most 1",
+                                   [](double value) { return value > 0 && value <= 1; }));
+  OCULA_RETURN_IF_ERROR(CheckField(path, "max_iterations", options.max_iterations,
+                                   "from 1 to 100000",
+                                   [](int value) { return value >= 1 && value <= 100000; }));
+  if (options.min_inliers)
+    OCULA_RETURN_IF_ERROR(CheckField(path, "min_inliers", *options.min_inliers, "from 2 to 1000000",
+                                     [](int value) { return value >= 2 && value <= 1000000; }));
+  return absl::OkStatus();
+}
+
+absl::Status CheckRanges(const RegisterOptions& options, absl::string_view path) {
+  OCULA_RETURN_IF_ERROR(CheckRanges(options.features, absl::StrCat(path, "features.")));
+  OCULA_RETURN_IF_ERROR(CheckField(path, "ratio", options.ratio, "above 0 and at most 1",
+                                   [](double value) { return value > 0 && value <= 1; }));
+  OCULA_RETURN_IF_ERROR(CheckRanges(options.verify, absl::StrCat(path, "verify.")));
   return absl::OkStatus();
 }
 
 absl::Status CheckRanges(const MatchOptions& options, absl::string_view path) {
   if (options.k)
     OCULA_RETURN_IF_ERROR(CheckField(path, "k", *options.k, "from 1 to 1024",
-                                     [](auto value) { return value >= 1 && value <= 1024; }));
+                                     [](int value) { return value >= 1 && value <= 1024; }));
   if (options.radius)
     OCULA_RETURN_IF_ERROR(CheckField(path, "radius", *options.radius, "at least 0",
-                                     [](auto value) { return value >= 0; }));
+                                     [](float value) { return value >= 0; }));
   if (options.ratio)
     OCULA_RETURN_IF_ERROR(CheckField(path, "ratio", *options.ratio, "above 0 and at most 1",
-                                     [](auto value) { return value > 0 && value <= 1; }));
+                                     [](double value) { return value > 0 && value <= 1; }));
   return absl::OkStatus();
 }
 
 absl::Status CheckRanges(const ShapedElement& options, absl::string_view path) {
   OCULA_RETURN_IF_ERROR(CheckField(path, "size", options.size, "from 1 to 2047",
-                                   [](auto value) { return value >= 1 && value <= 2047; }));
+                                   [](int value) { return value >= 1 && value <= 2047; }));
   return absl::OkStatus();
 }
 
@@ -123,28 +181,41 @@ absl::Status CheckRanges(const StructuringElement& options, absl::string_view pa
 absl::Status CheckRanges(const MorphologyOptions& options, absl::string_view path) {
   OCULA_RETURN_IF_ERROR(CheckRanges(options.element, absl::StrCat(path, "element.")));
   OCULA_RETURN_IF_ERROR(CheckField(path, "iterations", options.iterations, "from 0 to 1000",
-                                   [](auto value) { return value >= 0 && value <= 1000; }));
+                                   [](int value) { return value >= 0 && value <= 1000; }));
   OCULA_RETURN_IF_ERROR(CheckField(path, "border_value", options.border_value, "a number",
-                                   [](auto value) { return !std::isnan(value); }));
+                                   [](double value) { return !std::isnan(value); }));
   return absl::OkStatus();
 }
 
 absl::Status CheckRanges(const PeakOptions& options, absl::string_view path) {
   if (options.max_count)
     OCULA_RETURN_IF_ERROR(CheckField(path, "max_count", *options.max_count, "from 1 to 100000",
-                                     [](auto value) { return value >= 1 && value <= 100000; }));
+                                     [](int value) { return value >= 1 && value <= 100000; }));
   if (options.threshold)
     OCULA_RETURN_IF_ERROR(CheckField(path, "threshold", *options.threshold, "a number",
-                                     [](auto value) { return !std::isnan(value); }));
+                                     [](double value) { return !std::isnan(value); }));
   if (options.radius)
     OCULA_RETURN_IF_ERROR(CheckField(path, "radius", *options.radius, "from 0 to 65535",
-                                     [](auto value) { return value >= 0 && value <= 65535; }));
+                                     [](int value) { return value >= 0 && value <= 65535; }));
   return absl::OkStatus();
 }
 
 absl::Status CheckRanges(const TemplateOptions& options, absl::string_view path) {
   if (options.peaks)
     OCULA_RETURN_IF_ERROR(CheckRanges(*options.peaks, absl::StrCat(path, "peaks.")));
+  return absl::OkStatus();
+}
+
+absl::Status CheckRanges(const SearchOptions& options, absl::string_view path) {
+  OCULA_RETURN_IF_ERROR(CheckField(path, "top", options.top, "from 1 to 65536",
+                                   [](int value) { return value >= 1 && value <= 65536; }));
+  OCULA_RETURN_IF_ERROR(CheckField(path, "candidates", options.candidates, "from 1 to 65536",
+                                   [](int value) { return value >= 1 && value <= 65536; }));
+  OCULA_RETURN_IF_ERROR(CheckField(path, "max_features", options.max_features, "from 1 to 1000000",
+                                   [](int value) { return value >= 1 && value <= 1000000; }));
+  OCULA_RETURN_IF_ERROR(CheckField(path, "ratio", options.ratio, "above 0 and at most 1",
+                                   [](double value) { return value > 0 && value <= 1; }));
+  OCULA_RETURN_IF_ERROR(CheckRanges(options.verify, absl::StrCat(path, "verify.")));
   return absl::OkStatus();
 }
 // end generated

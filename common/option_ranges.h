@@ -21,14 +21,18 @@ absl::Status CheckRanges(const FlowRegions& options, absl::string_view path);
 absl::Status CheckRanges(const FlowResultOptions& options, absl::string_view path);
 absl::Status CheckRanges(const BlockFlowOptions& options, absl::string_view path);
 absl::Status CheckRanges(const DetectOptions& options, absl::string_view path);
+absl::Status CheckRanges(const FeatureOptions& options, absl::string_view path);
 absl::Status CheckRanges(const FlowOptions& options, absl::string_view path);
 absl::Status CheckRanges(const IntegralOptions& options, absl::string_view path);
+absl::Status CheckRanges(const VerifyOptions& options, absl::string_view path);
+absl::Status CheckRanges(const RegisterOptions& options, absl::string_view path);
 absl::Status CheckRanges(const MatchOptions& options, absl::string_view path);
 absl::Status CheckRanges(const ShapedElement& options, absl::string_view path);
 absl::Status CheckRanges(const StructuringElement& options, absl::string_view path);
 absl::Status CheckRanges(const MorphologyOptions& options, absl::string_view path);
 absl::Status CheckRanges(const PeakOptions& options, absl::string_view path);
 absl::Status CheckRanges(const TemplateOptions& options, absl::string_view path);
+absl::Status CheckRanges(const SearchOptions& options, absl::string_view path);
 // end generated
 
 inline bool IsOneOf(ElementType type, std::initializer_list<ElementType> types) {

@@ -8,7 +8,7 @@ ocula_library(ocula_convert
 
 ocula_library(ocula_search
   SOURCES collections/catalog.cc collections/searches.cc
-  PUBLIC ocula_engine_runtime ocula_engine_search ocula_store)
+  PUBLIC ocula_convert ocula_engine_runtime)
 
 # What guards the calls, and knows nothing of gRPC.
 ocula_library(ocula_admission SEPARATE
@@ -24,6 +24,7 @@ ocula_library(ocula_shm
 ocula_executable(ocula-server
   SOURCES flags.cc main.cc server.cc upkeep.cc collections/collection_routes.cc
           collections/export_route.cc collections/match_routes.cc collections/matching.cc
+          collections/photo_routes.cc
           metrics/metrics.cc metrics/sampled.cc rpc/compute.cc rpc/delivery.cc rpc/fetcher.cc
           rpc/health.cc rpc/info.cc rpc/server_credentials.cc rpc/stream.cc rpc/tensor_io.cc
           rpc/transport.cc

@@ -1,5 +1,14 @@
 """The workloads and their targets."""
 
-from bench.rows import cascade, flow, integral, match, morphology, template
+from bench.rows import cascade, features, flow, integral, match, morphology, template, verify
 
-ROWS = (*flow.ROWS, *match.ROWS, *morphology.ROWS, *integral.ROWS, *template.ROWS, *cascade.ROWS)
+ROWS = (
+    *flow.ROWS,
+    *match.ROWS,
+    *morphology.ROWS,
+    *integral.ROWS,
+    *template.ROWS,
+    *cascade.ROWS,
+    *features.ROWS,
+    *verify.ROWS,
+)

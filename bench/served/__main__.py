@@ -11,11 +11,13 @@ from collections.abc import Callable
 from pathlib import Path
 
 from bench.choosing import chosen_names
-from bench.served import busy, pairs, pipeline, remote, small, startup, waits, wire
+from bench.served import busy, pairs, photos, pipeline, remote, small, startup, waits, wire
 from bench.served.rig import Outcome, Rig
 
 SCENARIOS: dict[str, Callable[[Rig], Outcome]] = {
     **waits.SCENARIOS,
+    "photos-66": photos.colmap_database,
+    "search-10k": photos.search,
     "remote-match-sift": remote.match_sift,
     "remote-upload": remote.upload,
     "remote-flow-hd": remote.whole_flow,
@@ -45,6 +47,7 @@ def _parse_arguments() -> argparse.Namespace:
     add("--sparse_seconds", type=float, default=24, help="of sparse-call")
     add("--stored_rows", type=int, default=1_000_000, help="to search; try 10000 on a CPU")
     add("--images", type=int, default=200, help="of all-pairs; try 10 on a CPU")
+    add("--gallery", type=int, default=10_000, help="images of search-10k; try 100 on a CPU")
     add("--server", default="build/bin/ocula-server", help="its path")
     add("--ocula", default="build/bin/ocula", help="its path")
     add("--baseline", default="build/bin/ocula-baseline", help="its path")
@@ -69,6 +72,7 @@ def main() -> int:
             sparse_seconds=arguments.sparse_seconds,
             rows=arguments.stored_rows,
             images=arguments.images,
+            gallery=arguments.gallery,
         )
         with rig.server() as server, server.client() as client:
             print(", ".join(device.name for device in client.info().devices), flush=True)

@@ -60,6 +60,7 @@ class Rig:
     sparse_seconds: float
     rows: int
     images: int
+    gallery: int
 
     @contextmanager
     def server(self, *flags: str, until: str = "has warmed up") -> Iterator[Service]:

@@ -16,6 +16,11 @@ int Main(int argc, char** argv) {
   ClientOptions connection;
   DefineConnection(root, connection);
   DefineFlow(root.AddCommand("flow", "Optical flow between frames"));
+  DefineFeatures(root.AddCommand("features", "Keypoints and descriptors, by SIFT or ORB"));
+  DefineVerify(root.AddCommand("verify", "The model that most of some matched points agree with"));
+  DefineRegister(root.AddCommand("register", "The model between two images"));
+  DefineSearch(root.AddCommand("search", "The stored images that show what a query does"));
+  DefineColmap(root.AddCommand("colmap", "A database of verified matches, for COLMAP's mapper"));
   DefineMatch(root.AddCommand("match", "The nearest train descriptors of each query"));
   DefineCollection(root.AddCommand("collection", "Descriptors that the server keeps"));
   DefineMorph(root.AddCommand("morph", "Erosion, dilation and the operations made of them"));

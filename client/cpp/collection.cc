@@ -43,12 +43,13 @@ absl::Status ReadPages(const Channel& channel, const char* method,
 
 }  // namespace
 
-absl::StatusOr<Collection> Client::CreateCollection(const std::string& name,
-                                                    std::optional<absl::Duration> ttl,
-                                                    const WriteSettings& write) const {
+absl::StatusOr<Collection> Client::CreateCollection(
+    const std::string& name, std::optional<absl::Duration> ttl, const WriteSettings& write,
+    const std::optional<FeatureOptions>& features) const {
   const wire::ZeroCopy<v1::CreateCollectionRequest> request;
   request->set_name(name);
   if (ttl) wire::WriteDuration(*ttl, *request->mutable_ttl());
+  if (features) WriteOptions(*features, request, *request->mutable_features());
   request->set_request_id(RequestId(write));
   OCULA_RETURN_IF_ERROR(
       Call<v1::CreateCollectionResponse>(*channel_, "CreateCollection", request, timeout_)
@@ -93,9 +94,28 @@ absl::StatusOr<int> Collection::AddMany(const std::vector<NewImage>& images,
     request.Attach(bytes.value_or(image.descriptors), *added.mutable_descriptors());
     added.set_as_float32(bytes.has_value());
     added.set_label(image.label);
+    if (image.size == Size{} && image.keypoints.empty()) continue;
+    wire::ToWire(image.size, *added.mutable_size());
+    request.Attach(image.keypoints, *added.mutable_keypoints());
+    if (image.features) WriteOptions(*image.features, request, *added.mutable_features());
   }
   OCULA_ASSIGN_OR_RETURN(const auto reply,
                          Call<v1::AddImagesResponse>(*channel_, "AddImages", request, timeout_));
+  return reply->first_image();
+}
+
+absl::StatusOr<int> Collection::AddPhotos(const std::vector<NewPhoto>& photos,
+                                          const WriteSettings& write) const {
+  const wire::ZeroCopy<v1::AddPhotosRequest> request;
+  request->set_collection(name_);
+  request->set_request_id(RequestId(write));
+  for (const NewPhoto& photo : photos) {
+    v1::NewPhoto& added = *request->add_images();
+    WriteInput(photo.image, request, *added.mutable_image());
+    added.set_label(photo.label);
+  }
+  OCULA_ASSIGN_OR_RETURN(const auto reply,
+                         Call<v1::AddPhotosResponse>(*channel_, "AddPhotos", request, timeout_));
   return reply->first_image();
 }
 
@@ -107,6 +127,7 @@ absl::StatusOr<StoredImage> Collection::Get(int image) const {
                          Call<v1::GetImageResponse>(*channel_, "GetImage", request, timeout_));
   StoredImage stored{wire::ReadImageInfo(reply->info())};
   OCULA_ASSIGN_OR_RETURN(stored.descriptors, ViewResult(reply->descriptors(), reply));
+  OCULA_ASSIGN_OR_RETURN(stored.keypoints, ViewResult(reply->keypoints(), reply));
   return stored;
 }
 
@@ -168,8 +189,10 @@ absl::Status Collection::Export(const std::function<absl::Status(const Collectio
     if (is_first) OCULA_RETURN_IF_ERROR(begin(wire::ReadCollection(reply->collection())));
     for (const v1::IndexedImage& image : reply->images()) {
       OCULA_ASSIGN_OR_RETURN(const Tensor rows, ViewResult(image.descriptors(), reply));
-      OCULA_RETURN_IF_ERROR(
-          add({{image.image(), static_cast<int>(rows.spec().rows()), image.label()}, rows}));
+      OCULA_ASSIGN_OR_RETURN(const Tensor keypoints, ViewResult(image.keypoints(), reply));
+      const ImageInfo info{image.image(), static_cast<int>(rows.spec().rows()), image.label(),
+                           wire::FromWire(image.size())};
+      OCULA_RETURN_IF_ERROR(add({info, rows, keypoints}));
     }
   }
 }
@@ -188,7 +211,7 @@ absl::Status Collection::Import(
   wire::ImageBatch<v1::StageImagesRequest> batch;
   while (true) {
     OCULA_ASSIGN_OR_RETURN(const std::optional<StoredImage> image, next());
-    if (!image || !batch.HasRoomFor(image->info, image->descriptors)) {
+    if (!image || !batch.HasRoomFor(*image)) {
       const auto staging = std::exchange(batch, {}).payload();
       staging->set_import_id(import_id);
       staging->set_request_id(RequestId({}));
@@ -196,8 +219,10 @@ absl::Status Collection::Import(
           Call<v1::StageImagesResponse>(*channel_, "StageImages", staging, timeout_).status());
     }
     if (!image) break;
-    batch.Add(image->info,
-              image->descriptors.owner() ? image->descriptors : image->descriptors.Clone());
+    const auto owned = [](const Tensor& tensor) {
+      return tensor.owner() ? tensor : tensor.Clone();
+    };
+    batch.Add({image->info, owned(image->descriptors), owned(image->keypoints)});
   }
   const wire::ZeroCopy<v1::ImportCollectionRequest> request;
   request->set_import_id(import_id);

@@ -20,10 +20,17 @@ absl::StatusOr<std::optional<PairMatches>> PairStream::Next() {
     OCULA_ASSIGN_OR_RETURN(const auto response, Read<v1::MatchPairsResponse>(*stream_));
     if (!response) return std::optional<PairMatches>();
     for (const v1::PairMatches& pair : response->pairs()) {
-      OCULA_ASSIGN_OR_RETURN(std::vector<DescriptorMatch> matches,
-                             ReadMatches(pair.matches(), response));
-      unread_.push_back(
-          {pair.position(), {pair.query_image(), pair.train_image()}, std::move(matches)});
+      PairMatches read{.position = pair.position(),
+                       .images = {pair.query_image(), pair.train_image()},
+                       .match_count = pair.match_count(),
+                       .geometry = {ReadMatrix(pair.matrix()), pair.inlier_count(),
+                                    ReadMatrix(pair.plane()), pair.plane_count()}};
+      if (pair.has_matches()) {
+        OCULA_ASSIGN_OR_RETURN(read.matches, ReadMatches(pair.matches(), response));
+      }
+      OCULA_ASSIGN_OR_RETURN(const Tensor inliers, ViewResult(pair.inliers(), response));
+      read.inliers = inliers.ToVector<uint8_t>();
+      unread_.push_back(std::move(read));
     }
     answered_ = response->next_position();
     report_ = wire::ReadReport(response->report());

@@ -32,6 +32,13 @@ absl::StatusOr<std::vector<DescriptorMatch>> ReadMatches(const v1::Matches& mess
   return matches;
 }
 
+std::optional<Matrix> ReadMatrix(const google::protobuf::RepeatedField<float>& entries) {
+  Matrix matrix{};
+  if (entries.size() != std::ssize(matrix)) return std::nullopt;
+  std::ranges::copy(entries, matrix.begin());
+  return matrix;
+}
+
 absl::StatusOr<FlowResult> ReadFlowResult(const v1::Report& report, const v1::FlowResult& message,
                                           const wire::ZeroCopyMessage& reply) {
   FlowResult result{wire::ReadReport(report)};

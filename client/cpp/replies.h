@@ -22,6 +22,9 @@ absl::StatusOr<PipelineResult> ReadPipelineResult(
     const v1::Report& report, const google::protobuf::RepeatedPtrField<v1::NamedTensor>& outputs,
     const wire::ZeroCopyMessage& reply);
 
+// Nothing unless there are nine.
+std::optional<Matrix> ReadMatrix(const google::protobuf::RepeatedField<float>& entries);
+
 absl::StatusOr<std::vector<DescriptorMatch>> ReadMatches(const v1::Matches& message,
                                                          const wire::ZeroCopyMessage& reply);
 

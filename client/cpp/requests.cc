@@ -54,6 +54,8 @@ void WriteOptions(const MatchPairsOptions& options, const wire::ZeroCopyMessage&
   WriteOptions(options.match, request, *message.mutable_options());
   message.set_min_matches(options.min_matches);
   message.set_start(options.start);
+  if (options.verify) WriteOptions(*options.verify, request, *message.mutable_verify());
+  message.set_counts_only(options.counts_only);
 }
 
 }  // namespace ocula

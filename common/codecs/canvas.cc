@@ -1,15 +1,11 @@
 #include "common/codecs/canvas.h"
 
-#include <libexif/exif-data.h>
-
 #include <algorithm>
 #include <cstdlib>
 #include <cstring>
 #include <string>
 #include <type_traits>
 #include <utility>
-
-#include "absl/strings/strip.h"
 
 namespace ocula::codecs {
 namespace {
@@ -34,21 +30,6 @@ void Gather(const uint8_t* source, int64_t step, int64_t count, int64_t pixel_by
 }
 
 }  // namespace
-
-int OrientationIn(absl::string_view exif) {
-  constexpr absl::string_view kPrefix("Exif\0\0", 6);
-  constexpr size_t kLongestBlock = 65535;
-  if (exif.empty()) return kUpright;
-  const std::string block =
-      absl::StrCat(kPrefix, absl::StripPrefix(exif, kPrefix).substr(0, kLongestBlock));
-  const std::unique_ptr<ExifData, decltype(&exif_data_unref)> data(
-      exif_data_new_from_data(reinterpret_cast<const unsigned char*>(block.data()), block.size()),
-      exif_data_unref);
-  if (data == nullptr) return kUpright;
-  const ExifEntry* entry = exif_content_get_entry(data->ifd[EXIF_IFD_0], EXIF_TAG_ORIENTATION);
-  if (entry == nullptr || entry->format != EXIF_FORMAT_SHORT || entry->size < 2) return kUpright;
-  return exif_get_short(entry->data, exif_data_get_byte_order(data.get()));
-}
 
 absl::StatusOr<TensorSpec> Canvas::Admit(const ImageHeader& header, const AdmitImage& admit) {
   if (header.width < 1 || header.height < 1) {

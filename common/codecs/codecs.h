@@ -38,6 +38,10 @@ absl::StatusOr<Tensor> DecodeJpegForGrey(absl::string_view file, const AdmitImag
                                          const ChooseReduction& reduce);
 absl::StatusOr<Tensor> DecodeBmp(absl::string_view file, const AdmitImage& admit);
 
+// Their blocks of EXIF data, which may be empty.
+std::string PngExif(absl::string_view file);
+std::string WebpExif(absl::string_view file);
+
 absl::StatusOr<Tensor> DecodeNpy(absl::string_view file);
 // A .npy file of uint64, as the bytes of each row. A vector has a row for each number. Nothing for
 // a file of another type.

@@ -141,6 +141,10 @@ absl::StatusOr<Tensor> DecodeStill(absl::string_view file, int orientation,
 
 }  // namespace
 
+std::string PngExif(absl::string_view file) {
+  return std::string(OutlineOf(file).value_or(Outline{}).exif);
+}
+
 OpenedImage OpenPng(absl::string_view file) {
   OCULA_ASSIGN_OR_RETURN(Outline found, OutlineOf(file));
   const int orientation = OrientationIn(found.exif);

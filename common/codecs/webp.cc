@@ -10,11 +10,11 @@
 namespace ocula::codecs {
 namespace {
 
-int OrientationOf(const WebPDemuxer* chunks) {
+std::string ExifOf(const WebPDemuxer* chunks) {
   WebPChunkIterator exif;
-  if (WebPDemuxGetChunk(chunks, "EXIF", 1, &exif) == 0) return kUpright;
+  if (WebPDemuxGetChunk(chunks, "EXIF", 1, &exif) == 0) return "";
   const absl::Cleanup release = [&] { WebPDemuxReleaseChunkIterator(&exif); };
-  return OrientationIn({reinterpret_cast<const char*>(exif.chunk.bytes), exif.chunk.size});
+  return {reinterpret_cast<const char*>(exif.chunk.bytes), exif.chunk.size};
 }
 
 // Into a canvas of three or four channels.
@@ -41,6 +41,13 @@ AnimationFrame FrameAt(const WebPIterator& frame) {
 
 }  // namespace
 
+std::string WebpExif(absl::string_view file) {
+  const WebPData data = {reinterpret_cast<const uint8_t*>(file.data()), file.size()};
+  const std::unique_ptr<WebPDemuxer, decltype(&WebPDemuxDelete)> chunks(WebPDemux(&data),
+                                                                        WebPDemuxDelete);
+  return chunks != nullptr ? ExifOf(chunks.get()) : "";
+}
+
 OpenedImage OpenWebp(absl::string_view file) {
   // libwebp finds each frame by walking the list from its start.
   constexpr int kMostFrames = 1 << 14;
@@ -60,7 +67,7 @@ OpenedImage OpenWebp(absl::string_view file) {
   const ImageHeader header{.width = WebPDemuxGetI(chunks.get(), WEBP_FF_CANVAS_WIDTH),
                            .height = WebPDemuxGetI(chunks.get(), WEBP_FF_CANVAS_HEIGHT),
                            .channels = features.has_alpha != 0 ? 4 : 3,
-                           .orientation = OrientationOf(chunks.get())};
+                           .orientation = OrientationIn(ExifOf(chunks.get()))};
   if (features.has_animation == 0) {
     return NewPages(1,
                     [header, pixels = frame.fragment](

@@ -1,5 +1,8 @@
 #include "common/wire/collection.h"
 
+#include "common/wire/geometry.h"
+#include "common/wire/options.h"
+
 namespace ocula::wire {
 namespace {
 
@@ -26,6 +29,10 @@ CollectionInfo ReadCollection(const v1::Collection& message) {
     collection.element_type = static_cast<ElementType>(message.element_type());
   }
   if (message.has_expire_time()) collection.expire_time = ReadTime(message.expire_time());
+  // A server checks them itself, and a client can do without an option that it does not know.
+  if (message.has_features())
+    ReadOptions(message.features(), {}, collection.features.emplace()).IgnoreError();
+  collection.has_keypoints = message.has_keypoints();
   return collection;
 }
 
@@ -40,16 +47,19 @@ void WriteCollection(const CollectionInfo& collection, v1::Collection& message) 
   message.set_next_image(collection.next_image);
   WriteTime(collection.create_time, *message.mutable_create_time());
   if (collection.expire_time) WriteTime(*collection.expire_time, *message.mutable_expire_time());
+  if (collection.features) WriteOptions(*collection.features, {}, *message.mutable_features());
+  message.set_has_keypoints(collection.has_keypoints);
 }
 
 ImageInfo ReadImageInfo(const v1::ImageInfo& message) {
-  return {message.image(), message.rows(), message.label()};
+  return {message.image(), message.rows(), message.label(), FromWire(message.size())};
 }
 
 void WriteImageInfo(const ImageInfo& image, v1::ImageInfo& message) {
   message.set_image(image.image);
   message.set_rows(image.rows);
   message.set_label(image.label);
+  if (image.size != Size{}) ToWire(image.size, *message.mutable_size());
 }
 
 }  // namespace ocula::wire

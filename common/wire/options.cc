@@ -94,6 +94,52 @@ void WriteOptions(const DetectOptions& options, const ZeroCopyMessage& /*request
     message.set_channel_order(static_cast<v1::ChannelOrder>(options.channel_order));
 }
 
+absl::Status ReadOptions(const v1::FeatureOptions& message, const Reading& reading,
+                         FeatureOptions& options) {
+  OCULA_RETURN_IF_ERROR(ReadEnum(message.method(), reading.Name("method"), options.method));
+  if (message.has_max_features()) options.max_features = message.max_features();
+  if (message.has_max_side()) options.max_side = message.max_side();
+  if (message.has_intensity_scale()) options.intensity_scale = message.intensity_scale();
+  OCULA_RETURN_IF_ERROR(
+      ReadEnum(message.channel_order(), reading.Name("channel_order"), options.channel_order));
+  options.root = message.root();
+  if (message.has_octave_layers()) options.octave_layers = message.octave_layers();
+  if (message.has_contrast_threshold()) options.contrast_threshold = message.contrast_threshold();
+  if (message.has_edge_threshold()) options.edge_threshold = message.edge_threshold();
+  if (message.has_sigma()) options.sigma = message.sigma();
+  OCULA_RETURN_IF_ERROR(ReadEnum(message.upscale(), reading.Name("upscale"), options.upscale));
+  if (message.has_scale_factor()) options.scale_factor = message.scale_factor();
+  if (message.has_levels()) options.levels = message.levels();
+  if (message.has_border()) options.border = message.border();
+  if (message.has_fast_threshold()) options.fast_threshold = message.fast_threshold();
+  OCULA_RETURN_IF_ERROR(ReadEnum(message.score(), reading.Name("score"), options.score));
+  return absl::OkStatus();
+}
+
+void WriteOptions(const FeatureOptions& options, const ZeroCopyMessage& /*request*/,
+                  v1::FeatureOptions& message) {
+  if (options.method != FeatureMethod::kSift)
+    message.set_method(static_cast<v1::FeatureMethod>(options.method));
+  if (options.max_features) message.set_max_features(*options.max_features);
+  if (options.max_side) message.set_max_side(*options.max_side);
+  if (options.intensity_scale) message.set_intensity_scale(*options.intensity_scale);
+  if (options.channel_order != ChannelOrder::kBgr)
+    message.set_channel_order(static_cast<v1::ChannelOrder>(options.channel_order));
+  message.set_root(options.root);
+  message.set_octave_layers(options.octave_layers);
+  message.set_contrast_threshold(options.contrast_threshold);
+  message.set_edge_threshold(options.edge_threshold);
+  message.set_sigma(options.sigma);
+  if (options.upscale != Upscale::kPrecise)
+    message.set_upscale(static_cast<v1::Upscale>(options.upscale));
+  message.set_scale_factor(options.scale_factor);
+  message.set_levels(options.levels);
+  message.set_border(options.border);
+  message.set_fast_threshold(options.fast_threshold);
+  if (options.score != CornerScore::kHarris)
+    message.set_score(static_cast<v1::CornerScore>(options.score));
+}
+
 absl::Status ReadOptions(const v1::FlowOptions& message, const Reading& reading,
                          FlowOptions& options) {
   if (message.has_pyr_scale()) options.pyr_scale = message.pyr_scale();
@@ -156,6 +202,44 @@ void WriteOptions(const IntegralOptions& options, const ZeroCopyMessage& request
     message.set_statistics_type(static_cast<v1::ElementType>(*options.statistics_type));
 }
 
+absl::Status ReadOptions(const v1::VerifyOptions& message, const Reading& reading,
+                         VerifyOptions& options) {
+  OCULA_RETURN_IF_ERROR(ReadEnum(message.model(), reading.Name("model"), options.model));
+  if (message.has_threshold()) options.threshold = message.threshold();
+  if (message.has_confidence()) options.confidence = message.confidence();
+  if (message.has_max_iterations()) options.max_iterations = message.max_iterations();
+  if (message.has_min_inliers()) options.min_inliers = message.min_inliers();
+  return absl::OkStatus();
+}
+
+void WriteOptions(const VerifyOptions& options, const ZeroCopyMessage& /*request*/,
+                  v1::VerifyOptions& message) {
+  if (options.model != GeometricModel::kHomography)
+    message.set_model(static_cast<v1::GeometricModel>(options.model));
+  message.set_threshold(options.threshold);
+  message.set_confidence(options.confidence);
+  message.set_max_iterations(options.max_iterations);
+  if (options.min_inliers) message.set_min_inliers(*options.min_inliers);
+}
+
+absl::Status ReadOptions(const v1::RegisterOptions& message, const Reading& reading,
+                         RegisterOptions& options) {
+  if (message.has_features())
+    OCULA_RETURN_IF_ERROR(
+        ReadOptions(message.features(), reading.Within("features"), options.features));
+  if (message.has_ratio()) options.ratio = message.ratio();
+  if (message.has_verify())
+    OCULA_RETURN_IF_ERROR(ReadOptions(message.verify(), reading.Within("verify"), options.verify));
+  return absl::OkStatus();
+}
+
+void WriteOptions(const RegisterOptions& options, const ZeroCopyMessage& request,
+                  v1::RegisterOptions& message) {
+  WriteOptions(options.features, request, *message.mutable_features());
+  message.set_ratio(options.ratio);
+  WriteOptions(options.verify, request, *message.mutable_verify());
+}
+
 absl::Status ReadOptions(const v1::MatchOptions& message, const Reading& reading,
                          MatchOptions& options) {
   OCULA_RETURN_IF_ERROR(ReadEnum(message.norm(), reading.Name("norm"), options.norm));
@@ -164,6 +248,7 @@ absl::Status ReadOptions(const v1::MatchOptions& message, const Reading& reading
   if (message.has_ratio()) options.ratio = message.ratio();
   options.ratio_across_images = message.ratio_across_images();
   options.cross_check = message.cross_check();
+  options.ratio_per_image = message.ratio_per_image();
   return absl::OkStatus();
 }
 
@@ -175,6 +260,7 @@ void WriteOptions(const MatchOptions& options, const ZeroCopyMessage& /*request*
   if (options.ratio) message.set_ratio(*options.ratio);
   message.set_ratio_across_images(options.ratio_across_images);
   message.set_cross_check(options.cross_check);
+  message.set_ratio_per_image(options.ratio_per_image);
 }
 
 absl::Status ReadOptions(const v1::ShapedElement& message, const Reading& reading,
@@ -275,6 +361,28 @@ void WriteOptions(const TemplateOptions& options, const ZeroCopyMessage& request
   message.set_keep_channels(options.keep_channels);
   if (options.channel_order != ChannelOrder::kBgr)
     message.set_channel_order(static_cast<v1::ChannelOrder>(options.channel_order));
+}
+
+absl::Status ReadOptions(const v1::SearchOptions& message, const Reading& reading,
+                         SearchOptions& options) {
+  if (message.has_top()) options.top = message.top();
+  if (message.has_candidates()) options.candidates = message.candidates();
+  if (message.has_max_features()) options.max_features = message.max_features();
+  if (message.has_ratio()) options.ratio = message.ratio();
+  OCULA_RETURN_IF_ERROR(ReadEnum(message.norm(), reading.Name("norm"), options.norm));
+  if (message.has_verify())
+    OCULA_RETURN_IF_ERROR(ReadOptions(message.verify(), reading.Within("verify"), options.verify));
+  return absl::OkStatus();
+}
+
+void WriteOptions(const SearchOptions& options, const ZeroCopyMessage& request,
+                  v1::SearchOptions& message) {
+  message.set_top(options.top);
+  message.set_candidates(options.candidates);
+  message.set_max_features(options.max_features);
+  message.set_ratio(options.ratio);
+  if (options.norm != Norm::kL2) message.set_norm(static_cast<v1::Norm>(options.norm));
+  WriteOptions(options.verify, request, *message.mutable_verify());
 }
 // end generated
 

@@ -16,12 +16,15 @@
 #include "ocula/template_options.h"
 #include "ocula/v1/block_flow.pb.h"
 #include "ocula/v1/cascade.pb.h"
+#include "ocula/v1/features.pb.h"
 #include "ocula/v1/flow.pb.h"
 #include "ocula/v1/flow_result.pb.h"
 #include "ocula/v1/integral.pb.h"
 #include "ocula/v1/match.pb.h"
 #include "ocula/v1/morphology.pb.h"
+#include "ocula/v1/search.pb.h"
 #include "ocula/v1/template.pb.h"
+#include "ocula/v1/verify.pb.h"
 
 namespace ocula::wire {
 
@@ -56,6 +59,10 @@ absl::Status ReadOptions(const v1::DetectOptions& message, const Reading& readin
                          DetectOptions& options);
 void WriteOptions(const DetectOptions& options, const ZeroCopyMessage& request,
                   v1::DetectOptions& message);
+absl::Status ReadOptions(const v1::FeatureOptions& message, const Reading& reading,
+                         FeatureOptions& options);
+void WriteOptions(const FeatureOptions& options, const ZeroCopyMessage& request,
+                  v1::FeatureOptions& message);
 absl::Status ReadOptions(const v1::FlowOptions& message, const Reading& reading,
                          FlowOptions& options);
 void WriteOptions(const FlowOptions& options, const ZeroCopyMessage& request,
@@ -64,6 +71,14 @@ absl::Status ReadOptions(const v1::IntegralOptions& message, const Reading& read
                          IntegralOptions& options);
 void WriteOptions(const IntegralOptions& options, const ZeroCopyMessage& request,
                   v1::IntegralOptions& message);
+absl::Status ReadOptions(const v1::VerifyOptions& message, const Reading& reading,
+                         VerifyOptions& options);
+void WriteOptions(const VerifyOptions& options, const ZeroCopyMessage& request,
+                  v1::VerifyOptions& message);
+absl::Status ReadOptions(const v1::RegisterOptions& message, const Reading& reading,
+                         RegisterOptions& options);
+void WriteOptions(const RegisterOptions& options, const ZeroCopyMessage& request,
+                  v1::RegisterOptions& message);
 absl::Status ReadOptions(const v1::MatchOptions& message, const Reading& reading,
                          MatchOptions& options);
 void WriteOptions(const MatchOptions& options, const ZeroCopyMessage& request,
@@ -88,6 +103,10 @@ absl::Status ReadOptions(const v1::TemplateOptions& message, const Reading& read
                          TemplateOptions& options);
 void WriteOptions(const TemplateOptions& options, const ZeroCopyMessage& request,
                   v1::TemplateOptions& message);
+absl::Status ReadOptions(const v1::SearchOptions& message, const Reading& reading,
+                         SearchOptions& options);
+void WriteOptions(const SearchOptions& options, const ZeroCopyMessage& request,
+                  v1::SearchOptions& message);
 // end generated
 
 }  // namespace ocula::wire

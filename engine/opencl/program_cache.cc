@@ -69,7 +69,7 @@ absl::StatusOr<cl::Program> ProgramCache::Build(const engine::ProgramSpec& spec,
   const std::optional<std::string> binary =
       tries_child ? CompileInChild(compiler_, description.index, spec) : std::nullopt;
   std::optional<cl::Program> program = Load(context_, device_, binary, text.options);
-  if (program) {
+  if (program && binary) {
     Store(childs_key, *binary);
   } else {
     OCULA_ASSIGN_OR_RETURN(program, Compile(context_, device_, spec));

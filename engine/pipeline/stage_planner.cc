@@ -56,7 +56,7 @@ class StagePlanner {
     for (const Graph::Use& use : node.uses) {
       operands.push_back(ValueFor(use));
       if (!operands.back() && use.slot && !use.is_optional) return absl::OkStatus();
-      if (IsCounted(operands.back()) && !use.may_be_counted) {
+      if (use.slot && IsCounted(operands.back()) && !use.may_be_counted) {
         return Invalid(use.field, " is ", InQuotes(graph_.slots[*use.slot].name),
                        ", a list whose length only the device knows; it must have a fixed shape");
       }

@@ -110,14 +110,15 @@ struct Step {
 // A step that makes one result, `image`, of its operands: plan(builder, values).
 template <typename PlanImage>
 Step ImageStep(std::vector<Operand> operands, PlanImage plan) {
-  return {.operands = std::move(operands),
-          .results = {{"image"}},
-          .plan = [plan = std::move(plan)](PlanBuilder& builder,
-                                           Operands values) -> absl::StatusOr<Values> {
-            absl::StatusOr<Value> image = plan(builder, values);
-            if (!image.ok()) return image.status();
-            return Values{*std::move(image)};
-          }};
+  Step step{.results = {{"image"}}};
+  step.operands = std::move(operands);
+  step.plan = [plan = std::move(plan)](PlanBuilder& builder,
+                                       Operands values) -> absl::StatusOr<Values> {
+    absl::StatusOr<Value> image = plan(builder, values);
+    if (!image.ok()) return image.status();
+    return Values{*std::move(image)};
+  };
+  return step;
 }
 
 // The same of one operand: plan(builder, tensor, options).

@@ -22,14 +22,16 @@ JobRunner::Pending JobRunner::Start(Planner planner, std::shared_ptr<const void>
 
 absl::StatusOr<JobResult> JobRunner::Wait(Pending pending) {
   absl::StatusOr<JobResult> result = pending.get();
-  if (!result.ok()) return result;
-  const Report& step = result->report;
+  if (result.ok()) AddReport(result->report);
+  return result;
+}
+
+void JobRunner::AddReport(const Report& step) {
   report_.batch_size = std::max(report_.batch_size, step.batch_size);
   report_.queue_time += step.queue_time;
   report_.upload_time += step.upload_time;
   report_.compute_time += step.compute_time;
   report_.download_time += step.download_time;
-  return result;
 }
 
 absl::Status JobRunner::Reserve(int64_t bytes) {

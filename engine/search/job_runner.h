@@ -31,7 +31,8 @@ class JobRunner {
   const DeviceTraits& traits() const { return setting_.traits; }
   const Limits& limits() const { return setting_.limits; }
 
-  // The planner is called before this returns. `lease` is let go as soon as the job is over.
+  // The planner is called before this returns and, only if it asks for room, maybe later too.
+  // `lease` is let go as soon as the job is over.
   Pending Start(Planner planner, std::shared_ptr<const void> lease = nullptr) const;
   absl::StatusOr<JobResult> Wait(Pending pending);
   absl::StatusOr<JobResult> Run(Planner planner) { return Wait(Start(std::move(planner))); }
@@ -43,6 +44,8 @@ class JobRunner {
 
   // Of the jobs waited for since the last call.
   Report TakeReport();
+  // Gives one back.
+  void AddReport(const Report& step);
 
  private:
   const Setting setting_;

@@ -16,19 +16,6 @@
 namespace ocula::engine {
 namespace {
 
-// A tensor with no rows is not looked at: callers rarely know what type nothing should have.
-absl::Status CheckQuery(const TensorSpec& query, const TrainSet& train, Norm norm,
-                        const Limits& limits) {
-  if (query.rows() == 0) return absl::OkStatus();
-  OCULA_RETURN_IF_ERROR(match::CheckDescriptors("query", query));
-  static_assert(Limits::kHighestCount <= match::kMaxSelectionRows,
-                "cross-checking searches the queries");
-  OCULA_RETURN_IF_ERROR(limits.CheckRows("query", query.rows()));
-  if (train.layout->rows() == 0)
-    return match::CheckNormSuits(norm, query.type, "query is " + query.ToString());
-  return match::CheckComparable(norm, query, train.name, train.spec, train.has_mixed_types);
-}
-
 // The queries in the type that they and the train set are compared in.
 Tensor JoinQueries(const std::vector<Tensor>& queries, const TrainSet& train, Norm norm) {
   Tensor joined = JoinRows(queries, queries[0].type());
@@ -86,7 +73,66 @@ absl::Status CrossCheck(const Scanner& scanner, Extent among,
   return absl::OkStatus();
 }
 
+absl::StatusOr<MatchList> FindMatchesPerImage(const Tensor& query, const TrainSet& train,
+                                              const Scope& scope, const MatchOptions& options,
+                                              const MatchFilter& filter, JobRunner& runner) {
+  std::vector<int> images;
+  for (const Span& span : scope.spans) {
+    for (int position = span.extent.first; position < span.extent.end;) {
+      const int image = train.layout->RowAt(position).image;
+      if (images.empty() || images.back() != image) images.push_back(image);
+      position = train.layout->PositionOf(int64_t{image} + 1);
+    }
+  }
+  std::vector<std::tuple<int, float, int, int>> all;  // In the order that they sort by.
+  const auto take = [&](const PairMatches& pair) {
+    const MatchList& found = pair.matches.value_or(MatchList());
+    OCULA_RETURN_IF_ERROR(
+        runner.limits().CheckReply((std::ssize(all) + found.size()) * match::kBytesPerMatch));
+    OCULA_RETURN_IF_ERROR(runner.Reserve(2 * found.size() * match::kBytesPerMatch));
+    for (int64_t i = 0; i < found.size(); ++i)
+      all.emplace_back(found.queries[i], found.distances[i], found.images[i], found.rows[i]);
+    return absl::OkStatus();
+  };
+  OCULA_RETURN_IF_ERROR(MatchInEach({.descriptors = query}, train, std::move(images),
+                                    {.match = options}, filter, runner, take));
+  std::ranges::sort(all);
+  MatchList matches;
+  matches.Reserve(std::ssize(all));
+  for (const auto& [row, distance, image, train_row] : all)
+    matches.Add(row, image, train_row, distance);
+  return matches;
+}
+
 }  // namespace
+
+// A tensor with no rows is not looked at: callers rarely know what type nothing should have.
+absl::Status CheckQuery(const TensorSpec& query, const TrainSet& train, Norm norm,
+                        const Limits& limits) {
+  if (query.rows() == 0) return absl::OkStatus();
+  OCULA_RETURN_IF_ERROR(match::CheckDescriptors("query", query));
+  static_assert(Limits::kHighestCount <= match::kMaxSelectionRows,
+                "cross-checking searches the queries");
+  OCULA_RETURN_IF_ERROR(limits.CheckRows("query", query.rows()));
+  if (train.layout->rows() == 0)
+    return match::CheckNormSuits(norm, query.type, "query is " + query.ToString());
+  return match::CheckComparable(norm, query, train.name, train.spec, train.has_mixed_types);
+}
+
+absl::Status MatchInEach(const Features& query, const TrainSet& train, std::vector<int> images,
+                         const MatchPairsOptions& options, const MatchFilter& filter,
+                         JobRunner& runner, const std::function<absl::Status(PairMatches)>& take) {
+  const OuterQuery outer{JoinQueries({query.descriptors}, train, options.match.norm),
+                         query.descriptors, query.keypoints, &filter.masks};
+  return MatchEachPair(
+      train, MetricOf(outer.rows, options.match.norm), options,
+      PairList::WithOuter(Narrow(outer.rows.spec().rows()), std::move(images), *train.layout),
+      &outer, runner, [&](PairResults results) {
+        runner.AddReport(results.report);
+        for (PairMatches& pair : results.pairs) OCULA_RETURN_IF_ERROR(take(std::move(pair)));
+        return absl::OkStatus();
+      });
+}
 
 absl::StatusOr<std::vector<MatchList>> FindMatches(const std::vector<Tensor>& queries,
                                                    const TrainSet& train,
@@ -105,6 +151,13 @@ absl::StatusOr<std::vector<MatchList>> FindMatches(const std::vector<Tensor>& qu
   const double work =
       match::WorkToBound(runner.traits(), metric) * scope.rows * Narrow(joined.spec().rows());
   OCULA_RETURN_IF_ERROR(runner.limits().CheckTime(runner.traits().TimeFor(work)));
+  if (options.ratio_per_image) {
+    for (size_t i = 0; i < queries.size(); ++i) {
+      OCULA_ASSIGN_OR_RETURN(
+          results[i], FindMatchesPerImage(queries[i], train, scope, options, filter, runner));
+    }
+    return results;
+  }
   const Rules rules(options, metric);
   const Scanner scanner(train, scope, metric, joined, runner);
   match::Neighbours found;

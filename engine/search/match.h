@@ -4,9 +4,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "engine/search/job_runner.h"
-#include "engine/search/rules.h"
-#include "engine/search/train_set.h"
+#include "engine/search/pair_matcher.h"
 #include "ocula/collection_info.h"
 
 namespace ocula::engine {
@@ -17,6 +15,15 @@ absl::StatusOr<std::vector<MatchList>> FindMatches(const std::vector<Tensor>& qu
                                                    const TrainSet& train,
                                                    const MatchOptions& options,
                                                    const MatchFilter& filter, JobRunner& runner);
+
+// Matches the query within each of `images`, which exist. `options.match` and `options.verify` are
+// valid, and the query has rows and has passed CheckQuery().
+absl::Status MatchInEach(const Features& query, const TrainSet& train, std::vector<int> images,
+                         const MatchPairsOptions& options, const MatchFilter& filter,
+                         JobRunner& runner, const std::function<absl::Status(PairMatches)>& take);
+
+absl::Status CheckQuery(const TensorSpec& query, const TrainSet& train, Norm norm,
+                        const Limits& limits);
 
 struct DistanceMatrix {
   Tensor distances;  // float32 [queries, rows]

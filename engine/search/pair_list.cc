@@ -34,7 +34,21 @@ absl::StatusOr<PairList> PairList::Open(const MatchPairsOptions& options, const 
   return list;
 }
 
+PairList PairList::WithOuter(int query_rows, std::vector<int> images, const Layout& layout) {
+  PairList list({}, layout);
+  list.images_ = std::move(images);
+  list.outer_rows_ = query_rows;
+  return list;
+}
+
 std::optional<PlacedPair> PairList::Peek() const {
+  if (outer_rows_) {
+    if (next_ >= images_.size()) return std::nullopt;
+    return PlacedPair{static_cast<int64_t>(next_),
+                      {kOuter, images_[next_]},
+                      {0, *outer_rows_},
+                      layout_->ExtentOf(images_[next_]).value_or(Extent{})};
+  }
   if (listed_ != nullptr ? next_ >= listed_->size() : train_ >= images_.size()) return std::nullopt;
   const ImagePair pair =
       listed_ != nullptr ? (*listed_)[next_] : ImagePair{images_[next_], images_[train_]};
@@ -45,7 +59,7 @@ std::optional<PlacedPair> PairList::Peek() const {
 }
 
 void PairList::Advance() {
-  if (++next_ < train_ || listed_ != nullptr) return;
+  if (++next_ < train_ || listed_ != nullptr || outer_rows_) return;
   next_ = 0;
   ++train_;
 }

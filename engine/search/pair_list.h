@@ -23,6 +23,10 @@ class PairList {
   // Checks the start, and that listed images exist.
   static absl::StatusOr<PairList> Open(const MatchPairsOptions& options, const TrainSet& train);
 
+  // Pairs each of `images`, which exist, with a query of so many rows from outside the layout.
+  static constexpr int kOuter = -1;
+  static PairList WithOuter(int query_rows, std::vector<int> images, const Layout& layout);
+
   // Null after the last.
   std::optional<PlacedPair> Peek() const;
   void Advance();
@@ -37,6 +41,7 @@ class PairList {
   // An index into the listed pairs, or with `train_` two into the images.
   size_t next_ = 0;
   size_t train_ = 1;
+  std::optional<int> outer_rows_;
 };
 
 }  // namespace ocula::engine

@@ -29,6 +29,8 @@ struct TrainSet {
   std::shared_ptr<const Layout> layout;
   // Gives rows of a type that the spec's holds.
   std::function<absl::StatusOr<Tensor>(const Piece&)> read_piece;
+  // Set if the images have keypoints. It gives all of one's.
+  std::function<absl::StatusOr<Tensor>(int image)> read_keypoints;
   // Where the segments stay between searches, or null if each search uploads them.
   SegmentCache* cache = nullptr;
 };

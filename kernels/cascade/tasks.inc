@@ -1,19 +1,6 @@
 // The tasks and tables of the cascade kernels, compiled both as OpenCL C and as C++. Pitches and
 // offsets count elements.
 
-enum { kShrinkColumns = 4, kShrinkRows = 8, kRatioBits = 38 };
-
-// Makes `rows` rows of a layer, from row `top`.
-struct ShrinkTask {
-  struct {
-    Address image, layer;
-  } at;
-  // 128 times the image's side over the layer's, with kRatioBits fractional bits.
-  long ratio_x, ratio_y;
-  int image_width, image_height, image_pitch;
-  int width, top, rows, pitch;
-};
-
 // A branch is a vote, or from kLeastLink up a link to node kLinkToFirst - branch.
 enum { kLeastLink = 1 << 30, kLinkToFirst = 0x7FFFFFFF };
 enum { kIsTilted = 1, kHasThirdBox = 2, kHasLinks = 4 };

@@ -32,6 +32,13 @@ float2 sauvola_scale_for(float least, float greatest, bool is_float) {
   return (float2)(greatest / 2, 0);
 }
 
+// What takes the values to bytes, and black.
+float2 feature_scale_for(float least, float greatest, bool is_float) {
+  const float2 range = sauvola_scale_for(least, greatest, is_float);
+  const bool is_unit = (range.x == 1 && is_float) || (!is_float && least >= 0 && greatest <= 1);
+  return (float2)(is_unit ? 255 / (1 - range.y) : fmin(127.5f / range.x, 1e9f), range.y);
+}
+
 KERNEL range_scale(global uchar* workspace, global uchar* resident, uint4 launch) {
   const Work work = find_work(workspace, resident, launch, sizeof(struct ScaleTask));
   const struct ScaleTask task = *(global const struct ScaleTask*)work.task;
@@ -48,6 +55,10 @@ KERNEL range_scale(global uchar* workspace, global uchar* resident, uint4 launch
   if (!is_blank && task.purpose == kScaleForFlow) {
     own.x = intensity_scale_for(least, greatest, task.is_float);
     is_outgrown = own.x < earlier.x && (own.x == 1 || (greatest - least) * earlier.x > 8 * 255);
+  } else if (!is_blank && task.purpose == kScaleForFeatures) {
+    own = feature_scale_for(least, greatest, task.is_float);
+    is_outgrown = (greatest - earlier.y) * earlier.x > OVERSHOOT * 255 ||
+                  (earlier.y - least) * earlier.x > 64;
   } else if (!is_blank) {
     own = sauvola_scale_for(least, greatest, task.is_float);
     is_outgrown = greatest - least > 4 * earlier.x || least < earlier.y - earlier.x;

@@ -203,7 +203,7 @@ struct RangeTask {
   int has_markers;  // Whether a value such as -9999 needs no such gap.
 };
 
-enum { kScaleForFlow, kScaleForSauvola };
+enum { kScaleForFlow, kScaleForSauvola, kScaleForFeatures };
 
 struct ScaleTask {
   struct {

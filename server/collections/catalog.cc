@@ -70,6 +70,9 @@ absl::StatusOr<OpenCollection> Catalog::Open(const std::string& name, Caller cal
   Snapshot& snapshot = **opened;
   OCULA_RETURN_IF_ERROR(CatchUp(*entry, snapshot));
   const StoredCollection& collection = snapshot.collection();
+  decltype(engine::TrainSet::read_keypoints) read_keypoints;
+  if (collection.info.has_keypoints)
+    read_keypoints = std::bind_front(&Snapshot::ReadKeypoints, &snapshot);
   return OpenCollection{*std::move(opened),
                         {.name = absl::StrCat("collection ", Quoted(name)),
                          .spec = SpecOf(collection.info),
@@ -80,6 +83,7 @@ absl::StatusOr<OpenCollection> Catalog::Open(const std::string& name, Caller cal
                              [&snapshot](const engine::Piece& piece) {
                                return snapshot.ReadRows(piece.image, piece.first_row, piece.rows);
                              },
+                         .read_keypoints = std::move(read_keypoints),
                          .cache = &cache_}};
 }
 

@@ -32,12 +32,6 @@ absl::StatusOr<std::unique_ptr<Snapshot>> Open(Setting setting, absl::string_vie
   return setting.store.Open(name, setting.call.caller());
 }
 
-// Tokens with different prefixes have ids of their own. No caller's text has that byte.
-std::string Scoped(Setting setting, const std::string& id) {
-  const std::string& prefix = setting.call.grant()->prefix;
-  return prefix.empty() || id.empty() ? id : absl::StrCat(prefix, "\xff", id);
-}
-
 absl::StatusOr<int> ReadFirstImage(const std::string& page_token) {
   OCULA_ASSIGN_OR_RETURN(const std::string place, ReadPageToken(kFromImage, page_token));
   int first = 0;
@@ -51,7 +45,7 @@ absl::StatusOr<WriteId> BeginWrite(Setting setting, In<Request> request, absl::s
                                    const std::string& name) {
   OCULA_RETURN_IF_ERROR(CheckCollectionName(field, name));
   OCULA_ASSIGN_OR_RETURN(WriteId write, ReadWriteId(request, request->request_id()));
-  write.id = Scoped(setting, write.id);
+  write.id = setting.call.grant()->Scoped(write.id);
   return write;
 }
 
@@ -60,8 +54,9 @@ absl::Status Create(Setting setting, In<v1::CreateCollectionRequest> request,
   OCULA_ASSIGN_OR_RETURN(const WriteId write,
                          BeginWrite(setting, request, "name", request->name()));
   OCULA_ASSIGN_OR_RETURN(const auto ttl, ReadTtl(*request));
+  OCULA_ASSIGN_OR_RETURN(const auto features, ReadFeatures(*request));
   OCULA_ASSIGN_OR_RETURN(const CollectionInfo info,
-                         setting.store.Create(write, request->name(), ttl));
+                         setting.store.Create(write, request->name(), ttl, features));
   wire::WriteCollection(info, *response->mutable_collection());
   return absl::OkStatus();
 }
@@ -120,15 +115,16 @@ absl::Status GetImage(Setting setting, In<v1::GetImageRequest> request,
                       Out<v1::GetImageResponse> response) {
   OCULA_ASSIGN_OR_RETURN(const auto snapshot, Open(setting, "collection", request->collection()));
   OCULA_ASSIGN_OR_RETURN(const ImageInfo image, DescribeImage(*snapshot, request->image()));
-  const auto admit = [&](const TensorSpec& spec) {
-    OCULA_RETURN_IF_ERROR(setting.limits.CheckReply(spec.bytes()));
+  const auto admit = [&](int64_t bytes) {
+    OCULA_RETURN_IF_ERROR(setting.limits.CheckReply(bytes));
     OCULA_ASSIGN_OR_RETURN(setting.reserved.emplace_back(),
-                           setting.call.context().ReserveResult(spec.bytes()));
+                           setting.call.context().ReserveResult(bytes));
     return absl::OkStatus();
   };
-  OCULA_ASSIGN_OR_RETURN(const Tensor descriptors, ReadDescriptors(*snapshot, image, admit));
+  OCULA_ASSIGN_OR_RETURN(const StoredImage stored, ReadStoredImage(*snapshot, image, admit));
   wire::WriteImageInfo(image, *response->mutable_info());
-  response.Attach(descriptors, *response->mutable_descriptors());
+  response.Attach(stored.descriptors, *response->mutable_descriptors());
+  if (image.size != Size{}) response.Attach(stored.keypoints, *response->mutable_keypoints());
   return absl::OkStatus();
 }
 
@@ -181,7 +177,8 @@ absl::Status StageImages(Setting setting, In<v1::StageImagesRequest> request,
   OCULA_ASSIGN_OR_RETURN(const auto images, ReadImages(request, setting.limits));
   std::vector<int> indices(images.size());
   std::ranges::transform(request->images(), indices.begin(), &v1::IndexedImage::image);
-  return setting.store.Stage(write, Scoped(setting, request->import_id()), images, indices);
+  return setting.store.Stage(write, setting.call.grant()->Scoped(request->import_id()), images,
+                             indices);
 }
 
 absl::Status Import(Setting setting, In<v1::ImportCollectionRequest> request,
@@ -189,8 +186,8 @@ absl::Status Import(Setting setting, In<v1::ImportCollectionRequest> request,
   OCULA_ASSIGN_OR_RETURN(const WriteId write,
                          BeginWrite(setting, request, "import_id", request->import_id()));
   OCULA_ASSIGN_OR_RETURN(const CollectionInfo info, ReadImported(request->collection()));
-  OCULA_RETURN_IF_ERROR(
-      setting.store.Import(write, Scoped(setting, request->import_id()), info, request->replace()));
+  OCULA_RETURN_IF_ERROR(setting.store.Import(
+      write, setting.call.grant()->Scoped(request->import_id()), info, request->replace()));
   setting.catalog.Refresh(info.name);
   return absl::OkStatus();
 }

@@ -23,18 +23,18 @@ absl::Status Export(const CollectionSetting& setting, const RequestContext& cont
     OCULA_ASSIGN_OR_RETURN(const auto page, snapshot->ListImages(next, kPageSize));
     if (page.empty()) return writer.Write(batch.payload());
     for (const ImageInfo& image : page) {
-      const auto admit = [&](const TensorSpec& spec) {
-        OCULA_RETURN_IF_ERROR(Prefixed(absl::StrCat("image ", image.image, ": "),
-                                       setting.limits.CheckReply(spec.bytes())));
+      const auto admit = [&](int64_t bytes) {
+        OCULA_RETURN_IF_ERROR(
+            Prefixed(absl::StrCat("image ", image.image, ": "), setting.limits.CheckReply(bytes)));
         reserved.reset();
-        OCULA_ASSIGN_OR_RETURN(reserved, context.ReserveResult(spec.bytes()));
+        OCULA_ASSIGN_OR_RETURN(reserved, context.ReserveResult(bytes));
         return absl::OkStatus();
       };
-      OCULA_ASSIGN_OR_RETURN(const Tensor rows, ReadDescriptors(*snapshot, image, admit));
-      if (!batch.HasRoomFor(image, rows)) {
+      OCULA_ASSIGN_OR_RETURN(const StoredImage stored, ReadStoredImage(*snapshot, image, admit));
+      if (!batch.HasRoomFor(stored)) {
         OCULA_RETURN_IF_ERROR(writer.Write(std::exchange(batch, {}).payload()));
       }
-      batch.Add(image, rows);
+      batch.Add(stored);
     }
     next = page.back().image + 1;
   }

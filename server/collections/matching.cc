@@ -7,6 +7,7 @@
 #include "server/collections/collection_routes.h"
 #include "server/collections/export_route.h"
 #include "server/collections/match_routes.h"
+#include "server/collections/photo_routes.h"
 #include "server/log.h"
 #include "server/metrics/sampled.h"
 
@@ -14,6 +15,7 @@ namespace ocula::server {
 namespace {
 
 constexpr int kStoreThreads = 4;
+constexpr int kPhotoThreads = 32;
 constexpr absl::Duration kTidyEvery = absl::Minutes(1);
 
 int64_t LeastBudget(const engine::Engine& engine, const engine::SegmentCache& cache) {
@@ -33,6 +35,8 @@ Matching::Matching(const Config& config, engine::Engine& engine, engine::Segment
       searches_(engine, catalog_, cache),
       readers_({"reads of the database", kStoreThreads, config.engine.batching.max_queue_size}),
       writers_({"writes to the database", kStoreThreads, config.engine.batching.max_queue_size}),
+      photos_(
+          {"photos to add or search for", kPhotoThreads, config.engine.batching.max_queue_size}),
       streams_({"exports and streams of pairs", config.admission.quotas.max_streams,
                 config.admission.quotas.max_streams}),
       tidier_([this] { KeepTidy(); }) {}
@@ -54,7 +58,7 @@ void Matching::KeepTidy() {
 }
 
 void Matching::Sample(Metrics& metrics) const {
-  SampleQueue(metrics, "searches", [this] { return searches_.waiting(); });
+  SampleQueue(metrics, "searches", [this] { return searches_.waiting() + photos_.waiting(); });
   SampleQueue(metrics, "database", [this] { return readers_.waiting() + writers_.waiting(); });
   const auto total = [this](int64_t StoreTotals::* member) {
     return [this, member] {
@@ -85,6 +89,8 @@ std::vector<ServiceRoute> Matching::Routes(TensorIo& tensor_io, Metrics& metrics
   routes.push_back(MatchRoute(searches_, tensor_io, metrics.AddOperation("match")));
   routes.push_back(MatchPairsRoute(searches_, tensor_io, streams_, config_.admission.idle_timeout,
                                    metrics.AddOperation("match_pairs")));
+  routes.push_back(SearchRoute(setting, searches_, photos_, metrics.AddOperation("search")));
+  routes.push_back(AddPhotosRoute(setting, searches_, photos_, metrics.AddOperation("add_photos")));
   return routes;
 }
 

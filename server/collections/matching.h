@@ -37,6 +37,7 @@ class Matching {
   Searches searches_;
   engine::TaskPool readers_;
   engine::TaskPool writers_;
+  engine::TaskPool photos_;   // It hands work to the writers, so it ends first.
   engine::TaskPool streams_;  // Of pairs, and exports.
   absl::Notification stopping_;
   std::thread tidier_;

@@ -5,6 +5,8 @@
 #include "absl/strings/str_format.h"
 #include "common/byte_rows.h"
 #include "common/status.h"
+#include "engine/ops/features/step.h"
+#include "engine/search/photos.h"
 
 namespace ocula::server {
 namespace {
@@ -23,7 +25,8 @@ std::string SharingKey(const MatchCall& match) {
       query.shape.size() != 2 || query.rows() == 0 || query.rows() > kMaxSharingRows) {
     return "";
   }
-  const auto& [norm, k, radius, ratio, across_images, cross_check] = match.options;
+  const auto& [norm, k, radius, ratio, across_images, cross_check, per_image] = match.options;
+  if (per_image) return "";
   std::string key = absl::StrFormat(
       "%d %d %d %d %d%d %d%a %d%a %d %d", query.type, query.columns(),
       AsBytes(match.query).has_value(), norm, k.has_value(), k.value_or(0), radius.has_value(),
@@ -48,6 +51,21 @@ absl::StatusOr<std::vector<RankedImage>> TopImages(const engine::MatchList& matc
     ranked[i].label = std::move(info.label);
   }
   return ranked;
+}
+
+// L2 is the default, and means nothing for ORB's bits.
+Norm NormIn(const OpenCollection& source, Norm norm) {
+  if (source.snapshot == nullptr || norm != Norm::kL2) return norm;
+  const std::optional<FeatureOptions>& features = source.snapshot->collection().info.features;
+  return features ? engine::features::NormOf(*features) : norm;
+}
+
+absl::StatusOr<FeatureOptions> FeaturesOf(const CollectionInfo& collection) {
+  if (collection.features) return *collection.features;
+  return absl::FailedPreconditionError(
+      absl::StrCat("collection ", Quoted(collection.name),
+                   " was made without features, so it cannot find an image's; make one with them, "
+                   "or find them first"));
 }
 
 }  // namespace
@@ -113,14 +131,16 @@ absl::StatusOr<std::vector<MatchOutcome>> Searches::Search(std::span<const Waiti
   }
   engine::JobRunner runner = RunnerFor(source.train, first.query.spec().rows(), anyone);
 
+  MatchOptions options = first.options;
+  options.norm = NormIn(source, options.norm);
   std::vector<MatchOutcome> outcomes(together.size());
   if (first.distance_matrix) {
     OCULA_ASSIGN_OR_RETURN(
         outcomes[0].result,
-        MeasureDistances(first.query, source.train, first.options.norm, first.filter, runner));
+        MeasureDistances(first.query, source.train, options.norm, first.filter, runner));
   } else {
     OCULA_ASSIGN_OR_RETURN(auto found,
-                           FindMatches(queries, source.train, first.options, first.filter, runner));
+                           FindMatches(queries, source.train, options, first.filter, runner));
     for (size_t i = 0; i < together.size(); ++i) {
       if (const std::optional<int> count = together[i].match.top_images) {
         OCULA_ASSIGN_OR_RETURN(outcomes[i].result,
@@ -167,12 +187,48 @@ void Searches::Answer(std::vector<Waiting> together) {
   }
 }
 
-absl::Status Searches::MatchPairs(const std::string& collection, const MatchPairsOptions& options,
+absl::Status Searches::MatchPairs(const std::string& collection, MatchPairsOptions options,
                                   const RequestContext& context,
                                   const std::function<absl::Status(engine::PairResults)>& deliver) {
   OCULA_ASSIGN_OR_RETURN(const OpenCollection source, catalog_.Open(collection, context.caller));
   engine::JobRunner runner = RunnerFor(source.train, source.train.layout->rows(), context);
+  options.match.norm = NormIn(source, options.match.norm);
   return engine::MatchPairs(source.train, options, runner, deliver);
+}
+
+absl::StatusOr<Searches::Hits> Searches::SearchImages(SearchCall call,
+                                                      const RequestContext& context) {
+  OCULA_ASSIGN_OR_RETURN(const OpenCollection source,
+                         catalog_.Open(call.collection, context.caller));
+  const CollectionInfo& collection = source.snapshot->collection().info;
+  OCULA_RETURN_IF_ERROR(engine::CheckCanVerify(source.train));
+  engine::JobRunner runner = RunnerFor(source.train, call.options.max_features, context);
+  if (call.image) {
+    OCULA_ASSIGN_OR_RETURN(FeatureOptions options, FeaturesOf(collection));
+    options.max_features = call.options.max_features;
+    OCULA_ASSIGN_OR_RETURN(const auto found,
+                           engine::FindFeatures({{"image", *call.image}}, options, runner));
+    call.query = found[0];
+  }
+  OCULA_RETURN_IF_ERROR(CheckMadeAlike("the query", call.query.options, collection));
+  call.options.norm = NormIn(source, call.options.norm);
+  OCULA_ASSIGN_OR_RETURN(std::vector<SearchHit> hits,
+                         engine::SearchImages(call.query, source.train, call.options, runner));
+  for (SearchHit& hit : hits) {
+    OCULA_ASSIGN_OR_RETURN(ImageInfo image, DescribeImage(*source.snapshot, hit.image));
+    hit.label = std::move(image.label);
+  }
+  return Hits{runner.TakeReport(), std::move(hits)};
+}
+
+absl::StatusOr<Searches::Found> Searches::FindFeatures(const CollectionInfo& collection,
+                                                       const std::vector<NamedTensor>& images,
+                                                       const RequestContext& context) const {
+  OCULA_ASSIGN_OR_RETURN(const FeatureOptions options, FeaturesOf(collection));
+  engine::JobRunner runner = RunnerFor({.layout = std::make_shared<engine::Layout>()}, 0, context);
+  OCULA_ASSIGN_OR_RETURN(std::vector<Features> features,
+                         engine::FindFeatures(images, options, runner));
+  return Found{runner.TakeReport(), std::move(features), runner.TakeReserved()};
 }
 
 }  // namespace ocula::server

@@ -9,6 +9,7 @@
 #include "engine/search/pairs.h"
 #include "server/collections/catalog.h"
 #include "server/collections/match_call.h"
+#include "server/convert/collection.h"
 
 namespace ocula::server {
 
@@ -25,9 +26,25 @@ class Searches {
   void Submit(MatchCall match, RequestContext context, const OnDone& on_done);
 
   // engine::MatchPairs() on a collection. It blocks the calling thread.
-  absl::Status MatchPairs(const std::string& collection, const MatchPairsOptions& options,
+  absl::Status MatchPairs(const std::string& collection, MatchPairsOptions options,
                           const RequestContext& context,
                           const std::function<absl::Status(engine::PairResults)>& deliver);
+
+  // These two block the calling thread too.
+  struct Hits {
+    Report report;
+    std::vector<SearchHit> hits;
+  };
+  absl::StatusOr<Hits> SearchImages(SearchCall call, const RequestContext& context);
+  // The images' features, made as the collection's are.
+  struct Found {
+    Report report;
+    std::vector<Features> features;
+    std::vector<Lease> reserved;
+  };
+  absl::StatusOr<Found> FindFeatures(const CollectionInfo& collection,
+                                     const std::vector<NamedTensor>& images,
+                                     const RequestContext& context) const;
 
   bool IsFullFor(Caller caller) const { return pool_.IsFullFor(caller); }
   int64_t waiting() const { return pool_.waiting(); }

@@ -7,10 +7,14 @@
 #include "absl/strings/escaping.h"
 #include "absl/strings/match.h"
 #include "common/byte_rows.h"
+#include "common/option_ranges.h"
 #include "common/status.h"
 #include "common/wire/collection.h"
 #include "common/wire/enum.h"
+#include "common/wire/geometry.h"
+#include "common/wire/options.h"
 #include "common/wire/report.h"
+#include "engine/ops/features/step.h"
 #include "engine/ops/match/metric.h"
 #include "engine/search/descriptors.h"
 #include "ocula/v1/collection.pb.h"
@@ -36,6 +40,28 @@ absl::Status CheckTime(absl::string_view field, const google::protobuf::Timestam
   return Invalid(field, " has ", time.seconds(), " seconds; it must be from 1970 to 9999");
 }
 
+// From a message's field `features`, which is at `path`.
+template <typename Message>
+absl::StatusOr<std::optional<FeatureOptions>> FeaturesIn(const Message& message,
+                                                         const std::string& path) {
+  if (!message.has_features()) return std::optional<FeatureOptions>();
+  FeatureOptions options;
+  OCULA_RETURN_IF_ERROR(wire::ReadOptions(message.features(), {path + "features."}, options));
+  OCULA_RETURN_IF_ERROR(engine::features::CheckOptions(options, path + "features."));
+  return options;
+}
+
+template <typename Message>
+absl::StatusOr<Tensor> KeypointsIn(const wire::ZeroCopyMessage& request, const Message& message,
+                                   const std::string& path, const Tensor& descriptors) {
+  OCULA_ASSIGN_OR_RETURN(const Tensor keypoints,
+                         request.View(message.keypoints(), path + "keypoints"));
+  OCULA_RETURN_IF_ERROR(engine::features::CheckKeypoints(path + "keypoints", keypoints));
+  if (keypoints.spec().rows() == descriptors.spec().rows()) return keypoints;
+  return Invalid(path, "keypoints has ", keypoints.spec().rows(), " rows and ", path,
+                 "descriptors has ", descriptors.spec().rows(), "; they must agree");
+}
+
 template <typename Request>
 absl::StatusOr<std::vector<ImageToStore>> ReadImagesOf(const wire::ZeroCopy<Request>& request,
                                                        const engine::Limits& limits) {
@@ -55,7 +81,17 @@ absl::StatusOr<std::vector<ImageToStore>> ReadImagesOf(const wire::ZeroCopy<Requ
       if (image.as_float32() && std::exchange(type, ElementType::kFloat32) != ElementType::kUint8)
         return Invalid(field, "as_float32 is set, so the descriptors must be uint8");
     }
-    images.push_back({AsBytes(rows).value_or(rows), type, image.label()});
+    ImageToStore& added =
+        images.emplace_back(ImageToStore{AsBytes(rows).value_or(rows), type, image.label()});
+    if (!image.has_keypoints() && !image.has_size()) continue;
+    added.size = wire::FromWire(image.size());
+    if (added.size.width < 1 || added.size.height < 1)
+      return Invalid(field, "size is ", added.size.width, "x", added.size.height,
+                     "; keypoints need the size of their picture");
+    OCULA_ASSIGN_OR_RETURN(added.keypoints, KeypointsIn(request, image, field, rows));
+    if constexpr (requires { image.features(); }) {
+      OCULA_ASSIGN_OR_RETURN(added.features, FeaturesIn(image, field));
+    }
   }
   return images;
 }
@@ -115,7 +151,47 @@ absl::StatusOr<CollectionInfo> ReadImported(const v1::Collection& message) {
         wire::ReadRequiredEnum(message.element_type(), "collection.element_type", spec.type));
     OCULA_RETURN_IF_ERROR(engine::match::CheckDescriptors("collection", spec));
   }
+  OCULA_RETURN_IF_ERROR(FeaturesIn(message, "collection.").status());
+  if (message.has_features() && !message.has_keypoints())
+    return Invalid("collection.features is set, so has_keypoints must be");
   return wire::ReadCollection(message);
+}
+
+absl::StatusOr<std::optional<FeatureOptions>> ReadFeatures(
+    const v1::CreateCollectionRequest& request) {
+  return FeaturesIn(request, "");
+}
+
+absl::StatusOr<std::vector<NamedTensor>> ReadPhotos(
+    const wire::ZeroCopy<v1::AddPhotosRequest>& request) {
+  std::vector<NamedTensor> images;
+  for (const v1::NewPhoto& photo : request->images()) {
+    const std::string field = absl::StrCat("images[", images.size(), "].");
+    OCULA_RETURN_IF_ERROR(CheckLength(field + "label", photo.label(), kMaxLabelBytes));
+    OCULA_ASSIGN_OR_RETURN(Tensor image, request.ViewUnchecked(photo.image(), field + "image"));
+    images.push_back({field + "image", std::move(image)});
+  }
+  return images;
+}
+
+absl::StatusOr<SearchCall> ReadSearchCall(const wire::ZeroCopy<v1::SearchRequest>& request) {
+  OCULA_RETURN_IF_ERROR(CheckCollectionName("collection", request->collection()));
+  SearchCall call{request->collection()};
+  OCULA_RETURN_IF_ERROR(wire::ReadOptions(request->options(), {"options."}, call.options));
+  OCULA_RETURN_IF_ERROR(CheckRanges(call.options, "options."));
+  if (request->has_image() ==
+      (request->has_keypoints() || request->has_descriptors() || request->has_features()))
+    return Invalid("give either image, or keypoints and descriptors");
+  if (request->has_image()) {
+    OCULA_ASSIGN_OR_RETURN(call.image, request.ViewUnchecked(request->image(), "image"));
+    return call;
+  }
+  OCULA_ASSIGN_OR_RETURN(call.query.descriptors,
+                         request.View(request->descriptors(), "descriptors"));
+  OCULA_ASSIGN_OR_RETURN(call.query.keypoints,
+                         KeypointsIn(request, *request, "", call.query.descriptors));
+  OCULA_ASSIGN_OR_RETURN(call.query.options, FeaturesIn(*request, ""));
+  return call;
 }
 
 absl::StatusOr<Tensor> ReadDescriptors(
@@ -127,6 +203,22 @@ absl::StatusOr<Tensor> ReadDescriptors(
   OCULA_RETURN_IF_ERROR(admit(spec));
   OCULA_ASSIGN_OR_RETURN(const Tensor kept, snapshot.ReadRows(image.image, 0, image.rows));
   return engine::JoinRows({kept}, spec.type);
+}
+
+absl::StatusOr<StoredImage> ReadStoredImage(Snapshot& snapshot, const ImageInfo& image,
+                                            const std::function<absl::Status(int64_t)>& admit) {
+  const bool has_keypoints = image.size != Size{};
+  const int64_t more =
+      has_keypoints ? TensorSpec{ElementType::kFloat32, {image.rows, kKeypointColumns}}.bytes() : 0;
+  StoredImage stored{image};
+  OCULA_ASSIGN_OR_RETURN(stored.descriptors,
+                         ReadDescriptors(snapshot, image, [&](const TensorSpec& spec) {
+                           return admit(spec.bytes() + more);
+                         }));
+  if (has_keypoints) {
+    OCULA_ASSIGN_OR_RETURN(stored.keypoints, snapshot.ReadKeypoints(image.image));
+  }
+  return stored;
 }
 
 absl::StatusOr<int> ReadPageSize(int page_size) {

@@ -4,8 +4,10 @@
 #include <cmath>
 #include <map>
 
+#include "ocula/v1/collection.pb.h"
 #include "ocula/v1/flow_stream.pb.h"
 #include "ocula/v1/pipeline.pb.h"
+#include "ocula/v1/search.pb.h"
 #include "server/convert/conversions.h"
 
 namespace ocula::server {
@@ -35,6 +37,13 @@ bool TurnsGrey(const Message& operation, const v1::Tensor& tensor) {
     return IsBgr(match->options()) && &tensor == &match->image() &&
            match->template_().shape_size() == 2;
   }
+  if (const auto* features = DynamicCastToGenerated<v1::FeaturesRequest>(&operation))
+    return IsBgr(features->options()) && &tensor == &features->image();
+  if (const auto* pair = DynamicCastToGenerated<v1::RegisterRequest>(&operation))
+    return IsBgr(pair->options().features());
+  if (const auto* search = DynamicCastToGenerated<v1::SearchRequest>(&operation))
+    return &tensor == &search->image();
+  if (DynamicCastToGenerated<v1::AddPhotosRequest>(&operation) != nullptr) return true;
   return IsFrameOf<v1::FlowRequest>(operation, tensor) ||
          IsFrameOf<v1::BlockFlowRequest>(operation, tensor);
 }

@@ -53,15 +53,16 @@ absl::StatusOr<engine::Step> ReadConvert(const v1::ConvertStep& message, const S
     if (options.type)
       OCULA_RETURN_IF_ERROR(CheckField(
           "", "type", *options.type,
-          "one of uint8, int8, uint16, int16, int32, float16, float32, float64", [](auto value) {
+          "one of uint8, int8, uint16, int16, int32, float16, float32, float64",
+          [](ElementType value) {
             return IsOneOf(value, {ElementType::kUint8, ElementType::kInt8, ElementType::kUint16,
                                    ElementType::kInt16, ElementType::kInt32, ElementType::kFloat16,
                                    ElementType::kFloat32, ElementType::kFloat64});
           }));
     OCULA_RETURN_IF_ERROR(CheckField("", "scale", options.scale, "finite",
-                                     [](auto value) { return std::isfinite(value); }));
+                                     [](double value) { return std::isfinite(value); }));
     OCULA_RETURN_IF_ERROR(CheckField("", "offset", options.offset, "finite",
-                                     [](auto value) { return std::isfinite(value); }));
+                                     [](double value) { return std::isfinite(value); }));
     return absl::OkStatus();
   };
   return step;
@@ -100,10 +101,10 @@ absl::StatusOr<engine::Step> ReadResize(const v1::ResizeStep& message, const Sou
         {1, 2, 3, 4}));
     if (const auto* chosen = std::get_if<Size>(&options.target))
       OCULA_RETURN_IF_ERROR(CheckField("", "size", *chosen, "from 1 to 65535",
-                                       [](auto value) { return value >= 1 && value <= 65535; }));
+                                       [](int value) { return value >= 1 && value <= 65535; }));
     if (const auto* chosen = std::get_if<double>(&options.target))
       OCULA_RETURN_IF_ERROR(CheckField("", "scale", *chosen, "finite",
-                                       [](auto value) { return std::isfinite(value); }));
+                                       [](double value) { return std::isfinite(value); }));
     return absl::OkStatus();
   };
   return step;
@@ -221,7 +222,7 @@ absl::StatusOr<engine::Step> ReadThreshold(const v1::ThresholdStep& message,
         {1, 2, 3, 4}));
     if (const auto* chosen = std::get_if<double>(&options.method))
       OCULA_RETURN_IF_ERROR(CheckField("", "level", *chosen, "a number",
-                                       [](auto value) { return !std::isnan(value); }));
+                                       [](double value) { return !std::isnan(value); }));
     return absl::OkStatus();
   };
   return step;
@@ -247,17 +248,17 @@ absl::StatusOr<engine::Step> ReadLocalThreshold(const v1::LocalThresholdStep& me
         {1}));
     OCULA_RETURN_IF_ERROR(
         CheckField("", "window", options.window, "odd, from 3 to 2047",
-                   [](auto value) { return value >= 3 && value <= 2047 && value % 2 == 1; }));
+                   [](int value) { return value >= 3 && value <= 2047 && value % 2 == 1; }));
     if (options.offset)
       OCULA_RETURN_IF_ERROR(CheckField("", "offset", *options.offset, "finite",
-                                       [](auto value) { return std::isfinite(value); }));
+                                       [](double value) { return std::isfinite(value); }));
     if (options.k)
       OCULA_RETURN_IF_ERROR(CheckField("", "k", *options.k, "finite",
-                                       [](auto value) { return std::isfinite(value); }));
+                                       [](double value) { return std::isfinite(value); }));
     if (options.range)
       OCULA_RETURN_IF_ERROR(
           CheckField("", "range", *options.range, "finite and above 0",
-                     [](auto value) { return value > 0 && std::isfinite(value); }));
+                     [](double value) { return value > 0 && std::isfinite(value); }));
     return absl::OkStatus();
   };
   return step;
@@ -283,11 +284,11 @@ absl::StatusOr<engine::Step> ReadAddWeighted(const v1::AddWeightedStep& message,
         {ElementType::kUint8, ElementType::kUint16, ElementType::kInt16, ElementType::kFloat32},
         {1, 2, 3, 4}));
     OCULA_RETURN_IF_ERROR(CheckField("", "alpha", options.alpha, "finite",
-                                     [](auto value) { return std::isfinite(value); }));
+                                     [](double value) { return std::isfinite(value); }));
     OCULA_RETURN_IF_ERROR(CheckField("", "beta", options.beta, "finite",
-                                     [](auto value) { return std::isfinite(value); }));
+                                     [](double value) { return std::isfinite(value); }));
     OCULA_RETURN_IF_ERROR(CheckField("", "gamma", options.gamma, "finite",
-                                     [](auto value) { return std::isfinite(value); }));
+                                     [](double value) { return std::isfinite(value); }));
     return absl::OkStatus();
   };
   return step;
@@ -305,9 +306,9 @@ absl::StatusOr<engine::Step> ReadInRange(const v1::InRangeStep& message, const S
         {ElementType::kUint8, ElementType::kUint16, ElementType::kInt16, ElementType::kFloat32},
         {1, 2, 3, 4}));
     OCULA_RETURN_IF_ERROR(CheckField("", "lower", options.lower, "a number",
-                                     [](auto value) { return !std::isnan(value); }));
+                                     [](double value) { return !std::isnan(value); }));
     OCULA_RETURN_IF_ERROR(CheckField("", "upper", options.upper, "a number",
-                                     [](auto value) { return !std::isnan(value); }));
+                                     [](double value) { return !std::isnan(value); }));
     return absl::OkStatus();
   };
   return step;

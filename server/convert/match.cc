@@ -201,7 +201,12 @@ wire::ZeroCopyMessage MatchReply(MatchOutcome outcome) {
 absl::StatusOr<MatchPairsOptions> ReadPairsOptions(
     const wire::ZeroCopy<v1::MatchPairsRequest>& request) {
   OCULA_RETURN_IF_ERROR(CheckCollectionName("collection", request->collection()));
-  MatchPairsOptions options{.min_matches = request->min_matches(), .start = request->start()};
+  MatchPairsOptions options{.min_matches = request->min_matches(),
+                            .start = request->start(),
+                            .counts_only = request->counts_only()};
+  if (request->has_verify())
+    OCULA_RETURN_IF_ERROR(
+        wire::ReadOptions(request->verify(), {"verify."}, options.verify.emplace()));
   OCULA_ASSIGN_OR_RETURN(options.match, ReadOptions(request->options()));
   if (!request->has_pairs()) return options;
   OCULA_ASSIGN_OR_RETURN(const Tensor pairs, request.ViewUnchecked(request->pairs(), "pairs"));
@@ -216,12 +221,20 @@ wire::ZeroCopyMessage PairsReply(engine::PairResults results) {
   wire::ZeroCopy<v1::MatchPairsResponse> reply;
   wire::WriteReport(results.report, *reply->mutable_report());
   reply->set_next_position(results.next_position);
-  for (auto& [position, images, matches] : results.pairs) {
+  for (auto& [position, images, match_count, matches, inliers, geometry] : results.pairs) {
     v1::PairMatches& message = *reply->add_pairs();
     message.set_position(position);
     message.set_query_image(images.query_image);
     message.set_train_image(images.train_image);
-    WriteMatches(std::move(matches), reply, *message.mutable_matches());
+    message.set_match_count(match_count);
+    if (matches) WriteMatches(*std::move(matches), reply, *message.mutable_matches());
+    if (inliers) reply.Attach(*inliers, *message.mutable_inliers());
+    message.set_inlier_count(geometry.inlier_count);
+    message.set_plane_count(geometry.plane_count);
+    if (geometry.matrix)
+      message.mutable_matrix()->Assign(geometry.matrix->begin(), geometry.matrix->end());
+    if (geometry.plane)
+      message.mutable_plane()->Assign(geometry.plane->begin(), geometry.plane->end());
   }
   return reply;
 }

@@ -10,7 +10,7 @@ const Registry& Registered() {
     Registry all;
     for (const auto add :
          {RegisterFlow, RegisterMatch, RegisterIntegral, RegisterDetect, RegisterTemplate,
-          RegisterImageSteps, RegisterMorphology, RegisterPipeline}) {
+          RegisterImageSteps, RegisterMorphology, RegisterPipeline, RegisterFeatures}) {
       add(all);
     }
     return all;

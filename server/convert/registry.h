@@ -25,6 +25,7 @@ struct Registry {
 const Registry& Registered();
 
 void RegisterDetect(Registry& registry);
+void RegisterFeatures(Registry& registry);
 void RegisterFlow(Registry& registry);
 void RegisterImageSteps(Registry& registry);
 void RegisterIntegral(Registry& registry);

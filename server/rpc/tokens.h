@@ -18,6 +18,11 @@ enum class Access { kRead = 1, kWrite };
 // What a token allows. As it is made, it allows everything and stands for no token.
 struct Grant {
   absl::Status CheckCollection(const std::string& collection) const;
+  // A write's or an import's id. Tokens with different prefixes have ids of their own, since no
+  // caller's text has that byte.
+  std::string Scoped(const std::string& id) const {
+    return prefix.empty() || id.empty() ? id : prefix + "\xff" + id;
+  }
 
   uint64_t token = 0;  // The start of its hash.
   Caller caller;       // Tokens with one name are one caller.

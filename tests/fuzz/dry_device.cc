@@ -65,6 +65,12 @@ absl::StatusOr<engine::JobResult> DryDevice::Run(const engine::Planner& planner)
   const auto zeros = std::make_shared<std::string>(batch.download_bytes(), 0);
   const WritableBytes staged{std::as_writable_bytes(std::span(*zeros)), zeros};
   for (const auto& [tensor, is_read_back] : plan.downloads) {
+    if (tensor.count) {  // It is zero, as everything is.
+      TensorSpec none = tensor.spec;
+      none.shape[0] = 0;
+      result.tensors.push_back(*Tensor::FromBytes(none, ""));
+      continue;
+    }
     result.tensors.push_back(
         batch.PlaceOf(0, tensor.address).region == engine::Region::kDownload
             ? batch.ViewStaged(0, tensor, staged)

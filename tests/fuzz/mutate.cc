@@ -128,6 +128,8 @@ class Mutator {
     } else if (field->cpp_type() == FieldDescriptor::CPPTYPE_FLOAT) {
       if (size == 0 || Below(6) == 0) return access.AddFloat(&part, field, 0);
       access.SetRepeatedFloat(&part, field, Below(size), static_cast<float>(Real()));
+    } else if (field->cpp_type() == FieldDescriptor::CPPTYPE_DOUBLE) {
+      access.AddDouble(&part, field, Real());
     } else if (field->cpp_type() == FieldDescriptor::CPPTYPE_INT32) {
       access.AddInt32(&part, field, Integer<int32_t>());
     } else if (size == 0 || Below(6) == 0) {

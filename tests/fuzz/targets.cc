@@ -4,6 +4,7 @@
 
 #include "common/status.h"
 #include "engine/pipeline/run.h"
+#include "engine/search/photos.h"
 #include "ocula/v1/collection.pb.h"
 #include "ocula/v1/match.pb.h"
 #include "server/convert/collection.h"
@@ -29,6 +30,11 @@ class StoredImages {
     }
     train_ = *engine::InlineTrainSet(images, /*workspace_bytes=*/1 << 17);
     train_.cache = &cache_;
+    train_.read_keypoints = [images](int image) {
+      const int64_t rows = images.at(image).spec().rows();
+      return Tensor::FromVector({rows, kKeypointColumns},
+                                std::vector<float>(rows * kKeypointColumns));
+    };
   }
 
   const engine::TrainSet& train() const { return train_; }
@@ -123,10 +129,25 @@ absl::Status MatchPairs(const Shared<v1::MatchPairsRequest>& request, const DryD
   });
 }
 
+absl::Status SearchImages(const Shared<v1::SearchRequest>& request, const DryDevice& device) {
+  OCULA_ASSIGN_OR_RETURN(const server::SearchCall call, server::ReadSearchCall(request));
+  const StoredImages stored;
+  engine::JobRunner runner = device.MakeRunner();
+  if (call.image) return engine::FindFeatures({{"image", *call.image}}, {}, runner).status();
+  return engine::SearchImages(call.query, stored.train(), call.options, runner).status();
+}
+
+absl::Status AddPhotos(const Shared<v1::AddPhotosRequest>& request, const DryDevice& device) {
+  OCULA_ASSIGN_OR_RETURN(const auto images, server::ReadPhotos(request));
+  engine::JobRunner runner = device.MakeRunner();
+  return engine::FindFeatures(images, {}, runner).status();
+}
+
 absl::Status CreateCollection(const Shared<v1::CreateCollectionRequest>& request,
                               const DryDevice&) {
   OCULA_RETURN_IF_ERROR(server::CheckCollectionName("name", request->name()));
   OCULA_RETURN_IF_ERROR(server::ReadWriteId(request, request->request_id()).status());
+  OCULA_RETURN_IF_ERROR(server::ReadFeatures(*request).status());
   return server::ReadTtl(*request).status();
 }
 
@@ -134,8 +155,9 @@ template <typename Request>
 absl::Status TakeImages(const Shared<Request>& request, const DryDevice&) {
   OCULA_RETURN_IF_ERROR(server::ReadWriteId(request, request->request_id()).status());
   OCULA_ASSIGN_OR_RETURN(const auto images, server::ReadImages(request));
-  for (const auto& [rows, type, label] : images) {
-    Require(std::ssize(rows.ToBytes()) == rows.spec().bytes(), "an image's rows can all be read");
+  for (const server::ImageToStore& image : images) {
+    for (const Tensor& rows : {image.rows, image.keypoints})
+      Require(std::ssize(rows.ToBytes()) == rows.spec().bytes(), "an image's rows can all be read");
   }
   return absl::OkStatus();
 }
@@ -165,6 +187,8 @@ const std::map<std::string, Target>& TargetsByMethod() {
   static const auto targets = [] {
     std::map<std::string, Target> all = {{"Match", Typed(Match)},
                                          {"MatchPairs", Typed(MatchPairs)},
+                                         {"Search", Typed(SearchImages)},
+                                         {"AddPhotos", Typed(AddPhotos)},
                                          {"CreateCollection", Typed(CreateCollection)},
                                          {"AddImages", Typed(TakeImages<v1::AddImagesRequest>)},
                                          {"StageImages", Typed(TakeImages<v1::StageImagesRequest>)},

@@ -28,12 +28,13 @@ std::vector<engine::PairMatches> MatchAll(const engine::TrainSet& train,
 void ExpectEachPairRight(const std::vector<engine::PairMatches>& all,
                          const std::vector<Tensor>& images, MatchOptions options) {
   options.k = options.k.value_or(1);
-  for (const auto& [position, pair, matches] : all) {
+  for (const engine::PairMatches& found : all) {
+    const ImagePair& pair = found.images;
     const MatchFilter filter{.include = {{pair.train_image, pair.train_image + 1}}};
     EXPECT_TRUE(SameMatches(
-        matches, reference::FindMatches(images[pair.query_image], images, options, filter),
-        options.norm))
-        << "position " << position;
+        found.matches.value_or(engine::MatchList()),
+        reference::FindMatches(images[pair.query_image], images, options, filter), options.norm))
+        << "position " << found.position;
   }
 }
 

@@ -59,6 +59,14 @@ std::vector<engine::JobResult> Rig::RunBatch(const std::vector<engine::Planner>&
   return Must(queue_->Run(batch, pacing));
 }
 
+std::vector<Tensor> Rig::Run(const engine::Planner& planner, const engine::DeviceTraits& traits) {
+  engine::JobResult result;
+  do {
+    result = RunPlan(Must(engine::MakePlan(planner, traits, {}, result.room_wanted)));
+  } while (!result.room_wanted.empty());
+  return result.tensors;
+}
+
 engine::JobResult Rig::RunPlan(const engine::Plan& plan) {
   const engine::Plan* const only = &plan;
   Poison(plan.workspace_bytes);

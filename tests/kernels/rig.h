@@ -27,9 +27,8 @@ class Rig {
                                           const engine::DeviceTraits& traits,
                                           const engine::Pacing* pacing = nullptr);
 
-  std::vector<Tensor> Run(const engine::Planner& planner, const engine::DeviceTraits& traits) {
-    return RunBatch({planner}, traits)[0].tensors;
-  }
+  // Again if it lacks room, as the engine would.
+  std::vector<Tensor> Run(const engine::Planner& planner, const engine::DeviceTraits& traits);
   std::vector<Tensor> Run(const engine::Planner& planner) { return Run(planner, traits()); }
 
   engine::JobResult RunPlan(const engine::Plan& plan);

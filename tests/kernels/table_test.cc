@@ -88,8 +88,9 @@ TEST(TableKernels, SortsAreStableAndShareLaunches) {
       const Case& each = cases[i];
       std::vector<int> order(each.filled);
       std::iota(order.begin(), order.end(), 0);
-      std::ranges::stable_sort(order, {},
-                               [&](int index) { return static_cast<uint64_t>(each.keys[index]); });
+      std::ranges::sort(order, {}, [&](int index) {
+        return std::pair(static_cast<uint64_t>(each.keys[index]), index);
+      });
       order.resize(std::min(each.filled, each.most));
       std::vector<int64_t> keys(order.size());
       std::ranges::transform(order, keys.begin(), [&](int index) { return each.keys[index]; });

@@ -1,4 +1,5 @@
-ocula_executable(ocula_oclgrind_test SOURCES cascade.cc every_kernel_test.cc image_steps.cc templates.cc
+ocula_executable(ocula_oclgrind_test
+  SOURCES cascade.cc every_kernel_test.cc image_steps.cc photos.cc templates.cc
   PRIVATE ocula_engine_opencl ocula_engine_search ocula_test_support)
 target_compile_definitions(ocula_oclgrind_test PRIVATE OCULA_KERNELS="${PROJECT_SOURCE_DIR}/kernels")
 add_dependencies(ocula_tests ocula_oclgrind_test)

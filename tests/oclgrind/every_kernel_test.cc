@@ -11,6 +11,7 @@
 #include "engine/search/match.h"
 #include "tests/oclgrind/cascade.h"
 #include "tests/oclgrind/image_steps.h"
+#include "tests/oclgrind/photos.h"
 #include "tests/oclgrind/templates.h"
 #include "tests/support/support.h"
 
@@ -160,6 +161,7 @@ TEST_F(EveryKernel, RunsCleanly) {
   RunTables();
   RunIntegrals();
   for (const engine::Planner& planner : TemplatePlanners()) Run("template", planner);
+  for (const engine::Planner& planner : PhotoPlanners()) Run("photos", planner);
   RunMorphology();
   RunFlows();
   EXPECT_THAT(launched_, testing::ContainerEq(KernelsInTheSources()));

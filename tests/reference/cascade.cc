@@ -3,38 +3,10 @@
 #include <algorithm>
 #include <cmath>
 
+#include "tests/reference/picture.h"
+
 namespace ocula::reference {
 namespace {
-
-int Round(double value) { return static_cast<int>(std::lrint(value)); }
-
-struct Picture {
-  int at(int x, int y) const { return pixels.at(y * width + x); }
-
-  int width = 0;
-  int height = 0;
-  std::vector<int> pixels;
-};
-
-Picture Shrink(const Picture& image, int width, int height) {
-  const auto position = [](int index, int from, int to) {
-    return std::min(Round((2.0 * index + 1) * from * 128 / to) - 128, (from - 1) * 256);
-  };
-  Picture layer{width, height};
-  for (int row = 0; row < height; ++row) {
-    for (int column = 0; column < width; ++column) {
-      const int x = position(column, image.width, width);
-      const int y = position(row, image.height, height);
-      const auto across = [&](int line) {
-        return image.at(x / 256, line) * (256 - x % 256) +
-               image.at((x + 255) / 256, line) * (x % 256);
-      };
-      const int sum = across(y / 256) * (256 - y % 256) + across((y + 255) / 256) * (y % 256);
-      layer.pixels.push_back((sum + 32768) / 65536);
-    }
-  }
-  return layer;
-}
 
 double SumOf(const Picture& layer, Point window, const Rect& area, bool tilted) {
   const int x = window.x + area.x;

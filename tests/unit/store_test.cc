@@ -31,7 +31,7 @@ class StoreTest : public testing::TestWithParam<std::string> {
  protected:
   StoreTest() {
     if (is_postgres()) Execute("DROP SCHEMA IF EXISTS ocula CASCADE");
-    Must(store_->Create({}, "c", {}));
+    Must(store_->Create({}, "c", {}, {}));
   }
 
   static bool is_postgres() { return GetParam() == "postgres"; }
@@ -118,7 +118,7 @@ TEST_P(StoreTest, AChangeToAnyFieldIsDataLossUntilTheImageIsRemoved) {
 }
 
 TEST_P(StoreTest, WhatIsDeletedIsPurgedAndNothingElse) {
-  Must(store_->Create({}, "many", {}));
+  Must(store_->Create({}, "many", {}, {}));
   Must(store_->Add({}, "c", {Image(small_)}));
   Must(store_->Add({}, "many", std::vector(2500, Image(small_))));
   EXPECT_EQ(store_->Remove({}, "many", 7), absl::OkStatus());
@@ -178,7 +178,7 @@ TEST_P(StoreTest, ARepeatedWriteChangesNothingForADay) {
 }
 
 TEST_P(StoreTest, AnExpiredCollectionIsGoneAtOnceAndItsSpaceComesBack) {
-  Must(store_->Create({}, "scratch", absl::Seconds(10)));
+  Must(store_->Create({}, "scratch", absl::Seconds(10), {}));
   Must(store_->Add({}, "scratch", {Image(random_.Image(kUint8, {1000, 1000}))}));
   ASSERT_TRUE(store_->Clear({}, "c").ok());
   const char* const size = is_postgres() ? "SELECT count(*) FROM parts" : "PRAGMA page_count";
@@ -194,7 +194,7 @@ TEST_P(StoreTest, NamesAndLabelsAreOnlyData) {
   using std::string_literals::operator""s;
   for (const std::string& name :
        {"'; DROP TABLE images; --"s, "../c"s, "c\0d"s, "c\0e"s, "C"s, "1e3"s, "%"s}) {
-    Must(store_->Create({}, name, {}));
+    Must(store_->Create({}, name, {}, {}));
     Must(store_->Add({}, name, {Image(small_, name)}));
     EXPECT_EQ(Describe(name).name, name);
     EXPECT_EQ(Must(DescribeImage(*Must(store_->Open(name, {})), 0)).label, name);
@@ -284,7 +284,7 @@ TEST_P(StoreTest, AnAbandonedImportIsForgottenAndCannotBeFinishedInPart) {
 
 TEST_P(PostgresTest, ReplicasThatStartTogetherMakeTheSchemaOnce) {
   Execute("DROP SCHEMA ocula CASCADE");
-  Together(6, [&](int replica) { Must(OpenStore()->Create({}, std::to_string(replica), {})); });
+  Together(6, [&](int replica) { Must(OpenStore()->Create({}, std::to_string(replica), {}, {})); });
   EXPECT_EQ(Must(store_->Count()).collections, 6);
 }
 

@@ -7,6 +7,7 @@
 #include "absl/status/statusor.h"
 #include "client/cli/command_line.h"
 #include "client/cli/io/input_files.h"
+#include "ocula/input.h"
 #include "ocula/report.h"
 #include "ocula/tensor.h"
 
@@ -34,5 +35,9 @@ absl::Status FinishAlone(const absl::StatusOr<FileOutcome>& outcome);
 // Reads each file and processes it, on up to `jobs` threads at once. A file's failure is printed,
 // and makes the whole an error, but only a server that cannot be used stops the others.
 absl::Status ForEachFile(const InputFiles& inputs, int jobs, const ProcessFile& process);
+
+// The same with files that the server is to decode.
+using ProcessPhoto = std::function<absl::StatusOr<FileOutcome>(const InputFile&, const Input&)>;
+absl::Status ForEachPhoto(const InputFiles& inputs, int jobs, const ProcessPhoto& process);
 
 }  // namespace ocula::cli

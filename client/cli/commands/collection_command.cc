@@ -1,10 +1,12 @@
 // `ocula collection`, apart from its pairs.
 #include "absl/time/clock.h"
+#include "client/cli/commands/batch.h"
 #include "client/cli/commands/commands.h"
 #include "client/cli/io/collection_file.h"
 #include "client/cli/io/file_readers.h"
 #include "client/cli/io/output_files.h"
 #include "client/cli/io/table.h"
+#include "client/cli/options/features.h"
 #include "common/status.h"
 #include "ocula/files.h"
 
@@ -18,6 +20,8 @@ struct CollectionArguments {
   std::string name;
   WriteSettings write;
   std::optional<absl::Duration> ttl;
+  std::optional<FeatureMethod> method;
+  FeatureOptions features;
   std::vector<Path> files;
   std::vector<std::string> labels;
   int image = 0;
@@ -76,8 +80,8 @@ absl::Status AddFiles(const Collection& collection, const CollectionArguments& a
     WriteSettings write = arguments.write;
     if (done > 0 && !write.request_id.empty()) absl::StrAppend(&write.request_id, "+", done);
     OCULA_ASSIGN_OR_RETURN(int image, collection.AddMany(batch, write));
-    for (const auto& [descriptors, label] : batch) {
-      added.Add({image++, static_cast<int32_t>(descriptors.spec().rows()), label});
+    for (const NewImage& each : batch) {
+      added.Add({image++, static_cast<int32_t>(each.descriptors.spec().rows()), each.label});
     }
     added.Flush();
     done += batch.size();
@@ -85,14 +89,43 @@ absl::Status AddFiles(const Collection& collection, const CollectionArguments& a
   return absl::OkStatus();
 }
 
+// Features are found a few images at a time, and added in order. A bad image is named and passed
+// over.
+absl::Status AddPhotos(const Client& client, const CollectionArguments& arguments,
+                       const InputFiles& inputs, const FeatureOptions& options) {
+  OCULA_ASSIGN_OR_RETURN(Table added, MakeImageTable(arguments.output));
+  const auto process = [&](const InputFile& file,
+                           const Input& photo) -> absl::StatusOr<FileOutcome> {
+    OCULA_ASSIGN_OR_RETURN(const FeaturesResult found, client.FindFeatures(photo, options));
+    const size_t index = &file - inputs.files.data();
+    const NewImage image = NewImage::Of(
+        found.features, arguments.labels.empty() ? file.ToString() : arguments.labels[index]);
+    WriteSettings write = arguments.write;
+    if (!write.request_id.empty()) absl::StrAppend(&write.request_id, "+", index);
+    return FileOutcome{
+        found.report, [&, image, write]() -> absl::Status {
+          OCULA_ASSIGN_OR_RETURN(const int stored,
+                                 Prefixed(file.ToString() + ": ",
+                                          Collection(client, arguments.name).Add(image, write)));
+          added.Add({stored, static_cast<int32_t>(image.descriptors.spec().rows()), image.label});
+          added.Flush();
+          return absl::OkStatus();
+        }};
+  };
+  return added.FinishAfter(ForEachPhoto(inputs, BatchArguments().jobs, process));
+}
+
 absl::Status Add(const Client& client, const CollectionArguments& arguments) {
-  OCULA_ASSIGN_OR_RETURN(const InputFiles inputs,
-                         ListInputs(arguments.files, FileKind::kDescriptors));
+  OCULA_ASSIGN_OR_RETURN(const CollectionInfo info, Collection(client, arguments.name).Describe());
+  OCULA_ASSIGN_OR_RETURN(
+      const InputFiles inputs,
+      ListInputs(arguments.files, info.features ? FileKind::kImages : FileKind::kDescriptors));
   OCULA_RETURN_IF_ERROR(FileClaims(inputs, {}).Claim(arguments.output.path, "--output"));
   if (!arguments.labels.empty() && arguments.labels.size() != inputs.files.size()) {
     return Invalid("there are ", arguments.labels.size(), " labels for ", inputs.files.size(),
                    " files; give one --label for each, or none");
   }
+  if (info.features) return AddPhotos(client, arguments, inputs, *info.features);
   OCULA_ASSIGN_OR_RETURN(Table added, MakeImageTable(arguments.output));
   absl::Status status = AddFiles({client, arguments.name}, arguments, inputs.files, added);
   if (added.rows() == 0) return status;
@@ -134,7 +167,7 @@ absl::Status Check(const Client& client, const CollectionArguments& arguments) {
 absl::Status Images(const Client& client, const CollectionArguments& arguments) {
   OCULA_ASSIGN_OR_RETURN(Table table, MakeImageTable(arguments.output));
   OCULA_ASSIGN_OR_RETURN(const auto images, Collection(client, arguments.name).Images());
-  for (const auto& [image, rows, label] : images) table.Add({image, rows, label});
+  for (const auto& [image, rows, label, size] : images) table.Add({image, rows, label});
   return table.Finish();
 }
 
@@ -149,7 +182,14 @@ absl::Status Describe(const Client& client, const CollectionArguments& arguments
 }
 
 absl::Status Create(const Client& client, const CollectionArguments& arguments) {
-  return client.CreateCollection(arguments.name, arguments.ttl, arguments.write).status();
+  std::optional<FeatureOptions> features;
+  if (arguments.method) {
+    features = arguments.features;
+    features->method = *arguments.method;
+  } else if (arguments.features != FeatureOptions{}) {
+    return Invalid("the options of features need --features");
+  }
+  return client.CreateCollection(arguments.name, arguments.ttl, arguments.write, features).status();
 }
 
 absl::Status Remove(const Client& client, const CollectionArguments& arguments) {
@@ -210,12 +250,18 @@ void DefineCollection(const Command& command) {
     return added;
   };
 
-  define_write("create", Create, "Makes an empty collection")
-      .Add("--ttl", arguments->ttl, "Delete it after this long, such as 90 or 12h");
+  const Command create = define_write("create", Create, "Makes an empty collection");
+  create.Add("--ttl", arguments->ttl, "Delete it after this long, such as 90 or 12h");
+  const Command features = create.AddGroup("Features");
+  features.AddChoice<FeatureMethod>(
+      "--features", arguments->method, {"sift", "orb"},
+      "Makes a collection of images, whose features are found this way");
+  AddFeatureOptions(features, arguments->features);
 
   const Command add = define_write("add", Add, "Stores images, and shows their indices");
   add.Add("files", arguments->files,
-          "A .npy, .fvecs or .bvecs file for each image, or folders of them")
+          "Images if it was made with --features, or else a .npy, .fvecs or .bvecs file for each; "
+          "or folders of them")
       .Required();
   add.Add("--label", arguments->labels, "One for each file; its path by default");
   arguments->output.AddOptionsTo(add);

@@ -6,6 +6,11 @@
 namespace ocula::cli {
 
 void DefineFlow(const Command& command);
+void DefineFeatures(const Command& command);
+void DefineVerify(const Command& command);
+void DefineRegister(const Command& command);
+void DefineSearch(const Command& command);
+void DefineColmap(const Command& command);
 void DefineMatch(const Command& command);
 void DefineCollection(const Command& command);
 void DefineCollectionPairs(const Command& command);

@@ -5,7 +5,6 @@
 #include <cmath>
 
 namespace ocula::cli {
-namespace {
 
 std::vector<uint8_t> ColourPixels(const Tensor& image) {
   const std::vector<float> values = image.ToVector<float>();
@@ -21,8 +20,6 @@ std::vector<uint8_t> ColourPixels(const Tensor& image) {
   }
   return pixels;
 }
-
-}  // namespace
 
 Tensor DrawBoxes(const Tensor& image, const Tensor& boxes) {
   const int64_t width = image.spec().columns();

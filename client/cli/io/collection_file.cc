@@ -9,6 +9,7 @@
 
 #include "absl/strings/strip.h"
 #include "common/status.h"
+#include "common/wire/feature_json.h"
 
 namespace ocula::cli {
 namespace {
@@ -17,7 +18,8 @@ namespace fs = std::filesystem;
 using Json = nlohmann::ordered_json;
 
 constexpr const char* kFormat = "ocula-collection";
-constexpr int kVersion = 1;
+// Only a collection with keypoints needs it, so that any other can go back to the first release.
+constexpr int kVersion = 2;
 constexpr int kBufferBytes = 1 << 20;
 
 Json TimeOrNull(std::optional<absl::Time> time) {
@@ -61,9 +63,9 @@ class Fields {
     return kUint8;
   }
 
- private:
   Json At(const char* key) const { return object_.contains(key) ? object_[key] : Json(); }
 
+ private:
   void Refuse(const char* key, const char* wanted) {
     status_.Update(Invalid(key, " is ", At(key).dump(-1, ' ', true), "; it must be ", wanted));
   }
@@ -85,9 +87,9 @@ absl::Status CollectionWriter::Begin(const CollectionInfo& collection) {
   file_ = GzipFile(gzdopen(dup(target_.descriptor()), "wb1h"), gzclose);
   if (file_ == nullptr) return target_.Failure();
   gzbuffer(file_.get(), kBufferBytes);
-  const Json header = {
+  Json header = {
       {"format", kFormat},
-      {"version", kVersion},
+      {"version", collection.has_keypoints ? kVersion : 1},
       {"name", collection.name},
       {"type", collection.element_type ? Json(NameOf(*collection.element_type)) : Json()},
       {"length", collection.length},
@@ -96,14 +98,18 @@ absl::Status CollectionWriter::Begin(const CollectionInfo& collection) {
       {"next_image", collection.next_image},
       {"create_time", TimeOrNull(collection.create_time)},
       {"expire_time", TimeOrNull(collection.expire_time)}};
+  if (collection.has_keypoints) header["keypoints"] = true;
+  if (collection.features) header["features"] = Json::parse(wire::ToJson(*collection.features));
   return Write(header.dump() + "\n");
 }
 
 absl::Status CollectionWriter::Add(const StoredImage& image) {
-  const auto& [index, rows, label] = image.info;
-  OCULA_RETURN_IF_ERROR(
-      Write(Json{{"image", index}, {"rows", rows}, {"label", label}}.dump() + "\n"));
-  return Write(image.descriptors.ToBytes());
+  const auto& [index, rows, label, size] = image.info;
+  Json line = {{"image", index}, {"rows", rows}, {"label", label}};
+  if (size != Size{}) line.update({{"width", size.width}, {"height", size.height}});
+  OCULA_RETURN_IF_ERROR(Write(line.dump() + "\n"));
+  OCULA_RETURN_IF_ERROR(Write(image.descriptors.ToBytes()));
+  return Write(image.keypoints.ToBytes());
 }
 
 absl::Status CollectionWriter::Finish() {
@@ -174,6 +180,11 @@ absl::Status CollectionReader::ReadHeader() {
                  .create_time = header.Time("create_time")};
   if (header.Has("type")) collection_.element_type = header.Type("type");
   if (header.Has("expire_time")) collection_.expire_time = header.Time("expire_time");
+  collection_.has_keypoints = header.At("keypoints") == true;
+  if (header.Has("features")) {
+    OCULA_ASSIGN_OR_RETURN(collection_.features,
+                           wire::FeatureOptionsFromJson(header.At("features").dump()));
+  }
   return header.status();
 }
 
@@ -187,12 +198,18 @@ absl::StatusOr<std::optional<StoredImage>> CollectionReader::ReadImage() {
   if (line.empty()) return Invalid("the file ends too soon");
   Fields fields(line);
   StoredImage image{{fields.Count("image"), fields.Count("rows"), fields.Text("label")}};
+  if (collection_.has_keypoints) image.info.size = {fields.Count("width"), fields.Count("height")};
   OCULA_RETURN_IF_ERROR(Prefixed("the file is damaged: ", fields.status()));
   const TensorSpec spec{collection_.element_type.value_or(ElementType::kUint8),
                         {image.info.rows, collection_.length}};
   OCULA_RETURN_IF_ERROR(spec.Validate());
   OCULA_ASSIGN_OR_RETURN(std::string bytes, ReadBytes(spec.bytes()));
   OCULA_ASSIGN_OR_RETURN(image.descriptors, Tensor::FromBytes(spec, std::move(bytes)));
+  if (collection_.has_keypoints) {
+    const TensorSpec places{ElementType::kFloat32, {image.info.rows, kKeypointColumns}};
+    OCULA_ASSIGN_OR_RETURN(std::string numbers, ReadBytes(places.bytes()));
+    OCULA_ASSIGN_OR_RETURN(image.keypoints, Tensor::FromBytes(places, std::move(numbers)));
+  }
   ++images_read_;
   return image;
 }

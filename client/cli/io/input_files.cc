@@ -128,4 +128,34 @@ absl::StatusOr<InputFiles> ListInputs(const std::vector<Path>& files_and_folders
   return inputs;
 }
 
+absl::StatusOr<InputFiles> ListPhotosUnder(const Path& folder) {
+  std::map<std::vector<std::string>, Path> found;
+  std::set<Path> seen;  // A link may lead back up.
+  std::error_code error;
+  fs::recursive_directory_iterator entry(folder, fs::directory_options::follow_directory_symlink,
+                                         error);
+  if (!error) seen.insert(fs::canonical(folder, error));
+  for (; !error && entry != fs::end(entry); entry.increment(error)) {
+    const Path& path = entry->path();
+    const bool is_hidden = path.filename().string().starts_with('.');
+    if (std::error_code ignored; entry->is_directory(ignored)) {
+      if (is_hidden || !seen.insert(fs::canonical(path, ignored)).second)
+        entry.disable_recursion_pending();
+    } else if (!is_hidden && NamingOf(FileKind::kImages).Fits(path) &&
+               !HasExtension(path, ".npy")) {
+      std::vector<std::string> key;
+      for (const Path& part : path.lexically_relative(folder))
+        key.insert(key.end(), {NaturalKey(part), part.string()});
+      found[key] = path;
+    }
+  }
+  if (error) return Invalid("cannot list ", folder.string(), ": ", error.message());
+  if (found.empty()) return Invalid("there are no photographs in ", folder.string());
+  InputFiles inputs{.many = true};
+  for (const auto& [key, path] : found)
+    inputs.files.push_back({path, path.lexically_relative(folder).string(), std::nullopt,
+                            static_cast<int>(inputs.files.size())});
+  return inputs;
+}
+
 }  // namespace ocula::cli

@@ -39,4 +39,8 @@ enum class FileKind : uint8_t { kImages, kDescriptors };
 absl::StatusOr<InputFiles> ListInputs(const std::vector<Path>& files_and_folders,
                                       FileKind kind = FileKind::kImages);
 
+// The images in a folder and in those within it, in natural order. Each is named by its path from
+// there, and is not split into pages.
+absl::StatusOr<InputFiles> ListPhotosUnder(const Path& folder);
+
 }  // namespace ocula::cli

@@ -1,5 +1,6 @@
 #include "client/cli/io/input_reader.h"
 
+#include "client/cli/io/file_readers.h"
 #include "common/file_io.h"
 #include "common/status.h"
 
@@ -17,6 +18,13 @@ absl::StatusOr<Tensor> InputReader::Read(const InputFile& input) {
   }
   return Prefixed(failure,
                   pages_->Decode(*input.page, [](const TensorSpec&) { return absl::OkStatus(); }));
+}
+
+absl::StatusOr<Input> ReadPhoto(const InputFile& input) {
+  if (HasExtension(input.path, ".npy") || HasExtension(input.path, ".npz"))
+    return ReadPixels(input.path);
+  OCULA_ASSIGN_OR_RETURN(std::string file, ReadFile(input.path));
+  return EncodedImage{std::move(file), input.page};
 }
 
 }  // namespace ocula::cli

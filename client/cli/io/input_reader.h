@@ -5,6 +5,7 @@
 
 #include "client/cli/io/input_files.h"
 #include "ocula/files.h"
+#include "ocula/input.h"
 
 namespace ocula::cli {
 
@@ -20,5 +21,8 @@ class InputReader {
   std::unique_ptr<const std::string> contents_;
   std::unique_ptr<ImagePages> pages_;  // Of `contents_`.
 };
+
+// An image file as it is, for the server to decode, or else an array's elements. Thread-safe.
+absl::StatusOr<Input> ReadPhoto(const InputFile& input);
 
 }  // namespace ocula::cli

@@ -13,13 +13,13 @@ namespace ocula::cli {
 
 std::string TerminalText(absl::string_view text) {
   std::string valid, shown;
-  utf8::replace_invalid(text.begin(), text.end(), std::back_inserter(valid));
+  utf8::unchecked::replace_invalid(text.begin(), text.end(), std::back_inserter(valid));
   for (auto next = valid.begin(); next != valid.end();) {
-    const uint32_t character = utf8::next(next, valid.end());
+    const uint32_t character = utf8::unchecked::next(next);
     if (character < 0x20 || (character >= 0x7F && character < 0xA0)) {
       absl::StrAppendFormat(&shown, "\\x%02x", character);
     } else {
-      utf8::append(character, std::back_inserter(shown));
+      utf8::unchecked::append(character, std::back_inserter(shown));
     }
   }
   return shown;

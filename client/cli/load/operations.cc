@@ -108,13 +108,14 @@ absl::StatusOr<Answer> SecondAnswer(LoadStream& stream) {
   stream.Send(0);
   stream.Send(1);
   stream.CloseSending();
-  std::optional<FrameReplyOf<Answer>> reply;
+  Answer answer;
   for (int frame = 0; frame < 2; ++frame) {
-    OCULA_ASSIGN_OR_RETURN(reply, stream.Receive());
+    OCULA_ASSIGN_OR_RETURN(const std::optional<FrameReplyOf<Answer>> reply, stream.Receive());
     if (!reply) return absl::AbortedError("the stream ended");
     OCULA_RETURN_IF_ERROR(reply->error);
+    answer = reply->result.value_or(Answer{});
   }
-  return reply->result.value_or(Answer{});
+  return answer;
 }
 
 }  // namespace

@@ -7,7 +7,7 @@ namespace ocula::cli {
 
 // The options that say which rows match, for searches and for pairs.
 inline void AddMatchOptions(const Command& command, MatchOptions& options) {
-  // generated: flags MatchOptions command -ratio_across_images
+  // generated: flags MatchOptions command -ratio_across_images -ratio_per_image
   command.AddChoice<Norm>("--norm", options.norm,
                           {"l2", "l2_squared", "hamming", "hamming2", "l1", "cosine"},
                           "The distance between two rows. By default l2");

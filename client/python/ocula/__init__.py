@@ -1,4 +1,4 @@
-"""OpenCV's flow, matching, morphology, integrals and detection on an Ocula server.
+"""OpenCV's flow, features, matching, morphology, integrals and detection on an Ocula server.
 
     with ocula.Client("127.0.0.1:50051") as client:
         flow = client.flow(first, second)
@@ -28,6 +28,7 @@ from ocula._errors import (
     UnavailableError,
     UnimplementedError,
 )
+from ocula._features import KEYPOINT_DTYPE, Features, Geometry
 from ocula._match_results import (
     CollectionInfo,
     DamagedImage,
@@ -38,6 +39,7 @@ from ocula._match_results import (
     StoredImage,
 )
 from ocula._operations.template import TemplatePeaks
+from ocula._operations.verify import HIT_DTYPE
 from ocula._pipeline import Pipeline
 from ocula._results import (
     MATCH_DTYPE,
@@ -55,6 +57,8 @@ from ocula._values import Value
 __version__ = "0.1.0"
 
 __all__ = [
+    "HIT_DTYPE",
+    "KEYPOINT_DTYPE",
     "MATCH_DTYPE",
     "REGION_DTYPE",
     "AlreadyExistsError",
@@ -75,8 +79,10 @@ __all__ = [
     "Encoded",
     "Error",
     "FailedPreconditionError",
+    "Features",
     "Frame",
     "FrameReply",
+    "Geometry",
     "ImageInfo",
     "IntegralResult",
     "InvalidArgumentError",

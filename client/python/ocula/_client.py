@@ -28,13 +28,16 @@ from ocula._match_results import CollectionInfo
 from ocula._operations import (
     cascade,
     collection,
+    features,
     flow,
     integral,
     match,
     morphology,
     server,
     template,
+    verify,
 )
+from ocula._operations.features import FeatureChoice
 from ocula._operations.flow_stream import FlowStream, Method
 from ocula._operations.pipeline import Outputs, PipelineStream, run
 from ocula._pipeline import Pipeline
@@ -106,6 +109,9 @@ class Client(BlockingConnection):
     find_template = _blocking(template.find_template)
     run = _blocking(run)
     detect = _blocking(cascade.detect)
+    features = _blocking(features.features)
+    register = _blocking(verify.register)
+    verify = _blocking(verify.verify)
     info = _blocking(server.info)
 
     def flow_stream(self, frames: Frames, **options: Any) -> Generator[Any, None, None]:
@@ -179,15 +185,17 @@ class Client(BlockingConnection):
         self,
         name: str,
         *,
+        features: FeatureChoice | None = None,
         ttl: float | timedelta | None = None,
         request_id: str | None = None,
         timeout: float | None = None,
     ) -> Collection:
         """Makes an empty collection of descriptors, which is deleted after `ttl` seconds if given.
 
-        It raises `AlreadyExistsError` if the name is taken.
+        With `features`, which is "sift", "orb" or a dict of the options of `features`, it takes
+        images, and finds their features. It raises `AlreadyExistsError` if the name is taken.
         """
-        self._run(collection.create(name, ttl, request_id, timeout))
+        self._run(collection.create(name, features, ttl, request_id, timeout))
         return Collection(self, name)
 
     def collection(self, name: str, *, timeout: float | None = None) -> Collection:
@@ -237,6 +245,9 @@ class AsyncClient(AsyncConnection):
     find_template = _awaitable(template.find_template)
     run = _awaitable(run)
     detect = _awaitable(cascade.detect)
+    features = _awaitable(features.features)
+    register = _awaitable(verify.register)
+    verify = _awaitable(verify.verify)
     info = _awaitable(server.info)
 
     def flow_stream(self, frames: AsyncFrames, **options: Any) -> AsyncGenerator[Any, None]:
@@ -299,12 +310,13 @@ class AsyncClient(AsyncConnection):
         self,
         name: str,
         *,
+        features: FeatureChoice | None = None,
         ttl: float | timedelta | None = None,
         request_id: str | None = None,
         timeout: float | None = None,
     ) -> AsyncCollection:
         """`Client.create_collection`, awaited."""
-        await self._run(collection.create(name, ttl, request_id, timeout))
+        await self._run(collection.create(name, features, ttl, request_id, timeout))
         return AsyncCollection(self, name)
 
     async def collection(self, name: str, *, timeout: float | None = None) -> AsyncCollection:

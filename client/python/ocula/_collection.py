@@ -9,7 +9,7 @@ from typing import Any, Concatenate
 from ocula import _forks, _wire
 from ocula._call import Arguments, Call, Result, document
 from ocula._match_results import DamagedImage, ImageInfo, PairMatches
-from ocula._operations import collection
+from ocula._operations import collection, verify
 from ocula._operations.collection import NamedCollection
 from ocula._operations.match_pairs import PairCursor, match_pairs
 from ocula._unary import AsyncConnection, BlockingConnection
@@ -111,6 +111,9 @@ class Collection(NamedCollection):
 
     add = _blocking(collection.add)
     add_many = _blocking(collection.add_many)
+    add_image = _blocking(collection.add_image)
+    add_images = _blocking(collection.add_images)
+    search = _blocking(verify.search)
     get = _blocking(collection.get)
     remove = _blocking(collection.remove)
     clear = _blocking(collection.clear)
@@ -136,6 +139,9 @@ class AsyncCollection(NamedCollection):
 
     add = _awaitable(collection.add)
     add_many = _awaitable(collection.add_many)
+    add_image = _awaitable(collection.add_image)
+    add_images = _awaitable(collection.add_images)
+    search = _awaitable(verify.search)
     get = _awaitable(collection.get)
     remove = _awaitable(collection.remove)
     clear = _awaitable(collection.clear)

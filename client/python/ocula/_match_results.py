@@ -29,12 +29,22 @@ class DistanceMatrix(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class PairMatches:
-    """The matches from one stored image to another, as `Client.match` returns them."""
+    """The matches from one stored image to another, as `Client.match` returns them.
+
+    If they were verified, `inliers`, `matrix`, `plane` and `plane_count` are as in `Geometry`. With
+    `counts_only`, `matches` and `inliers` are empty.
+    """
 
     position: int
     query_image: int
     train_image: int
     matches: Array
+    match_count: int = 0
+    inliers: Array | None = None
+    inlier_count: int = 0
+    matrix: Array | None = None
+    plane: Array | None = None
+    plane_count: int = 0
 
 
 @dataclass(frozen=True)
@@ -49,15 +59,18 @@ class CollectionInfo:
     next_image: int
     create_time: datetime
     expire_time: datetime | None
+    features: dict[str, Any] | None = None
+    has_keypoints: bool = False
 
 
 @dataclass(frozen=True)
 class ImageInfo:
-    """A stored image's index, number of descriptors and label."""
+    """A stored image's index, number of descriptors and label, and its size if it has keypoints."""
 
     image: int
     rows: int
     label: str
+    size: tuple[int, int] | None = None
 
 
 @dataclass(frozen=True)
@@ -75,3 +88,5 @@ class StoredImage:
     image: int
     label: str
     descriptors: Array
+    keypoints: Array | None = None
+    size: tuple[int, int] | None = None

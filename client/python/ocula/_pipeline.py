@@ -7,7 +7,6 @@ import itertools
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from functools import partial
 from operator import attrgetter
 from typing import Any
 
@@ -16,7 +15,7 @@ from google.protobuf import json_format
 from ocula import _wire
 from ocula._call import Call, Results, document
 from ocula._errors import InvalidArgumentError
-from ocula._operations import cascade, flow, integral, match, morphology, template
+from ocula._operations import cascade, features, flow, integral, match, morphology, template, verify
 from ocula._operations.geometry import as_points, as_rectangles
 from ocula._operations.image_steps import ONE_IMAGE, ImageSteps
 from ocula._operations.images import write_narrowed
@@ -36,6 +35,8 @@ _FORMS: dict[str, Mapping[str, _Form]] = {
     "flow": _FLOW_FORMS,
     "block_flow": _FLOW_FORMS,
     "integral": {"options.rectangles": as_rectangles},
+    "verify": {"points": verify.as_places, "other_points": verify.as_places},
+    "features": {"mask": features.as_mask},
 }
 
 
@@ -53,7 +54,8 @@ class Built:
         """Writes an input or a constant. float64 goes as float32 if no step would take it."""
         _wire.fill(message, name=name)
         if name in self.forms:
-            _wire.write_input(message.tensor, tensor, name, partial(self.forms[name], field=name))
+            formed = tensor if isinstance(tensor, Source) else self.forms[name](tensor, name)
+            _wire.write_input(message.tensor, formed, name)
         else:
             write = _wire.write_input if name in self.keep_float64 else write_narrowed
             write(message.tensor, tensor, name)
@@ -97,6 +99,9 @@ class Pipeline(ImageSteps):
     detect = _step(cascade.detect)
     match_template = _step(template.match_template)
     find_template = _step(template.find_template, "match_template")
+    features = _step(features.features)
+    register = _step(verify.register)
+    verify = _step(verify.verify)
 
     def __init__(self) -> None:
         self._message = pipeline_pb2.Pipeline()

@@ -46,6 +46,15 @@ class ImagePages {
 absl::StatusOr<Tensor> DecodeImage(absl::string_view file, const AdmitImage& admit,
                                    std::optional<int> page = std::nullopt);
 
+// What a photograph's EXIF data says.
+struct PhotoInfo {
+  int orientation = 1;      // From 1 to 8. Decoding undoes it.
+  std::string camera;       // Its make and model, with a space between.
+  double focal_length = 0;  // In diagonals of the picture, or 0 if it is not known.
+};
+// What is missing or damaged keeps its default.
+PhotoInfo DescribePhoto(absl::string_view file);
+
 // Whether this is a uint8 or uint16 image, grey, BGR or BGRA, with at least one pixel.
 bool FitsPng(const TensorSpec& spec);
 

@@ -1,4 +1,4 @@
-// From proto/ocula/v1/match.proto.
+// From proto/ocula/v1/match.proto and search.proto.
 #pragma once
 
 #include <cstdint>
@@ -7,6 +7,7 @@
 #include <optional>
 #include <vector>
 
+#include "ocula/feature_options.h"
 #include "ocula/tensor.h"
 
 namespace ocula {
@@ -15,10 +16,10 @@ namespace ocula {
 enum class Norm { kL2 = 1, kL2Squared, kHamming, kHamming2, kL1, kCosine };
 // end generated
 
-// generated: struct MatchOptions
+// generated: struct MatchOptions SearchOptions
 
 struct MatchOptions {
-  // The distance between two rows.
+  // The distance between two rows. In a collection that makes ORB features, L2 means Hamming.
   Norm norm = Norm::kL2;
   // The most matches for each query: its nearest rows. By default 1, except that a radius with
   // neither ratio nor cross_check finds every row within it. From 1 to 1024.
@@ -36,8 +37,29 @@ struct MatchOptions {
   // Keeps a query's nearest row only if this query is also nearest to that row. Only queries that
   // the masks permit count, and the lowest index wins ties both ways. k must be unset or 1.
   bool cross_check = false;
+  // Applies the ratio test, and any cross-check, within each image by itself, so that a query may
+  // match in several and a near-duplicate takes nothing from its twin. It needs a ratio.
+  bool ratio_per_image = false;
 
   bool operator==(const MatchOptions&) const = default;
+};
+
+struct SearchOptions {
+  // The most images to return. From 1 to 65536.
+  int top = 5;
+  // How many images to verify, or `top` if that is more. They are those in which most of the
+  // query's descriptors have near neighbours. From 1 to 65536.
+  int candidates = 50;
+  // How many of a query image's features to use. From 1 to 1000000.
+  int max_features = 2000;
+  // For the ratio test, which applies within each image. Above 0 and at most 1.
+  double ratio = 0.8;
+  // The distance between descriptors, as for a match.
+  Norm norm = Norm::kL2;
+  // How an image's matches are verified.
+  VerifyOptions verify;
+
+  bool operator==(const SearchOptions&) const = default;
 };
 // end generated
 
@@ -69,6 +91,8 @@ struct MatchPairsOptions {
   MatchOptions match;
   int min_matches = 0;
   int64_t start = 0;
+  std::optional<VerifyOptions> verify;
+  bool counts_only = false;
 };
 
 }  // namespace ocula

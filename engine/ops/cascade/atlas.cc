@@ -4,6 +4,7 @@
 
 #include "engine/core/arithmetic.h"
 #include "engine/ops/cascade/checked_cascade.h"
+#include "engine/ops/image/shrink.h"
 
 namespace ocula::engine::cascade {
 namespace {
@@ -26,7 +27,7 @@ class Packer {
       atlas().size.height += size.height;
     }
     const Rect place = {shelf->x, shelf->y, size.width, size.height};
-    const int taken = Narrow(RoundUp(size.width, kShrinkColumns));
+    const int taken = Narrow(RoundUp(size.width, image::kShrinkAlignment));
     shelf->x += taken;
     shelf->width -= taken;
     return place;
@@ -48,7 +49,7 @@ class Packer {
 std::vector<Atlas> PackLayers(std::span<const CascadeLayer> layers, Size window,
                               int64_t most_pixels) {
   if (layers.empty()) return {};
-  const int width = Narrow(RoundUp(layers[0].size.width, kShrinkColumns));
+  const int width = Narrow(RoundUp(layers[0].size.width, image::kShrinkAlignment));
   // Bands overlap by a window, which must not be most of them.
   const int most_height = std::max(Narrow(most_pixels / width), 2 * window.height);
   Packer packer(width, most_height);

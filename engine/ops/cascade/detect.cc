@@ -7,6 +7,7 @@
 #include "engine/core/checks.h"
 #include "engine/ops/cascade/atlas.h"
 #include "engine/ops/grey/grey.h"
+#include "engine/ops/image/shrink.h"
 #include "engine/ops/integral/tables.h"
 
 namespace ocula::engine::cascade {
@@ -113,25 +114,11 @@ class AtlasPlanner {
   DeviceTensor Shrink(const Atlas& atlas) {
     DeviceTensor pixels =
         plan_.NewTensor({ElementType::kUint8, {atlas.size.height, atlas.size.width}});
-    const auto ratio = [](int64_t image, int layer) { return (image << (kRatioBits + 7)) / layer; };
-    plan_.StartLaunch({{{"cascade/tasks.inc", "cascade/shrink.cl"}, kGroupSize}, "cascade_shrink"});
-    for (const auto& [layer, first_row, rows, first_word, place] : atlas.bands) {
-      const int64_t items =
-          DivideUp(place.width, kShrinkColumns) * DivideUp(place.height, kShrinkRows);
-      plan_.AddTask(
-          ShrinkTask{
-              .at = {grey_.address, pixels.address + (int64_t{place.y} * pixels.pitch() + place.x)},
-              .ratio_x = ratio(grey_.width(), layer->size.width),
-              .ratio_y = ratio(grey_.height(), layer->size.height),
-              .image_width = grey_.width(),
-              .image_height = grey_.height(),
-              .image_pitch = grey_.pitch(),
-              .width = place.width,
-              .top = first_row * layer->step,
-              .rows = place.height,
-              .pitch = pixels.pitch()},
-          DivideUp(items, kGroupSize));
-    }
+    std::vector<image::Shrinking> layers;
+    layers.reserve(atlas.bands.size());
+    for (const auto& [layer, first_row, rows, first_word, place] : atlas.bands)
+      layers.push_back({layer->size, first_row * layer->step, place});
+    image::PlanShrinking(plan_, grey_, pixels, layers);
     return pixels;
   }
 

@@ -25,21 +25,6 @@ absl::Status CheckAlike(absl::string_view a_name, const TensorSpec& a, absl::str
                  "; they must be the same type");
 }
 
-// Integers that are not a mask have a scale of 1. A few pixels show that of most frames, which
-// saves two launches and a download.
-bool IsPlainlyNoMask(const Tensor& frame) {
-  if (IsFloat(frame.type())) return false;
-  constexpr int64_t kSamples = 16;
-  const TensorSpec& spec = frame.spec();
-  const int64_t green = spec.channels() > 1 ? 1 : 0;
-  for (int64_t i = 0; i < kSamples; ++i) {
-    const int64_t element = spec.columns() * i / kSamples * spec.channels() + green;
-    const std::byte low_byte = frame.row(spec.rows() * i / kSamples)[element * SizeOf(spec.type)];
-    if (low_byte >= std::byte{3}) return true;  // Its grey is then at least 2.
-  }
-  return false;
-}
-
 struct FlowPlanner {
   // The value's parts are Prepare()'s, and its spec stays the frame's.
   absl::StatusOr<Value> PrepareOne(PlanBuilder& plan, const Value& frame) const {
@@ -62,7 +47,7 @@ struct FlowPlanner {
     OCULA_RETURN_IF_ERROR(method->CheckFrame(plan, second_field, second.spec));
     OCULA_RETURN_IF_ERROR(CheckAlike(first_field, first.spec, second_field, second.spec));
     std::optional<double> known = method->intensity_scale();
-    if (!known && !earlier && first.host && IsPlainlyNoMask(*first.host)) known = 1;
+    if (!known && !earlier && first.host && image::IsPlainlyNoMask(*first.host)) known = 1;
     return Compare(plan, first.spec, Prepare(plan, {first.tensor(), second.tensor()}, known),
                    values[2], values[3], known, earlier);
   }

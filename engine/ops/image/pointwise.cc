@@ -165,7 +165,7 @@ absl::StatusOr<Step> AddWeightedStep(Operand first, Operand second,
                                      const AddWeightedOptions& options) {
   const auto plan_sum = [options](PlanBuilder& plan, Operands images) -> absl::StatusOr<Value> {
     OCULA_RETURN_IF_ERROR(CheckAlike(images[0].spec, images[1].spec));
-    const DeviceTensor result = plan.NewTensor(images[0].spec);
+    DeviceTensor result = plan.NewTensor(images[0].spec);
     const AddWeightedTask task{
         .at = {images[0].tensor().address, images[1].tensor().address, result.address},
         .runs = RunsOf(result),

@@ -10,7 +10,7 @@
 namespace ocula::engine::image {
 namespace {
 
-static_assert(kScaleForSauvola == static_cast<int>(ScalePurpose::kSauvola));
+static_assert(kScaleForFeatures == static_cast<int>(ScalePurpose::kFeatures));
 
 constexpr int64_t kPartsPerUnit = 4;
 constexpr double kWorkPerRun = 40;
@@ -76,6 +76,19 @@ std::vector<DeviceTensor> PlanWithoutNoData(PlanBuilder& plan, std::vector<Devic
   plan.StartLaunch(Kernel(plan, "range_clean"));
   for (const RangeTask& task : tasks) plan.AddTask(task, GroupsFor(plan.device(), task.runs));
   return images;
+}
+
+bool IsPlainlyNoMask(const Tensor& image) {
+  if (IsFloat(image.type())) return false;
+  constexpr int64_t kSamples = 16;
+  const TensorSpec& spec = image.spec();
+  const int64_t green = spec.channels() > 1 ? 1 : 0;
+  for (int64_t i = 0; i < kSamples; ++i) {
+    const int64_t element = spec.columns() * i / kSamples * spec.channels() + green;
+    const std::byte low_byte = image.row(spec.rows() * i / kSamples)[element * SizeOf(spec.type)];
+    if (low_byte >= std::byte{3}) return true;  // Its grey is then at least 2.
+  }
+  return false;
 }
 
 DeviceTensor PlanScale(PlanBuilder& plan, ScalePurpose purpose, ElementType type,

@@ -23,7 +23,10 @@ std::vector<DeviceTensor> PlanRanges(PlanBuilder& plan, const std::vector<Device
 std::vector<DeviceTensor> PlanWithoutNoData(PlanBuilder& plan, std::vector<DeviceTensor> images,
                                             NoData rule = {});
 
-enum class ScalePurpose : uint8_t { kFlow, kSauvola };
+// Whether a few pixels show that these are integers and no mask, which saves surveying most images.
+bool IsPlainlyNoMask(const Tensor& image);
+
+enum class ScalePurpose : uint8_t { kFlow, kSauvola, kFeatures };
 
 // ScaledValues::chosen, for both ranges together. `type` is that of their images.
 DeviceTensor PlanScale(PlanBuilder& plan, ScalePurpose purpose, ElementType type,

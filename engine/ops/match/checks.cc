@@ -13,6 +13,10 @@ absl::Status CheckMatchOptions(const MatchOptions& options) {
   if (options.ratio_across_images && !options.ratio) {
     return Invalid("options.ratio_across_images is set without options.ratio");
   }
+  if (options.ratio_per_image && (!options.ratio || options.ratio_across_images))
+    return Invalid(
+        "options.ratio_per_image is set; it needs options.ratio, and not "
+        "options.ratio_across_images");
   if (k > 1 && (options.ratio || options.cross_check)) {
     return Invalid("options.k is ", k, "; it must be unset or 1 with options.",
                    options.ratio ? "ratio" : "cross_check", ", which keeps only the nearest row");

@@ -39,16 +39,4 @@ Neighbours Neighbours::MergedWith(const Neighbours& other, int64_t keep) const {
   return std::move(merged).Finish();
 }
 
-Neighbours Neighbours::FollowedBy(const Neighbours& other) const {
-  if (queries_ == 0) return other;
-  Builder joined;
-  for (const Neighbours* part : {this, &other}) {
-    for (int query = 0; query < part->queries_; ++query) {
-      joined.Add(part->of(query));
-      joined.EndList(kAll);
-    }
-  }
-  return std::move(joined).Finish();
-}
-
 }  // namespace ocula::engine::match

@@ -49,8 +49,6 @@ class Neighbours {
 
   // The nearest `keep` of both sides' rows. They have the same queries, unless this has none.
   Neighbours MergedWith(const Neighbours& other, int64_t keep) const;
-  // These queries and then the other's.
-  Neighbours FollowedBy(const Neighbours& other) const;
 
  private:
   int queries_ = 0;

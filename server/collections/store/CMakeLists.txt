@@ -4,4 +4,4 @@ file(GLOB sources CONFIGURE_DEPENDS *.cc)
 ocula_library(ocula_store SEPARATE
   SOURCES ${sources}
   PUBLIC ocula_common
-  PRIVATE PkgConfig::libpq SQLite::SQLite3 ZLIB::ZLIB)
+  PRIVATE ocula_wire PkgConfig::libpq SQLite::SQLite3 ZLIB::ZLIB)

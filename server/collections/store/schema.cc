@@ -55,11 +55,12 @@ CREATE TABLE writes (
 CREATE INDEX writes_by_time ON writes (time);
 )sql";
 
-// `features` is how a collection's features are made, or empty. Keypoints are in parts, as rows
-// are. records.h defines the checksums. What a write has deleted is `garbage` until it is purged,
-// so that deleting needs next to no room, and no look at what may be damaged.
+// `features` is the JSON of how a collection's features are made, or empty. Keypoints are in parts,
+// as rows are. records.h defines the checksums. What a write has deleted is `garbage` until it is
+// purged, so that deleting needs next to no room, and no look at what may be damaged.
 constexpr const char* kFormat2 = R"sql(
 ALTER TABLE collections ADD COLUMN features {blob} NOT NULL DEFAULT {empty};
+ALTER TABLE collections ADD COLUMN has_keypoints {integer} NOT NULL DEFAULT 0;
 ALTER TABLE images ADD COLUMN width {integer} NOT NULL DEFAULT 0;
 ALTER TABLE images ADD COLUMN height {integer} NOT NULL DEFAULT 0;
 ALTER TABLE images ADD COLUMN part_checksums {blob} NOT NULL DEFAULT {empty};

@@ -36,8 +36,10 @@ class SqlSnapshot final : public Snapshot {
     std::vector<ImageInfo> images;
     for (ImageRecord& record : records) {
       OCULA_RETURN_IF_ERROR(Check(record));
-      images.push_back(
-          {static_cast<int>(record.image), static_cast<int>(record.rows), std::move(record.label)});
+      images.push_back({static_cast<int>(record.image),
+                        static_cast<int>(record.rows),
+                        std::move(record.label),
+                        {static_cast<int>(record.width), static_cast<int>(record.height)}});
     }
     return images;
   }
@@ -65,6 +67,26 @@ class SqlSnapshot final : public Snapshot {
     return Tensor::FromBytes(spec, std::move(bytes));
   }
 
+  absl::StatusOr<Tensor> ReadKeypoints(int image) override {
+    OCULA_ASSIGN_OR_RETURN(const std::vector<ImageRecord> records, ReadRecords(image, 1));
+    if (records.empty() || records[0].image != image)
+      return NoSuchImage(collection_.info.name, image);
+    const TensorSpec spec{ElementType::kFloat32, {records[0].rows, kKeypointColumns}};
+    std::string bytes, checksums;
+    const absl::Status read = transaction_->Run(
+        "SELECT end_row, data FROM keypoints WHERE generation = $1 AND image = $2 ORDER BY end_row",
+        {collection_.generation, image}, [&](const Row& row) {
+          checksums += PartChecksum(row.Int64(0), spec.row_bytes(), row.Bytes(1));
+          bytes += row.Bytes(1);
+        });
+    if (!read.ok() && !absl::IsDataLoss(read)) return read;
+    if (read.ok() && std::ssize(bytes) == spec.bytes() &&
+        records[0].part_checksums.ends_with(checksums))
+      return Tensor::FromBytes(spec, std::move(bytes));
+    return DamagedImage(collection_.info.name, image,
+                        read.ok() ? "its keypoints do not match their checksum" : read.message());
+  }
+
   absl::StatusOr<std::optional<Checked>> CheckImage(int first) override {
     OCULA_ASSIGN_OR_RETURN(const std::vector<ImageRecord> records, ReadRecords(first, 1));
     if (records.empty()) return std::nullopt;
@@ -75,6 +97,8 @@ class SqlSnapshot final : public Snapshot {
       checked.bytes += std::ssize(parts_[current_].data);
       row = parts_[current_].end.second;
     }
+    if (checked.damage.ok() && records[0].width > 0)
+      checked.damage = ReadKeypoints(checked.image).status();
     if (!checked.damage.ok() && !absl::IsDataLoss(checked.damage)) return checked.damage;
     return checked;
   }

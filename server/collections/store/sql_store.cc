@@ -4,6 +4,7 @@
 #include <random>
 
 #include "common/status.h"
+#include "common/wire/feature_json.h"
 #include "server/collections/store/database.h"
 #include "server/collections/store/garbage.h"
 #include "server/collections/store/records.h"
@@ -32,6 +33,7 @@ absl::StatusOr<std::vector<StoredCollection>> SelectCollections(Session& session
                                                                 const std::string& name,
                                                                 int count) {
   std::vector<StoredCollection> found;
+  absl::Status damage;
   const auto read = [&](const Row& row) {
     CollectionInfo info{.name = row.Text(2),
                         .length = row.Int(3),
@@ -41,14 +43,24 @@ absl::StatusOr<std::vector<StoredCollection>> SelectCollections(Session& session
                         .create_time = absl::FromUnixMicros(row.Int64(7))};
     if (!row.IsNull(8)) info.expire_time = absl::FromUnixMicros(row.Int64(8));
     if (!row.IsNull(9)) info.element_type = static_cast<ElementType>(row.Int(9));
+    info.has_keypoints = row.Int(10) != 0;
+    if (!row.Bytes(11).empty()) {
+      const absl::StatusOr<FeatureOptions> features = wire::FeatureOptionsFromJson(row.Text(11));
+      if (features.ok()) info.features = *features;
+      if (!features.ok())
+        damage = absl::DataLossError(absl::StrCat(
+            "collection ", Quoted(info.name), " is damaged: its ", features.status().message()));
+    }
     found.push_back({std::move(info), row.Int64(0), row.Int(1)});
   };
   OCULA_RETURN_IF_ERROR(session.Run(
       absl::StrCat("SELECT generation, wide_images, name, length, images, row_count, next_image, "
-                   "create_time, expire_time, element_type FROM collections WHERE name ",
+                   "create_time, expire_time, element_type, has_keypoints, features FROM "
+                   "collections WHERE name ",
                    comparison,
                    " $1 AND (expire_time IS NULL OR expire_time > $2) ORDER BY name LIMIT $3"),
       {name, absl::ToUnixMicros(now), count}, read));
+  OCULA_RETURN_IF_ERROR(damage);
   return found;
 }
 
@@ -69,18 +81,27 @@ absl::Status Erase(Session& session, const std::string& name) {
   return DiscardCollections(session, "name = $1", {name});
 }
 
+std::string FeaturesText(const CollectionInfo& info) {
+  return info.features ? wire::ToJson(*info.features) : "";
+}
+
 // Replaces any collection of the name with an empty one.
 absl::StatusOr<StoredCollection> StartGeneration(Session& session, const CollectionInfo& info) {
   std::random_device random;
   const int64_t generation = std::uniform_int_distribution<int64_t>()(random);
   OCULA_RETURN_IF_ERROR(Erase(session, info.name));
+  const std::string features = FeaturesText(info);
   OCULA_RETURN_IF_ERROR(session.Run(
-      "INSERT INTO collections (generation, name, create_time, expire_time) VALUES ($1, $2, $3, "
-      "$4)",
-      {generation, info.name, absl::ToUnixMicros(info.create_time), TimeOrNull(info.expire_time)}));
-  return StoredCollection{
-      {.name = info.name, .create_time = info.create_time, .expire_time = info.expire_time},
-      generation};
+      "INSERT INTO collections (generation, name, create_time, expire_time, has_keypoints, "
+      "features) VALUES ($1, $2, $3, $4, $5, $6)",
+      {generation, info.name, absl::ToUnixMicros(info.create_time), TimeOrNull(info.expire_time),
+       info.features ? 1 : 0, std::as_bytes(std::span(features))}));
+  return StoredCollection{{.name = info.name,
+                           .create_time = info.create_time,
+                           .expire_time = info.expire_time,
+                           .features = info.features,
+                           .has_keypoints = info.features.has_value()},
+                          generation};
 }
 
 // What an import has so far, which may be nothing.
@@ -93,33 +114,46 @@ absl::StatusOr<StoredCollection> FindStaged(Session& session, absl::Time now,
 
 absl::Status Save(Session& session, const StoredCollection& collection) {
   const CollectionInfo& info = collection.info;
+  const std::string features = FeaturesText(info);
   return session.Run(
       "UPDATE collections SET name = $1, create_time = $2, expire_time = $3, element_type = $4, "
-      "length = $5, images = $6, wide_images = $7, row_count = $8, next_image = $9 "
-      "WHERE generation = $10",
+      "length = $5, images = $6, wide_images = $7, row_count = $8, next_image = $9, "
+      "has_keypoints = $11, features = $12 WHERE generation = $10",
       {info.name, absl::ToUnixMicros(info.create_time), TimeOrNull(info.expire_time),
        info.element_type ? Value(static_cast<int64_t>(*info.element_type)) : nullptr, info.length,
-       info.images, collection.wide_images, info.rows, info.next_image, collection.generation});
+       info.images, collection.wide_images, info.rows, info.next_image, collection.generation,
+       info.has_keypoints ? 1 : 0, std::as_bytes(std::span(features))});
+}
+
+absl::Status InsertParts(Session& session, absl::string_view table, int64_t generation,
+                         const Tensor& rows, ImageRecord& record) {
+  const TensorSpec& spec = rows.spec();
+  for (int64_t row = 0; row < spec.rows();) {
+    const int64_t count = std::min(spec.rows() - row, RowsPerPart(spec.row_bytes()));
+    const std::string part = rows.Slice(row, count).ToBytes();
+    row += count;
+    record.part_checksums += PartChecksum(row, spec.row_bytes(), part);
+    OCULA_RETURN_IF_ERROR(
+        session.Run(absl::StrCat("INSERT INTO ", table, " VALUES ($1, $2, $3, $4)"),
+                    {generation, record.image, row, std::as_bytes(std::span(part))}));
+  }
+  return absl::OkStatus();
 }
 
 absl::Status InsertImage(Session& session, int64_t generation, int index,
                          const ImageToStore& image) {
   const TensorSpec& spec = image.rows.spec();
   const ElementType kept_type = spec.rows() == 0 ? ElementType::kUint8 : spec.type;
-  ImageRecord record{index, spec.rows(), static_cast<int64_t>(kept_type), image.label};
+  ImageRecord record{index,       spec.rows(),      static_cast<int64_t>(kept_type),
+                     image.label, image.size.width, image.size.height};
   // PostgreSQL wants the image before its parts.
   OCULA_RETURN_IF_ERROR(
-      session.Run("INSERT INTO images (generation, image, row_count, kept_type, label) VALUES ($1, "
-                  "$2, $3, $4, $5)",
-                  {generation, index, record.rows, record.kept_type, record.label}));
-  for (int64_t row = 0; row < spec.rows();) {
-    const int64_t count = std::min(spec.rows() - row, RowsPerPart(spec.row_bytes()));
-    const std::string part = image.rows.Slice(row, count).ToBytes();
-    row += count;
-    record.part_checksums += PartChecksum(row, spec.row_bytes(), part);
-    OCULA_RETURN_IF_ERROR(session.Run("INSERT INTO parts VALUES ($1, $2, $3, $4)",
-                                      {generation, index, row, std::as_bytes(std::span(part))}));
-  }
+      session.Run("INSERT INTO images (generation, image, row_count, kept_type, label, width, "
+                  "height) VALUES ($1, $2, $3, $4, $5, $6, $7)",
+                  {generation, index, record.rows, record.kept_type, record.label, record.width,
+                   record.height}));
+  OCULA_RETURN_IF_ERROR(InsertParts(session, "parts", generation, image.rows, record));
+  OCULA_RETURN_IF_ERROR(InsertParts(session, "keypoints", generation, image.keypoints, record));
   return record.SaveChecksums(session, generation);
 }
 
@@ -177,9 +211,13 @@ class SqlStore final : public Store {
   }
 
   absl::StatusOr<CollectionInfo> Create(const WriteId& write, const std::string& name,
-                                        std::optional<absl::Duration> ttl) override {
+                                        std::optional<absl::Duration> ttl,
+                                        const std::optional<FeatureOptions>& features) override {
     const auto made_at = [&](int64_t micros) {
-      CollectionInfo info{.name = name, .create_time = absl::FromUnixMicros(micros)};
+      CollectionInfo info{.name = name,
+                          .create_time = absl::FromUnixMicros(micros),
+                          .features = features,
+                          .has_keypoints = features.has_value()};
       if (ttl) info.expire_time = info.create_time + absl::Ceil(*ttl, absl::Microseconds(1));
       return info;
     };

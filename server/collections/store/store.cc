@@ -18,7 +18,33 @@ std::string Contents(const CollectionInfo& info) {
   return absl::StrCat(info.images, " images, ", info.rows == 0 ? "with no rows" : spec.ToString());
 }
 
+const char* KindOf(const FeatureOptions& features) {
+  return features.method == FeatureMethod::kOrb ? "ORB" : features.root ? "RootSIFT" : "SIFT";
+}
+
+// Unless it was told how its features are made, the first image decides whether all have keypoints.
+absl::Status TakeKeypoints(const std::string& field, const ImageToStore& image,
+                           CollectionInfo& info) {
+  const bool has_keypoints = image.size != Size{};
+  if (info.images == 0 && !info.features) info.has_keypoints = has_keypoints;
+  if (has_keypoints == info.has_keypoints) return CheckMadeAlike(field, image.features, info);
+  return Invalid(field, has_keypoints ? " has keypoints" : " has no keypoints",
+                 ", and the images of collection ", Quoted(info.name),
+                 has_keypoints ? " have none; add only its descriptors"
+                               : " have; add its features, or the image itself");
+}
+
 }  // namespace
+
+absl::Status CheckMadeAlike(absl::string_view field, const std::optional<FeatureOptions>& made,
+                            const CollectionInfo& collection) {
+  if (!made || !collection.features ||
+      absl::string_view(KindOf(*made)) == KindOf(*collection.features))
+    return absl::OkStatus();
+  return Invalid(field, " has ", KindOf(*made), " features, and collection ",
+                 Quoted(collection.name), " has ", KindOf(*collection.features),
+                 "; give it the image itself, and it makes them its own way");
+}
 
 std::unique_ptr<Store> OpenStore(const std::filesystem::path& data_dir,
                                  const std::string& database_url,
@@ -51,6 +77,7 @@ absl::StatusOr<StoredCollection> WithImages(StoredCollection collection,
   }
   for (size_t i = 0; i < images.size(); ++i) {
     const TensorSpec given{images[i].type, images[i].rows.shape()};
+    OCULA_RETURN_IF_ERROR(TakeKeypoints(absl::StrCat("images[", i, "]"), images[i], info));
     ++info.images;
     ++info.next_image;
     if (given.rows() == 0) continue;
@@ -95,6 +122,8 @@ absl::Status CheckImport(const CollectionInfo& staged, const CollectionInfo& wan
     return Invalid("collection has ", Contents(wanted), ", but what is staged has ",
                    Contents(staged));
   }
+  if (staged.images > 0 && staged.has_keypoints != wanted.has_keypoints)
+    return Invalid("collection.has_keypoints does not agree with the images that are staged");
   if (wanted.next_image < staged.next_image) {
     return Invalid("collection.next_image is ", wanted.next_image, "; it must be at least ",
                    staged.next_image);

@@ -47,6 +47,8 @@ class Snapshot {
   virtual absl::StatusOr<std::vector<int>> ListRemovals(int skipped) = 0;
   // Some rows that the image has, as they are kept: float32 may be uint8.
   virtual absl::StatusOr<Tensor> ReadRows(int image, int first_row, int rows) = 0;
+  // All of those of an image that has a size.
+  virtual absl::StatusOr<Tensor> ReadKeypoints(int image) = 0;
 
   // Reads all of the first image from that index on, if there is one.
   virtual absl::StatusOr<std::optional<Checked>> CheckImage(int first) = 0;
@@ -64,6 +66,10 @@ struct ImageToStore {
   Tensor rows;                             // As they are to be kept.
   ElementType type = ElementType::kUint8;  // As the caller has them.
   std::string label;
+  // As in NewImage.
+  Tensor keypoints;
+  Size size;
+  std::optional<FeatureOptions> features;
 };
 
 struct StoreTotals {
@@ -85,7 +91,8 @@ class Store {
                                                            const std::string& after, int count) = 0;
 
   virtual absl::StatusOr<CollectionInfo> Create(const WriteId& write, const std::string& name,
-                                                std::optional<absl::Duration> ttl) = 0;
+                                                std::optional<absl::Duration> ttl,
+                                                const std::optional<FeatureOptions>& features) = 0;
   // Returns the first image's index.
   virtual absl::StatusOr<int> Add(const WriteId& write, const std::string& name,
                                   const std::vector<ImageToStore>& images) = 0;
@@ -118,6 +125,11 @@ absl::Status NoSuchImage(const std::string& collection, int image);
 
 // NOT_FOUND unless the image exists.
 absl::StatusOr<ImageInfo> DescribeImage(Snapshot& snapshot, int image);
+
+// Whether features that were made in one way, if that is known, can be compared with the
+// collection's.
+absl::Status CheckMadeAlike(absl::string_view field, const std::optional<FeatureOptions>& made,
+                            const CollectionInfo& collection);
 
 // The collection as it would be with the images, or why it cannot take them.
 absl::StatusOr<StoredCollection> WithImages(StoredCollection collection,

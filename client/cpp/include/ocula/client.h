@@ -97,6 +97,20 @@ class Client {
   PipelineStream OpenStream(const Pipeline& pipeline, std::optional<absl::Duration> max_wait = {},
                             bool allow_restart = false) const;
 
+  absl::StatusOr<FeaturesResult> FindFeatures(const Input& image,
+                                              const FeatureOptions& options = {},
+                                              const std::optional<Input>& mask = {}) const;
+
+  // The same for keypoints that are given.
+  absl::StatusOr<FeaturesResult> Describe(const Input& image, const Tensor& keypoints,
+                                          const FeatureOptions& options = {}) const;
+
+  absl::StatusOr<VerifyResult> Verify(const Tensor& points, const Tensor& other_points,
+                                      const VerifyOptions& options = {}) const;
+
+  absl::StatusOr<VerifyResult> Register(const Input& image, const Input& other_image,
+                                        const RegisterOptions& options = {}) const;
+
   absl::StatusOr<MatchResult> Match(const Input& query, const TrainSet& train,
                                     const MatchOptions& options = {},
                                     const MatchFilter& filter = {}) const;
@@ -110,10 +124,11 @@ class Client {
                                                       Norm norm = Norm::kL2,
                                                       const MatchFilter& filter = {}) const;
 
-  // The server deletes it after `ttl`. For one that exists, construct a Collection.
-  absl::StatusOr<Collection> CreateCollection(const std::string& name,
-                                              std::optional<absl::Duration> ttl = {},
-                                              const WriteSettings& write = {}) const;
+  // The server deletes it after `ttl`. With `features`, it can find those of images. For one
+  // that exists, construct a Collection.
+  absl::StatusOr<Collection> CreateCollection(
+      const std::string& name, std::optional<absl::Duration> ttl = {},
+      const WriteSettings& write = {}, const std::optional<FeatureOptions>& features = {}) const;
 
   // Every collection, in order of name.
   absl::StatusOr<std::vector<CollectionInfo>> ListCollections() const;

@@ -9,6 +9,7 @@
 #include "absl/status/statusor.h"
 #include "absl/time/time.h"
 #include "ocula/collection_info.h"
+#include "ocula/input.h"
 #include "ocula/match_options.h"
 #include "ocula/pair_stream.h"
 #include "ocula/results.h"
@@ -23,6 +24,11 @@ struct WriteSettings {
   // Repeating a write with the same id changes nothing more, which makes it safe to retry after a
   // timeout. Empty means a fresh one.
   std::string request_id;
+};
+
+struct NewPhoto {
+  Input image;
+  std::string label;
 };
 
 struct DamagedImage {
@@ -46,6 +52,15 @@ class Collection {
   // Adds all or none, and returns the first of their consecutive indices.
   absl::StatusOr<int> AddMany(const std::vector<NewImage>& images,
                               const WriteSettings& write = {}) const;
+
+  // The same from the images themselves, if it was made with features.
+  absl::StatusOr<int> AddPhotos(const std::vector<NewPhoto>& photos,
+                                const WriteSettings& write = {}) const;
+
+  // Its images that show what the query does. It must have keypoints.
+  absl::StatusOr<SearchResult> Search(const Input& image, const SearchOptions& options = {}) const;
+  absl::StatusOr<SearchResult> Search(const Features& query,
+                                      const SearchOptions& options = {}) const;
 
   absl::StatusOr<StoredImage> Get(int image) const;
   // Every image, in order of index.

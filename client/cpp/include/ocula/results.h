@@ -73,13 +73,31 @@ struct DistanceMatrixResult {
 struct PairMatches {
   int64_t position = 0;
   ImagePair images;
+  // These two are empty if only counts were asked for.
   std::vector<DescriptorMatch> matches;
+  std::vector<uint8_t> inliers;  // Only if the matches were verified.
+  int match_count = 0;
+  Geometry geometry;
   bool operator==(const PairMatches&) const = default;
 };
 
-struct StoredImage {
-  ImageInfo info;
-  Tensor descriptors;
+struct FeaturesResult {
+  Report report;
+  Features features;
+};
+
+struct VerifyResult {
+  Report report;
+  Geometry geometry;
+  Tensor inliers;  // uint8: 1 for each match that agrees with the model.
+  // Only from Client::Register(): float32 [count, 2], each match's places.
+  Tensor points;
+  Tensor other_points;
+};
+
+struct SearchResult {
+  Report report;
+  std::vector<SearchHit> hits;
 };
 
 struct MorphologyResult {

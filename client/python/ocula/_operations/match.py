@@ -77,6 +77,7 @@ def match(
     ratio: float | None = None,
     ratio_across_images: bool = False,
     cross_check: bool = False,
+    ratio_per_image: bool = False,
     # end generated
     masks: Masks | None = None,
     include: Images | None = None,
@@ -97,7 +98,8 @@ def match(
 
     Options, generated from MatchOptions:
 
-    - `norm`: The distance between two rows.
+    - `norm`: The distance between two rows. In a collection that makes ORB features, L2 means
+      Hamming.
     - `k`: The most matches for each query: its nearest rows. By default 1, except that a radius
       with neither ratio nor cross_check finds every row within it. From 1 to 1024.
     - `radius`: Keeps only matches whose distance is at most this, so 0 finds duplicates. If they
@@ -111,6 +113,9 @@ def match(
     - `cross_check`: Keeps a query's nearest row only if this query is also nearest to that row.
       Only queries that the masks permit count, and the lowest index wins ties both ways. k must be
       unset or 1.
+    - `ratio_per_image`: Applies the ratio test, and any cross-check, within each image by itself,
+      so that a query may match in several and a near-duplicate takes nothing from its twin. It
+      needs a ratio.
     """
     request = match_pb2.MatchRequest()
     _write_sides(request, query, train, norm)
@@ -123,6 +128,7 @@ def match(
         ratio=ratio,
         ratio_across_images=ratio_across_images,
         cross_check=cross_check,
+        ratio_per_image=ratio_per_image,
         # end generated
     )
     if masks is not None:

@@ -7,16 +7,18 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from ocula import _forks, _wire
 from ocula._call import SERVICE, cancel
 from ocula._credentials import Caller
 from ocula._errors import InvalidArgumentError
+from ocula._features import as_matrix
 from ocula._match_results import PairMatches
 from ocula._operations.match import read_matches
-from ocula._operations.options import Norm, write_options
-from ocula._results import Array
+from ocula._operations.options import GeometricModel, Norm, write_options
+from ocula._results import MATCH_DTYPE, Array
 from ocula.v1.match_pb2 import MatchPairsRequest, MatchPairsResponse
 
 
@@ -36,13 +38,21 @@ def match_pairs(
     /,
     pairs: ArrayLike | None = None,
     *,
-    # generated: parameters MatchOptions -ratio_across_images
+    # generated: parameters MatchOptions -ratio_across_images -ratio_per_image
     norm: Norm = "l2",
     k: int | None = None,
     radius: float | None = None,
     ratio: float | None = None,
     cross_check: bool = False,
     # end generated
+    verify: GeometricModel | None = None,
+    # generated: parameters VerifyOptions -model
+    threshold: float = 3,
+    confidence: float = 0.999,
+    max_iterations: int = 10000,
+    min_inliers: int | None = None,
+    # end generated
+    counts_only: bool = False,
     min_matches: int = 0,
     start: int = 0,
 ) -> MatchPairsRequest:
@@ -51,14 +61,19 @@ def match_pairs(
     `pairs` lists (query image, train image); the default is every i < j. The options are those of
     `match`, but `k` is always 1 by default. Pairs with fewer than `min_matches` are left out.
 
+    With `verify`, each pair's matches are verified by that model, with the options of
+    `Client.verify`. `counts_only` leaves the matches on the server.
+
     After an error, iterating again carries on where it stopped. To carry on in another process,
     give the iterator's `position` as `start`.
     """
     request = MatchPairsRequest()
-    _wire.fill(request, collection=name, min_matches=min_matches, start=start)
+    _wire.fill(
+        request, collection=name, min_matches=min_matches, start=start, counts_only=counts_only
+    )
     write_options(
         request.options,
-        # generated: arguments MatchOptions -ratio_across_images
+        # generated: arguments MatchOptions -ratio_across_images -ratio_per_image
         norm=norm,
         k=k,
         radius=radius,
@@ -66,9 +81,37 @@ def match_pairs(
         cross_check=cross_check,
         # end generated
     )
+    if verify is not None:
+        write_options(
+            request.verify,
+            model=verify,
+            # generated: arguments VerifyOptions -model
+            threshold=threshold,
+            confidence=confidence,
+            max_iterations=max_iterations,
+            min_inliers=min_inliers,
+            # end generated
+        )
     if pairs is not None:
         _wire.write_tensor(request.pairs, _as_pairs(pairs), "pairs")
     return request
+
+
+def _read_pair(pair: Any, is_verified: bool) -> PairMatches:
+    matches = read_matches(pair.matches) if pair.HasField("matches") else np.empty(0, MATCH_DTYPE)
+    flags = _wire.read_tensor(pair.inliers) if pair.HasField("inliers") else np.empty(0)
+    return PairMatches(
+        pair.position,
+        pair.query_image,
+        pair.train_image,
+        matches,
+        pair.match_count,
+        flags != 0 if is_verified else None,
+        pair.inlier_count,
+        as_matrix(pair.matrix),
+        as_matrix(pair.plane),
+        pair.plane_count,
+    )
 
 
 class PairCursor(_forks.ForkAware):
@@ -115,10 +158,8 @@ class PairCursor(_forks.ForkAware):
 
     def _take_in(self, response: MatchPairsResponse) -> None:
         self._position, self._answered = self._answered, response.next_position
-        self._unread.extend(
-            PairMatches(p.position, p.query_image, p.train_image, read_matches(p.matches))
-            for p in response.pairs
-        )
+        is_verified = self._request.HasField("verify")
+        self._unread.extend(_read_pair(pair, is_verified) for pair in response.pairs)
 
     def _next_unread(self) -> PairMatches:
         pair = self._unread.popleft()

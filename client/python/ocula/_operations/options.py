@@ -32,6 +32,13 @@ TemplateMethod = Literal[
 ]
 # end generated
 
+# generated: literals CornerScore FeatureMethod GeometricModel Upscale
+CornerScore = Literal["harris", "fast"]
+FeatureMethod = Literal["sift", "orb"]
+GeometricModel = Literal["similarity", "affine", "homography", "fundamental"]
+Upscale = Literal["precise", "shifted", "none"]
+# end generated
+
 # It takes the message, the value, and what errors call that.
 _Writer = Callable[[Any, Any, str], None]
 

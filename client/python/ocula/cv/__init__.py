@@ -18,6 +18,10 @@ from ocula.cv._cascade import CascadeClassifier as CascadeClassifier
 from ocula.cv._client import set_client as set_client
 from ocula.cv._constants import *
 from ocula.cv._fallback import FallbackWarning as FallbackWarning
+from ocula.cv._features import ORB as ORB
+from ocula.cv._features import SIFT as SIFT
+from ocula.cv._features import ORB_create as ORB_create
+from ocula.cv._features import SIFT_create as SIFT_create
 from ocula.cv._flow import FarnebackOpticalFlow as FarnebackOpticalFlow
 from ocula.cv._flow import FarnebackOpticalFlow_create as FarnebackOpticalFlow_create
 from ocula.cv._flow import calcOpticalFlowFarneback as calcOpticalFlowFarneback
@@ -41,6 +45,10 @@ SERVED: _typing.Final = (
     "DescriptorMatcher_create",
     "FarnebackOpticalFlow",
     "FarnebackOpticalFlow_create",
+    "ORB",
+    "ORB_create",
+    "SIFT",
+    "SIFT_create",
     "calcOpticalFlowFarneback",
     "dilate",
     "erode",

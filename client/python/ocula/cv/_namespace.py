@@ -13,18 +13,19 @@ from types import ModuleType
 from typing import Any
 
 from ocula._errors import Error
-from ocula.cv import _dmatch, _elements, _opencv
+from ocula.cv import _dmatch, _elements, _keypoints, _opencv
 from ocula.cv._stand_in import as_cv2
 
 _PREFIX = f"{__package__}."
 # What a program needs around the served calls, for when cv2 is not installed.
 _SUBSTITUTES: dict[str, Any] = {
     "DMatch": _dmatch.DMatch,
+    "KeyPoint": _keypoints.KeyPoint,
     "error": Error,
     "getStructuringElement": _elements.getStructuringElement,
 }
-# cv2's compiled code calls the matcher that this is given, so that must be one of cv2's.
-_TAKES_A_MATCHER = "BOWImgDescriptorExtractor"
+# cv2's compiled code calls the matcher or detector that these are given, so it must be cv2's own.
+_TAKE_OBJECTS = ("AffineFeature_create", "BOWImgDescriptorExtractor")
 
 
 def _with_cv2_objects(make: Callable[..., Any]) -> Callable[..., Any]:
@@ -48,7 +49,7 @@ def look_up(name: str) -> Any:
         raise AttributeError(_missing(name)) from None
     if name == "DMatch":
         _dmatch.match_class()  # It makes them picklable.
-    return _with_cv2_objects(value) if name == _TAKES_A_MATCHER else value
+    return _with_cv2_objects(value) if name in _TAKE_OBJECTS else value
 
 
 def public_names() -> list[str]:

@@ -1,5 +1,7 @@
 from google.protobuf import duration_pb2 as _duration_pb2
 from google.protobuf import timestamp_pb2 as _timestamp_pb2
+from ocula.v1 import features_pb2 as _features_pb2
+from ocula.v1 import geometry_pb2 as _geometry_pb2
 from ocula.v1 import tensor_pb2 as _tensor_pb2
 from google.protobuf.internal import containers as _containers
 from google.protobuf import descriptor as _descriptor
@@ -19,6 +21,22 @@ class AddImagesRequest(_message.Message):
     def __init__(self, collection: _Optional[str] = ..., images: _Optional[_Iterable[_Union[NewImage, _Mapping]]] = ..., request_id: _Optional[str] = ...) -> None: ...
 
 class AddImagesResponse(_message.Message):
+    __slots__ = ["first_image"]
+    FIRST_IMAGE_FIELD_NUMBER: _ClassVar[int]
+    first_image: int
+    def __init__(self, first_image: _Optional[int] = ...) -> None: ...
+
+class AddPhotosRequest(_message.Message):
+    __slots__ = ["collection", "images", "request_id"]
+    COLLECTION_FIELD_NUMBER: _ClassVar[int]
+    IMAGES_FIELD_NUMBER: _ClassVar[int]
+    REQUEST_ID_FIELD_NUMBER: _ClassVar[int]
+    collection: str
+    images: _containers.RepeatedCompositeFieldContainer[NewPhoto]
+    request_id: str
+    def __init__(self, collection: _Optional[str] = ..., images: _Optional[_Iterable[_Union[NewPhoto, _Mapping]]] = ..., request_id: _Optional[str] = ...) -> None: ...
+
+class AddPhotosResponse(_message.Message):
     __slots__ = ["first_image"]
     FIRST_IMAGE_FIELD_NUMBER: _ClassVar[int]
     first_image: int
@@ -53,10 +71,12 @@ class ClearCollectionResponse(_message.Message):
     def __init__(self) -> None: ...
 
 class Collection(_message.Message):
-    __slots__ = ["create_time", "element_type", "expire_time", "images", "length", "name", "next_image", "rows"]
+    __slots__ = ["create_time", "element_type", "expire_time", "features", "has_keypoints", "images", "length", "name", "next_image", "rows"]
     CREATE_TIME_FIELD_NUMBER: _ClassVar[int]
     ELEMENT_TYPE_FIELD_NUMBER: _ClassVar[int]
     EXPIRE_TIME_FIELD_NUMBER: _ClassVar[int]
+    FEATURES_FIELD_NUMBER: _ClassVar[int]
+    HAS_KEYPOINTS_FIELD_NUMBER: _ClassVar[int]
     IMAGES_FIELD_NUMBER: _ClassVar[int]
     LENGTH_FIELD_NUMBER: _ClassVar[int]
     NAME_FIELD_NUMBER: _ClassVar[int]
@@ -65,22 +85,26 @@ class Collection(_message.Message):
     create_time: _timestamp_pb2.Timestamp
     element_type: _tensor_pb2.ElementType
     expire_time: _timestamp_pb2.Timestamp
+    features: _features_pb2.FeatureOptions
+    has_keypoints: bool
     images: int
     length: int
     name: str
     next_image: int
     rows: int
-    def __init__(self, name: _Optional[str] = ..., element_type: _Optional[_Union[_tensor_pb2.ElementType, str]] = ..., length: _Optional[int] = ..., images: _Optional[int] = ..., rows: _Optional[int] = ..., next_image: _Optional[int] = ..., create_time: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., expire_time: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ...) -> None: ...
+    def __init__(self, name: _Optional[str] = ..., element_type: _Optional[_Union[_tensor_pb2.ElementType, str]] = ..., length: _Optional[int] = ..., images: _Optional[int] = ..., rows: _Optional[int] = ..., next_image: _Optional[int] = ..., create_time: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., expire_time: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., features: _Optional[_Union[_features_pb2.FeatureOptions, _Mapping]] = ..., has_keypoints: bool = ...) -> None: ...
 
 class CreateCollectionRequest(_message.Message):
-    __slots__ = ["name", "request_id", "ttl"]
+    __slots__ = ["features", "name", "request_id", "ttl"]
+    FEATURES_FIELD_NUMBER: _ClassVar[int]
     NAME_FIELD_NUMBER: _ClassVar[int]
     REQUEST_ID_FIELD_NUMBER: _ClassVar[int]
     TTL_FIELD_NUMBER: _ClassVar[int]
+    features: _features_pb2.FeatureOptions
     name: str
     request_id: str
     ttl: _duration_pb2.Duration
-    def __init__(self, name: _Optional[str] = ..., ttl: _Optional[_Union[_duration_pb2.Duration, _Mapping]] = ..., request_id: _Optional[str] = ...) -> None: ...
+    def __init__(self, name: _Optional[str] = ..., ttl: _Optional[_Union[_duration_pb2.Duration, _Mapping]] = ..., request_id: _Optional[str] = ..., features: _Optional[_Union[_features_pb2.FeatureOptions, _Mapping]] = ...) -> None: ...
 
 class CreateCollectionResponse(_message.Message):
     __slots__ = ["collection"]
@@ -145,22 +169,26 @@ class GetImageRequest(_message.Message):
     def __init__(self, collection: _Optional[str] = ..., image: _Optional[int] = ..., output: _Optional[_Union[_tensor_pb2.Output, _Mapping]] = ...) -> None: ...
 
 class GetImageResponse(_message.Message):
-    __slots__ = ["descriptors", "info"]
+    __slots__ = ["descriptors", "info", "keypoints"]
     DESCRIPTORS_FIELD_NUMBER: _ClassVar[int]
     INFO_FIELD_NUMBER: _ClassVar[int]
+    KEYPOINTS_FIELD_NUMBER: _ClassVar[int]
     descriptors: _tensor_pb2.Tensor
     info: ImageInfo
-    def __init__(self, info: _Optional[_Union[ImageInfo, _Mapping]] = ..., descriptors: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ...) -> None: ...
+    keypoints: _tensor_pb2.Tensor
+    def __init__(self, info: _Optional[_Union[ImageInfo, _Mapping]] = ..., descriptors: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., keypoints: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ...) -> None: ...
 
 class ImageInfo(_message.Message):
-    __slots__ = ["image", "label", "rows"]
+    __slots__ = ["image", "label", "rows", "size"]
     IMAGE_FIELD_NUMBER: _ClassVar[int]
     LABEL_FIELD_NUMBER: _ClassVar[int]
     ROWS_FIELD_NUMBER: _ClassVar[int]
+    SIZE_FIELD_NUMBER: _ClassVar[int]
     image: int
     label: str
     rows: int
-    def __init__(self, image: _Optional[int] = ..., rows: _Optional[int] = ..., label: _Optional[str] = ...) -> None: ...
+    size: _geometry_pb2.Size
+    def __init__(self, image: _Optional[int] = ..., rows: _Optional[int] = ..., label: _Optional[str] = ..., size: _Optional[_Union[_geometry_pb2.Size, _Mapping]] = ...) -> None: ...
 
 class ImportCollectionRequest(_message.Message):
     __slots__ = ["collection", "import_id", "replace", "request_id"]
@@ -179,14 +207,18 @@ class ImportCollectionResponse(_message.Message):
     def __init__(self) -> None: ...
 
 class IndexedImage(_message.Message):
-    __slots__ = ["descriptors", "image", "label"]
+    __slots__ = ["descriptors", "image", "keypoints", "label", "size"]
     DESCRIPTORS_FIELD_NUMBER: _ClassVar[int]
     IMAGE_FIELD_NUMBER: _ClassVar[int]
+    KEYPOINTS_FIELD_NUMBER: _ClassVar[int]
     LABEL_FIELD_NUMBER: _ClassVar[int]
+    SIZE_FIELD_NUMBER: _ClassVar[int]
     descriptors: _tensor_pb2.Tensor
     image: int
+    keypoints: _tensor_pb2.Tensor
     label: str
-    def __init__(self, image: _Optional[int] = ..., descriptors: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., label: _Optional[str] = ...) -> None: ...
+    size: _geometry_pb2.Size
+    def __init__(self, image: _Optional[int] = ..., descriptors: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., label: _Optional[str] = ..., keypoints: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., size: _Optional[_Union[_geometry_pb2.Size, _Mapping]] = ...) -> None: ...
 
 class ListCollectionsRequest(_message.Message):
     __slots__ = ["page_size", "page_token"]
@@ -223,14 +255,28 @@ class ListImagesResponse(_message.Message):
     def __init__(self, images: _Optional[_Iterable[_Union[ImageInfo, _Mapping]]] = ..., next_page_token: _Optional[str] = ...) -> None: ...
 
 class NewImage(_message.Message):
-    __slots__ = ["as_float32", "descriptors", "label"]
+    __slots__ = ["as_float32", "descriptors", "features", "keypoints", "label", "size"]
     AS_FLOAT32_FIELD_NUMBER: _ClassVar[int]
     DESCRIPTORS_FIELD_NUMBER: _ClassVar[int]
+    FEATURES_FIELD_NUMBER: _ClassVar[int]
+    KEYPOINTS_FIELD_NUMBER: _ClassVar[int]
     LABEL_FIELD_NUMBER: _ClassVar[int]
+    SIZE_FIELD_NUMBER: _ClassVar[int]
     as_float32: bool
     descriptors: _tensor_pb2.Tensor
+    features: _features_pb2.FeatureOptions
+    keypoints: _tensor_pb2.Tensor
     label: str
-    def __init__(self, descriptors: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., label: _Optional[str] = ..., as_float32: bool = ...) -> None: ...
+    size: _geometry_pb2.Size
+    def __init__(self, descriptors: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., label: _Optional[str] = ..., as_float32: bool = ..., keypoints: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., size: _Optional[_Union[_geometry_pb2.Size, _Mapping]] = ..., features: _Optional[_Union[_features_pb2.FeatureOptions, _Mapping]] = ...) -> None: ...
+
+class NewPhoto(_message.Message):
+    __slots__ = ["image", "label"]
+    IMAGE_FIELD_NUMBER: _ClassVar[int]
+    LABEL_FIELD_NUMBER: _ClassVar[int]
+    image: _tensor_pb2.Tensor
+    label: str
+    def __init__(self, image: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., label: _Optional[str] = ...) -> None: ...
 
 class RemoveImageRequest(_message.Message):
     __slots__ = ["collection", "image", "request_id"]

@@ -14,9 +14,10 @@ _sym_db = _symbol_database.Default()
 from ocula.v1 import declaration_pb2 as ocula_dot_v1_dot_declaration__pb2
 from ocula.v1 import report_pb2 as ocula_dot_v1_dot_report__pb2
 from ocula.v1 import tensor_pb2 as ocula_dot_v1_dot_tensor__pb2
+from ocula.v1 import verify_pb2 as ocula_dot_v1_dot_verify__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x14ocula/v1/match.proto\x12\x08ocula.v1\x1a\x1aocula/v1/declaration.proto\x1a\x15ocula/v1/report.proto\x1a\x15ocula/v1/tensor.proto\"\xeb\x01\n\x0cMatchOptions\x12&\n\x04norm\x18\x01 \x01(\x0e\x32\x0e.ocula.v1.NormB\x08\xfa\xa5&\x04\n\x02l2\x12\x1f\n\x01k\x18\x02 \x01(\x05\x42\x0f\xfa\xa5&\x0b\x1a\t[1, 1024]H\x00\x88\x01\x01\x12#\n\x06radius\x18\x03 \x01(\x02\x42\x0e\xfa\xa5&\n\x1a\x08[0, inf]H\x01\x88\x01\x01\x12 \n\x05ratio\x18\x04 \x01(\x01\x42\x0c\xfa\xa5&\x08\x1a\x06(0, 1]H\x02\x88\x01\x01\x12\x1b\n\x13ratio_across_images\x18\x05 \x01(\x08\x12\x13\n\x0b\x63ross_check\x18\x06 \x01(\x08\x42\x04\n\x02_kB\t\n\x07_radiusB\x08\n\x06_ratio\"5\n\nImageRange\x12\r\n\x05\x66irst\x18\x01 \x01(\x05\x12\x10\n\x03\x65nd\x18\x02 \x01(\x05H\x00\x88\x01\x01\x42\x06\n\x04_end\":\n\tImageMask\x12\r\n\x05image\x18\x01 \x01(\x05\x12\x1e\n\x04mask\x18\x02 \x01(\x0b\x32\x10.ocula.v1.Tensor\"\xdd\x02\n\x0cMatchRequest\x12\x1f\n\x05query\x18\x01 \x01(\x0b\x32\x10.ocula.v1.Tensor\x12\x1f\n\x05train\x18\x02 \x03(\x0b\x32\x10.ocula.v1.Tensor\x12\'\n\x07options\x18\x03 \x01(\x0b\x32\x16.ocula.v1.MatchOptions\x12\x12\n\ncollection\x18\x04 \x01(\t\x12%\n\x07include\x18\x05 \x03(\x0b\x32\x14.ocula.v1.ImageRange\x12%\n\x07\x65xclude\x18\x06 \x03(\x0b\x32\x14.ocula.v1.ImageRange\x12\"\n\x05masks\x18\x07 \x03(\x0b\x32\x13.ocula.v1.ImageMask\x12\x14\n\ntop_images\x18\x08 \x01(\x05H\x00\x12\x19\n\x0f\x64istance_matrix\x18\t \x01(\x08H\x00\x12 \n\x06output\x18\n \x01(\x0b\x32\x10.ocula.v1.OutputB\t\n\x07instead\"\x8e\x01\n\x07Matches\x12\x1f\n\x05query\x18\x01 \x01(\x0b\x32\x10.ocula.v1.Tensor\x12\x1f\n\x05image\x18\x02 \x01(\x0b\x32\x10.ocula.v1.Tensor\x12\x1d\n\x03row\x18\x03 \x01(\x0b\x32\x10.ocula.v1.Tensor\x12\"\n\x08\x64istance\x18\x04 \x01(\x0b\x32\x10.ocula.v1.Tensor\"<\n\x0bRankedImage\x12\r\n\x05image\x18\x01 \x01(\x05\x12\x0f\n\x07matches\x18\x02 \x01(\x03\x12\r\n\x05label\x18\x03 \x01(\t\"W\n\x0e\x44istanceMatrix\x12#\n\tdistances\x18\x01 \x01(\x0b\x32\x10.ocula.v1.Tensor\x12 \n\x06images\x18\x02 \x01(\x0b\x32\x10.ocula.v1.Tensor\"\xb3\x01\n\rMatchResponse\x12 \n\x06report\x18\x01 \x01(\x0b\x32\x10.ocula.v1.Report\x12\"\n\x07matches\x18\x02 \x01(\x0b\x32\x11.ocula.v1.Matches\x12)\n\ntop_images\x18\x03 \x03(\x0b\x32\x15.ocula.v1.RankedImage\x12\x31\n\x0f\x64istance_matrix\x18\x04 \x01(\x0b\x32\x18.ocula.v1.DistanceMatrix\"\x95\x01\n\x11MatchPairsRequest\x12\x12\n\ncollection\x18\x01 \x01(\t\x12\x1f\n\x05pairs\x18\x02 \x01(\x0b\x32\x10.ocula.v1.Tensor\x12\'\n\x07options\x18\x03 \x01(\x0b\x32\x16.ocula.v1.MatchOptions\x12\x13\n\x0bmin_matches\x18\x04 \x01(\x05\x12\r\n\x05start\x18\x05 \x01(\x03\"m\n\x0bPairMatches\x12\x10\n\x08position\x18\x01 \x01(\x03\x12\x13\n\x0bquery_image\x18\x02 \x01(\x05\x12\x13\n\x0btrain_image\x18\x03 \x01(\x05\x12\"\n\x07matches\x18\x04 \x01(\x0b\x32\x11.ocula.v1.Matches\"s\n\x12MatchPairsResponse\x12 \n\x06report\x18\x01 \x01(\x0b\x32\x10.ocula.v1.Report\x12$\n\x05pairs\x18\x02 \x03(\x0b\x32\x15.ocula.v1.PairMatches\x12\x15\n\rnext_position\x18\x03 \x01(\x03*\x81\x01\n\x04Norm\x12\x14\n\x10NORM_UNSPECIFIED\x10\x00\x12\x0b\n\x07NORM_L2\x10\x01\x12\x13\n\x0fNORM_L2_SQUARED\x10\x02\x12\x10\n\x0cNORM_HAMMING\x10\x03\x12\x11\n\rNORM_HAMMING2\x10\x04\x12\x0b\n\x07NORM_L1\x10\x05\x12\x0f\n\x0bNORM_COSINE\x10\x06\x42\x35\n\x08ocula.v1B\nMatchProtoP\x01Z\x10ocula/v1;oculav1\xaa\x02\x08Ocula.V1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x14ocula/v1/match.proto\x12\x08ocula.v1\x1a\x1aocula/v1/declaration.proto\x1a\x15ocula/v1/report.proto\x1a\x15ocula/v1/tensor.proto\x1a\x15ocula/v1/verify.proto\"\x84\x02\n\x0cMatchOptions\x12&\n\x04norm\x18\x01 \x01(\x0e\x32\x0e.ocula.v1.NormB\x08\xfa\xa5&\x04\n\x02l2\x12\x1f\n\x01k\x18\x02 \x01(\x05\x42\x0f\xfa\xa5&\x0b\x1a\t[1, 1024]H\x00\x88\x01\x01\x12#\n\x06radius\x18\x03 \x01(\x02\x42\x0e\xfa\xa5&\n\x1a\x08[0, inf]H\x01\x88\x01\x01\x12 \n\x05ratio\x18\x04 \x01(\x01\x42\x0c\xfa\xa5&\x08\x1a\x06(0, 1]H\x02\x88\x01\x01\x12\x1b\n\x13ratio_across_images\x18\x05 \x01(\x08\x12\x13\n\x0b\x63ross_check\x18\x06 \x01(\x08\x12\x17\n\x0fratio_per_image\x18\x07 \x01(\x08\x42\x04\n\x02_kB\t\n\x07_radiusB\x08\n\x06_ratio\"5\n\nImageRange\x12\r\n\x05\x66irst\x18\x01 \x01(\x05\x12\x10\n\x03\x65nd\x18\x02 \x01(\x05H\x00\x88\x01\x01\x42\x06\n\x04_end\":\n\tImageMask\x12\r\n\x05image\x18\x01 \x01(\x05\x12\x1e\n\x04mask\x18\x02 \x01(\x0b\x32\x10.ocula.v1.Tensor\"\xdd\x02\n\x0cMatchRequest\x12\x1f\n\x05query\x18\x01 \x01(\x0b\x32\x10.ocula.v1.Tensor\x12\x1f\n\x05train\x18\x02 \x03(\x0b\x32\x10.ocula.v1.Tensor\x12\'\n\x07options\x18\x03 \x01(\x0b\x32\x16.ocula.v1.MatchOptions\x12\x12\n\ncollection\x18\x04 \x01(\t\x12%\n\x07include\x18\x05 \x03(\x0b\x32\x14.ocula.v1.ImageRange\x12%\n\x07\x65xclude\x18\x06 \x03(\x0b\x32\x14.ocula.v1.ImageRange\x12\"\n\x05masks\x18\x07 \x03(\x0b\x32\x13.ocula.v1.ImageMask\x12\x14\n\ntop_images\x18\x08 \x01(\x05H\x00\x12\x19\n\x0f\x64istance_matrix\x18\t \x01(\x08H\x00\x12 \n\x06output\x18\n \x01(\x0b\x32\x10.ocula.v1.OutputB\t\n\x07instead\"\x8e\x01\n\x07Matches\x12\x1f\n\x05query\x18\x01 \x01(\x0b\x32\x10.ocula.v1.Tensor\x12\x1f\n\x05image\x18\x02 \x01(\x0b\x32\x10.ocula.v1.Tensor\x12\x1d\n\x03row\x18\x03 \x01(\x0b\x32\x10.ocula.v1.Tensor\x12\"\n\x08\x64istance\x18\x04 \x01(\x0b\x32\x10.ocula.v1.Tensor\"<\n\x0bRankedImage\x12\r\n\x05image\x18\x01 \x01(\x05\x12\x0f\n\x07matches\x18\x02 \x01(\x03\x12\r\n\x05label\x18\x03 \x01(\t\"W\n\x0e\x44istanceMatrix\x12#\n\tdistances\x18\x01 \x01(\x0b\x32\x10.ocula.v1.Tensor\x12 \n\x06images\x18\x02 \x01(\x0b\x32\x10.ocula.v1.Tensor\"\xb3\x01\n\rMatchResponse\x12 \n\x06report\x18\x01 \x01(\x0b\x32\x10.ocula.v1.Report\x12\"\n\x07matches\x18\x02 \x01(\x0b\x32\x11.ocula.v1.Matches\x12)\n\ntop_images\x18\x03 \x03(\x0b\x32\x15.ocula.v1.RankedImage\x12\x31\n\x0f\x64istance_matrix\x18\x04 \x01(\x0b\x32\x18.ocula.v1.DistanceMatrix\"\xd3\x01\n\x11MatchPairsRequest\x12\x12\n\ncollection\x18\x01 \x01(\t\x12\x1f\n\x05pairs\x18\x02 \x01(\x0b\x32\x10.ocula.v1.Tensor\x12\'\n\x07options\x18\x03 \x01(\x0b\x32\x16.ocula.v1.MatchOptions\x12\x13\n\x0bmin_matches\x18\x04 \x01(\x05\x12\r\n\x05start\x18\x05 \x01(\x03\x12\'\n\x06verify\x18\x06 \x01(\x0b\x32\x17.ocula.v1.VerifyOptions\x12\x13\n\x0b\x63ounts_only\x18\x07 \x01(\x08\"\xef\x01\n\x0bPairMatches\x12\x10\n\x08position\x18\x01 \x01(\x03\x12\x13\n\x0bquery_image\x18\x02 \x01(\x05\x12\x13\n\x0btrain_image\x18\x03 \x01(\x05\x12\"\n\x07matches\x18\x04 \x01(\x0b\x32\x11.ocula.v1.Matches\x12\x13\n\x0bmatch_count\x18\x05 \x01(\x05\x12!\n\x07inliers\x18\x06 \x01(\x0b\x32\x10.ocula.v1.Tensor\x12\x14\n\x0cinlier_count\x18\x07 \x01(\x05\x12\x0e\n\x06matrix\x18\x08 \x03(\x02\x12\r\n\x05plane\x18\t \x03(\x02\x12\x13\n\x0bplane_count\x18\n \x01(\x05\"s\n\x12MatchPairsResponse\x12 \n\x06report\x18\x01 \x01(\x0b\x32\x10.ocula.v1.Report\x12$\n\x05pairs\x18\x02 \x03(\x0b\x32\x15.ocula.v1.PairMatches\x12\x15\n\rnext_position\x18\x03 \x01(\x03*\x81\x01\n\x04Norm\x12\x14\n\x10NORM_UNSPECIFIED\x10\x00\x12\x0b\n\x07NORM_L2\x10\x01\x12\x13\n\x0fNORM_L2_SQUARED\x10\x02\x12\x10\n\x0cNORM_HAMMING\x10\x03\x12\x11\n\rNORM_HAMMING2\x10\x04\x12\x0b\n\x07NORM_L1\x10\x05\x12\x0f\n\x0bNORM_COSINE\x10\x06\x42\x35\n\x08ocula.v1B\nMatchProtoP\x01Z\x10ocula/v1;oculav1\xaa\x02\x08Ocula.V1b\x06proto3')
 
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, globals())
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'ocula.v1.match_pb2', globals())
@@ -32,28 +33,28 @@ if _descriptor._USE_C_DESCRIPTORS == False:
   _MATCHOPTIONS.fields_by_name['radius']._serialized_options = b'\372\245&\n\032\010[0, inf]'
   _MATCHOPTIONS.fields_by_name['ratio']._options = None
   _MATCHOPTIONS.fields_by_name['ratio']._serialized_options = b'\372\245&\010\032\006(0, 1]'
-  _NORM._serialized_start=1672
-  _NORM._serialized_end=1801
-  _MATCHOPTIONS._serialized_start=109
-  _MATCHOPTIONS._serialized_end=344
-  _IMAGERANGE._serialized_start=346
-  _IMAGERANGE._serialized_end=399
-  _IMAGEMASK._serialized_start=401
-  _IMAGEMASK._serialized_end=459
-  _MATCHREQUEST._serialized_start=462
-  _MATCHREQUEST._serialized_end=811
-  _MATCHES._serialized_start=814
-  _MATCHES._serialized_end=956
-  _RANKEDIMAGE._serialized_start=958
-  _RANKEDIMAGE._serialized_end=1018
-  _DISTANCEMATRIX._serialized_start=1020
-  _DISTANCEMATRIX._serialized_end=1107
-  _MATCHRESPONSE._serialized_start=1110
-  _MATCHRESPONSE._serialized_end=1289
-  _MATCHPAIRSREQUEST._serialized_start=1292
-  _MATCHPAIRSREQUEST._serialized_end=1441
-  _PAIRMATCHES._serialized_start=1443
-  _PAIRMATCHES._serialized_end=1552
-  _MATCHPAIRSRESPONSE._serialized_start=1554
-  _MATCHPAIRSRESPONSE._serialized_end=1669
+  _NORM._serialized_start=1913
+  _NORM._serialized_end=2042
+  _MATCHOPTIONS._serialized_start=132
+  _MATCHOPTIONS._serialized_end=392
+  _IMAGERANGE._serialized_start=394
+  _IMAGERANGE._serialized_end=447
+  _IMAGEMASK._serialized_start=449
+  _IMAGEMASK._serialized_end=507
+  _MATCHREQUEST._serialized_start=510
+  _MATCHREQUEST._serialized_end=859
+  _MATCHES._serialized_start=862
+  _MATCHES._serialized_end=1004
+  _RANKEDIMAGE._serialized_start=1006
+  _RANKEDIMAGE._serialized_end=1066
+  _DISTANCEMATRIX._serialized_start=1068
+  _DISTANCEMATRIX._serialized_end=1155
+  _MATCHRESPONSE._serialized_start=1158
+  _MATCHRESPONSE._serialized_end=1337
+  _MATCHPAIRSREQUEST._serialized_start=1340
+  _MATCHPAIRSREQUEST._serialized_end=1551
+  _PAIRMATCHES._serialized_start=1554
+  _PAIRMATCHES._serialized_end=1793
+  _MATCHPAIRSRESPONSE._serialized_start=1795
+  _MATCHPAIRSRESPONSE._serialized_end=1910
 # @@protoc_insertion_point(module_scope)

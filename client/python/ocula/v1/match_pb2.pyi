@@ -1,6 +1,7 @@
 from ocula.v1 import declaration_pb2 as _declaration_pb2
 from ocula.v1 import report_pb2 as _report_pb2
 from ocula.v1 import tensor_pb2 as _tensor_pb2
+from ocula.v1 import verify_pb2 as _verify_pb2
 from google.protobuf.internal import containers as _containers
 from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
 from google.protobuf import descriptor as _descriptor
@@ -41,34 +42,40 @@ class ImageRange(_message.Message):
     def __init__(self, first: _Optional[int] = ..., end: _Optional[int] = ...) -> None: ...
 
 class MatchOptions(_message.Message):
-    __slots__ = ["cross_check", "k", "norm", "radius", "ratio", "ratio_across_images"]
+    __slots__ = ["cross_check", "k", "norm", "radius", "ratio", "ratio_across_images", "ratio_per_image"]
     CROSS_CHECK_FIELD_NUMBER: _ClassVar[int]
     K_FIELD_NUMBER: _ClassVar[int]
     NORM_FIELD_NUMBER: _ClassVar[int]
     RADIUS_FIELD_NUMBER: _ClassVar[int]
     RATIO_ACROSS_IMAGES_FIELD_NUMBER: _ClassVar[int]
     RATIO_FIELD_NUMBER: _ClassVar[int]
+    RATIO_PER_IMAGE_FIELD_NUMBER: _ClassVar[int]
     cross_check: bool
     k: int
     norm: Norm
     radius: float
     ratio: float
     ratio_across_images: bool
-    def __init__(self, norm: _Optional[_Union[Norm, str]] = ..., k: _Optional[int] = ..., radius: _Optional[float] = ..., ratio: _Optional[float] = ..., ratio_across_images: bool = ..., cross_check: bool = ...) -> None: ...
+    ratio_per_image: bool
+    def __init__(self, norm: _Optional[_Union[Norm, str]] = ..., k: _Optional[int] = ..., radius: _Optional[float] = ..., ratio: _Optional[float] = ..., ratio_across_images: bool = ..., cross_check: bool = ..., ratio_per_image: bool = ...) -> None: ...
 
 class MatchPairsRequest(_message.Message):
-    __slots__ = ["collection", "min_matches", "options", "pairs", "start"]
+    __slots__ = ["collection", "counts_only", "min_matches", "options", "pairs", "start", "verify"]
     COLLECTION_FIELD_NUMBER: _ClassVar[int]
+    COUNTS_ONLY_FIELD_NUMBER: _ClassVar[int]
     MIN_MATCHES_FIELD_NUMBER: _ClassVar[int]
     OPTIONS_FIELD_NUMBER: _ClassVar[int]
     PAIRS_FIELD_NUMBER: _ClassVar[int]
     START_FIELD_NUMBER: _ClassVar[int]
+    VERIFY_FIELD_NUMBER: _ClassVar[int]
     collection: str
+    counts_only: bool
     min_matches: int
     options: MatchOptions
     pairs: _tensor_pb2.Tensor
     start: int
-    def __init__(self, collection: _Optional[str] = ..., pairs: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., options: _Optional[_Union[MatchOptions, _Mapping]] = ..., min_matches: _Optional[int] = ..., start: _Optional[int] = ...) -> None: ...
+    verify: _verify_pb2.VerifyOptions
+    def __init__(self, collection: _Optional[str] = ..., pairs: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., options: _Optional[_Union[MatchOptions, _Mapping]] = ..., min_matches: _Optional[int] = ..., start: _Optional[int] = ..., verify: _Optional[_Union[_verify_pb2.VerifyOptions, _Mapping]] = ..., counts_only: bool = ...) -> None: ...
 
 class MatchPairsResponse(_message.Message):
     __slots__ = ["next_position", "pairs", "report"]
@@ -129,16 +136,28 @@ class Matches(_message.Message):
     def __init__(self, query: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., image: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., row: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., distance: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ...) -> None: ...
 
 class PairMatches(_message.Message):
-    __slots__ = ["matches", "position", "query_image", "train_image"]
+    __slots__ = ["inlier_count", "inliers", "match_count", "matches", "matrix", "plane", "plane_count", "position", "query_image", "train_image"]
+    INLIERS_FIELD_NUMBER: _ClassVar[int]
+    INLIER_COUNT_FIELD_NUMBER: _ClassVar[int]
     MATCHES_FIELD_NUMBER: _ClassVar[int]
+    MATCH_COUNT_FIELD_NUMBER: _ClassVar[int]
+    MATRIX_FIELD_NUMBER: _ClassVar[int]
+    PLANE_COUNT_FIELD_NUMBER: _ClassVar[int]
+    PLANE_FIELD_NUMBER: _ClassVar[int]
     POSITION_FIELD_NUMBER: _ClassVar[int]
     QUERY_IMAGE_FIELD_NUMBER: _ClassVar[int]
     TRAIN_IMAGE_FIELD_NUMBER: _ClassVar[int]
+    inlier_count: int
+    inliers: _tensor_pb2.Tensor
+    match_count: int
     matches: Matches
+    matrix: _containers.RepeatedScalarFieldContainer[float]
+    plane: _containers.RepeatedScalarFieldContainer[float]
+    plane_count: int
     position: int
     query_image: int
     train_image: int
-    def __init__(self, position: _Optional[int] = ..., query_image: _Optional[int] = ..., train_image: _Optional[int] = ..., matches: _Optional[_Union[Matches, _Mapping]] = ...) -> None: ...
+    def __init__(self, position: _Optional[int] = ..., query_image: _Optional[int] = ..., train_image: _Optional[int] = ..., matches: _Optional[_Union[Matches, _Mapping]] = ..., match_count: _Optional[int] = ..., inliers: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., inlier_count: _Optional[int] = ..., matrix: _Optional[_Iterable[float]] = ..., plane: _Optional[_Iterable[float]] = ..., plane_count: _Optional[int] = ...) -> None: ...
 
 class RankedImage(_message.Message):
     __slots__ = ["image", "label", "matches"]

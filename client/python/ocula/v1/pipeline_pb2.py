@@ -14,6 +14,7 @@ _sym_db = _symbol_database.Default()
 from google.protobuf import duration_pb2 as google_dot_protobuf_dot_duration__pb2
 from ocula.v1 import block_flow_pb2 as ocula_dot_v1_dot_block__flow__pb2
 from ocula.v1 import cascade_pb2 as ocula_dot_v1_dot_cascade__pb2
+from ocula.v1 import features_pb2 as ocula_dot_v1_dot_features__pb2
 from ocula.v1 import flow_pb2 as ocula_dot_v1_dot_flow__pb2
 from ocula.v1 import image_steps_pb2 as ocula_dot_v1_dot_image__steps__pb2
 from ocula.v1 import integral_pb2 as ocula_dot_v1_dot_integral__pb2
@@ -22,9 +23,10 @@ from ocula.v1 import morphology_pb2 as ocula_dot_v1_dot_morphology__pb2
 from ocula.v1 import report_pb2 as ocula_dot_v1_dot_report__pb2
 from ocula.v1 import template_pb2 as ocula_dot_v1_dot_template__pb2
 from ocula.v1 import tensor_pb2 as ocula_dot_v1_dot_tensor__pb2
+from ocula.v1 import verify_pb2 as ocula_dot_v1_dot_verify__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17ocula/v1/pipeline.proto\x12\x08ocula.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x19ocula/v1/block_flow.proto\x1a\x16ocula/v1/cascade.proto\x1a\x13ocula/v1/flow.proto\x1a\x1aocula/v1/image_steps.proto\x1a\x17ocula/v1/integral.proto\x1a\x14ocula/v1/match.proto\x1a\x19ocula/v1/morphology.proto\x1a\x15ocula/v1/report.proto\x1a\x17ocula/v1/template.proto\x1a\x15ocula/v1/tensor.proto\"=\n\x0bNamedTensor\x12\x0c\n\x04name\x18\x01 \x01(\t\x12 \n\x06tensor\x18\x02 \x01(\x0b\x32\x10.ocula.v1.Tensor\"\xba\x07\n\x04Step\x12\x0c\n\x04name\x18\x01 \x01(\t\x12%\n\x04\x66low\x18\x02 \x01(\x0b\x32\x15.ocula.v1.FlowRequestH\x00\x12\x30\n\nblock_flow\x18\x03 \x01(\x0b\x32\x1a.ocula.v1.BlockFlowRequestH\x00\x12\x31\n\nmorphology\x18\x04 \x01(\x0b\x32\x1b.ocula.v1.MorphologyRequestH\x00\x12-\n\x08integral\x18\x05 \x01(\x0b\x32\x19.ocula.v1.IntegralRequestH\x00\x12\'\n\x05match\x18\x06 \x01(\x0b\x32\x16.ocula.v1.MatchRequestH\x00\x12\x38\n\x0ematch_template\x18\x07 \x01(\x0b\x32\x1e.ocula.v1.MatchTemplateRequestH\x00\x12)\n\x06\x64\x65tect\x18\x08 \x01(\x0b\x32\x17.ocula.v1.DetectRequestH\x00\x12\"\n\x04grey\x18\x10 \x01(\x0b\x32\x12.ocula.v1.GreyStepH\x00\x12(\n\x07\x63onvert\x18\x11 \x01(\x0b\x32\x15.ocula.v1.ConvertStepH\x00\x12\"\n\x04\x63rop\x18\x12 \x01(\x0b\x32\x12.ocula.v1.CropStepH\x00\x12&\n\x06resize\x18\x13 \x01(\x0b\x32\x14.ocula.v1.ResizeStepH\x00\x12.\n\ndifference\x18\x14 \x01(\x0b\x32\x18.ocula.v1.ArithmeticStepH\x00\x12\x37\n\x13\x61\x62solute_difference\x18\x15 \x01(\x0b\x32\x18.ocula.v1.ArithmeticStepH\x00\x12+\n\x07minimum\x18\x16 \x01(\x0b\x32\x18.ocula.v1.ArithmeticStepH\x00\x12+\n\x07maximum\x18\x17 \x01(\x0b\x32\x18.ocula.v1.ArithmeticStepH\x00\x12,\n\tmagnitude\x18\x18 \x01(\x0b\x32\x17.ocula.v1.MagnitudeStepH\x00\x12,\n\tthreshold\x18\x19 \x01(\x0b\x32\x17.ocula.v1.ThresholdStepH\x00\x12\x37\n\x0flocal_threshold\x18\x1a \x01(\x0b\x32\x1c.ocula.v1.LocalThresholdStepH\x00\x12\x31\n\x0c\x61\x64\x64_weighted\x18\x1b \x01(\x0b\x32\x19.ocula.v1.AddWeightedStepH\x00\x12)\n\x08in_range\x18\x1c \x01(\x0b\x32\x15.ocula.v1.InRangeStepH\x00\x42\x0b\n\toperation\"d\n\x08Pipeline\x12\x1d\n\x05steps\x18\x01 \x03(\x0b\x32\x0e.ocula.v1.Step\x12\x0f\n\x07outputs\x18\x02 \x03(\t\x12(\n\tconstants\x18\x03 \x03(\x0b\x32\x15.ocula.v1.NamedTensor\"\x83\x01\n\x12RunPipelineRequest\x12$\n\x08pipeline\x18\x01 \x01(\x0b\x32\x12.ocula.v1.Pipeline\x12%\n\x06inputs\x18\x02 \x03(\x0b\x32\x15.ocula.v1.NamedTensor\x12 \n\x06output\x18\x03 \x01(\x0b\x32\x10.ocula.v1.Output\"_\n\x13RunPipelineResponse\x12 \n\x06report\x18\x01 \x01(\x0b\x32\x10.ocula.v1.Report\x12&\n\x07outputs\x18\x02 \x03(\x0b\x32\x15.ocula.v1.NamedTensor\"\x8b\x01\n\x15PipelineStreamOptions\x12$\n\x08pipeline\x18\x01 \x01(\x0b\x32\x12.ocula.v1.Pipeline\x12+\n\x08max_wait\x18\x02 \x01(\x0b\x32\x19.google.protobuf.Duration\x12\x1f\n\x06scales\x18\x03 \x03(\x0b\x32\x0f.ocula.v1.Scale\"\xa4\x01\n\x15PipelineStreamRequest\x12\x30\n\x07options\x18\x01 \x01(\x0b\x32\x1f.ocula.v1.PipelineStreamOptions\x12%\n\x06inputs\x18\x02 \x03(\x0b\x32\x15.ocula.v1.NamedTensor\x12\x10\n\x08\x66rame_id\x18\x03 \x01(\x03\x12 \n\x06output\x18\x04 \x01(\x0b\x32\x10.ocula.v1.Output\"\xe0\x01\n\x16PipelineStreamResponse\x12\x10\n\x08\x66rame_id\x18\x01 \x01(\x03\x12\x1e\n\x11previous_frame_id\x18\x02 \x01(\x03H\x00\x88\x01\x01\x12 \n\x06report\x18\x03 \x01(\x0b\x32\x10.ocula.v1.Report\x12&\n\x07outputs\x18\x04 \x03(\x0b\x32\x15.ocula.v1.NamedTensor\x12#\n\x05\x65rror\x18\x05 \x01(\x0b\x32\x14.ocula.v1.FrameError\x12\x0f\n\x07\x64ropped\x18\x06 \x01(\x08\x42\x14\n\x12_previous_frame_idB8\n\x08ocula.v1B\rPipelineProtoP\x01Z\x10ocula/v1;oculav1\xaa\x02\x08Ocula.V1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17ocula/v1/pipeline.proto\x12\x08ocula.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x19ocula/v1/block_flow.proto\x1a\x16ocula/v1/cascade.proto\x1a\x17ocula/v1/features.proto\x1a\x13ocula/v1/flow.proto\x1a\x1aocula/v1/image_steps.proto\x1a\x17ocula/v1/integral.proto\x1a\x14ocula/v1/match.proto\x1a\x19ocula/v1/morphology.proto\x1a\x15ocula/v1/report.proto\x1a\x17ocula/v1/template.proto\x1a\x15ocula/v1/tensor.proto\x1a\x15ocula/v1/verify.proto\"=\n\x0bNamedTensor\x12\x0c\n\x04name\x18\x01 \x01(\t\x12 \n\x06tensor\x18\x02 \x01(\x0b\x32\x10.ocula.v1.Tensor\"\xc3\x08\n\x04Step\x12\x0c\n\x04name\x18\x01 \x01(\t\x12%\n\x04\x66low\x18\x02 \x01(\x0b\x32\x15.ocula.v1.FlowRequestH\x00\x12\x30\n\nblock_flow\x18\x03 \x01(\x0b\x32\x1a.ocula.v1.BlockFlowRequestH\x00\x12\x31\n\nmorphology\x18\x04 \x01(\x0b\x32\x1b.ocula.v1.MorphologyRequestH\x00\x12-\n\x08integral\x18\x05 \x01(\x0b\x32\x19.ocula.v1.IntegralRequestH\x00\x12\'\n\x05match\x18\x06 \x01(\x0b\x32\x16.ocula.v1.MatchRequestH\x00\x12\x38\n\x0ematch_template\x18\x07 \x01(\x0b\x32\x1e.ocula.v1.MatchTemplateRequestH\x00\x12)\n\x06\x64\x65tect\x18\x08 \x01(\x0b\x32\x17.ocula.v1.DetectRequestH\x00\x12-\n\x08\x66\x65\x61tures\x18\t \x01(\x0b\x32\x19.ocula.v1.FeaturesRequestH\x00\x12)\n\x06verify\x18\n \x01(\x0b\x32\x17.ocula.v1.VerifyRequestH\x00\x12-\n\x08register\x18\x0b \x01(\x0b\x32\x19.ocula.v1.RegisterRequestH\x00\x12\"\n\x04grey\x18\x10 \x01(\x0b\x32\x12.ocula.v1.GreyStepH\x00\x12(\n\x07\x63onvert\x18\x11 \x01(\x0b\x32\x15.ocula.v1.ConvertStepH\x00\x12\"\n\x04\x63rop\x18\x12 \x01(\x0b\x32\x12.ocula.v1.CropStepH\x00\x12&\n\x06resize\x18\x13 \x01(\x0b\x32\x14.ocula.v1.ResizeStepH\x00\x12.\n\ndifference\x18\x14 \x01(\x0b\x32\x18.ocula.v1.ArithmeticStepH\x00\x12\x37\n\x13\x61\x62solute_difference\x18\x15 \x01(\x0b\x32\x18.ocula.v1.ArithmeticStepH\x00\x12+\n\x07minimum\x18\x16 \x01(\x0b\x32\x18.ocula.v1.ArithmeticStepH\x00\x12+\n\x07maximum\x18\x17 \x01(\x0b\x32\x18.ocula.v1.ArithmeticStepH\x00\x12,\n\tmagnitude\x18\x18 \x01(\x0b\x32\x17.ocula.v1.MagnitudeStepH\x00\x12,\n\tthreshold\x18\x19 \x01(\x0b\x32\x17.ocula.v1.ThresholdStepH\x00\x12\x37\n\x0flocal_threshold\x18\x1a \x01(\x0b\x32\x1c.ocula.v1.LocalThresholdStepH\x00\x12\x31\n\x0c\x61\x64\x64_weighted\x18\x1b \x01(\x0b\x32\x19.ocula.v1.AddWeightedStepH\x00\x12)\n\x08in_range\x18\x1c \x01(\x0b\x32\x15.ocula.v1.InRangeStepH\x00\x42\x0b\n\toperation\"d\n\x08Pipeline\x12\x1d\n\x05steps\x18\x01 \x03(\x0b\x32\x0e.ocula.v1.Step\x12\x0f\n\x07outputs\x18\x02 \x03(\t\x12(\n\tconstants\x18\x03 \x03(\x0b\x32\x15.ocula.v1.NamedTensor\"\x83\x01\n\x12RunPipelineRequest\x12$\n\x08pipeline\x18\x01 \x01(\x0b\x32\x12.ocula.v1.Pipeline\x12%\n\x06inputs\x18\x02 \x03(\x0b\x32\x15.ocula.v1.NamedTensor\x12 \n\x06output\x18\x03 \x01(\x0b\x32\x10.ocula.v1.Output\"_\n\x13RunPipelineResponse\x12 \n\x06report\x18\x01 \x01(\x0b\x32\x10.ocula.v1.Report\x12&\n\x07outputs\x18\x02 \x03(\x0b\x32\x15.ocula.v1.NamedTensor\"\x8b\x01\n\x15PipelineStreamOptions\x12$\n\x08pipeline\x18\x01 \x01(\x0b\x32\x12.ocula.v1.Pipeline\x12+\n\x08max_wait\x18\x02 \x01(\x0b\x32\x19.google.protobuf.Duration\x12\x1f\n\x06scales\x18\x03 \x03(\x0b\x32\x0f.ocula.v1.Scale\"\xa4\x01\n\x15PipelineStreamRequest\x12\x30\n\x07options\x18\x01 \x01(\x0b\x32\x1f.ocula.v1.PipelineStreamOptions\x12%\n\x06inputs\x18\x02 \x03(\x0b\x32\x15.ocula.v1.NamedTensor\x12\x10\n\x08\x66rame_id\x18\x03 \x01(\x03\x12 \n\x06output\x18\x04 \x01(\x0b\x32\x10.ocula.v1.Output\"\xe0\x01\n\x16PipelineStreamResponse\x12\x10\n\x08\x66rame_id\x18\x01 \x01(\x03\x12\x1e\n\x11previous_frame_id\x18\x02 \x01(\x03H\x00\x88\x01\x01\x12 \n\x06report\x18\x03 \x01(\x0b\x32\x10.ocula.v1.Report\x12&\n\x07outputs\x18\x04 \x03(\x0b\x32\x15.ocula.v1.NamedTensor\x12#\n\x05\x65rror\x18\x05 \x01(\x0b\x32\x14.ocula.v1.FrameError\x12\x0f\n\x07\x64ropped\x18\x06 \x01(\x08\x42\x14\n\x12_previous_frame_idB8\n\x08ocula.v1B\rPipelineProtoP\x01Z\x10ocula/v1;oculav1\xaa\x02\x08Ocula.V1b\x06proto3')
 
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, globals())
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'ocula.v1.pipeline_pb2', globals())
@@ -32,20 +34,20 @@ if _descriptor._USE_C_DESCRIPTORS == False:
 
   DESCRIPTOR._options = None
   DESCRIPTOR._serialized_options = b'\n\010ocula.v1B\rPipelineProtoP\001Z\020ocula/v1;oculav1\252\002\010Ocula.V1'
-  _NAMEDTENSOR._serialized_start=314
-  _NAMEDTENSOR._serialized_end=375
-  _STEP._serialized_start=378
-  _STEP._serialized_end=1332
-  _PIPELINE._serialized_start=1334
-  _PIPELINE._serialized_end=1434
-  _RUNPIPELINEREQUEST._serialized_start=1437
-  _RUNPIPELINEREQUEST._serialized_end=1568
-  _RUNPIPELINERESPONSE._serialized_start=1570
-  _RUNPIPELINERESPONSE._serialized_end=1665
-  _PIPELINESTREAMOPTIONS._serialized_start=1668
-  _PIPELINESTREAMOPTIONS._serialized_end=1807
-  _PIPELINESTREAMREQUEST._serialized_start=1810
-  _PIPELINESTREAMREQUEST._serialized_end=1974
-  _PIPELINESTREAMRESPONSE._serialized_start=1977
-  _PIPELINESTREAMRESPONSE._serialized_end=2201
+  _NAMEDTENSOR._serialized_start=362
+  _NAMEDTENSOR._serialized_end=423
+  _STEP._serialized_start=426
+  _STEP._serialized_end=1517
+  _PIPELINE._serialized_start=1519
+  _PIPELINE._serialized_end=1619
+  _RUNPIPELINEREQUEST._serialized_start=1622
+  _RUNPIPELINEREQUEST._serialized_end=1753
+  _RUNPIPELINERESPONSE._serialized_start=1755
+  _RUNPIPELINERESPONSE._serialized_end=1850
+  _PIPELINESTREAMOPTIONS._serialized_start=1853
+  _PIPELINESTREAMOPTIONS._serialized_end=1992
+  _PIPELINESTREAMREQUEST._serialized_start=1995
+  _PIPELINESTREAMREQUEST._serialized_end=2159
+  _PIPELINESTREAMRESPONSE._serialized_start=2162
+  _PIPELINESTREAMRESPONSE._serialized_end=2386
 # @@protoc_insertion_point(module_scope)

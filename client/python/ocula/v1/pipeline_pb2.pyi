@@ -1,6 +1,7 @@
 from google.protobuf import duration_pb2 as _duration_pb2
 from ocula.v1 import block_flow_pb2 as _block_flow_pb2
 from ocula.v1 import cascade_pb2 as _cascade_pb2
+from ocula.v1 import features_pb2 as _features_pb2
 from ocula.v1 import flow_pb2 as _flow_pb2
 from ocula.v1 import image_steps_pb2 as _image_steps_pb2
 from ocula.v1 import integral_pb2 as _integral_pb2
@@ -9,6 +10,7 @@ from ocula.v1 import morphology_pb2 as _morphology_pb2
 from ocula.v1 import report_pb2 as _report_pb2
 from ocula.v1 import template_pb2 as _template_pb2
 from ocula.v1 import tensor_pb2 as _tensor_pb2
+from ocula.v1 import verify_pb2 as _verify_pb2
 from google.protobuf.internal import containers as _containers
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
@@ -91,7 +93,7 @@ class RunPipelineResponse(_message.Message):
     def __init__(self, report: _Optional[_Union[_report_pb2.Report, _Mapping]] = ..., outputs: _Optional[_Iterable[_Union[NamedTensor, _Mapping]]] = ...) -> None: ...
 
 class Step(_message.Message):
-    __slots__ = ["absolute_difference", "add_weighted", "block_flow", "convert", "crop", "detect", "difference", "flow", "grey", "in_range", "integral", "local_threshold", "magnitude", "match", "match_template", "maximum", "minimum", "morphology", "name", "resize", "threshold"]
+    __slots__ = ["absolute_difference", "add_weighted", "block_flow", "convert", "crop", "detect", "difference", "features", "flow", "grey", "in_range", "integral", "local_threshold", "magnitude", "match", "match_template", "maximum", "minimum", "morphology", "name", "register", "resize", "threshold", "verify"]
     ABSOLUTE_DIFFERENCE_FIELD_NUMBER: _ClassVar[int]
     ADD_WEIGHTED_FIELD_NUMBER: _ClassVar[int]
     BLOCK_FLOW_FIELD_NUMBER: _ClassVar[int]
@@ -99,6 +101,7 @@ class Step(_message.Message):
     CROP_FIELD_NUMBER: _ClassVar[int]
     DETECT_FIELD_NUMBER: _ClassVar[int]
     DIFFERENCE_FIELD_NUMBER: _ClassVar[int]
+    FEATURES_FIELD_NUMBER: _ClassVar[int]
     FLOW_FIELD_NUMBER: _ClassVar[int]
     GREY_FIELD_NUMBER: _ClassVar[int]
     INTEGRAL_FIELD_NUMBER: _ClassVar[int]
@@ -111,8 +114,10 @@ class Step(_message.Message):
     MINIMUM_FIELD_NUMBER: _ClassVar[int]
     MORPHOLOGY_FIELD_NUMBER: _ClassVar[int]
     NAME_FIELD_NUMBER: _ClassVar[int]
+    REGISTER_FIELD_NUMBER: _ClassVar[int]
     RESIZE_FIELD_NUMBER: _ClassVar[int]
     THRESHOLD_FIELD_NUMBER: _ClassVar[int]
+    VERIFY_FIELD_NUMBER: _ClassVar[int]
     absolute_difference: _image_steps_pb2.ArithmeticStep
     add_weighted: _image_steps_pb2.AddWeightedStep
     block_flow: _block_flow_pb2.BlockFlowRequest
@@ -120,6 +125,7 @@ class Step(_message.Message):
     crop: _image_steps_pb2.CropStep
     detect: _cascade_pb2.DetectRequest
     difference: _image_steps_pb2.ArithmeticStep
+    features: _features_pb2.FeaturesRequest
     flow: _flow_pb2.FlowRequest
     grey: _image_steps_pb2.GreyStep
     in_range: _image_steps_pb2.InRangeStep
@@ -132,6 +138,8 @@ class Step(_message.Message):
     minimum: _image_steps_pb2.ArithmeticStep
     morphology: _morphology_pb2.MorphologyRequest
     name: str
+    register: _verify_pb2.RegisterRequest
     resize: _image_steps_pb2.ResizeStep
     threshold: _image_steps_pb2.ThresholdStep
-    def __init__(self, name: _Optional[str] = ..., flow: _Optional[_Union[_flow_pb2.FlowRequest, _Mapping]] = ..., block_flow: _Optional[_Union[_block_flow_pb2.BlockFlowRequest, _Mapping]] = ..., morphology: _Optional[_Union[_morphology_pb2.MorphologyRequest, _Mapping]] = ..., integral: _Optional[_Union[_integral_pb2.IntegralRequest, _Mapping]] = ..., match: _Optional[_Union[_match_pb2.MatchRequest, _Mapping]] = ..., match_template: _Optional[_Union[_template_pb2.MatchTemplateRequest, _Mapping]] = ..., detect: _Optional[_Union[_cascade_pb2.DetectRequest, _Mapping]] = ..., grey: _Optional[_Union[_image_steps_pb2.GreyStep, _Mapping]] = ..., convert: _Optional[_Union[_image_steps_pb2.ConvertStep, _Mapping]] = ..., crop: _Optional[_Union[_image_steps_pb2.CropStep, _Mapping]] = ..., resize: _Optional[_Union[_image_steps_pb2.ResizeStep, _Mapping]] = ..., difference: _Optional[_Union[_image_steps_pb2.ArithmeticStep, _Mapping]] = ..., absolute_difference: _Optional[_Union[_image_steps_pb2.ArithmeticStep, _Mapping]] = ..., minimum: _Optional[_Union[_image_steps_pb2.ArithmeticStep, _Mapping]] = ..., maximum: _Optional[_Union[_image_steps_pb2.ArithmeticStep, _Mapping]] = ..., magnitude: _Optional[_Union[_image_steps_pb2.MagnitudeStep, _Mapping]] = ..., threshold: _Optional[_Union[_image_steps_pb2.ThresholdStep, _Mapping]] = ..., local_threshold: _Optional[_Union[_image_steps_pb2.LocalThresholdStep, _Mapping]] = ..., add_weighted: _Optional[_Union[_image_steps_pb2.AddWeightedStep, _Mapping]] = ..., in_range: _Optional[_Union[_image_steps_pb2.InRangeStep, _Mapping]] = ...) -> None: ...
+    verify: _verify_pb2.VerifyRequest
+    def __init__(self, name: _Optional[str] = ..., flow: _Optional[_Union[_flow_pb2.FlowRequest, _Mapping]] = ..., block_flow: _Optional[_Union[_block_flow_pb2.BlockFlowRequest, _Mapping]] = ..., morphology: _Optional[_Union[_morphology_pb2.MorphologyRequest, _Mapping]] = ..., integral: _Optional[_Union[_integral_pb2.IntegralRequest, _Mapping]] = ..., match: _Optional[_Union[_match_pb2.MatchRequest, _Mapping]] = ..., match_template: _Optional[_Union[_template_pb2.MatchTemplateRequest, _Mapping]] = ..., detect: _Optional[_Union[_cascade_pb2.DetectRequest, _Mapping]] = ..., features: _Optional[_Union[_features_pb2.FeaturesRequest, _Mapping]] = ..., verify: _Optional[_Union[_verify_pb2.VerifyRequest, _Mapping]] = ..., register: _Optional[_Union[_verify_pb2.RegisterRequest, _Mapping]] = ..., grey: _Optional[_Union[_image_steps_pb2.GreyStep, _Mapping]] = ..., convert: _Optional[_Union[_image_steps_pb2.ConvertStep, _Mapping]] = ..., crop: _Optional[_Union[_image_steps_pb2.CropStep, _Mapping]] = ..., resize: _Optional[_Union[_image_steps_pb2.ResizeStep, _Mapping]] = ..., difference: _Optional[_Union[_image_steps_pb2.ArithmeticStep, _Mapping]] = ..., absolute_difference: _Optional[_Union[_image_steps_pb2.ArithmeticStep, _Mapping]] = ..., minimum: _Optional[_Union[_image_steps_pb2.ArithmeticStep, _Mapping]] = ..., maximum: _Optional[_Union[_image_steps_pb2.ArithmeticStep, _Mapping]] = ..., magnitude: _Optional[_Union[_image_steps_pb2.MagnitudeStep, _Mapping]] = ..., threshold: _Optional[_Union[_image_steps_pb2.ThresholdStep, _Mapping]] = ..., local_threshold: _Optional[_Union[_image_steps_pb2.LocalThresholdStep, _Mapping]] = ..., add_weighted: _Optional[_Union[_image_steps_pb2.AddWeightedStep, _Mapping]] = ..., in_range: _Optional[_Union[_image_steps_pb2.InRangeStep, _Mapping]] = ...) -> None: ...

@@ -5,15 +5,18 @@ import grpc
 from ocula.v1 import block_flow_pb2 as ocula_dot_v1_dot_block__flow__pb2
 from ocula.v1 import cascade_pb2 as ocula_dot_v1_dot_cascade__pb2
 from ocula.v1 import collection_pb2 as ocula_dot_v1_dot_collection__pb2
+from ocula.v1 import features_pb2 as ocula_dot_v1_dot_features__pb2
 from ocula.v1 import flow_pb2 as ocula_dot_v1_dot_flow__pb2
 from ocula.v1 import flow_stream_pb2 as ocula_dot_v1_dot_flow__stream__pb2
 from ocula.v1 import integral_pb2 as ocula_dot_v1_dot_integral__pb2
 from ocula.v1 import match_pb2 as ocula_dot_v1_dot_match__pb2
 from ocula.v1 import morphology_pb2 as ocula_dot_v1_dot_morphology__pb2
 from ocula.v1 import pipeline_pb2 as ocula_dot_v1_dot_pipeline__pb2
+from ocula.v1 import search_pb2 as ocula_dot_v1_dot_search__pb2
 from ocula.v1 import service_pb2 as ocula_dot_v1_dot_service__pb2
 from ocula.v1 import shm_call_pb2 as ocula_dot_v1_dot_shm__call__pb2
 from ocula.v1 import template_pb2 as ocula_dot_v1_dot_template__pb2
+from ocula.v1 import verify_pb2 as ocula_dot_v1_dot_verify__pb2
 
 
 class OculaServiceStub(object):
@@ -105,6 +108,26 @@ class OculaServiceStub(object):
                 request_serializer=ocula_dot_v1_dot_flow__stream__pb2.FlowStreamRequest.SerializeToString,
                 response_deserializer=ocula_dot_v1_dot_flow__stream__pb2.FlowStreamResponse.FromString,
                 )
+        self.Features = channel.unary_unary(
+                '/ocula.v1.OculaService/Features',
+                request_serializer=ocula_dot_v1_dot_features__pb2.FeaturesRequest.SerializeToString,
+                response_deserializer=ocula_dot_v1_dot_features__pb2.FeaturesResponse.FromString,
+                )
+        self.Verify = channel.unary_unary(
+                '/ocula.v1.OculaService/Verify',
+                request_serializer=ocula_dot_v1_dot_verify__pb2.VerifyRequest.SerializeToString,
+                response_deserializer=ocula_dot_v1_dot_verify__pb2.VerifyResponse.FromString,
+                )
+        self.Register = channel.unary_unary(
+                '/ocula.v1.OculaService/Register',
+                request_serializer=ocula_dot_v1_dot_verify__pb2.RegisterRequest.SerializeToString,
+                response_deserializer=ocula_dot_v1_dot_verify__pb2.RegisterResponse.FromString,
+                )
+        self.Search = channel.unary_unary(
+                '/ocula.v1.OculaService/Search',
+                request_serializer=ocula_dot_v1_dot_search__pb2.SearchRequest.SerializeToString,
+                response_deserializer=ocula_dot_v1_dot_search__pb2.SearchResponse.FromString,
+                )
         self.Match = channel.unary_unary(
                 '/ocula.v1.OculaService/Match',
                 request_serializer=ocula_dot_v1_dot_match__pb2.MatchRequest.SerializeToString,
@@ -144,6 +167,11 @@ class OculaServiceStub(object):
                 '/ocula.v1.OculaService/AddImages',
                 request_serializer=ocula_dot_v1_dot_collection__pb2.AddImagesRequest.SerializeToString,
                 response_deserializer=ocula_dot_v1_dot_collection__pb2.AddImagesResponse.FromString,
+                )
+        self.AddPhotos = channel.unary_unary(
+                '/ocula.v1.OculaService/AddPhotos',
+                request_serializer=ocula_dot_v1_dot_collection__pb2.AddPhotosRequest.SerializeToString,
+                response_deserializer=ocula_dot_v1_dot_collection__pb2.AddPhotosResponse.FromString,
                 )
         self.GetImage = channel.unary_unary(
                 '/ocula.v1.OculaService/GetImage',
@@ -317,6 +345,34 @@ class OculaServiceServicer(object):
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def Features(self, request, context):
+        """An image's keypoints and descriptors, by SIFT or ORB.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def Verify(self, request, context):
+        """The geometric model that most of some matched points agree with.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def Register(self, request, context):
+        """The model between two images: their features, matches and verification in one call.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def Search(self, request, context):
+        """The images of a collection that show what a query does, by their verified matches.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def Match(self, request, context):
         """The nearest train descriptors of each query descriptor, found exhaustively.
         """
@@ -370,6 +426,13 @@ class OculaServiceServicer(object):
 
     def AddImages(self, request, context):
         """Adds images to a collection.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def AddPhotos(self, request, context):
+        """The same from the images themselves, whose features the server makes.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -501,6 +564,26 @@ def add_OculaServiceServicer_to_server(servicer, server):
                     request_deserializer=ocula_dot_v1_dot_flow__stream__pb2.FlowStreamRequest.FromString,
                     response_serializer=ocula_dot_v1_dot_flow__stream__pb2.FlowStreamResponse.SerializeToString,
             ),
+            'Features': grpc.unary_unary_rpc_method_handler(
+                    servicer.Features,
+                    request_deserializer=ocula_dot_v1_dot_features__pb2.FeaturesRequest.FromString,
+                    response_serializer=ocula_dot_v1_dot_features__pb2.FeaturesResponse.SerializeToString,
+            ),
+            'Verify': grpc.unary_unary_rpc_method_handler(
+                    servicer.Verify,
+                    request_deserializer=ocula_dot_v1_dot_verify__pb2.VerifyRequest.FromString,
+                    response_serializer=ocula_dot_v1_dot_verify__pb2.VerifyResponse.SerializeToString,
+            ),
+            'Register': grpc.unary_unary_rpc_method_handler(
+                    servicer.Register,
+                    request_deserializer=ocula_dot_v1_dot_verify__pb2.RegisterRequest.FromString,
+                    response_serializer=ocula_dot_v1_dot_verify__pb2.RegisterResponse.SerializeToString,
+            ),
+            'Search': grpc.unary_unary_rpc_method_handler(
+                    servicer.Search,
+                    request_deserializer=ocula_dot_v1_dot_search__pb2.SearchRequest.FromString,
+                    response_serializer=ocula_dot_v1_dot_search__pb2.SearchResponse.SerializeToString,
+            ),
             'Match': grpc.unary_unary_rpc_method_handler(
                     servicer.Match,
                     request_deserializer=ocula_dot_v1_dot_match__pb2.MatchRequest.FromString,
@@ -540,6 +623,11 @@ def add_OculaServiceServicer_to_server(servicer, server):
                     servicer.AddImages,
                     request_deserializer=ocula_dot_v1_dot_collection__pb2.AddImagesRequest.FromString,
                     response_serializer=ocula_dot_v1_dot_collection__pb2.AddImagesResponse.SerializeToString,
+            ),
+            'AddPhotos': grpc.unary_unary_rpc_method_handler(
+                    servicer.AddPhotos,
+                    request_deserializer=ocula_dot_v1_dot_collection__pb2.AddPhotosRequest.FromString,
+                    response_serializer=ocula_dot_v1_dot_collection__pb2.AddPhotosResponse.SerializeToString,
             ),
             'GetImage': grpc.unary_unary_rpc_method_handler(
                     servicer.GetImage,
@@ -743,6 +831,74 @@ class OculaService(object):
             insecure, call_credentials, compression, wait_for_ready, timeout, metadata)
 
     @staticmethod
+    def Features(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(request, target, '/ocula.v1.OculaService/Features',
+            ocula_dot_v1_dot_features__pb2.FeaturesRequest.SerializeToString,
+            ocula_dot_v1_dot_features__pb2.FeaturesResponse.FromString,
+            options, channel_credentials,
+            insecure, call_credentials, compression, wait_for_ready, timeout, metadata)
+
+    @staticmethod
+    def Verify(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(request, target, '/ocula.v1.OculaService/Verify',
+            ocula_dot_v1_dot_verify__pb2.VerifyRequest.SerializeToString,
+            ocula_dot_v1_dot_verify__pb2.VerifyResponse.FromString,
+            options, channel_credentials,
+            insecure, call_credentials, compression, wait_for_ready, timeout, metadata)
+
+    @staticmethod
+    def Register(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(request, target, '/ocula.v1.OculaService/Register',
+            ocula_dot_v1_dot_verify__pb2.RegisterRequest.SerializeToString,
+            ocula_dot_v1_dot_verify__pb2.RegisterResponse.FromString,
+            options, channel_credentials,
+            insecure, call_credentials, compression, wait_for_ready, timeout, metadata)
+
+    @staticmethod
+    def Search(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(request, target, '/ocula.v1.OculaService/Search',
+            ocula_dot_v1_dot_search__pb2.SearchRequest.SerializeToString,
+            ocula_dot_v1_dot_search__pb2.SearchResponse.FromString,
+            options, channel_credentials,
+            insecure, call_credentials, compression, wait_for_ready, timeout, metadata)
+
+    @staticmethod
     def Match(request,
             target,
             options=(),
@@ -875,6 +1031,23 @@ class OculaService(object):
         return grpc.experimental.unary_unary(request, target, '/ocula.v1.OculaService/AddImages',
             ocula_dot_v1_dot_collection__pb2.AddImagesRequest.SerializeToString,
             ocula_dot_v1_dot_collection__pb2.AddImagesResponse.FromString,
+            options, channel_credentials,
+            insecure, call_credentials, compression, wait_for_ready, timeout, metadata)
+
+    @staticmethod
+    def AddPhotos(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(request, target, '/ocula.v1.OculaService/AddPhotos',
+            ocula_dot_v1_dot_collection__pb2.AddPhotosRequest.SerializeToString,
+            ocula_dot_v1_dot_collection__pb2.AddPhotosResponse.FromString,
             options, channel_credentials,
             insecure, call_credentials, compression, wait_for_ready, timeout, metadata)
 

@@ -26,7 +26,7 @@ int4 blend_across(global const uchar* row, int4 x) {
   return blend(pixels_at(row, x >> 8), pixels_at(row + 1, x >> 8), x);
 }
 
-KERNEL cascade_shrink(global uchar* workspace, global uchar* resident, uint4 launch) {
+KERNEL image_shrink(global uchar* workspace, global uchar* resident, uint4 launch) {
   const Work work = find_work(workspace, resident, launch, sizeof(struct ShrinkTask));
   const struct ShrinkTask task = *(global const struct ShrinkTask*)work.task;
   const int across = divide_up(task.width, kShrinkColumns);

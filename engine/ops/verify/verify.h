@@ -1,0 +1,43 @@
+// Geometric verification of matches. proto/ocula/v1/verify.proto defines the results.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "engine/core/job.h"
+#include "ocula/feature_options.h"
+
+namespace ocula::engine::verify {
+
+inline constexpr int64_t kMaxMatches = 1'000'000;
+
+// One image's end of some matches.
+struct Side {
+  Address points;  // Rows of floats that begin with x and y.
+  int pitch = 0;
+  Address rows;  // If set, int32: which row each match has. Otherwise it has its own.
+};
+
+struct Pair {
+  Side first;
+  Side second;
+  int capacity = 0;  // At most kMaxMatches.
+  Address count;
+};
+
+struct Verified {
+  DeviceTensor matrix;
+  DeviceTensor inliers;  // With the pair's count.
+  DeviceTensor plane;
+  // int32 [4]: the protocol's three, and the first match whose points are not usable, or -1.
+  DeviceTensor counts;
+  // Only if they were asked for.
+  DeviceTensor points;
+  DeviceTensor other_points;
+};
+
+// The options are valid. The pairs share their launches.
+std::vector<Verified> PlanVerification(PlanBuilder& plan, const std::vector<Pair>& pairs,
+                                       const VerifyOptions& options, bool returns_points = false);
+
+}  // namespace ocula::engine::verify

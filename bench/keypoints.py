@@ -49,7 +49,7 @@ def agreement(ours: ocula.Features, keypoints: Any, descriptors: Array) -> Agree
     first, second = _in_tolerances(ours.keypoints), _in_tolerances(theirs.keypoints)
     distances, nearest = KDTree(second).query(first)
     is_paired = distances <= 1
-    paired = min(is_paired.mean(), np.mean(KDTree(first).query(second)[0] <= 1))
+    paired = float(min(is_paired.mean(), np.mean(KDTree(first).query(second)[0] <= 1)))
     return Agreement(paired, ours.descriptors[is_paired], theirs.descriptors[nearest[is_paired]])
 
 

@@ -84,7 +84,7 @@ def search(rig: Rig) -> Outcome:
     size = (1224, 816)
     query = _jpeg(cv2.warpPerspective(photos[5], truth, size, flags=cv2.WARP_INVERSE_MAP + 1))
     with rig.server() as server, server.client() as client:
-        gallery = client.create_collection("photos", {"max_features": _STORED_ROWS})
+        gallery = client.create_collection("photos", features={"max_features": _STORED_ROWS})
         gallery.add_images(photos)
         stock = np.vstack([client.features(photo[::-1]).descriptors for photo in photos])
         for first in range(len(photos), rig.gallery, 200):

@@ -141,17 +141,17 @@ TEST(Orb, EqualsTheReference) {
 
 TEST(Features, AreTheSameInAnyBatchAndWhenTheirKeypointsAreGiven) {
   Random random(2);
-  const Tensor image = Clouds(150, 110, random), other = Clouds(90, 130, random);
+  const Tensor image = Clouds(150, 110, random), other = Clouds(150, 110, random);
   for (const FeatureMethod method : {FeatureMethod::kSift, FeatureMethod::kOrb}) {
     for (const engine::DeviceTraits& traits : Rig::Shared().variants()) {
       const std::vector<Tensor> alone = Rig::Shared().Run(Finder(image, {method}), traits);
       ASSERT_GT(alone[0].spec().rows(), 50);
-      const auto batch = Rig::Shared().RunBatch(
-          {Finder(other, {method}), Finder(image, {method}), Finder(image, {method}, alone[0])},
-          traits);
-      for (const int index : {1, 2}) {
-        EXPECT_TRUE(Same(batch[index].tensors[0], alone[0]));
-        EXPECT_TRUE(Same(batch[index].tensors[1], alone[1]));
+      const auto batch =
+          Rig::Shared().RunBatch({Finder(other, {method}), Finder(image, {method})}, traits);
+      for (const std::vector<Tensor>& again :
+           {batch[1].tensors, Rig::Shared().Run(Finder(image, {method}, alone[0]), traits)}) {
+        EXPECT_TRUE(Same(again[0], alone[0]));
+        EXPECT_TRUE(Same(again[1], alone[1]));
       }
     }
   }

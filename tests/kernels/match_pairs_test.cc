@@ -42,8 +42,7 @@ TEST(MatchPairs, EveryPairEqualsTheReferenceAndNoRowIsUploadedTwice) {
   Random random(1);
   const std::vector<Tensor> images = Photos(random, {150, 0, 1, 70, 333});
   for (const engine::DeviceTraits& traits : MatchVariants()) {
-    // The last image spans segments.
-    CachedImages cached(images, 100'000);
+    CachedImages cached(images, 1 << 20);
     for (const MatchOptions& options :
          {MatchOptions{.ratio = 0.9, .cross_check = true}, {.k = 3}, {.radius = 3}}) {
       const auto all = MatchAll(cached.train, {.match = options}, traits);

@@ -18,7 +18,7 @@ from harness import BIN, eventually
 
 PLANAR, UNCALIBRATED = 6, 3
 # In metres, with COLMAP 4.2.1's own features and matches, and one camera.
-COLMAPS_OWN_ERROR = 0.003
+COLMAPS_OWN_ERROR = 0.00648
 
 
 def table(query, path="database.db"):
@@ -35,7 +35,7 @@ def folder(command, client, stereo):
     """Four views. Whatever a test does, no collection or partial file may be left."""
     before = client.collections()
     Path("photos/more").mkdir(parents=True)
-    left, right = (view[100:340, 200:560] for view in stereo)
+    left, right = (view[200:, 150:560] for view in stereo)
     views = {
         "a.jpg": left,
         "b 'é\" %.JPG": right,

@@ -14,7 +14,13 @@ from harness import ROOT, environment
 
 def test_every_name_that_is_not_served_is_cv2s():
     names = {name for name in dir(cv2) if not name.startswith("__")} - set(ocula.cv.SERVED)
-    names -= {"BOWImgDescriptorExtractor"}
+    names -= {
+        "AffineFeature",
+        "AffineFeature_create",
+        "BOWImgDescriptorExtractor",
+        "detail",
+        "slam",
+    }
     assert {"imread", "DMatch", "error", "samples"} <= names
     assert [name for name in names if getattr(ocula.cv, name) != getattr(cv2, name)] == []
     assert ocula.cv.__version__ == cv2.__version__
@@ -50,6 +56,16 @@ def test_classes_have_the_rest_of_cv2s_methods_and_relatives():
     assert not isinstance(cv2.FlannBasedMatcher(), ocula.cv.BFMatcher)
 
 
+def test_cv2s_own_code_takes_oculas_detectors(small_pair):
+    from ocula.cv.detail import computeImageFeatures2
+
+    image, detector = small_pair[0], ocula.cv.SIFT_create(50)
+    for describe in (computeImageFeatures2, ocula.cv.detail.computeImageFeatures2):
+        assert 50 <= len(describe(detector, image).getKeypoints()) < 55
+    assert isinstance(ocula.cv.AffineFeature.create(detector), ocula.cv.AffineFeature)
+    assert ocula.cv.detail.Blender is cv2.detail.Blender
+
+
 WITHOUT_CV2 = """
 import sys
 sys.modules["cv2"] = None
@@ -62,6 +78,8 @@ assert dilate(image, kernel, borderValue=9)[0, 0].tolist() == [9, 0, 0]
 assert erode(np.float32([[1, np.nan]]), None).tolist() == [[1, 1]]
 ((first, second),) = DescriptorMatcher_create("BruteForce").knnMatch([[3.0]], [[9.0], [1.0]], k=2)
 assert (type(first), first.trainIdx, first.imgIdx, second.distance) == (DMatch, 1, 0, 6)
+blob = np.pad(np.full((9, 9), 255, np.uint8), 20)
+assert type(SIFT_create().detect(blob)[0]) is KeyPoint
 
 assert not hasattr(cv, "imread")
 with pytest.raises(AttributeError, match="pip install opencv-python"):

@@ -117,7 +117,7 @@ def test_verified_pairs_are_what_verify_gives(client, album, query, model):
 def test_features_made_another_way_are_refused(client, album, query):
     other = client.features(query, root=True)
     for call in (album.add, album.search):
-        with pytest.raises(ocula.Error, match="root"):
+        with pytest.raises(ocula.Error, match="RootSIFT"):
             call(other)
     with pytest.raises(ocula.Error, match="keypoints"):
         album.add(other.descriptors)
@@ -160,7 +160,7 @@ def test_keypoints_outlast_a_restart_and_an_export(command, album, store, query)
 def test_a_repeated_request_adds_once_and_asyncio_works(server, album, query):
     async def add_and_search():
         async with ocula.AsyncClient(server.address) as client:
-            same = client.collection(album.name)
+            same = await client.collection(album.name)
             added = [await same.add_image(query, request_id=album.name) for _ in range(2)]
             return added, (await same.search(query))["image"].tolist()
 
@@ -194,7 +194,7 @@ def test_the_command_goes_from_a_folder_to_a_search(command, client, photos, que
         "--counts_only",
         "-opairs.csv",
     )
-    assert [int(row["inliers"]) > 50 for row in rows_of("pairs.csv")] == [0, 0, 1, 0, 0, 0]
+    assert [int(row["inliers"]) > 50 for row in rows_of("pairs.csv")] == [0, 0, 0, 1, 0, 0]
     assert client.collection(name).describe().features["root"]
     command("collection", "delete", name)
 

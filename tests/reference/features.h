@@ -23,9 +23,14 @@ std::vector<Feature> Orb(const Tensor& image, const FeatureOptions& options,
 
 inline constexpr double kDegree = std::numbers::pi / 180;
 
-// From 0 to 360. The kernels' polynomial is within 0.01 of it.
+// From 0 to 360, by the polynomial that OpenCV's angles come from.
 inline double DegreesOf(double y, double x) {
-  return std::fmod(std::atan2(y, x) / kDegree + 360, 360);
+  if (y < 0) return 360 - DegreesOf(-y, x);
+  if (x < 0) return 180 - DegreesOf(y, -x);
+  if (y > x) return 90 - DegreesOf(x, y);
+  const double t = y == 0 ? 0 : y / x;
+  return 57.283627 * t - 18.667446 * std::pow(t, 3) + 8.9140005 * std::pow(t, 5) -
+         2.5397246 * std::pow(t, 7);
 }
 
 }  // namespace ocula::reference

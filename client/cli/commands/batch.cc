@@ -15,8 +15,7 @@ namespace {
 constexpr int kMostJobs = 256;
 
 bool WouldFailEveryFile(const absl::Status& status) {
-  return absl::IsUnavailable(status) || absl::IsUnauthenticated(status) ||
-         absl::IsCancelled(status);
+  return absl::IsUnavailable(status) || absl::IsUnauthenticated(status);
 }
 
 absl::Status Finish(const absl::StatusOr<FileOutcome>& outcome) {
@@ -42,6 +41,8 @@ absl::Status ForEach(const InputFiles& inputs, int jobs,
     progress.Hide();
     if (const absl::Status status = Finish(outcome); status.ok()) {
       progress.Succeeded(outcome->report);
+    } else if (absl::IsCancelled(status)) {
+      return status;
     } else {
       progress.Failed(status.message());
       if (WouldFailEveryFile(status)) next = inputs.files.end();

@@ -20,6 +20,7 @@ from ocula.cv._constants import *
 from ocula.cv._fallback import FallbackWarning as FallbackWarning
 from ocula.cv._features import ORB as ORB
 from ocula.cv._features import SIFT as SIFT
+from ocula.cv._features import Feature2D as Feature2D
 from ocula.cv._features import ORB_create as ORB_create
 from ocula.cv._features import SIFT_create as SIFT_create
 from ocula.cv._flow import FarnebackOpticalFlow as FarnebackOpticalFlow
@@ -45,6 +46,7 @@ SERVED: _typing.Final = (
     "DescriptorMatcher_create",
     "FarnebackOpticalFlow",
     "FarnebackOpticalFlow_create",
+    "Feature2D",
     "ORB",
     "ORB_create",
     "SIFT",

@@ -6,7 +6,7 @@ import builtins
 import importlib
 import importlib.util
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from importlib.abc import Loader, MetaPathFinder
 from importlib.machinery import ModuleSpec
 from types import ModuleType
@@ -25,13 +25,40 @@ _SUBSTITUTES: dict[str, Any] = {
     "getStructuringElement": _elements.getStructuringElement,
 }
 # cv2's compiled code calls the matcher or detector that these are given, so it must be cv2's own.
-_TAKE_OBJECTS = ("AffineFeature_create", "BOWImgDescriptorExtractor")
+_TAKE_OBJECTS = (
+    "AffineFeature.create",
+    "AffineFeature_create",
+    "BOWImgDescriptorExtractor",
+    "detail.computeImageFeatures",
+    "detail.computeImageFeatures2",
+    "slam.VisualOdometry.create",
+    "slam.VisualOdometry_create",
+)
 
 
-def _with_cv2_objects(make: Callable[..., Any]) -> Callable[..., Any]:
-    return lambda *args, **kwargs: make(
-        *map(as_cv2, args), **{name: as_cv2(value) for name, value in kwargs.items()}
-    )
+class _Holder:
+    """A submodule or a class of cv2's that holds one of those."""
+
+    def __init__(self, path: str, held: Any) -> None:
+        self._path, self._held = path, held
+
+    def __getattr__(self, name: str) -> Any:
+        return _adapted(f"{self._path}.{name}", getattr(self._held, name))
+
+    def __dir__(self) -> list[str]:
+        return dir(self._held)
+
+    def __instancecheck__(self, instance: object) -> bool:
+        return isinstance(instance, self._held)
+
+
+def _adapted(path: str, value: Any) -> Any:
+    if path in _TAKE_OBJECTS:
+        return lambda *args, **kwargs: value(
+            *map(as_cv2, args), **{name: as_cv2(each) for name, each in kwargs.items()}
+        )
+    is_holder = any(each.startswith(f"{path}.") for each in _TAKE_OBJECTS)
+    return _Holder(path, value) if is_holder else value
 
 
 def _missing(name: str) -> str:
@@ -49,7 +76,7 @@ def look_up(name: str) -> Any:
         raise AttributeError(_missing(name)) from None
     if name == "DMatch":
         _dmatch.match_class()  # It makes them picklable.
-    return _with_cv2_objects(value) if name in _TAKE_OBJECTS else value
+    return _adapted(name, value)
 
 
 def public_names() -> list[str]:
@@ -81,4 +108,4 @@ class SubmoduleFinder(MetaPathFinder, Loader):
 
     def exec_module(self, module: ModuleType) -> None:
         name = module.__name__.removeprefix(_PREFIX)
-        sys.modules[module.__name__] = importlib.import_module(f"cv2.{name}")
+        sys.modules[module.__name__] = _adapted(name, importlib.import_module(f"cv2.{name}"))

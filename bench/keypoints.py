@@ -29,7 +29,9 @@ class Agreement:
     @property
     def mean_bits(self) -> float:
         """How many bits a pair differs by."""
-        return float(np.unpackbits(self.ours ^ self.theirs, axis=1).sum(axis=1).mean())
+        return float(
+            np.unpackbits((self.ours ^ self.theirs).astype(np.uint8), axis=1).sum(axis=1).mean()
+        )
 
     def __bool__(self) -> bool:
         if self.ours.shape[1] == 32:

@@ -3,7 +3,7 @@
 python examples/demo.py OUTPUT_FOLDER [METRICS_URL]
 
 The photographs ship with scikit-image, and the cascade with Debian's opencv-data. OpenCV itself
-only finds keypoints and draws. overview.jpg is the README's picture.
+only draws. overview.jpg is the README's picture, and matches.jpg a tutorial's.
 """
 
 from __future__ import annotations
@@ -28,7 +28,7 @@ Result = TypeVar("Result")
 
 OPENCV_DATA = Path(os.environ.get("OCULA_OPENCV_DATA", "/usr/share/opencv4"))
 FACE_CASCADE = OPENCV_DATA / "haarcascades/haarcascade_frontalface_default.xml"
-GREEN = (80, 255, 60)
+GREEN, RED = (80, 255, 60), (40, 40, 255)
 
 
 def timed(client: ocula.Client, title: str, call: Callable[[], Result]) -> Result:
@@ -98,24 +98,24 @@ def show_block_flow(client: ocula.Client, left: Image, right: Image) -> Image:
 
 
 def show_matches(client: ocula.Client, left: Image, right: Image) -> Image:
-    """Finds one view's keypoints in the other, turned and shrunk."""
+    """Green lines join some of the matches that fit one geometry, and red rings mark the rest."""
     height, width = right.shape[:2]
     turn = cv2.getRotationMatrix2D((width / 2, height / 2), 20, 0.8)
     right = cv2.warpAffine(right, turn, (width, height), borderValue=(255, 255, 255))
-    detector: Any = cv2.SIFT.create()
-    (left_points, query), (right_points, train) = (
-        detector.detectAndCompute(v, None) for v in (left, right)
+    found = timed(
+        client,
+        "register: SIFT, match, verify",
+        lambda: client.register(left, right, "fundamental", threshold=1),
     )
-    title = f"match, {len(query)} x {len(train)} SIFT, ratio"
-    clear = timed(client, title, lambda: client.match(query, train, ratio=0.5))
+    assert found.points is not None
+    assert found.other_points is not None
+    ends = np.rint(np.stack([found.points, np.add(found.other_points, (width, 0))], 1)).astype(int)
 
     picture = side_by_side(left, right)
-    for match in clear[:: max(len(clear) // 40, 1)]:
-        start = np.rint(left_points[match["query"]].pt).astype(int).tolist()
-        end = np.rint(np.add(right_points[match["train"]].pt, (width, 0))).astype(int).tolist()
+    for start, end in ends[found.inliers][::20].tolist():
         cv2.line(picture, start, end, GREEN, 1, cv2.LINE_AA)
-        for point in (start, end):
-            cv2.circle(picture, point, 4, (0, 220, 255), 2, cv2.LINE_AA)
+    for point in ends[~found.inliers].reshape(-1, 2).tolist():
+        cv2.circle(picture, point, 4, RED, 2, cv2.LINE_AA)
     return picture
 
 
@@ -209,12 +209,12 @@ def main(folder: Path, metrics_url: str | None) -> None:
         pictures = {
             "flow": show_flow(client, *aligned),
             "block_flow": show_block_flow(client, *aligned),
-            "match": show_matches(client, left, right),
             "morphology": show_morphology(client, page),
             "integral": show_integral(client, page),
             "template": show_template(client, data.coins()),
             "pipeline": show_pipeline(client, data.coins()),
         }
+        matches = show_matches(client, left, right)
         if FACE_CASCADE.exists():
             pictures["detect"] = show_detection(client, data.astronaut()[..., ::-1])
         else:
@@ -224,6 +224,7 @@ def main(folder: Path, metrics_url: str | None) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     print("\nPictures:")
     files = {f"{name}.png": picture for name, picture in pictures.items()}
+    files["matches.jpg"] = cv2.resize(matches, None, None, 0.7, 0.7, cv2.INTER_AREA)
     files["overview.jpg"] = overview(
         *(pictures[name] for name in ("flow", "template", "detect") if name in pictures)
     )

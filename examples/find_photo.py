@@ -3,13 +3,14 @@
 python examples/find_photo.py [QUERY_IMAGE...]
 
 It stores a few of scikit-image's photographs. With no files, it asks about a turned, shrunk and
-darkened part of each. OpenCV only finds keypoints.
+darkened part of each.
 """
 
 from __future__ import annotations
 
 import sys
 import uuid
+from pathlib import Path
 from typing import Any
 
 import cv2
@@ -22,14 +23,6 @@ import ocula
 Image = NDArray[Any]
 
 PHOTOS = ("astronaut", "camera", "chelsea", "coffee", "coins", "rocket")
-# Unrelated pictures pass the ratio test a few times by chance.
-CONVINCING_MATCHES = 12
-
-
-def features(image: Image) -> Any:
-    """SIFT descriptors, or None if the image has no keypoints."""
-    detector: Any = cv2.SIFT.create(1000)
-    return detector.detectAndCompute(image, None)[1]
 
 
 def load(name: str) -> Image:
@@ -46,34 +39,24 @@ def snapshot_of(photo: Image) -> Image:
     return (0.8 * turned[height // 8 :, width // 8 :]).astype(np.uint8)
 
 
-def read(path: str) -> Image:
-    """An image file, in grey."""
-    image: Image | None = cv2.imread(path, cv2.IMREAD_GRAYSCALE)
-    if image is None:
-        sys.exit(f"cannot read {path} as an image")
-    return image
-
-
-def identify(client: ocula.Client, gallery: ocula.Collection, query: Image) -> str:
-    """Only the query's descriptors go to the server, and only the best label comes back."""
-    ranked = client.top_images(features(query), gallery, 1, ratio=0.6, ratio_across_images=True)
-    if not ranked or ranked[0].matches < CONVINCING_MATCHES:
-        return "none of them"
-    return f"{ranked[0].label} ({ranked[0].matches} matches)"
+def identify(gallery: ocula.Collection, query: Image | ocula.Encoded) -> str:
+    """The server finds its features, and only the best label comes back."""
+    for hit in gallery.search(query, top=1):
+        return f"{hit['label']} ({hit['inliers']} inliers)"
+    return "none of them"
 
 
 def main(paths: list[str]) -> None:
     """Talks to $OCULA_SERVER."""
     photos = {name: load(name) for name in PHOTOS}
-    queries = {path: read(path) for path in paths} or {
-        f"a snapshot of {name}": snapshot_of(photo) for name, photo in photos.items()
-    }
+    files = {path: ocula.Encoded(Path(path).read_bytes()) for path in paths}
+    snapshots = {f"a snapshot of {name}": snapshot_of(photo) for name, photo in photos.items()}
     with ocula.Client() as client:
         # A real gallery would have a fixed name and no expiry, and be filled once.
-        gallery = client.create_collection(f"photos-{uuid.uuid4()}", ttl=600)
-        gallery.add_many(map(features, photos.values()), labels=photos.keys())
-        for title, query in queries.items():
-            print(f"{title} shows {identify(client, gallery, query)}")
+        gallery = client.create_collection(f"photos-{uuid.uuid4()}", features="sift", ttl=600)
+        gallery.add_images(photos.values(), labels=photos.keys())
+        for title, query in (files or snapshots).items():
+            print(f"{title} shows {identify(gallery, query)}")
         gallery.delete()
 
 

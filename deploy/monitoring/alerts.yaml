@@ -112,7 +112,7 @@ groups:
           action: Run `ocula collection check`, and remove or restore what it names.
 
       - alert: OculaWritesFailing
-        expr: sum by (instance) (increase(grpc_server_handled_total{job="ocula", grpc_method="AddImages", grpc_code=~"ResourceExhausted|FailedPrecondition"}[30m])) > 0
+        expr: sum by (instance) (increase(grpc_server_handled_total{job="ocula", grpc_method=~"AddImages|AddPhotos", grpc_code=~"ResourceExhausted|FailedPrecondition"}[30m])) > 0
         labels: {severity: warning}
         annotations:
           summary: "{{ $labels.instance }} is refusing to add images."

@@ -7,6 +7,7 @@
 #include "engine/core/arithmetic.h"
 #include "engine/core/checks.h"
 #include "engine/ops/features/step.h"
+#include "engine/ops/match/select.h"
 #include "engine/pipeline/run.h"
 #include "engine/search/match.h"
 
@@ -16,15 +17,18 @@ namespace {
 // Each of a query's descriptors votes for the images of its nearest rows, by how much nearer each
 // is than the last of them (Jégou et al., "Exploiting descriptor distances for precise image
 // search"). So near-duplicates take nothing from each other.
-absl::StatusOr<std::vector<int>> Shortlist(const Tensor& query, const TrainSet& train, Norm norm,
-                                           size_t count, JobRunner& runner) {
-  constexpr int kVoters = 16;
+absl::StatusOr<std::vector<int>> Shortlist(const Tensor& query, const TrainSet& train,
+                                           const SearchOptions& options, JobRunner& runner) {
+  const size_t count = std::max(options.candidates, options.top);
+  // Enough for every image that is wanted to get a vote, even if all are copies of one.
+  const int voters = std::clamp<int>(options.top, 16, match::kMaxK);
   // With more twins than voters, only being among the nearest tells them from the rest.
   constexpr double kLeastVote = 0.01;
   std::vector<int> images = train.layout->images();
   if (images.size() <= count) return images;
-  OCULA_ASSIGN_OR_RETURN(const std::vector<MatchList> lists,
-                         FindMatches({query}, train, {.norm = norm, .k = kVoters}, {}, runner));
+  OCULA_ASSIGN_OR_RETURN(
+      const std::vector<MatchList> lists,
+      FindMatches({query}, train, {.norm = options.norm, .k = voters}, {}, runner));
   const MatchList& nearest = lists[0];
   absl::flat_hash_map<int, double> votes;
   for (int64_t first = 0, end = 0; first < nearest.size(); first = end) {
@@ -82,8 +86,7 @@ absl::StatusOr<std::vector<SearchHit>> SearchImages(const Features& query, const
   std::vector<SearchHit> hits;
   if (query.descriptors.empty() || train.layout->rows() == 0) return hits;
   OCULA_ASSIGN_OR_RETURN(std::vector<int> candidates,
-                         Shortlist(query.descriptors, train, options.norm,
-                                   std::max(options.candidates, options.top), runner));
+                         Shortlist(query.descriptors, train, options, runner));
   const MatchPairsOptions matching{.match = {.norm = options.norm, .ratio = options.ratio},
                                    .verify = options.verify,
                                    .counts_only = true};

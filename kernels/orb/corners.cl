@@ -66,6 +66,9 @@ ALWAYS_INLINE Bytes best_neighbour(local const uchar* contrast) {
 }
 
 ALWAYS_INLINE void list_corner(Work work, const struct CornersTask* task, int2 at, int score) {
+  if (task->at.covered &&
+      !((global const uchar*)locate(work, task->at.covered))[at.y * task->pitch + at.x])
+    return;
   if (is_masked_out(work, task->at.mask, task->framing,
                     to_original(task->framing, convert_float2(at) * task->scale)))
     return;

@@ -12,7 +12,8 @@ enum { kTallies = kScores + 1 };
 // A position is y << 16 | x.
 struct CornersTask {
   struct {
-    Address image, mask;
+    Address image;
+    Address mask, covered;               // If set, the caller's mask, and one of this level's size.
     Address tallies, positions, scores;  // Of every corner, in no order.
     Address keys, key_count;             // Of those worth ranking.
   } at;

@@ -142,7 +142,7 @@ KERNEL verify_decide(global uchar* workspace, global uchar* resident, uint4 laun
   store_matrix(locate(work, task.at.matrix), model, pair.model == kFundamental, survey, is_model);
   store_matrix(locate(work, task.at.plane_matrix), plane, false, survey,
                is_model && sums[kOnPlane] > 0);
-  const int fault = survey->first_fault == INT_MAX ? -1 : survey->first_fault;
+  const int fault = survey->first_fault == INT_MAX ? 0 : survey->first_fault + 1;
   *(global int4*)locate(work, task.at.counts) =
       (int4)(survey->count, is_model ? count : 0, is_model ? sums[kOnPlane] : 0, fault);
 }

@@ -1,4 +1,4 @@
-// A pair's matches as the planes of tasks.inc. One group takes a pair.
+// A pair's matches as the planes of tasks.inc. One group takes a pair, except to tally.
 //
 // Many keypoints that match one point are worth one between them, so a match's weight is 1 over the
 // number that share its first point or its second, whichever is more. A hash table counts them.
@@ -15,16 +15,15 @@ ALWAYS_INLINE float4 given_match(Work work, const struct PrepareTask* task, int 
                   point_of(work, task->at.second, task->at.second_rows, task->second_pitch, index));
 }
 
-// The tally of a match's point in one image, which gets a slot if it has none. `x` is that image's
+// The slot of a match's point in one image, which gets one if it has none. `x` is that image's
 // plane.
-ALWAYS_INLINE global int* tally_of(global int* slots, int slot_count, global const float* x,
-                                   int pitch, int index) {
+ALWAYS_INLINE int slot_of(global int* slots, int slot_count, global const float* x, int pitch,
+                          int index) {
   const uint2 point = as_uint2((float2)(x[index], x[pitch + index]));
   for (int slot = random_below(slot_count, point.x, point.y);;
        slot = slot + 1 < slot_count ? slot + 1 : 0) {
     const int holder = atomic_cmpxchg(slots + 2 * slot, -1, index);
-    if (holder < 0 || all(as_uint2((float2)(x[holder], x[pitch + holder])) == point))
-      return slots + 2 * slot + 1;
+    if (holder < 0 || all(as_uint2((float2)(x[holder], x[pitch + holder])) == point)) return slot;
   }
 }
 
@@ -44,8 +43,6 @@ KERNEL verify_prepare(global uchar* workspace, global uchar* resident, uint4 lau
   for (int i = own_index(); i < count; i += GROUP_SIZE) {
     const float4 match = given_match(work, &task, i);
     if (!all(fabs(match) <= MOST_COORDINATE)) atomic_min(&first_fault, i);
-    planes[i] = match.x, planes[pitch + i] = match.y, planes[2 * pitch + i] = match.z,
-    planes[3 * pitch + i] = match.w;
     vstore4(vload4(0, sums) + match, 0, sums);
     if (!task.at.points) continue;
     ((global float4*)locate(work, task.at.points))[i] = match;
@@ -53,43 +50,55 @@ KERNEL verify_prepare(global uchar* workspace, global uchar* resident, uint4 lau
   }
   sum_group(table, sums, 4);
   const float4 centres = vload4(0, sums) / max(count, 1);
-  barrier(CLK_GLOBAL_MEM_FENCE);
 
   float distances[2] = {0, 0};
   for (int i = own_index(); i < count; i += GROUP_SIZE) {
-    for (int side = 0; side < 2; ++side) {
-      global const float* x = planes + 2 * side * pitch;
-      atomic_inc(tally_of(slots + 4 * side * count, 2 * count, x, pitch, i));
-      distances[side] +=
-          fast_length((float2)(x[i], x[pitch + i]) - (side ? centres.hi : centres.lo));
-    }
+    const float4 match = given_match(work, &task, i) - centres;
+    distances[0] += fast_length(match.xy), distances[1] += fast_length(match.zw);
   }
   sum_group(table, distances, 2);
   const float2 scales = count / fmax(vload2(0, distances), (float2)(1e-20f));
-  barrier(CLK_GLOBAL_MEM_FENCE);
-
-  float weight[1] = {0};
-  for (int i = own_index(); i < count; i += GROUP_SIZE) {
-    planes[4 * pitch + i] =
-        1.0f / max(*tally_of(slots, 2 * count, planes, pitch, i),
-                   *tally_of(slots + 4 * count, 2 * count, planes + 2 * pitch, pitch, i));
-    weight[0] += planes[4 * pitch + i];
-  }
-  sum_group(table, weight, 1);
-  barrier(CLK_GLOBAL_MEM_FENCE);
 
   for (int i = own_index(); i < count + LANES; i += GROUP_SIZE) {
     const float4 match =
         i < count ? (given_match(work, &task, i) - centres) * scales.xxyy : (float4)(0);
     planes[i] = match.x, planes[pitch + i] = match.y, planes[2 * pitch + i] = match.z,
-    planes[3 * pitch + i] = match.w;
-    if (i >= count) planes[4 * pitch + i] = 0;
+    planes[3 * pitch + i] = match.w, planes[4 * pitch + i] = 0;
   }
   if (own_index() != 0) return;
-  const struct Survey survey = {{centres.x, centres.y, centres.z, centres.w},
-                                {scales.x, scales.y},
-                                weight[0],
-                                count,
-                                first_fault};
+  const struct Survey survey = {
+      {centres.x, centres.y, centres.z, centres.w}, {scales.x, scales.y}, 0, count, first_fault};
   *(global struct Survey*)locate(work, task.at.survey) = survey;
+}
+
+KERNEL verify_tally(global uchar* workspace, global uchar* resident, uint4 launch) {
+  const Work work = find_work(workspace, resident, launch, sizeof(struct PrepareTask));
+  const struct PrepareTask task = *(global const struct PrepareTask*)work.task;
+  const int count = filled_rows(work, task.at.count, task.capacity), side = work.group % 2;
+  global const float* x =
+      (global const float*)locate(work, task.at.planes) + 2 * side * task.plane_pitch;
+  global int* slots = (global int*)locate(work, task.at.slots) + 4 * side * count;
+  for (int i = work.group / 2 * GROUP_SIZE + own_index(); i < count;
+       i += task.workers * GROUP_SIZE) {
+    const int slot = slot_of(slots, 2 * count, x, task.plane_pitch, i);
+    atomic_inc(slots + 2 * slot + 1);
+    ((global int*)locate(work, task.at.own_slots))[2 * i + side] = 2 * side * count + slot;
+  }
+}
+
+KERNEL verify_weigh(global uchar* workspace, global uchar* resident, uint4 launch) {
+  local float table[SUM_PITCH];
+  const Work work = find_work(workspace, resident, launch, sizeof(struct PrepareTask));
+  const struct PrepareTask task = *(global const struct PrepareTask*)work.task;
+  const int count = filled_rows(work, task.at.count, task.capacity);
+  global const int2* restrict slots = locate(work, task.at.slots), * restrict own = locate(
+                                                                       work, task.at.own_slots);
+  global float* restrict weights =
+      (global float*)locate(work, task.at.planes) + 4 * task.plane_pitch;
+  float sum[1] = {0};
+#pragma unroll 4
+  for (int i = own_index(); i < count; i += GROUP_SIZE)
+    sum[0] += weights[i] = 1.0f / max(slots[own[i].x].y, slots[own[i].y].y);
+  sum_group(table, sum, 1);
+  if (own_index() == 0) ((global struct Survey*)locate(work, task.at.survey))->weight = sum[0];
 }

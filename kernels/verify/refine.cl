@@ -4,8 +4,9 @@
 //
 // Every model steps in all nine entries, less the directions in which it must not vary.
 
-#define STEPS 12
-#define CUTOFF 1.5f  // Where the loss levels off, in thresholds.
+#define MOST_STEPS 12
+#define LEAST_STEP 1e-6f  // Of the matrix, whose length is 1.
+#define CUTOFF 1.5f       // Where the loss levels off, in thresholds.
 #define MOST_FIXED 5
 #define PRODUCTS 45
 
@@ -197,27 +198,35 @@ KERNEL verify_refine(global uchar* workspace, global uchar* resident, uint4 laun
   const struct ModelTask task = *(global const struct ModelTask*)work.task;
   global const struct Hypothesis* start =
       best_of(locate(work, task.at.hypotheses), work.group, task.candidates, task.hypotheses);
-  Pair pair = pair_of(work, &task);
-  if (start->score == 0) pair.count = 0;
+  global struct Hypothesis* refined =
+      (global struct Hypothesis*)locate(work, task.at.refined) + work.group;
+  if (start->score == 0) {
+    const struct Hypothesis none = {0};
+    if (own_index() == 0) *refined = none;
+    return;
+  }
 
+  const Pair pair = pair_of(work, &task);
   Model model = constrained(model_in(start), pair.model);
   const Model first = model;
   const float2 before = judge(table, &first, &pair);
-#pragma unroll 1
-  for (int step = 0; step < STEPS; ++step) {
+  int step = 0;
+  bool has_settled;
+  do {
     // Half of them start wide, to gather the inliers that a small sample's model misses.
-    const float cutoff = fmax(work.group % 2 == 0 ? 2.5f - 0.5f * step : 1, 1) * CUTOFF;
+    const float widening = fmax(work.group % 2 == 0 ? 2.5f - 0.5f * step : 1, 1);
     float sums[MOST_SUMS];
-    own_sums(sums, &model, &pair, cutoff);
+    own_sums(sums, &model, &pair, widening * CUTOFF);
     sum_group(table, sums, MOST_SUMS);
+    Model moved = model;
     model = stepped(model, pair.model, sums);
-  }
+    add_scaled(&moved, -1, &model);
+    has_settled = widening == 1 && dot_of(&moved, &moved) < LEAST_STEP * LEAST_STEP;
+  } while (!has_settled && ++step < MOST_STEPS);
   const float2 after = judge(table, &model, &pair);
   if (after.x < before.x) model = first;
 
   if (own_index() != 0) return;
-  global struct Hypothesis* refined =
-      (global struct Hypothesis*)locate(work, task.at.refined) + work.group;
   refined->score = fmax(after.x, before.x);
   refined->inliers = after.x < before.x ? before.y : after.y;
   for (int i = 0; i < 9; ++i) refined->matrix[i] = model.m[i];

@@ -37,9 +37,11 @@ struct PrepareTask {
     Address count;
     Address planes, survey;
     Address slots;                 // Two hash tables, of an index and a tally each.
+    Address own_slots;             // Each match's slot in both.
     Address points, other_points;  // If set, they get the matched rows' x and y.
   } at;
   int capacity, first_pitch, second_pitch, plane_pitch;
+  int workers;  // The groups that tally each image's points.
 };
 
 struct ModelTask {

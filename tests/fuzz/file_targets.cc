@@ -31,6 +31,9 @@ absl::Status CheckRewritten(const absl::StatusOr<Tensor>& tensor) {
 absl::Status ReadImage(absl::string_view file) {
   constexpr int64_t kMostPixels = 1 << 14;
   constexpr int kMostPages = 4;
+  const PhotoInfo photo = DescribePhoto(file);
+  Require(photo.orientation >= 1 && photo.orientation <= 8 && photo.focal_length >= 0,
+          "what a camera recorded must be usable");
   OCULA_ASSIGN_OR_RETURN(const std::unique_ptr<ImagePages> pages, ImagePages::Open(file));
   std::optional<TensorSpec> admitted;
   const auto admit = [&](const TensorSpec& spec) {

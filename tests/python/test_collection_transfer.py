@@ -149,7 +149,7 @@ def with_header(**changes):
         (lambda file: file[:-8] + bytes(4) + file[-4:], "damaged"),
         (lambda file: gzip.compress(gzip.decompress(file)[:-1]), "ends too soon"),
         (lambda file: file + file, "goes on after"),
-        (with_header(version=2), "format 2 from a newer version"),
+        (with_header(version=3), "format 3 from a newer version"),
         (with_header(images=3), "ends too soon"),
         (with_header(rows=5), r"has 2 images, float32 \[5, 2\], but"),
         (with_header(length=-1), "length is -1; it must be a count"),

@@ -35,7 +35,7 @@ def folder(command, client, stereo):
     """Four views. Whatever a test does, no collection or partial file may be left."""
     before = client.collections()
     Path("photos/more").mkdir(parents=True)
-    left, right = (view[200:, 150:560] for view in stereo)
+    left, right = (view[:300, 150:560] for view in stereo)
     views = {
         "a.jpg": left,
         "b 'é\" %.JPG": right,

@@ -25,12 +25,18 @@ SAMPLES = {
     "morphology.py": ("1211211", "small1.png", "Morphology"),
     "mouse_and_match.py": ("", "--input=../data/portrait", "MatchTemplate"),
     "opt_flow.py": ("12", "", "Flow"),
+    "plane_tracker.py": ("aa", "", "Features"),
     "squares.py": ("", "", "Morphology"),
     "stitching_detailed.py": ("", "../data/view1.png ../data/view2.png", "Morphology"),
     "text_skewness_correction.py": ("", "", "Morphology"),
 }
-# These draw floats, so a rounding may move a pixel. The others' pictures must be identical.
-DRAW_FLOATS = {"mouse_and_match.py", "opt_flow.py"}
+# The share of pixels that may differ. Two draw floats, and one the matches of an approximate index.
+# The others' pictures must be identical.
+INEXACT = {"mouse_and_match.py": 0.001, "opt_flow.py": 0.001, "plane_tracker.py": 0.02}
+# These draw RANSAC's choice, which one more keypoint changes, so the counts that they print count.
+COUNT_KEYPOINTS = {"asift.py", "find_obj.py"}
+# Debian leaves its photographs out.
+NOT_RUN = {"essential_mat_reconstr.py"}
 # The samples are OpenCV 4's, and these fail with plain OpenCV 5.
 NEED_OPENCV_4 = {"facedetect.py"}
 
@@ -64,7 +70,10 @@ def folder(sources, stereo, tmp_path_factory):
 
 def test_every_sample_that_uses_a_served_name_is_run(sources):
     served = re.compile(rf"cv\.({'|'.join(ocula.cv.SERVED)})\b|from find_obj import")
-    assert {name for name, source in sources.items() if served.search(source)} == set(SAMPLES)
+    assert {name for name, source in sources.items() if served.search(source)} == {
+        *SAMPLES,
+        *NOT_RUN,
+    }
 
 
 @pytest.mark.parametrize("sample", SAMPLES)
@@ -80,13 +89,16 @@ def test_a_sample_shows_what_it_does_with_cv2(server, client, folder, sample):
 
     before = answered()
     command = [sys.executable, cv_samples.__file__, keys, sample, *arguments.split()]
-    subprocess.run(command, cwd=folder, env=environment(changes), check=True)
+    printed = subprocess.check_output(command, cwd=folder, env=environment(changes), text=True)
     assert answered() > before
 
     theirs, ours = pickle.loads((folder / "shown").read_bytes())
     assert [each.shape for each in ours] == [each.shape for each in theirs] != []
     for our_picture, their_picture in zip(ours, theirs, strict=True):
-        if sample in DRAW_FLOATS:
-            assert np.mean(cv2.absdiff(our_picture, their_picture) > 1) < 0.001
+        if sample in COUNT_KEYPOINTS:
+            counts = np.int32(re.findall(r"(\d+) +(?:features|inliers/matched)", printed))
+            np.testing.assert_allclose(*counts.reshape(2, 3), rtol=0.02)
+        elif sample in INEXACT:
+            assert np.mean(cv2.absdiff(our_picture, their_picture) > 1) < INEXACT[sample]
         else:
             assert np.array_equal(our_picture, their_picture)

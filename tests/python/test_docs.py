@@ -58,6 +58,8 @@ def files(command, stereo, random):
     cv2.imwrite("marks.png", 255 * np.eye(40, dtype=np.uint8))
     for name in ("query", "train"):
         np.save(name, random.integers(0, 256, (9, 32), np.uint8))
+    for name, shift in (("points.csv", 0), ("other_points.csv", 7)):
+        np.savetxt(name, np.mgrid[:99:20, :99:20].reshape(2, -1).T + shift, delimiter=",")
     shutil.copy(cascade_file("frontalface_default"), ".")
     pipelines = blocks(DOCS / "pipelines.md", "json")
     for name, text in zip(("motion.json", "compare.json"), pipelines, strict=True):

@@ -95,6 +95,8 @@ def test_only_the_likeliest_of_many_images_are_verified(client, album, photos, q
     album.remove(twins[1])
     assert album.search(query, top=4, candidates=1)["image"].tolist() == [0, twins[0], twins[2]]
     assert album.search(query, top=2)["image"].tolist() == [0, twins[0]]
+    album.add_many([client.features(photos["astronaut"])] * 20)
+    assert len(album.search(query, top=30)) == 23
 
 
 @pytest.mark.parametrize("model", ["affine", "fundamental"])

@@ -102,9 +102,9 @@ TEST_F(CollectionTest, PairsCanBeListedAndResumed) {
   const PairMatches last{2, {1, 2}, {{0, 2, 0, 4}}};
 
   PairStream stream = gallery.MatchPairs();
-  EXPECT_EQ(Must(stream.Next()), (PairMatches{0, {0, 1}, {{0, 1, 0, 3}}}));
+  EXPECT_EQ(Must(stream.Next()), (PairMatches{0, {0, 1}, {{0, 1, 0, 3}}, {}, 1}));
   EXPECT_THAT(ReadAll(gallery.MatchPairs({.start = stream.position()})),
-              ElementsAre(PairMatches{1, {0, 2}, {{0, 2, 0, 7}}}, last));
+              ElementsAre(PairMatches{1, {0, 2}, {{0, 2, 0, 7}}, {}, 1}, last));
 
   const std::vector<ImagePair> listed = {{2, 0}, {0, 2}, {1, 2}};
   EXPECT_THAT(

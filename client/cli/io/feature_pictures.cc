@@ -62,7 +62,8 @@ Tensor DrawKeypoints(const Tensor& image, const Tensor& keypoints) {
   const std::vector<double> values = keypoints.ToVector<double>();
   for (size_t i = 0; i < values.size(); i += kKeypointColumns) {
     const Place centre(values[i], values[i + 1]);
-    const double radius = values[i + 2] / 2;
+    // At their true sizes, they would hide the image.
+    const double radius = std::clamp(values[i + 2] / 2, 2.0, 5.0);
     drawing.Ring(centre, radius, Drawing::kGreen);
     drawing.Line(centre, centre + std::polar(radius, values[i + 3] * std::numbers::pi / 180),
                  Drawing::kGreen);

@@ -5,7 +5,7 @@
 
 namespace ocula::cli {
 
-// Each is a green circle of its size, with a radius that shows its angle.
+// Each is a small green circle, with a radius that shows its angle.
 Tensor DrawKeypoints(const Tensor& image, const Tensor& keypoints);
 
 // The images side by side. Green lines join a sample of the inliers, and red rings mark the other

@@ -14,10 +14,12 @@ namespace ocula::engine::features {
 
 // A valid request, ready for a detector.
 struct Subject {
+  Address mask_address() const { return mask ? mask->address : Address(); }
+
   DeviceTensor image;  // Grey uint8 or, for SIFT, float32, from about 0 to 255.
   Framing framing{};
-  Address mask;
-  std::optional<Tensor> keypoints;  // To describe, instead of finding any. There is at least one.
+  std::optional<DeviceTensor> mask;  // In the original's frame.
+  std::optional<Tensor> keypoints;   // To describe, instead of finding any. There is at least one.
 };
 
 struct Described {

@@ -158,8 +158,7 @@ absl::StatusOr<ScaledValues> PlanFeatures(PlanBuilder& plan, const Request& requ
   // Before any resizing, which would spread what is not a number, and round a mask away.
   const bool needs_levels = planned.chosen || planned.scale.value != 1 || !is_bytes;
   const ElementType type = is_orb || is_bytes ? ElementType::kUint8 : ElementType::kFloat32;
-  Subject subject{.mask = request.mask ? request.mask.tensor().address : Address(),
-                  .keypoints = request.keypoints};
+  Subject subject{.mask = request.mask.if_present(), .keypoints = request.keypoints};
   OCULA_ASSIGN_OR_RETURN(
       subject.image, WithinSide(plan, needs_levels ? PlanLevels(plan, grey, type, planned) : grey,
                                 options.max_side));

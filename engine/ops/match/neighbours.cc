@@ -1,20 +1,16 @@
 #include "engine/ops/match/neighbours.h"
 
 #include <algorithm>
-#include <tuple>
 
 namespace ocula::engine::match {
 
 void Neighbours::Builder::EndList(int64_t keep) {
-  const auto is_nearer = [](const Neighbour& a, const Neighbour& b) {
-    return std::tie(a.sum, a.position) < std::tie(b.sum, b.position);
-  };
   const auto first = rows_.begin() + starts_.back();
   if (rows_.end() - first > keep) {
-    std::nth_element(first, first + keep, rows_.end(), is_nearer);
+    std::nth_element(first, first + keep, rows_.end(), kIsNearer);
     rows_.erase(first + keep, rows_.end());
   }
-  std::sort(first, rows_.end(), is_nearer);
+  std::sort(first, rows_.end(), kIsNearer);
   starts_.push_back(std::ssize(rows_));
 }
 

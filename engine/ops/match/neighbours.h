@@ -4,11 +4,16 @@
 #include <limits>
 #include <memory>
 #include <span>
+#include <tuple>
 #include <vector>
 
 #include "engine/ops/match/kernels.h"
 
 namespace ocula::engine::match {
+
+inline constexpr auto kIsNearer = [](const Neighbour& a, const Neighbour& b) {
+  return std::tie(a.sum, a.position) < std::tie(b.sum, b.position);
+};
 
 // A list of rows for each query, ordered by sum and then position. Immutable. Copies share the
 // rows.

@@ -5,6 +5,7 @@
 
 #include "engine/core/arithmetic.h"
 #include "engine/ops/image/shrink.h"
+#include "engine/ops/image/threshold.h"
 #include "engine/ops/orb/pairs.h"
 #include "engine/ops/table/table.h"
 
@@ -36,6 +37,12 @@ KernelSpec Kernel(const PlanBuilder& plan, std::string name) {
       std::move(name)};
 }
 
+DeviceTensor Shrunk(PlanBuilder& plan, const DeviceTensor& image, Size size) {
+  DeviceTensor shrunk = plan.NewTensor({kUint8, {size.height, size.width}});
+  image::PlanShrinking(plan, image, shrunk, {{size, 0, {0, 0, size.width, size.height}}});
+  return shrunk;
+}
+
 // Each is made from the one before, down to the last with both sides above `margin`. There is at
 // least one.
 std::vector<Level> PlanLevels(PlanBuilder& plan, DeviceTensor last, const FeatureOptions& options,
@@ -49,12 +56,24 @@ std::vector<Level> PlanLevels(PlanBuilder& plan, DeviceTensor last, const Featur
     const Size size = {Narrow(std::lrint(width * (1 / scale))),
                        Narrow(std::lrint(height * (1 / scale)))};
     if (std::min(size.width, size.height) <= margin) break;
-    const DeviceTensor level = plan.NewTensor({kUint8, {size.height, size.width}});
-    image::PlanShrinking(plan, last, level, {{size, 0, {0, 0, size.width, size.height}}});
-    levels.push_back({{level.address}, size.width, size.height, level.pitch(), scale});
-    last = level;
+    last = Shrunk(plan, last, size);
+    levels.push_back({{last.address}, size.width, size.height, last.pitch(), scale});
   }
   return levels;
+}
+
+// For each level, the pixels that come wholly from within the mask, as OpenCV finds them.
+std::vector<Address> PlanLevelMasks(PlanBuilder& plan, const std::vector<Level>& levels,
+                                    const std::optional<DeviceTensor>& mask) {
+  std::vector<Address> masks(levels.size());
+  if (!mask) return masks;
+  DeviceTensor last = image::PlanThreshold(plan, *mask, 0, false);
+  for (size_t i = 0; i < levels.size(); ++i) {
+    last = image::PlanThreshold(plan, Shrunk(plan, last, {levels[i].width, levels[i].height}), 254,
+                                false);
+    masks[i] = last.address;
+  }
+  return masks;
 }
 
 // Each level's share falls as its side does, and the last takes what is left.
@@ -74,6 +93,7 @@ std::vector<int> SharesOf(const FeatureOptions& options) {
 int64_t PlanCorners(PlanBuilder& plan, std::vector<Level>& levels, const features::Subject& subject,
                     const FeatureOptions& options) {
   const std::vector<int> shares = SharesOf(options);
+  const std::vector<Address> covered = PlanLevelMasks(plan, levels, subject.mask);
   const bool uses_harris = options.score == CornerScore::kHarris;
   const auto inside = [&options](int side) { return std::max(side - 2 * options.border, 0); };
   std::vector<CornersTask> tasks;
@@ -91,7 +111,8 @@ int64_t PlanCorners(PlanBuilder& plan, std::vector<Level>& levels, const feature
     sorts.push_back({keys, std::max(shares[i], 1)});
     tasks.push_back(
         {.at = {.image = level.at.image,
-                .mask = subject.mask,
+                .mask = subject.mask_address(),
+                .covered = covered[i],
                 .tallies = plan.NewTensor({kInt32, {kTallies}}).address,
                 .positions = plan.NewTensor({kInt32, {most_corners}}).address,
                 .scores = plan.NewBuffer(most_corners),

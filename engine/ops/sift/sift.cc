@@ -39,16 +39,17 @@ Extrema PlanExtrema(PlanBuilder& plan, const Pyramid& pyramid, const features::S
   const Room room = plan.NewRoom(1024 + pyramid.octaves[0].layer_size / kPixelsPerExtremum);
   const DeviceTensor rows = plan.NewTensor({kFloat32, {room.capacity, kKeypointColumns}});
   const DeviceTensor keys = plan.NewTensor({kInt64, {room.capacity}}, room.wanted);
-  ExtremaTask task{.at = {pyramid.address, subject.mask, rows.address, keys.address, keys.count},
-                   .framing = subject.framing,
-                   .number = pyramid.first_number,
-                   .layers = options.octave_layers,
-                   .capacity = Narrow(room.capacity),
-                   .least_difference = static_cast<float>(
-                       std::floor(0.5 * options.contrast_threshold / options.octave_layers * 255)),
-                   .contrast_threshold = static_cast<float>(options.contrast_threshold),
-                   .edge_threshold = static_cast<float>(options.edge_threshold),
-                   .sigma = static_cast<float>(options.sigma)};
+  ExtremaTask task{
+      .at = {pyramid.address, subject.mask_address(), rows.address, keys.address, keys.count},
+      .framing = subject.framing,
+      .number = pyramid.first_number,
+      .layers = options.octave_layers,
+      .capacity = Narrow(room.capacity),
+      .least_difference = static_cast<float>(
+          std::floor(0.5 * options.contrast_threshold / options.octave_layers * 255)),
+      .contrast_threshold = static_cast<float>(options.contrast_threshold),
+      .edge_threshold = static_cast<float>(options.edge_threshold),
+      .sigma = static_cast<float>(options.sigma)};
   plan.AddLaunch(LayerKernel(plan, "sift_clear_extrema"), task, 1);
   plan.StartLaunch(LayerKernel(plan, "sift_find_extrema"));
   for (const Octave& octave : pyramid.octaves) {

@@ -61,7 +61,7 @@ absl::StatusOr<Step> VerifyStep(Operand points, Operand other_points,
   };
   const auto finish = [](const std::vector<Tensor>& counts,
                          Finishing&) -> absl::StatusOr<std::vector<Tensor>> {
-    const int fault = counts[0].ToVector<int>().back();
+    const int fault = counts[0].ToVector<int>().back() - 1;
     if (fault < 0) return std::vector<Tensor>();
     return Invalid("points[", fault, "] or other_points[", fault,
                    "] holds a NaN, an infinity or a number beyond a billion");

@@ -117,11 +117,14 @@ std::vector<Verified> PlanVerification(PlanBuilder& plan, const std::vector<Pair
         {.at = {pair.first.points, pair.second.points, pair.first.rows, pair.second.rows,
                 pair.count, matches.address, plan.NewBuffer(sizeof(Survey)),
                 plan.NewTensor({kInt32, {8 * int64_t{pair.capacity}}}).address,
+                plan.NewTensor({kInt32, {2 * int64_t{pair.capacity}}}).address,
                 result.points.address, result.other_points.address},
          .capacity = pair.capacity,
          .first_pitch = pair.first.pitch,
          .second_pitch = pair.second.pitch,
-         .plane_pitch = matches.pitch()});
+         .plane_pitch = matches.pitch(),
+         .workers =
+             UsesStrips(plan) ? 1 : Narrow(DivideUp(pair.capacity + 1, 2 * int64_t{kGroupSize}))});
     ModelTask& search = searches.emplace_back(SearchOf(plan, pair, preparations.back(), options));
     if (search.at.plane) planes.push_back(PlaneSearchOf(plan, search));
     search.at.matrix = result.matrix.address;
@@ -133,6 +136,9 @@ std::vector<Verified> PlanVerification(PlanBuilder& plan, const std::vector<Pair
 
   const auto one = [](const auto& /*task*/) { return 1; };
   Launch(plan, "verify_prepare", preparations, one);
+  Launch(plan, "verify_tally", preparations,
+         [](const PrepareTask& task) { return 2 * task.workers; });
+  Launch(plan, "verify_weigh", preparations, one);
   std::vector<ModelTask> all = searches;
   all.insert(all.end(), planes.begin(), planes.end());
   const int rounds = PlanRounds(plan, std::move(all), GroupsOf(searches[0]));

@@ -29,7 +29,7 @@ struct Verified {
   DeviceTensor matrix;
   DeviceTensor inliers;  // With the pair's count.
   DeviceTensor plane;
-  // int32 [4]: the protocol's three, and the first match whose points are not usable, or -1.
+  // int32 [4]: the protocol's three, and 1 more than the first match that is not usable, or 0.
   DeviceTensor counts;
   // Only if they were asked for.
   DeviceTensor points;

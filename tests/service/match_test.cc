@@ -99,7 +99,7 @@ TEST_F(CollectionTest, BadNamesAreRefused) {
 TEST_F(CollectionTest, PairsCanBeListedAndResumed) {
   const Collection gallery = Must(client->CreateCollection("pairs"));
   Must(gallery.AddMany({{Column({0})}, {Column({3})}, {Column({7})}}));
-  const PairMatches last{2, {1, 2}, {{0, 2, 0, 4}}};
+  const PairMatches last{2, {1, 2}, {{0, 2, 0, 4}}, {}, 1};
 
   PairStream stream = gallery.MatchPairs();
   EXPECT_EQ(Must(stream.Next()), (PairMatches{0, {0, 1}, {{0, 1, 0, 3}}, {}, 1}));

@@ -93,8 +93,10 @@ absl::StatusOr<std::string> RunOperation(opencl::Device& device, const Order& or
   const auto operation = std::ranges::find(operations, server::ServiceMethod(order.method),
                                            &server::Operation::method);
   if (operation == operations.end()) return Invalid(order.method, " cannot be timed");
+  engine::ContentCache nothing(0);
   const server::Services services{
-      .search = [](const auto&...) { return Invalid("a search cannot be timed as a step"); }};
+      .search = [](const auto&...) { return Invalid("a search cannot be timed as a step"); },
+      .cache = &nothing};
   OCULA_ASSIGN_OR_RETURN(const server::Conversion conversion,
                          operation->convert(request, services));
   OCULA_ASSIGN_OR_RETURN(engine::Run run, engine::Run::Begin(conversion.graph, conversion.inputs));

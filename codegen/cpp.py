@@ -141,6 +141,8 @@ def _writing(message: Message) -> Lines:
             if each.spec.default and not each.spec.required:
                 condition = f"if ({value} != {_default(each)}) "
             yield f"{condition}message.set_{each.name}(static_cast<v1::{each.kind}>({value}));"
+        elif each.is_repeated and each.kind in _SCALARS:
+            yield f"message.mutable_{each.name}()->Assign({value}.begin(), {value}.end());"
         elif each.is_repeated:
             yield f"for (const auto& each : {value}) ToWire(each, *message.add_{each.name}());"
         elif each.kind == "Tensor":
@@ -159,6 +161,8 @@ def _test(field: Field) -> str:
     interval = field.interval
     assert interval is not None
     tests = [f"value {operator} {number}" for operator, _, number in interval.bounds()]
+    if interval.least == interval.most:
+        tests = [f"value == {interval.least}"]
     tests += ["std::isfinite(value)"] * interval.excludes_infinity
     tests += ["value % 2 == 1"] * field.spec.odd
     test = " && ".join(tests) or "!std::isnan(value)"

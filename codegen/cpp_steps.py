@@ -16,14 +16,14 @@ def _options_type(message: Message) -> str:
     return message.name.removesuffix("Step") + "Options" if has_options else ""
 
 
-def step_declarations(protocol: Protocol) -> Lines:
-    """Each step's options, and the function that makes it."""
-    fields = [each for _, message in protocol.steps() for each in message.fields]
-    shared = ("ChannelOrder", "ElementType")
-    kinds = (each.kind for each in fields if each.choices and each.kind not in shared)
-    yield from cpp.enum(protocol, *dict.fromkeys(kinds))
+def step_declarations(protocol: Protocol, folder: str) -> Lines:
+    """The options of each of an operation's steps, and the function that makes it."""
+    steps = [(step, message) for step, message in protocol.steps() if message.folder == folder]
+    kinds = (each.kind for _, message in steps for each in message.fields)
+    own = (kind for kind in kinds if protocol.enum_folders.get(kind) == folder)
+    yield from cpp.enum(protocol, *dict.fromkeys(own))
     declared: set[str] = set()
-    for step, message in protocol.steps():
+    for step, message in steps:
         parameters = [f"Operand {each.name}" for each in _operands(message)]
         yield ""
         if options := _options_type(message):
@@ -43,7 +43,8 @@ def _check(message: Message) -> Lines:
         types = cpp.element_types(each.spec.types) if each.spec.types else f"{{{spec}.type}}"
         channels = "{" + ", ".join(each.spec.channels.split()) + "}"
         check = f'CheckImage(plan, "{each.name}", {spec}, {types}, {channels})'
-        yield f"OCULA_RETURN_IF_ERROR({check});"
+        condition = "" if each.is_required_operand else f"if (values[{index}]) "
+        yield f"{condition}OCULA_RETURN_IF_ERROR({check});"
     yield from (*checks, "return absl::OkStatus();", "};")
 
 
@@ -61,12 +62,13 @@ def step_readers(protocol: Protocol) -> Lines:
             statements = list(cpp.reading(message))
             if any("reading." in each for each in statements):
                 yield 'const wire::Reading reading = sources.Reading("");'
-            yield from (f"engine::image::{options} options;", *statements)
+            yield from (f"engine::{message.folder}::{options} options;", *statements)
             arguments.append("options")
         for each in _operands(message):
-            operand = f'sources.Operand(message.{each.name}(), "{each.name}")'
+            function = "Operand" if each.is_required_operand else "OperandIfSet"
+            operand = f'sources.{function}(message.{each.name}(), "{each.name}")'
             yield f"OCULA_ASSIGN_OR_RETURN(engine::Operand {each.name}, {operand});"
-        made = f"engine::image::{name}Step({', '.join(arguments)})"
+        made = f"engine::{message.folder}::{name}Step({', '.join(arguments)})"
         yield f"OCULA_ASSIGN_OR_RETURN(engine::Step step, {made});"
         yield from (*_check(message), "return step;", "}")
 

@@ -42,7 +42,7 @@ class Interval:
     def parse(text: str) -> Interval:
         """Reads "[1, 201]" or "(0, inf)"."""
         found = re.fullmatch(r"([\[(])(\S+), (\S+)([\])])", text)
-        if found is None or not float(found[2]) < float(found[3]):
+        if found is None or not float(found[2]) <= float(found[3]):
             raise ValueError(f"{text!r} is no interval")
         return Interval(found[2], found[3], found[1] == "[", found[4] == "]")
 
@@ -95,6 +95,11 @@ class Field:
         return self.kind == "Tensor" and not self.spec.constant
 
     @property
+    def is_required_operand(self) -> bool:
+        """Any other has the default "none"."""
+        return self.is_operand and not self.spec.default
+
+    @property
     def is_optional(self) -> bool:
         """Whether leaving it out means something that no value does."""
         may_be_absent = self.has_presence or bool(self.choices)
@@ -117,6 +122,8 @@ class Field:
             return f"{types}, with {either(channels)} channel{plural}" if channels else ""
         if self.interval is None:
             return ""
+        if self.spec.also and self.interval.least == self.interval.most:
+            return f"{self.interval.least} or {self.spec.also}"
         also = f", or {self.spec.also}" if self.spec.also else ""
         return f"{'odd, ' * self.spec.odd}{self.interval}{also}"
 
@@ -136,6 +143,7 @@ class Message:
     name: str
     comment: str
     fields: list[Field]
+    folder: str  # Its operation's, in each layer, which its file is named after.
 
     def pick(self, names: Sequence[str]) -> list[Field]:
         """The fields of these names, or else all but those that have a minus sign."""
@@ -165,6 +173,7 @@ class Protocol:
         )
         files: Any = classes["google.protobuf.FileDescriptorSet"].FromString(descriptor_set)
         self.enums: dict[str, list[Choice]] = {}
+        self.enum_folders: dict[str, str] = {}
         self.messages: dict[str, Message] = {}
         for file in files.file:
             if file.package == "ocula.v1":
@@ -184,8 +193,10 @@ class Protocol:
             for place in file.source_code_info.location
             if place.leading_comments
         }
+        folder = file.name.removeprefix("ocula/v1/").removesuffix(".proto").removesuffix("_steps")
         # A comment's path is the field numbers and indices that lead to it in descriptor.proto.
         for index, enum in enumerate(file.enum_type):
+            self.enum_folders[enum.name] = folder
             prefix = enum.value[0].name.removesuffix("UNSPECIFIED")
             self.enums[enum.name] = [
                 Choice(
@@ -201,7 +212,7 @@ class Protocol:
                 self._read_field(message, each, comments[4, index, 2, place])
                 for place, each in enumerate(message.field)
             ]
-            self.messages[message.name] = Message(message.name, comments[4, index], fields)
+            self.messages[message.name] = Message(message.name, comments[4, index], fields, folder)
 
     def _read_field(self, message: Any, wire: Any, comment: str) -> Field:
         is_repeated = wire.label == _Wire.LABEL_REPEATED

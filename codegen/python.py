@@ -23,7 +23,7 @@ def _name(field: Field) -> str:
 
 
 def _is_required(field: Field) -> bool:
-    return field.is_operand or (field.spec.required and not field.oneof)
+    return field.is_required_operand or (field.spec.required and not field.oneof)
 
 
 def _parameter(field: Field) -> str:
@@ -32,7 +32,7 @@ def _parameter(field: Field) -> str:
         kind = f"{kind} | Sequence[{kind}]"
     if _is_required(field):
         return f"{_name(field)}: {kind}"
-    if field.is_optional or field.oneof:
+    if field.is_optional or field.oneof or field.is_operand or field.is_repeated:
         kind, default = f"{kind} | None", "None"
     elif field.kind == "Size":
         kind, default = f"{kind} | None", f"({default.replace('x', ', ')})"

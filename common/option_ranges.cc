@@ -86,6 +86,38 @@ absl::Status CheckRanges(const FeatureOptions& options, absl::string_view path) 
   return absl::OkStatus();
 }
 
+absl::Status CheckRanges(const ComponentOptions& options, absl::string_view path) {
+  OCULA_RETURN_IF_ERROR(CheckField(path, "connectivity", options.connectivity, "4 or 8",
+                                   [](int value) { return (value == 4) || value == 8; }));
+  OCULA_RETURN_IF_ERROR(CheckField(path, "min_area", options.min_area, "at least 0",
+                                   [](int value) { return value >= 0; }));
+  if (options.max_area)
+    OCULA_RETURN_IF_ERROR(CheckField(path, "max_area", *options.max_area, "at least 1",
+                                     [](int value) { return value >= 1; }));
+  return absl::OkStatus();
+}
+
+absl::Status CheckRanges(const ShapedElement& options, absl::string_view path) {
+  OCULA_RETURN_IF_ERROR(CheckField(path, "size", options.size, "from 1 to 2047",
+                                   [](int value) { return value >= 1 && value <= 2047; }));
+  return absl::OkStatus();
+}
+
+absl::Status CheckRanges(const StructuringElement& options, absl::string_view path) {
+  if (const auto* chosen = std::get_if<ShapedElement>(&options.cells))
+    OCULA_RETURN_IF_ERROR(CheckRanges(*chosen, absl::StrCat(path, "shaped.")));
+  return absl::OkStatus();
+}
+
+absl::Status CheckRanges(const MorphologyOptions& options, absl::string_view path) {
+  OCULA_RETURN_IF_ERROR(CheckRanges(options.element, absl::StrCat(path, "element.")));
+  OCULA_RETURN_IF_ERROR(CheckField(path, "iterations", options.iterations, "from 0 to 1000",
+                                   [](int value) { return value >= 0 && value <= 1000; }));
+  OCULA_RETURN_IF_ERROR(CheckField(path, "border_value", options.border_value, "a number",
+                                   [](double value) { return !std::isnan(value); }));
+  return absl::OkStatus();
+}
+
 absl::Status CheckRanges(const FlowOptions& options, absl::string_view path) {
   OCULA_RETURN_IF_ERROR(CheckField(path, "pyr_scale", options.pyr_scale, "above 0 and below 1",
                                    [](double value) { return value > 0 && value < 1; }));
@@ -166,27 +198,6 @@ absl::Status CheckRanges(const MatchOptions& options, absl::string_view path) {
   return absl::OkStatus();
 }
 
-absl::Status CheckRanges(const ShapedElement& options, absl::string_view path) {
-  OCULA_RETURN_IF_ERROR(CheckField(path, "size", options.size, "from 1 to 2047",
-                                   [](int value) { return value >= 1 && value <= 2047; }));
-  return absl::OkStatus();
-}
-
-absl::Status CheckRanges(const StructuringElement& options, absl::string_view path) {
-  if (const auto* chosen = std::get_if<ShapedElement>(&options.cells))
-    OCULA_RETURN_IF_ERROR(CheckRanges(*chosen, absl::StrCat(path, "shaped.")));
-  return absl::OkStatus();
-}
-
-absl::Status CheckRanges(const MorphologyOptions& options, absl::string_view path) {
-  OCULA_RETURN_IF_ERROR(CheckRanges(options.element, absl::StrCat(path, "element.")));
-  OCULA_RETURN_IF_ERROR(CheckField(path, "iterations", options.iterations, "from 0 to 1000",
-                                   [](int value) { return value >= 0 && value <= 1000; }));
-  OCULA_RETURN_IF_ERROR(CheckField(path, "border_value", options.border_value, "a number",
-                                   [](double value) { return !std::isnan(value); }));
-  return absl::OkStatus();
-}
-
 absl::Status CheckRanges(const PeakOptions& options, absl::string_view path) {
   if (options.max_count)
     OCULA_RETURN_IF_ERROR(CheckField(path, "max_count", *options.max_count, "from 1 to 100000",
@@ -197,6 +208,16 @@ absl::Status CheckRanges(const PeakOptions& options, absl::string_view path) {
   if (options.radius)
     OCULA_RETURN_IF_ERROR(CheckField(path, "radius", *options.radius, "from 0 to 65535",
                                      [](int value) { return value >= 0 && value <= 65535; }));
+  OCULA_RETURN_IF_ERROR(CheckField(path, "scales", options.scales, "from 0.1 to 10",
+                                   [](double value) { return value >= 0.1 && value <= 10; }));
+  OCULA_RETURN_IF_ERROR(CheckField(path, "angles", options.angles, "from -360 to 360",
+                                   [](double value) { return value >= -360 && value <= 360; }));
+  if (options.scale_step)
+    OCULA_RETURN_IF_ERROR(CheckField(path, "scale_step", *options.scale_step, "from 0.001 to 10",
+                                     [](double value) { return value >= 0.001 && value <= 10; }));
+  if (options.angle_step)
+    OCULA_RETURN_IF_ERROR(CheckField(path, "angle_step", *options.angle_step, "from 0.01 to 360",
+                                     [](double value) { return value >= 0.01 && value <= 360; }));
   return absl::OkStatus();
 }
 

@@ -8,6 +8,7 @@
 
 #include "common/status.h"
 #include "ocula/cascade_options.h"
+#include "ocula/component_options.h"
 #include "ocula/flow_options.h"
 #include "ocula/integral_options.h"
 #include "ocula/match_options.h"
@@ -22,14 +23,15 @@ absl::Status CheckRanges(const FlowResultOptions& options, absl::string_view pat
 absl::Status CheckRanges(const BlockFlowOptions& options, absl::string_view path);
 absl::Status CheckRanges(const DetectOptions& options, absl::string_view path);
 absl::Status CheckRanges(const FeatureOptions& options, absl::string_view path);
+absl::Status CheckRanges(const ComponentOptions& options, absl::string_view path);
+absl::Status CheckRanges(const ShapedElement& options, absl::string_view path);
+absl::Status CheckRanges(const StructuringElement& options, absl::string_view path);
+absl::Status CheckRanges(const MorphologyOptions& options, absl::string_view path);
 absl::Status CheckRanges(const FlowOptions& options, absl::string_view path);
 absl::Status CheckRanges(const IntegralOptions& options, absl::string_view path);
 absl::Status CheckRanges(const VerifyOptions& options, absl::string_view path);
 absl::Status CheckRanges(const RegisterOptions& options, absl::string_view path);
 absl::Status CheckRanges(const MatchOptions& options, absl::string_view path);
-absl::Status CheckRanges(const ShapedElement& options, absl::string_view path);
-absl::Status CheckRanges(const StructuringElement& options, absl::string_view path);
-absl::Status CheckRanges(const MorphologyOptions& options, absl::string_view path);
 absl::Status CheckRanges(const PeakOptions& options, absl::string_view path);
 absl::Status CheckRanges(const TemplateOptions& options, absl::string_view path);
 absl::Status CheckRanges(const SearchOptions& options, absl::string_view path);

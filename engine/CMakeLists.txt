@@ -1,10 +1,10 @@
 ocula_library(ocula_engine_core
-  SOURCES core/checks.cc core/device.cc core/kernel_spec.cc core/linked_batch.cc
-          core/plan_builder.cc core/traits.cc
+  SOURCES core/checks.cc core/content_cache.cc core/device.cc core/kernel_spec.cc core/linked_batch.cc
+          core/plan_builder.cc core/remembering.cc core/traits.cc
   PUBLIC ocula_common absl::synchronization)
 
 ocula_library(ocula_engine_pipeline
-  SOURCES pipeline/graph.cc pipeline/run.cc pipeline/stage_planner.cc
+  SOURCES pipeline/graph.cc pipeline/run.cc pipeline/stage_planner.cc pipeline/step.cc
   PUBLIC ocula_engine_core)
 
 file(GLOB_RECURSE planners CONFIGURE_DEPENDS ops/*.cc)

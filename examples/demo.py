@@ -172,14 +172,18 @@ def show_detection(client: ocula.Client, portrait: Image) -> Image:
     return with_boxes(portrait, faces)
 
 
-def show_pipeline(client: ocula.Client, coins: Image) -> Image:
-    """Separates coins from an unevenly lit cloth, with four steps in one call."""
+def show_pipeline(client: ocula.Client, coins: Image) -> tuple[Image, int]:
+    """Separates coins from an unevenly lit cloth and counts them, with five steps in one call."""
     p = ocula.Pipeline()
     evened = p.morphology(p.input("photo"), "tophat", ocula.ellipse(101))
-    filled = p.morphology(p.threshold(evened, "otsu"), "close", ocula.ellipse(7))
-    p.output(mask=p.morphology(filled, "open", ocula.ellipse(15)))
-    outputs = timed(client, "pipeline, four steps", lambda: client.run(p, photo=coins))
-    return side_by_side(coins, outputs["mask"])
+    mask = p.morphology(p.fill_holes(p.threshold(evened, "otsu")), "open", ocula.ellipse(15))
+    p.output(mask=mask, coins=p.components(mask))
+    outputs = timed(client, "pipeline, counting coins", lambda: client.run(p, photo=coins))
+    picture = side_by_side(outputs["mask"])
+    for label, x, y in outputs["coins"].stats[["label", "center_x", "center_y"]].tolist():
+        corner = round(x) - 6 * len(str(label)), round(y) + 6
+        cv2.putText(picture, str(label), corner, cv2.FONT_HERSHEY_SIMPLEX, 0.6, RED, 2)
+    return side_by_side(coins, picture), len(outputs["coins"])
 
 
 def print_metrics(url: str) -> None:
@@ -212,13 +216,14 @@ def main(folder: Path, metrics_url: str | None) -> None:
             "morphology": show_morphology(client, page),
             "integral": show_integral(client, page),
             "template": show_template(client, data.coins()),
-            "pipeline": show_pipeline(client, data.coins()),
         }
+        pictures["pipeline"], coin_count = show_pipeline(client, data.coins())
         matches = show_matches(client, left, right)
         if FACE_CASCADE.exists():
             pictures["detect"] = show_detection(client, data.astronaut()[..., ::-1])
         else:
             print(f"detect is left out, as there is no {FACE_CASCADE}")
+    print(f"\nThere are {coin_count} coins.")
     if metrics_url:
         print_metrics(metrics_url)
     folder.mkdir(parents=True, exist_ok=True)

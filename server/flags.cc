@@ -48,6 +48,8 @@ ABSL_FLAG(
     "After this a connection takes no new calls, so that callers find new replicas. 0 is never.");
 ABSL_FLAG(ByteCount, collection_cache_bytes, ByteCount{},
           "The memory for copies of collections on each device. 0 means all that there may be.");
+ABSL_FLAG(ByteCount, max_cached_bytes, ByteCount{},
+          "The memory for cached tensors and cascades, and what is computed from them. 0 chooses.");
 ABSL_FLAG(std::string, kernels, "auto",
           "The family of kernels to run: auto (the device's own), or the portable gpu or cpu.");
 ABSL_FLAG(ByteCount, max_message_bytes, ByteCount{ocula::server::QuotaLimits{}.max_message_bytes},
@@ -164,6 +166,8 @@ absl::Status ReadUnlessZero(const absl::Flag<ByteCount>& flag, int64_t& target, 
 absl::Status ReadCollectionOptions(Config& config) {
   config.data_dir = Folder(absl::GetFlag(FLAGS_data_dir), "XDG_DATA_HOME", ".local/share");
   config.database_url = absl::GetFlag(FLAGS_database_url);
+  OCULA_RETURN_IF_ERROR(
+      ReadUnlessZero(FLAGS_max_cached_bytes, config.max_cached_bytes, 1, kMostFlagBytes));
   // Less would not hold a few of the longest rows.
   return ReadUnlessZero(FLAGS_collection_cache_bytes, config.collection_cache_bytes, 65536,
                         kMostFlagBytes);

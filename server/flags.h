@@ -30,6 +30,7 @@ struct Config {
   std::filesystem::path data_dir;
   std::string database_url;  // It may hold a password.
   int64_t collection_cache_bytes = 0;
+  int64_t max_cached_bytes = 0;
   opencl::DeviceOptions device;
   engine::EngineOptions engine;
 };

@@ -116,6 +116,15 @@ Regions::Pinner PinnerFor(const std::vector<std::unique_ptr<engine::Device>>& ow
   };
 }
 
+// It must leave a device's resident memory room for streams, beside collections.
+int64_t CachedBytesFor(const Config& config,
+                       const std::vector<std::unique_ptr<engine::Device>>& devices) {
+  if (config.max_cached_bytes > 0) return config.max_cached_bytes;
+  int64_t bytes = std::min(int64_t{1} << 30, config.admission.quotas.max_host_bytes / 4);
+  for (const auto& device : devices) bytes = std::min(bytes, device->traits().resident_bytes / 4);
+  return bytes;
+}
+
 // A request is read before its device is chosen. Another device's transfer is right, if slower.
 wire::ZeroCopyMessage::Allocator AllocatorFor(engine::Device& device) {
   return [&device](int64_t bytes) {
@@ -184,6 +193,7 @@ absl::Status Serve(const Config& config, StopRequest& stop, std::atomic<bool>& i
   OCULA_ASSIGN_OR_RETURN(auto devices, OpenDevices(config, metrics, reporter));
   // Jobs that nobody waits for may hold its leases until the engine stops.
   engine::SegmentCache cache(config.collection_cache_bytes);
+  engine::ContentCache contents(CachedBytesFor(config, devices));
   Regions regions(config.shared_memory, PinnerFor(devices),
                   std::bind_front(&Admission::StreamingOrigins, &admission));
   TransportOptions transport_options = config.transport;
@@ -192,7 +202,7 @@ absl::Status Serve(const Config& config, StopRequest& stop, std::atomic<bool>& i
   engine::Engine engine(std::move(devices), config.engine, reporter);
   Matching matching(config, engine, cache);
   TensorIo tensor_io(regions, matching.store(), config.admission.quotas, config.engine.limits,
-                     {.search = std::bind_front(&Matching::Search, &matching)});
+                     {.search = std::bind_front(&Matching::Search, &matching), .cache = &contents});
 
   // Probes have no token, and must be answered whatever the load.
   std::vector<Route> routes = health.Routes();
@@ -204,6 +214,9 @@ absl::Status Serve(const Config& config, StopRequest& stop, std::atomic<bool>& i
   for (Route& route : routes) route.recorder = metrics.AddMethod(*route.method);
   SampleProcess(metrics);
   SampleDevices(metrics, engine, cache);
+  metrics.Sample("ocula_cached_bytes",
+                 "Cached tensors and cascades, and what was computed from them.", {},
+                 [&contents] { return contents.bytes(); });
   SampleAdmission(metrics, admission, credentials);
   ShmConnections shm_connections(routes, config.shared_memory.socket);
   SampleSharedMemory(metrics, regions, shm_connections);
@@ -253,7 +266,7 @@ absl::Status Serve(const Config& config, StopRequest& stop, std::atomic<bool>& i
   absl::Status cause;
   {
     const Upkeep upkeep({credentials, is_reload_asked, admission, regions, *transport, health,
-                         config.engine.recovery.hang_timeout});
+                         contents, config.engine.recovery.hang_timeout});
     cause = stop.Wait();
   }
   Log(Severity::kInfo, "stopping");

@@ -19,7 +19,9 @@ void Upkeep::Run() {
       setting_.regions.Revoke(*setting_.credentials.tokens());
       setting_.admission.EndRevokedStreams();
     }
-    if (tick == 0) CheckLiveness();
+    if (tick != 0) continue;
+    CheckLiveness();
+    setting_.contents.DropExpired();
   }
 }
 

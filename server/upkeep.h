@@ -4,6 +4,7 @@
 #include <thread>
 
 #include "absl/synchronization/notification.h"
+#include "engine/core/content_cache.h"
 #include "server/rpc/admission.h"
 #include "server/rpc/health.h"
 #include "server/rpc/transport.h"
@@ -11,8 +12,8 @@
 
 namespace ocula::server {
 
-// A thread that keeps the credentials up with their files, and liveness with the transport. All
-// that it refers to must outlive it.
+// A thread that keeps the credentials up with their files, and liveness with the transport, and
+// drops cached content that has expired. All that it refers to must outlive it.
 class Upkeep {
  public:
   struct Setting {
@@ -22,6 +23,7 @@ class Upkeep {
     const Regions& regions;
     Transport& transport;
     Health& health;
+    engine::ContentCache& contents;
     // How long the transport may be unable to serve before liveness fails.
     absl::Duration patience;
   };

@@ -1,6 +1,16 @@
 """The workloads and their targets."""
 
-from bench.rows import cascade, features, flow, integral, match, morphology, template, verify
+from bench.rows import (
+    cascade,
+    features,
+    flow,
+    inspection,
+    integral,
+    match,
+    morphology,
+    template,
+    verify,
+)
 
 ROWS = (
     *flow.ROWS,
@@ -11,4 +21,5 @@ ROWS = (
     *cascade.ROWS,
     *features.ROWS,
     *verify.ROWS,
+    *inspection.ROWS,
 )

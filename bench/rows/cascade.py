@@ -28,8 +28,6 @@ def _scene() -> Array:
 def _faces(name: str, stated_ms: float) -> Workload:
     detection = opencv4.Detection(opencv4.cascade_file(name), _scene())
     call = detect(detection.image, Cascade.load(detection.cascade))
-    assert call.send_cascade is not None
-    call.send_cascade()
 
     def is_right(boxes: Array) -> bool:
         if opencv4.is_installed():

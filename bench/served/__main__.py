@@ -11,13 +11,25 @@ from collections.abc import Callable
 from pathlib import Path
 
 from bench.choosing import chosen_names
-from bench.served import busy, pairs, photos, pipeline, remote, small, startup, waits, wire
+from bench.served import (
+    busy,
+    inspection,
+    pairs,
+    photos,
+    pipeline,
+    remote,
+    small,
+    startup,
+    waits,
+    wire,
+)
 from bench.served.rig import Outcome, Rig
 
 SCENARIOS: dict[str, Callable[[Rig], Outcome]] = {
     **waits.SCENARIOS,
     "photos-66": photos.colmap_database,
     "search-10k": photos.search,
+    "inspect-4k": inspection.inspect,
     "remote-match-sift": remote.match_sift,
     "remote-upload": remote.upload,
     "remote-flow-hd": remote.whole_flow,

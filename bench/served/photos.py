@@ -92,9 +92,15 @@ def search(rig: Rig) -> Outcome:
             gallery.add_many([_unrelated(stock, random) for _ in range(count)])
         hits = gallery.search(ocula.Encoded(query))
         milliseconds = rig.median_ms(lambda: gallery.search(ocula.Encoded(query)))
+        report = client.last_report
         gallery.delete()
+    assert report is not None
     return Outcome(
-        [f"{milliseconds:.1f} ms among {rig.gallery} images; inliers {hits['inliers'].tolist()}"],
+        [
+            f"{milliseconds:.1f} ms among {rig.gallery} images; inliers {hits['inliers'].tolist()}",
+            f"upload {1000 * report.upload_time:.2f}, compute {1000 * report.compute_time:.2f} and "
+            f"download {1000 * report.download_time:.2f} ms",
+        ],
         f"{_SEARCH_MS} ms",
         met=milliseconds <= _SEARCH_MS,
         right=hits["image"][0] == 5

@@ -15,10 +15,7 @@ def _detect(
     size: Size = HD, channels: int = 1, cascade: str = "frontalface_default", **options: Any
 ) -> Call[Any]:
     image = pictures(size, "uint8", channels)[0]
-    call = detect(image, Cascade.load(opencv4.cascade_file(cascade)), **options)
-    assert call.send_cascade is not None
-    call.send_cascade()
-    return call
+    return detect(image, Cascade.load(opencv4.cascade_file(cascade)), **options)
 
 
 def _windows(scale_factor: float = 1.1, **_: Any) -> float:

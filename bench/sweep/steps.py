@@ -6,6 +6,8 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
+import numpy as np
+
 from bench.sweep.series import (
     HD,
     Size,
@@ -18,6 +20,7 @@ from bench.sweep.series import (
 )
 from ocula import Pipeline, Value
 from ocula._call import Call
+from ocula._operations.components import components
 from ocula._operations.options import Interpolation
 from ocula._operations.pipeline import run
 
@@ -32,6 +35,10 @@ _STEPS: dict[str, _Step] = {
     "otsu": lambda p, image: p.threshold(image, "otsu"),
     "mean": lambda p, image: p.local_threshold(image, "mean"),
     "sauvola": lambda p, image: p.local_threshold(image, "sauvola"),
+    "gaussian": lambda p, image: p.gaussian_blur(image, 15),
+    "box": lambda p, image: p.box_blur(image, 15),
+    "median": lambda p, image: p.median_blur(image, 3),
+    "warp": lambda p, image: p.warp(image, [[0.9, 0.2, 5], [-0.2, 0.9, 7]]),
 }
 
 
@@ -55,6 +62,18 @@ def _sauvola(window: int) -> Call[Any]:
     return _alone(lambda p, image: p.local_threshold(image, "sauvola", window=window))
 
 
+def _components(shape: str) -> Call[Any]:
+    y, x = np.indices(HD[::-1])
+    ring = np.minimum.reduce([x, y, x[:, ::-1], y[::-1]])
+    masks = {
+        "photograph": pictures(HD, "uint8", 1)[0] > 128,
+        "full": x >= 0,
+        "spiral": (ring % 2 == 0) != ((x == ring) & (y == ring + 1)),
+        "checkerboard": (x + y) % 2 == 0,
+    }
+    return components(masks[shape])
+
+
 _KINDS = ({"size": (1919, 1079)}, {"dtype": "uint16"}, {"dtype": "float32"})
 
 SERIES = (
@@ -70,6 +89,11 @@ SERIES = (
             partial(_pixels_moved, interpolation),
         )
         for interpolation in ("nearest", "linear", "area")
+    ),
+    variations(
+        "components-shapes",
+        lambda shape="photograph": _components(shape),
+        [{"shape": shape} for shape in ("full", "spiral", "checkerboard")],
     ),
     ladder("step-sauvola-window", _sauvola, (3, 15, 51, 151)),
     tenfold("step-grey", partial(_alone, Pipeline.grey, channels=3), HD, enlarged(HD)),

@@ -81,6 +81,14 @@ class Command {
     return AddRepeated(names, Notation<T>::kForm, read, help);
   }
 
+  // Numbers are one argument, with commas between.
+  Option Add(const std::string& names, std::vector<double>& target, const std::string& help) const {
+    const auto read = [&target](const std::string& text) {
+      return !(target = ParseNumbers<double>(text)).empty();
+    };
+    return AddSingle(names, "NUMBER[,NUMBER]", read, help);
+  }
+
   // Takes one of `choices`, which are in the order of Enum's values, from 1.
   template <typename Enum, typename Target>
   Option AddChoice(const std::string& names, Target& target, std::vector<std::string> choices,

@@ -25,6 +25,7 @@ int Main(int argc, char** argv) {
   DefineCollection(root.AddCommand("collection", "Descriptors that the server keeps"));
   DefineMorph(root.AddCommand("morph", "Erosion, dilation and the operations made of them"));
   DefineIntegral(root.AddCommand("integral", "Integral images"));
+  DefineComponents(root.AddCommand("components", "The connected components of masks, measured"));
   DefineTemplate(root.AddCommand("template", "Where a template lies in images"));
   DefineDetect(root.AddCommand("detect", "Faces and other objects, by a Haar or LBP cascade"));
   DefinePipeline(root.AddCommand("pipeline", "Steps from a JSON file, run on files or frames"));

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "client/cpp/channel.h"
+#include "client/cpp/resends.h"
 #include "common/status.h"
 
 namespace ocula {
@@ -11,8 +11,8 @@ absl::StatusOr<wire::ZeroCopy<Response>> Call(const Channel& channel, const char
                                               const wire::ZeroCopyMessage& request,
                                               absl::Duration timeout) {
   OCULA_ASSIGN_OR_RETURN(wire::ZeroCopyMessage reply,
-                         channel.Call(absl::StrCat("/ocula.v1.OculaService/", method), request,
-                                      Response::default_instance(), timeout));
+                         CallByHashes(channel, absl::StrCat("/ocula.v1.OculaService/", method),
+                                      request, Response::default_instance(), timeout));
   return wire::ZeroCopy<Response>(std::move(reply));
 }
 

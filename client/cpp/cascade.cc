@@ -1,8 +1,5 @@
 #include "ocula/cascade.h"
 
-#include <algorithm>
-#include <mutex>
-
 #include "absl/time/clock.h"
 #include "client/cpp/call.h"
 #include "client/cpp/cascade_xml.h"
@@ -14,27 +11,6 @@
 
 namespace ocula {
 namespace {
-
-// When to send a cascade unasked, by the rule in cascade.proto. Thread-safe.
-class Resends {
- public:
-  bool TakeOne() {
-    const std::lock_guard lock(mutex_);
-    return std::exchange(due_, std::max(due_ - 1, 0)) > 0;
-  }
-
-  void NoteMiss() {
-    const std::lock_guard lock(mutex_);
-    due_ = std::exchange(misses_, std::min(misses_ + 1, kMost));
-  }
-
- private:
-  static constexpr int kMost = 32;
-
-  std::mutex mutex_;
-  int misses_ = 0;
-  int due_ = 0;
-};
 
 absl::StatusOr<Cascade> ParseNamed(absl::string_view source, absl::string_view xml) {
   OCULA_ASSIGN_OR_RETURN(CascadeModel model, Prefixed(source, ParseCascadeXml(xml)));
@@ -49,7 +25,6 @@ struct Cascade::Shared {
 
   const CascadeModel model;
   const std::string hash;
-  Resends resends;
 };
 
 Cascade::Cascade(CascadeModel model) : shared_(std::make_shared<Shared>(std::move(model))) {}
@@ -81,9 +56,9 @@ absl::StatusOr<DetectResult> Client::Detect(const Input& image, const Cascade& c
     }
     return Call<v1::DetectResponse>(*channel_, "Detect", request, deadline - absl::Now());
   };
-  auto answer = call(cascade.shared_->resends.TakeOne());
+  auto answer = call(TakeResend(cascade.hash()));
   if (ReasonOf(answer.status()) == kUnknownCascade) {
-    cascade.shared_->resends.NoteMiss();
+    NoteIfMissed(cascade.hash(), answer.status());
     answer = call(true);
   }
   OCULA_ASSIGN_OR_RETURN(const auto reply, std::move(answer));

@@ -59,6 +59,8 @@ template <typename Frame, typename Result>
 bool FrameStream<Frame, Result>::Send(const Frame& frame, int64_t frame_id) {
   const typename Messages<Result>::Request request;
   Messages<Result>::Write(frame, request);
+  // A frame cannot be asked for again, so it goes whole, and need not be hashed.
+  for (v1::Tensor* tensor : wire::TensorsOf(*request)) tensor->clear_hash();
   request->set_frame_id(frame_id);
   return stream_->Write(request);
 }

@@ -29,6 +29,7 @@ void NarrowDescriptors(const wire::ZeroCopy<v1::MatchRequest>& request, Norm nor
   if (norm == Norm::kHamming || norm == Norm::kHamming2 || !std::ranges::all_of(sides, is_float))
     return;
   for (v1::Tensor* side : sides) {
+    if (!side->hash().empty()) continue;
     const Tensor rows = request.Detach(*side);
     request.Attach(AsBytes(rows).value_or(rows), *side);
   }

@@ -7,10 +7,13 @@
 #include "client/cpp/replies.h"
 #include "client/cpp/requests.h"
 #include "common/status.h"
+#include "common/wire/content_hash.h"
 #include "common/wire/report.h"
 
 namespace ocula {
 namespace {
+
+constexpr int64_t kLeastWorthCaching = 4 << 10;
 
 bool Defines(const v1::Pipeline& pipeline, const std::string& name) {
   return std::ranges::count(pipeline.constants(), name, &v1::NamedTensor::name) > 0 ||
@@ -28,14 +31,14 @@ struct Pipeline::Steps {
     const wire::ZeroCopy<v1::Pipeline>& source = pipeline.steps_->payload;
     message = *source;
     for (v1::Tensor* tensor : wire::TensorsOf(message)) {
-      if (tensor->has_data()) request.Attach(source.View(*tensor, "a tensor"), *tensor);
+      if (tensor->has_data()) {
+        const std::string hash = tensor->hash();
+        request.Attach(source.View(*tensor, "a tensor"), *tensor);
+        tensor->set_hash(hash);
+      }
       if (tensor->has_encoded()) request.AttachFile(source.ViewFile(*tensor), *tensor);
     }
-    for (const auto& [name, tensor] : pipeline.constants_) {
-      v1::NamedTensor& constant = *message.add_constants();
-      constant.set_name(name);
-      request.Attach(tensor, *constant.mutable_tensor());
-    }
+    WriteInputs(pipeline.constants_, request, *message.mutable_constants());
   }
 };
 
@@ -63,6 +66,34 @@ void Pipeline::AddConstant(std::string name, Tensor tensor) {
   std::erase(inputs_, name);
   if (tensor.owner() == nullptr) tensor = tensor.Clone();
   constants_.push_back({std::move(name), std::move(tensor)});
+}
+
+void Pipeline::AddConstant(std::string name, Cached tensor) {
+  std::erase(inputs_, name);
+  constants_.push_back({std::move(name), std::move(tensor)});
+}
+
+void Pipeline::CacheConstants() {
+  const wire::ZeroCopy<v1::Pipeline> payload(steps_->payload.Fork());
+  for (v1::Tensor* tensor : wire::TensorsOf(*payload)) {
+    if (tensor->has_data() && wire::BytesOf(*tensor) >= kLeastWorthCaching)
+      tensor->set_hash(wire::HashOf(*payload.View(*tensor, "a tensor")));
+  }
+  steps_ = std::make_shared<Steps>(Steps{payload});
+  for (auto& [name, input] : constants_) {
+    const auto* tensor = std::get_if<Tensor>(&input.source());
+    if (tensor != nullptr && tensor->spec().bytes() >= kLeastWorthCaching) input = Cached(*tensor);
+  }
+}
+
+std::vector<ResultColumn> Pipeline::ColumnsOf(const std::string& output) const {
+  for (const v1::Step& step : steps_->payload->steps()) {
+    const v1::ComponentOptions& options = step.components().options();
+    if (step.has_components() && (options.stats() || !options.has_stats()) &&
+        (output == step.name() || output == step.name() + ".stats"))
+      return ComponentColumns(options.moments(), step.components().has_image());
+  }
+  return {};
 }
 
 const Tensor* PipelineResult::Find(absl::string_view name) const {

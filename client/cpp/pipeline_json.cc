@@ -186,7 +186,8 @@ std::optional<ElementType> UsualType(const Field* field) {
   if (owner == v1::StructuringElement::descriptor()) return ElementType::kInt8;
   if (owner == v1::IntegralOptions::descriptor()) return ElementType::kInt32;
   if (owner == v1::ImageMask::descriptor()) return ElementType::kUint8;
-  if (owner == v1::FlowResultOptions::descriptor() || owner == v1::VerifyRequest::descriptor())
+  if (owner == v1::FlowResultOptions::descriptor() || owner == v1::VerifyRequest::descriptor() ||
+      field->full_name() == "ocula.v1.WarpStep.matrix")
     return ElementType::kFloat32;
   return std::nullopt;
 }

@@ -1,12 +1,19 @@
 #include "client/cpp/requests.h"
 
+#include "common/wire/content_hash.h"
 #include "common/wire/report.h"
 
 namespace ocula {
 
+Cached::Cached(const Tensor& tensor) : tensor_(tensor.Clone()), hash_(wire::HashOf(tensor_)) {}
+
 void WriteInput(const Input& input, const wire::ZeroCopyMessage& request, v1::Tensor& message) {
   if (const auto* tensor = std::get_if<Tensor>(&input.source()))
     return request.Attach(*tensor, message);
+  if (const auto* cached = std::get_if<Cached>(&input.source())) {
+    request.Attach(cached->tensor(), message);
+    return message.set_hash(cached->hash());
+  }
   if (const auto* image = std::get_if<EncodedImage>(&input.source())) {
     const TensorSpec spec{ElementType::kUint8, {std::ssize(image->file)}};
     if (image->page) message.set_page(*image->page);

@@ -20,6 +20,7 @@ absl::StatusOr<TemplateResult> Client::MatchTemplate(const Input& image, const I
   OCULA_ASSIGN_OR_RETURN(result.scores, ViewResult(reply->scores(), reply));
   OCULA_ASSIGN_OR_RETURN(result.boxes, ViewResult(reply->boxes(), reply));
   OCULA_ASSIGN_OR_RETURN(result.positions, ViewResult(reply->positions(), reply));
+  OCULA_ASSIGN_OR_RETURN(result.poses, ViewResult(reply->poses(), reply));
   return result;
 }
 

@@ -1,8 +1,8 @@
 #include "common/wire/cascade.h"
 
-#include <openssl/sha.h>
-
 #include <bit>
+
+#include "common/wire/content_hash.h"
 
 namespace ocula::wire {
 
@@ -101,10 +101,7 @@ std::string HashOf(const CascadeModel& model) {
     words.insert(words.end(), subsets.begin(), subsets.end());
   }
 
-  std::string hash(kCascadeHashBytes, '\0');
-  SHA256(reinterpret_cast<const unsigned char*>(words.data()), words.size() * sizeof words[0],
-         reinterpret_cast<unsigned char*>(hash.data()));
-  return hash;
+  return Sha256({reinterpret_cast<const char*>(words.data()), words.size() * sizeof words[0]});
 }
 
 }  // namespace ocula::wire

@@ -8,8 +8,6 @@
 
 namespace ocula::wire {
 
-inline constexpr size_t kCascadeHashBytes = 32;
-
 CascadeModel ReadCascade(const v1::Cascade& message);
 void WriteCascade(const CascadeModel& model, v1::Cascade& message);
 

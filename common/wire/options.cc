@@ -140,6 +140,96 @@ void WriteOptions(const FeatureOptions& options, const ZeroCopyMessage& /*reques
     message.set_score(static_cast<v1::CornerScore>(options.score));
 }
 
+absl::Status ReadOptions(const v1::ComponentOptions& message, const Reading& /*reading*/,
+                         ComponentOptions& options) {
+  if (message.has_connectivity()) options.connectivity = message.connectivity();
+  options.min_area = message.min_area();
+  if (message.has_max_area()) options.max_area = message.max_area();
+  options.clear_border = message.clear_border();
+  options.moments = message.moments();
+  options.background = message.background();
+  options.labels = message.labels();
+  options.filtered = message.filtered();
+  if (message.has_stats()) options.stats = message.stats();
+  return absl::OkStatus();
+}
+
+void WriteOptions(const ComponentOptions& options, const ZeroCopyMessage& /*request*/,
+                  v1::ComponentOptions& message) {
+  message.set_connectivity(options.connectivity);
+  message.set_min_area(options.min_area);
+  if (options.max_area) message.set_max_area(*options.max_area);
+  message.set_clear_border(options.clear_border);
+  message.set_moments(options.moments);
+  message.set_background(options.background);
+  message.set_labels(options.labels);
+  message.set_filtered(options.filtered);
+  message.set_stats(options.stats);
+}
+
+absl::Status ReadOptions(const v1::ShapedElement& message, const Reading& reading,
+                         ShapedElement& options) {
+  OCULA_RETURN_IF_ERROR(ReadEnum(message.shape(), reading.Name("shape"), options.shape));
+  if (!message.has_size()) return Invalid(reading.Name("size"), " is required");
+  if (message.has_size()) options.size = FromWire(message.size());
+  return absl::OkStatus();
+}
+
+void WriteOptions(const ShapedElement& options, const ZeroCopyMessage& /*request*/,
+                  v1::ShapedElement& message) {
+  if (options.shape != ElementShape::kRectangle)
+    message.set_shape(static_cast<v1::ElementShape>(options.shape));
+  ToWire(options.size, *message.mutable_size());
+}
+
+absl::Status ReadOptions(const v1::StructuringElement& message, const Reading& reading,
+                         StructuringElement& options) {
+  if (message.has_shaped())
+    OCULA_RETURN_IF_ERROR(ReadOptions(message.shaped(), reading.Within("shaped"),
+                                      options.cells.emplace<ShapedElement>()));
+  if (message.has_mask())
+    OCULA_RETURN_IF_ERROR(
+        reading.Constant(message.mask(), "mask", options.cells.emplace<Tensor>()));
+  if (message.has_anchor()) options.anchor = FromWire(message.anchor());
+  return absl::OkStatus();
+}
+
+void WriteOptions(const StructuringElement& options, const ZeroCopyMessage& request,
+                  v1::StructuringElement& message) {
+  if (const auto* chosen = std::get_if<ShapedElement>(&options.cells))
+    WriteOptions(*chosen, request, *message.mutable_shaped());
+  if (const auto* chosen = std::get_if<Tensor>(&options.cells))
+    request.Attach(*chosen, *message.mutable_mask());
+  if (options.anchor) ToWire(*options.anchor, *message.mutable_anchor());
+}
+
+absl::Status ReadOptions(const v1::MorphologyOptions& message, const Reading& reading,
+                         MorphologyOptions& options) {
+  OCULA_RETURN_IF_ERROR(
+      ReadRequiredEnum(message.operation(), reading.Name("operation"), options.operation));
+  if (message.has_element())
+    OCULA_RETURN_IF_ERROR(
+        ReadOptions(message.element(), reading.Within("element"), options.element));
+  if (message.has_iterations()) options.iterations = message.iterations();
+  OCULA_RETURN_IF_ERROR(ReadEnum(message.border(), reading.Name("border"), options.border));
+  options.border_value = message.border_value();
+  if (message.has_region()) options.region = FromWire(message.region());
+  options.isolated = message.isolated();
+  return absl::OkStatus();
+}
+
+void WriteOptions(const MorphologyOptions& options, const ZeroCopyMessage& request,
+                  v1::MorphologyOptions& message) {
+  message.set_operation(static_cast<v1::MorphologyOperation>(options.operation));
+  WriteOptions(options.element, request, *message.mutable_element());
+  message.set_iterations(options.iterations);
+  if (options.border != Border::kIgnore)
+    message.set_border(static_cast<v1::Border>(options.border));
+  message.set_border_value(options.border_value);
+  if (options.region) ToWire(*options.region, *message.mutable_region());
+  message.set_isolated(options.isolated);
+}
+
 absl::Status ReadOptions(const v1::FlowOptions& message, const Reading& reading,
                          FlowOptions& options) {
   if (message.has_pyr_scale()) options.pyr_scale = message.pyr_scale();
@@ -263,74 +353,15 @@ void WriteOptions(const MatchOptions& options, const ZeroCopyMessage& /*request*
   message.set_ratio_per_image(options.ratio_per_image);
 }
 
-absl::Status ReadOptions(const v1::ShapedElement& message, const Reading& reading,
-                         ShapedElement& options) {
-  OCULA_RETURN_IF_ERROR(ReadEnum(message.shape(), reading.Name("shape"), options.shape));
-  if (!message.has_size()) return Invalid(reading.Name("size"), " is required");
-  if (message.has_size()) options.size = FromWire(message.size());
-  return absl::OkStatus();
-}
-
-void WriteOptions(const ShapedElement& options, const ZeroCopyMessage& /*request*/,
-                  v1::ShapedElement& message) {
-  if (options.shape != ElementShape::kRectangle)
-    message.set_shape(static_cast<v1::ElementShape>(options.shape));
-  ToWire(options.size, *message.mutable_size());
-}
-
-absl::Status ReadOptions(const v1::StructuringElement& message, const Reading& reading,
-                         StructuringElement& options) {
-  if (message.has_shaped())
-    OCULA_RETURN_IF_ERROR(ReadOptions(message.shaped(), reading.Within("shaped"),
-                                      options.cells.emplace<ShapedElement>()));
-  if (message.has_mask())
-    OCULA_RETURN_IF_ERROR(
-        reading.Constant(message.mask(), "mask", options.cells.emplace<Tensor>()));
-  if (message.has_anchor()) options.anchor = FromWire(message.anchor());
-  return absl::OkStatus();
-}
-
-void WriteOptions(const StructuringElement& options, const ZeroCopyMessage& request,
-                  v1::StructuringElement& message) {
-  if (const auto* chosen = std::get_if<ShapedElement>(&options.cells))
-    WriteOptions(*chosen, request, *message.mutable_shaped());
-  if (const auto* chosen = std::get_if<Tensor>(&options.cells))
-    request.Attach(*chosen, *message.mutable_mask());
-  if (options.anchor) ToWire(*options.anchor, *message.mutable_anchor());
-}
-
-absl::Status ReadOptions(const v1::MorphologyOptions& message, const Reading& reading,
-                         MorphologyOptions& options) {
-  OCULA_RETURN_IF_ERROR(
-      ReadRequiredEnum(message.operation(), reading.Name("operation"), options.operation));
-  if (message.has_element())
-    OCULA_RETURN_IF_ERROR(
-        ReadOptions(message.element(), reading.Within("element"), options.element));
-  if (message.has_iterations()) options.iterations = message.iterations();
-  OCULA_RETURN_IF_ERROR(ReadEnum(message.border(), reading.Name("border"), options.border));
-  options.border_value = message.border_value();
-  if (message.has_region()) options.region = FromWire(message.region());
-  options.isolated = message.isolated();
-  return absl::OkStatus();
-}
-
-void WriteOptions(const MorphologyOptions& options, const ZeroCopyMessage& request,
-                  v1::MorphologyOptions& message) {
-  message.set_operation(static_cast<v1::MorphologyOperation>(options.operation));
-  WriteOptions(options.element, request, *message.mutable_element());
-  message.set_iterations(options.iterations);
-  if (options.border != Border::kIgnore)
-    message.set_border(static_cast<v1::Border>(options.border));
-  message.set_border_value(options.border_value);
-  if (options.region) ToWire(*options.region, *message.mutable_region());
-  message.set_isolated(options.isolated);
-}
-
 absl::Status ReadOptions(const v1::PeakOptions& message, const Reading& /*reading*/,
                          PeakOptions& options) {
   if (message.has_max_count()) options.max_count = message.max_count();
   if (message.has_threshold()) options.threshold = message.threshold();
   if (message.has_radius()) options.radius = FromWire(message.radius());
+  options.scales.assign(message.scales().begin(), message.scales().end());
+  options.angles.assign(message.angles().begin(), message.angles().end());
+  if (message.has_scale_step()) options.scale_step = message.scale_step();
+  if (message.has_angle_step()) options.angle_step = message.angle_step();
   return absl::OkStatus();
 }
 
@@ -339,6 +370,10 @@ void WriteOptions(const PeakOptions& options, const ZeroCopyMessage& /*request*/
   if (options.max_count) message.set_max_count(*options.max_count);
   if (options.threshold) message.set_threshold(*options.threshold);
   if (options.radius) ToWire(*options.radius, *message.mutable_radius());
+  message.mutable_scales()->Assign(options.scales.begin(), options.scales.end());
+  message.mutable_angles()->Assign(options.angles.begin(), options.angles.end());
+  if (options.scale_step) message.set_scale_step(*options.scale_step);
+  if (options.angle_step) message.set_angle_step(*options.angle_step);
 }
 
 absl::Status ReadOptions(const v1::TemplateOptions& message, const Reading& reading,

@@ -9,6 +9,7 @@
 #include "common/status.h"
 #include "common/wire/zero_copy.h"
 #include "ocula/cascade_options.h"
+#include "ocula/component_options.h"
 #include "ocula/flow_options.h"
 #include "ocula/integral_options.h"
 #include "ocula/match_options.h"
@@ -16,6 +17,7 @@
 #include "ocula/template_options.h"
 #include "ocula/v1/block_flow.pb.h"
 #include "ocula/v1/cascade.pb.h"
+#include "ocula/v1/components.pb.h"
 #include "ocula/v1/features.pb.h"
 #include "ocula/v1/flow.pb.h"
 #include "ocula/v1/flow_result.pb.h"
@@ -63,6 +65,22 @@ absl::Status ReadOptions(const v1::FeatureOptions& message, const Reading& readi
                          FeatureOptions& options);
 void WriteOptions(const FeatureOptions& options, const ZeroCopyMessage& request,
                   v1::FeatureOptions& message);
+absl::Status ReadOptions(const v1::ComponentOptions& message, const Reading& reading,
+                         ComponentOptions& options);
+void WriteOptions(const ComponentOptions& options, const ZeroCopyMessage& request,
+                  v1::ComponentOptions& message);
+absl::Status ReadOptions(const v1::ShapedElement& message, const Reading& reading,
+                         ShapedElement& options);
+void WriteOptions(const ShapedElement& options, const ZeroCopyMessage& request,
+                  v1::ShapedElement& message);
+absl::Status ReadOptions(const v1::StructuringElement& message, const Reading& reading,
+                         StructuringElement& options);
+void WriteOptions(const StructuringElement& options, const ZeroCopyMessage& request,
+                  v1::StructuringElement& message);
+absl::Status ReadOptions(const v1::MorphologyOptions& message, const Reading& reading,
+                         MorphologyOptions& options);
+void WriteOptions(const MorphologyOptions& options, const ZeroCopyMessage& request,
+                  v1::MorphologyOptions& message);
 absl::Status ReadOptions(const v1::FlowOptions& message, const Reading& reading,
                          FlowOptions& options);
 void WriteOptions(const FlowOptions& options, const ZeroCopyMessage& request,
@@ -83,18 +101,6 @@ absl::Status ReadOptions(const v1::MatchOptions& message, const Reading& reading
                          MatchOptions& options);
 void WriteOptions(const MatchOptions& options, const ZeroCopyMessage& request,
                   v1::MatchOptions& message);
-absl::Status ReadOptions(const v1::ShapedElement& message, const Reading& reading,
-                         ShapedElement& options);
-void WriteOptions(const ShapedElement& options, const ZeroCopyMessage& request,
-                  v1::ShapedElement& message);
-absl::Status ReadOptions(const v1::StructuringElement& message, const Reading& reading,
-                         StructuringElement& options);
-void WriteOptions(const StructuringElement& options, const ZeroCopyMessage& request,
-                  v1::StructuringElement& message);
-absl::Status ReadOptions(const v1::MorphologyOptions& message, const Reading& reading,
-                         MorphologyOptions& options);
-void WriteOptions(const MorphologyOptions& options, const ZeroCopyMessage& request,
-                  v1::MorphologyOptions& message);
 absl::Status ReadOptions(const v1::PeakOptions& message, const Reading& reading,
                          PeakOptions& options);
 void WriteOptions(const PeakOptions& options, const ZeroCopyMessage& request,

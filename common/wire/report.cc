@@ -26,7 +26,8 @@ Report ReadReport(const v1::Report& message) {
           .compute_time = ReadDuration(message.compute_time()),
           .download_time = ReadDuration(message.download_time()),
           .warnings = {message.warnings().begin(), message.warnings().end()},
-          .scales = ReadScales(message.scales())};
+          .scales = ReadScales(message.scales()),
+          .skipped = {message.skipped().begin(), message.skipped().end()}};
 }
 
 void WriteReport(const Report& report, v1::Report& message) {
@@ -37,6 +38,7 @@ void WriteReport(const Report& report, v1::Report& message) {
   WriteDuration(report.compute_time, *message.mutable_compute_time());
   WriteDuration(report.download_time, *message.mutable_download_time());
   for (const std::string& warning : report.warnings) message.add_warnings(warning);
+  message.mutable_skipped()->insert(report.skipped.begin(), report.skipped.end());
   for (const auto& [step, option, value, black] : report.scales) {
     v1::Scale& scale = *message.add_scales();
     scale.set_step(step);

@@ -22,8 +22,9 @@ using Clock = std::chrono::steady_clock;
 using Planner = std::function<absl::Status(PlanBuilder&)>;
 
 inline absl::StatusOr<Plan> MakePlan(const Planner& planner, const DeviceTraits& device,
-                                     const Limits& limits, std::vector<int64_t> room_wanted = {}) {
-  PlanBuilder builder(device, limits, std::move(room_wanted));
+                                     const Limits& limits, std::vector<int64_t> room_wanted = {},
+                                     const Device* remembering = nullptr) {
+  PlanBuilder builder(device, limits, std::move(room_wanted), remembering);
   if (absl::Status status = planner(builder); !status.ok()) return status;
   return std::move(builder).Finish();
 }

@@ -3,13 +3,16 @@
 #pragma once
 
 #include <algorithm>
+#include <any>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
 #include <string>
+#include <variant>
 #include <vector>
 
 #include "absl/container/inlined_vector.h"
+#include "engine/core/content_cache.h"
 #include "engine/core/kernel_spec.h"
 #include "ocula/tensor.h"
 
@@ -89,6 +92,14 @@ struct ResidentTensor {
   std::shared_ptr<const ResidentBlock> block;
 };
 
+// The index of one of a job's kept tensors, or one that was resident already.
+using Kept = std::variant<size_t, ResidentTensor>;
+
+inline ResidentTensor ResidentOf(const Kept& part, const std::vector<ResidentTensor>& kept) {
+  const auto* index = std::get_if<size_t>(&part);
+  return index != nullptr ? kept[*index] : std::get<ResidentTensor>(part);
+}
+
 // An upload or a download whose buffer is not in the region of that name has a transfer of its own,
 // straight from or to the host's tensor.
 enum class Region {
@@ -137,6 +148,15 @@ struct Plan {
     size_t addresses_per_entry = 0;
   };
 
+  // What Remember() keeps.
+  struct Memo {
+    Origin origin;
+    std::vector<DeviceTensor> tensors;
+    std::any note;
+    int64_t bytes = 0;
+    std::vector<Kept> blocks;
+  };
+
   std::vector<Buffer> buffers;
   std::vector<KernelSpec> kernels;
   std::vector<Launch> launches;
@@ -144,6 +164,7 @@ struct Plan {
   std::vector<Table> tables;
   std::vector<Download> downloads;
   std::vector<DeviceTensor> kept;
+  std::vector<Memo> memos;
   std::vector<Room> rooms;
   std::vector<std::shared_ptr<const ResidentBlock>> resident;
   std::vector<std::string> warnings;

@@ -52,6 +52,7 @@ DeviceTensor PlanBuilder::Use(const ResidentTensor& tensor) {
   plan_.buffers.back().region = Region::kResident;
   plan_.buffers.back().offset = tensor.block->offset;
   plan_.resident.push_back(tensor.block);
+  kept_[used.address.buffer()] = tensor;
   return used;
 }
 
@@ -117,11 +118,14 @@ void PlanBuilder::ReadBack(const DeviceTensor& tensor) {
   plan_.downloads.push_back({tensor, /*is_read_back=*/true});
 }
 
-void PlanBuilder::Keep(const DeviceTensor& tensor) {
+Kept PlanBuilder::Keep(const DeviceTensor& tensor) {
+  const auto [kept, is_new] = kept_.try_emplace(tensor.address.buffer(), plan_.kept.size());
+  if (!is_new) return kept->second;
   Buffer& buffer = plan_.buffers[tensor.address.buffer()];
   buffer.region = Region::kKept;
   buffer.offset = 0;  // A constant had one among the staged uploads.
   plan_.kept.push_back(tensor);
+  return kept->second;
 }
 
 void PlanBuilder::PlaceTransfers() {
@@ -194,11 +198,12 @@ absl::StatusOr<Plan> PlanBuilder::Finish() && {
   }
 
   plan_.work += kWorkPerByte * static_cast<double>(plan_.workspace_bytes);
-  OCULA_RETURN_IF_ERROR(limits_.CheckTime(device_.TimeFor(plan_.work)));
+  OCULA_RETURN_IF_ERROR(CheckTime());
 
   for (const KernelSpec& kernel : plan_.kernels)
     absl::StrAppend(&plan_.signature, kernel.Key(), ";");
   for (const Launch& launch : plan_.launches) absl::StrAppend(&plan_.signature, launch.kernel, " ");
+  plan_.memos = std::move(memory_.memos);
   return std::move(plan_);
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <map>
 #include <span>
 #include <string>
 #include <type_traits>
@@ -17,13 +18,26 @@ namespace ocula::engine {
 // Not thread-safe.
 class PlanBuilder {
  public:
-  // `room_wanted` is from an earlier run of the same job.
+  // The state of Remember().
+  struct Memory {
+    const Device* device = nullptr;        // With none, nothing is remembered.
+    std::map<std::string, std::any> made;  // What this plan already has.
+    std::vector<Plan::Memo> memos;
+    int64_t bytes = 0;
+  };
+
+  // `room_wanted` is from an earlier run of the same job. Given the device `remembering`, the plan
+  // may be one that only it can run.
   PlanBuilder(const DeviceTraits& device, const Limits& limits,
-              std::vector<int64_t> room_wanted = {})
-      : device_(device), limits_(limits), room_wanted_(std::move(room_wanted)) {}
+              std::vector<int64_t> room_wanted = {}, const Device* remembering = nullptr)
+      : device_(device),
+        limits_(limits),
+        room_wanted_(std::move(room_wanted)),
+        memory_{remembering} {}
 
   const DeviceTraits& device() const { return device_; }
   const Limits& limits() const { return limits_; }
+  Memory& memory() { return memory_; }
 
   // The plan shares the tensor's elements until it has run.
   DeviceTensor Upload(const Tensor& tensor);
@@ -78,14 +92,17 @@ class PlanBuilder {
 
   // Make a whole tensor the job's next result, on the host or left on the device. It may be both.
   void Download(const DeviceTensor& tensor);
-  // Once for each tensor, and not for one from Use().
-  void Keep(const DeviceTensor& tensor);
+  // A buffer is kept only once, however often this is called.
+  Kept Keep(const DeviceTensor& tensor);
   // Download() for a result that the host works on. The limit on replies does not apply to it,
   // and it never goes to the job's destination.
   void ReadBack(const DeviceTensor& tensor);
 
   // For what grows faster than the plan's memory and work-items, which Finish() counts itself.
   void AddWork(double operations) { plan_.work += operations; }
+
+  // Finish() does this too. It saves planning the rest of a request that is already too long.
+  absl::Status CheckTime() const { return limits_.CheckTime(device_.TimeFor(plan_.work)); }
 
   void Warn(std::string warning) { plan_.warnings.push_back(std::move(warning)); }
 
@@ -108,7 +125,9 @@ class PlanBuilder {
   const DeviceTraits device_;
   const Limits limits_;
   const std::vector<int64_t> room_wanted_;
+  Memory memory_;
   Plan plan_;
+  std::map<size_t, Kept> kept_;  // By buffer.
   std::vector<Lifetime> lifetimes_;
   int64_t reply_bytes_ = 0;
 };

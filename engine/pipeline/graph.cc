@@ -29,10 +29,12 @@ class Linker {
     node.name = named.name;
     const Step& step = node.step;
     std::vector<std::string>& names = results_by_step_[named.name];
-    for (const auto& [result, kind] : step.results) {
+    for (const auto& [result, kind, if_none] : step.results) {
       const bool on_host = kind == ResultKind::kHost;
       const std::string& name = names.emplace_back(absl::StrCat(named.name, ".", result));
       const size_t slot = AddSlot({on_host ? Kind::kHost : Kind::kDevice, name});
+      if (!if_none.empty())
+        graph_.slots[slot].if_none = absl::StrCat("step ", InQuotes(named.name), " ", if_none);
       (on_host ? node.host_results : node.device_results).push_back(slot);
       if (&result == &step.results.front().name) OCULA_RETURN_IF_ERROR(Define(named.name, slot));
       OCULA_RETURN_IF_ERROR(Define(name, slot));
@@ -143,7 +145,8 @@ class Linker {
     Graph::Use use{.is_previous = operand.is_previous,
                    .is_optional = operand.is_optional,
                    .may_be_counted = operand.may_be_counted,
-                   .field = operand.field};
+                   .field = operand.field,
+                   .origin = operand.origin};
     if (operand.tensor) {
       use.slot = AddSlot({.kind = Kind::kConstant, .constant = *operand.tensor});
       operand.tensor.reset();
@@ -200,6 +203,7 @@ class Linker {
   void NoteUse(const Graph::Node& user, Graph::Slot& slot, bool is_previous) {
     slot.is_kept |=
         is_previous || user.stage != slot.stage || (is_stream_ && slot.kind == Kind::kConstant);
+    slot.is_fetched |= !slot.if_none.empty();
     graph_.uses_previous |= is_previous;
     graph_.carries_over |= is_previous && slot.stage == Stage::kFollowing;
   }
@@ -227,7 +231,7 @@ absl::StatusOr<std::shared_ptr<const Graph>> Graph::Make(PipelineSpec spec) {
 
 PipelineSpec SpecOf(const std::string& name, Step step) {
   PipelineSpec spec;
-  for (const auto& [result, kind] : step.results) {
+  for (const auto& [result, kind, if_none] : step.results) {
     if (kind != ResultKind::kByProduct) spec.outputs.push_back(absl::StrCat(name, ".", result));
   }
   spec.steps.push_back({name, std::move(step)});

@@ -47,6 +47,7 @@ struct Graph {
     bool is_kept = false;     // For a later job.
     bool is_fetched = false;  // To the host.
     bool is_output = false;
+    std::string if_none;  // Why its users are skipped if it is NaN.
   };
 
   struct Use {
@@ -56,6 +57,7 @@ struct Graph {
     bool is_optional = false;
     bool may_be_counted = false;
     std::string field;
+    Origin origin;
   };
 
   struct Node {

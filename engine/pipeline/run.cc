@@ -1,6 +1,7 @@
 #include "engine/pipeline/run.h"
 
 #include <algorithm>
+#include <cmath>
 #include <functional>
 
 #include "common/status.h"
@@ -34,6 +35,7 @@ absl::StatusOr<Run> Run::Begin(std::shared_ptr<const Graph> graph,
   run.inputs_.resize(slots.size());
   run.kept_.resize(slots.size());
   run.fetched_.resize(slots.size());
+  run.why_none_.resize(slots.size());
   absl::Status unused;
   for (const auto& [name, tensor] : inputs) {
     const auto slot = std::ranges::find_if(slots, [&wanted = name](const Graph::Slot& each) {
@@ -99,6 +101,7 @@ void Run::Absorb(JobResult result, StreamState& state) {
     fetched_[slot].emplace(std::make_move_iterator(next), std::make_move_iterator(next + count));
     next += count;
   }
+  SkipWhatLacksResults();
   for (auto [node, scale, is_fetched] : manifest->scales) {
     if (is_fetched) {
       const std::vector<double> chosen = (next++)->ToVector<double>();
@@ -106,22 +109,42 @@ void Run::Absorb(JobResult result, StreamState& state) {
       scale.value = chosen[0];
       scale.black = chosen[1];
     }
+    if (report_.skipped.contains(scale.step)) continue;
     report_.scales.push_back(state.scales[node] = scale);
   }
   // Frames that overlap may each bring the constants, even to different devices.
   const bool takes_constants = state.constants.empty();
   for (const auto& [slot, spec, is_counted, parts] : manifest->kept) {
     const bool is_constant = graph_->slots[slot].kind == Kind::kConstant;
-    if (is_constant && !takes_constants) continue;
+    if ((is_constant && !takes_constants) || !why_none_[slot].empty()) continue;
     KeptValues& home = graph_->slots[slot].stage == Stage::kAlone ? kept_ : state.previous;
     KeptValues& keeper = is_constant ? state.constants : home;
     keeper.resize(kept_.size());
     keeper[slot] = {.spec = spec, .is_counted = is_counted};
-    for (const Manifest::Part& part : parts) {
-      const auto* index = std::get_if<size_t>(&part);
-      keeper[slot].parts.push_back(index != nullptr ? result.kept[*index]
-                                                    : std::get<ResidentTensor>(part));
+    for (const Kept& part : parts) keeper[slot].parts.push_back(ResidentOf(part, result.kept));
+  }
+}
+
+void Run::SkipWhatLacksResults() {
+  for (const Graph::Node& node : graph_->nodes) {
+    std::string why;
+    for (const Graph::Use& use : node.uses) {
+      const std::optional<size_t> slot = use.is_previous ? use.initial : use.slot;
+      if (slot && why.empty()) why = why_none_[*slot];
     }
+    for (const size_t slot : node.device_results) {
+      auto& fetched = fetched_[slot];
+      if (!why.empty()) {
+        why_none_[slot] = why;
+        fetched.reset();
+      } else if (!graph_->slots[slot].if_none.empty() && fetched &&
+                 std::isnan(fetched->front().ToVector<float>()[0])) {
+        why_none_[slot] = graph_->slots[slot].if_none;
+      }
+    }
+    if (why.empty()) continue;
+    if (node.for_finish) fetched_[*node.for_finish].reset();
+    if (!node.name.empty()) report_.skipped[node.name] = why;
   }
 }
 

@@ -40,12 +40,15 @@ class Run {
 
  private:
   Job JobFor(Stage stage, const StreamState& state, bool checks_next);
+  // The device ran them all the same, so this throws their results away.
+  void SkipWhatLacksResults();
 
   std::shared_ptr<const Graph> graph_;
-  // These three have one for each slot.
+  // These four have one for each slot.
   std::vector<std::optional<Tensor>> inputs_;
   KeptValues kept_;
   std::vector<std::optional<std::vector<Tensor>>> fetched_;
+  std::vector<std::string> why_none_;  // Empty if the value is there, or may yet be.
   std::vector<TensorSpec> input_specs_;
   WritableBytes destination_;
   Reductions reductions_;

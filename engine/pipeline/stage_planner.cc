@@ -1,9 +1,9 @@
 #include "engine/pipeline/stage_planner.h"
 
 #include <algorithm>
-#include <map>
 
 #include "common/status.h"
+#include "engine/core/remembering.h"
 
 namespace ocula::engine {
 namespace {
@@ -62,8 +62,7 @@ class StagePlanner {
       }
     }
     if (node.step.check) OCULA_RETURN_IF_ERROR(node.step.check(plan_, operands));
-    OCULA_ASSIGN_OR_RETURN(Values results, node.step.plan_scaled ? PlanScaled(node, operands)
-                                                                 : node.step.plan(plan_, operands));
+    OCULA_ASSIGN_OR_RETURN(Values results, PlanStep(node, operands));
     auto next = results.begin();
     for (const size_t slot : node.device_results) values_[slot] = std::move(*next++);
     if (!node.for_finish) return absl::OkStatus();
@@ -72,30 +71,40 @@ class StagePlanner {
     return absl::OkStatus();
   }
 
-  absl::StatusOr<Values> PlanScaled(const Graph::Node& node, const Values& operands) {
+  absl::StatusOr<Values> PlanStep(const Graph::Node& node, const Values& operands) {
+    const Step& step = node.step;
     const size_t index = &node - graph_.nodes.data();
     const auto settled = sources_.state.scales.find(index);
-    OCULA_ASSIGN_OR_RETURN(
-        ScaledValues planned,
-        node.step.plan_scaled(
-            plan_, operands,
-            settled != sources_.state.scales.end() ? settled->second : node.first_scale));
-    planned.scale.step = node.name;
-    manifest_.scales.push_back({index, std::move(planned.scale), planned.chosen.has_value()});
-    if (planned.chosen) chosen_scales_.push_back(*planned.chosen);
+    const std::optional<Scale> earlier =
+        settled != sources_.state.scales.end() ? settled->second : node.first_scale;
+    const auto plan = [&]() -> absl::StatusOr<ScaledValues> {
+      if (step.plan_scaled) return step.plan_scaled(plan_, operands, earlier);
+      OCULA_ASSIGN_OR_RETURN(Values values, step.plan(plan_, operands));
+      return ScaledValues{std::move(values)};
+    };
+    // A stream's scale is the one that its constants chose before, so it changes nothing.
+    const bool is_once = step.origin && !step.finish && !step.prepare && !node.first_scale;
+    OCULA_ASSIGN_OR_RETURN(ScaledValues planned,
+                           is_once ? RememberValues(plan_, step.origin, plan) : plan());
+    if (step.plan_scaled) {
+      planned.scale.step = node.name;
+      manifest_.scales.push_back({index, std::move(planned.scale), planned.chosen.has_value()});
+      if (planned.chosen) chosen_scales_.push_back(*planned.chosen);
+    }
     return std::move(planned.values);
   }
 
   Value ValueFor(const Graph::Use& use) {
     if (!use.slot) return {};
-    if (!use.is_previous) return Current(*use.slot);
+    if (!use.is_previous) return Current(*use.slot, use.origin);
     if (Has(sources_.state.previous, *use.slot)) return Use(sources_.state.previous[*use.slot]);
     return use.initial ? Current(*use.initial) : Value();
   }
 
   // An input or a constant reaches the plan when it is first needed.
-  const Value& Current(size_t slot) {
+  const Value& Current(size_t slot, const Origin& origin = {}) {
     Value& value = values_[slot];
+    if (origin) value.origin = origin;
     if (value) return value;
     const bool is_constant = graph_.slots[slot].kind == Kind::kConstant;
     const KeptValues& kept = is_constant ? sources_.state.constants : sources_.kept;
@@ -104,8 +113,9 @@ class StagePlanner {
     if (Has(kept, slot)) {
       value = Use(kept[slot]);
     } else if (host) {
-      value = plan_.Upload(*host);
+      value = Remember(plan_, origin, [&] { return Made{{plan_.Upload(*host)}}; })->tensors[0];
     }
+    value.origin = origin;
     value.host = host;
     const auto reduced = sources_.reductions.find(graph_.slots[slot].name);
     if (reduced != sources_.reductions.end()) value.reduction = reduced->second;
@@ -114,9 +124,7 @@ class StagePlanner {
 
   Value Use(const KeptValue& kept) {
     Value value(kept.spec, {});
-    for (const ResidentTensor& part : kept.parts) {
-      resident_[value.parts.emplace_back(plan_.Use(part)).address.buffer()] = part;
-    }
+    for (const ResidentTensor& part : kept.parts) value.parts.push_back(plan_.Use(part));
     if (!kept.is_counted) return value;
     const Address count = value.parts.back().address;
     value.parts.pop_back();
@@ -133,19 +141,12 @@ class StagePlanner {
     }
   }
 
-  // A step may return its operand, so two values can be one tensor.
   void Keep(size_t slot) {
     const Value& value = Current(slot);
     if (!value) return;
-    Manifest::Kept& kept =
-        manifest_.kept.emplace_back(Manifest::Kept{slot, value.spec, IsCounted(value)});
-    for (const DeviceTensor& part : PartsToKeep(value)) {
-      const auto [place, is_new] = resident_.try_emplace(part.address.buffer(), kept_count_);
-      kept.parts.push_back(place->second);
-      if (!is_new) continue;
-      plan_.Keep(part);
-      ++kept_count_;
-    }
+    Manifest::KeptSlot& kept =
+        manifest_.kept.emplace_back(Manifest::KeptSlot{slot, value.spec, IsCounted(value)});
+    for (const DeviceTensor& part : PartsToKeep(value)) kept.parts.push_back(plan_.Keep(part));
   }
 
   PlanBuilder& plan_;
@@ -154,9 +155,7 @@ class StagePlanner {
   Values values_;
   Manifest manifest_;
   std::vector<DeviceTensor> chosen_scales_;
-  std::vector<size_t> finishes_;               // Of the steps that were not skipped.
-  std::map<size_t, Manifest::Part> resident_;  // By buffer.
-  size_t kept_count_ = 0;
+  std::vector<size_t> finishes_;  // Of the steps that were not skipped.
 };
 
 // Plans the second job as if the first had run, and as if a first frame followed itself.

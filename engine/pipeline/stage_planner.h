@@ -4,7 +4,6 @@
 #include <map>
 #include <memory>
 #include <optional>
-#include <variant>
 #include <vector>
 
 #include "engine/pipeline/graph.h"
@@ -53,16 +52,13 @@ struct StageSources {
   Reductions reductions;
 };
 
-// Which slots a job's results belong to. It is the same on every device.
+// Which slots a job's results belong to.
 struct Manifest {
-  // The index of one of the job's kept tensors, or one that was resident already.
-  using Part = std::variant<size_t, ResidentTensor>;
-
-  struct Kept {
+  struct KeptSlot {
     size_t slot = 0;
     TensorSpec spec;
     bool is_counted = false;
-    std::vector<Part> parts;
+    std::vector<Kept> parts;
   };
 
   struct Fetched {
@@ -76,7 +72,7 @@ struct Manifest {
     bool is_fetched = false;  // Its numbers then follow all the other downloads.
   };
 
-  std::vector<Kept> kept;
+  std::vector<KeptSlot> kept;
   std::vector<Fetched> fetched;  // In the order of the job's downloads.
   std::vector<UsedScale> scales;
 };

@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include "absl/functional/function_ref.h"
 #include "engine/core/job.h"
 
 namespace ocula::engine {
@@ -26,6 +27,7 @@ struct Operand {
   bool is_optional = false;
   // Whether the step can take a tensor whose length only the device knows.
   bool may_be_counted = false;
+  Origin origin;
 };
 
 // What a step takes or makes on the device. It is one tensor, unless a step says otherwise.
@@ -49,6 +51,7 @@ struct Value {
   std::optional<Tensor> host;
   // An input that is only to be resized may come this many times smaller, as the means of blocks.
   int reduction = 1;
+  Origin origin;
 };
 
 using Values = std::vector<Value>;
@@ -62,6 +65,10 @@ struct ScaledValues {
   // black, and 0 if the pixels were blank and so left the choice open.
   std::optional<DeviceTensor> chosen;
 };
+
+// Remember() for values of one tensor each.
+absl::StatusOr<ScaledValues> RememberValues(PlanBuilder& plan, const Origin& origin,
+                                            absl::FunctionRef<absl::StatusOr<ScaledValues>()> make);
 
 // For whom the host finishes a step.
 struct Finishing {
@@ -80,6 +87,9 @@ struct Step {
     };
     std::string name;
     Kind kind = Kind::kDevice;
+    // If set, the result is all NaN when the step has none. Whatever depends on it is then skipped,
+    // and this says why, after the step's name.
+    std::string if_none;
   };
 
   std::vector<Operand> operands;
@@ -105,6 +115,9 @@ struct Step {
 
   // Optional. Checks each operand and option by itself, before the step plans.
   std::function<absl::Status(const PlanBuilder&, Operands)> check;
+
+  // If set, its results are computed once, unless it has a `finish` or a `prepare`.
+  Origin origin;
 };
 
 // A step that makes one result, `image`, of its operands: plan(builder, values).

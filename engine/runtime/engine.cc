@@ -1,9 +1,9 @@
 #include "engine/runtime/engine.h"
 
 #include <algorithm>
-#include <map>
 
 #include "common/status.h"
+#include "engine/core/remembering.h"
 
 namespace ocula::engine {
 
@@ -67,28 +67,35 @@ std::vector<Engine::Candidate> Engine::Candidates(Caller caller, double work) co
 
 void Engine::Submit(Job job) { Place(std::move(job), {}); }
 
-decltype(Job::on_done) Engine::WithRerun(Job job) {
-  return [this, again = std::move(job)](absl::StatusOr<JobResult> result) mutable {
-    if (!result.ok() || result->room_wanted.empty()) {
+decltype(Job::on_done) Engine::WithRerun(Job job, Hindsight hindsight,
+                                         std::vector<Plan::Memo> memos) {
+  return [this, again = std::move(job), learnt = std::move(hindsight),
+          made = std::move(memos)](absl::StatusOr<JobResult> result) mutable {
+    if (result.ok() && !result->room_wanted.empty()) {
+      learnt.room_wanted = std::exchange(*result, {}).room_wanted;
+    } else if (!made.empty() && IsNoResidentRoom(result.status())) {
+      learnt.can_remember = false;
+    } else {
+      if (result.ok()) StoreRemembered(std::move(made), result->kept);
       again.planner = nullptr;  // It holds the inputs.
       return again.on_done(std::move(result));
     }
-    const std::vector<int64_t> room_wanted = std::exchange(*result, {}).room_wanted;
-    Place(std::move(again), room_wanted);
+    Place(std::move(again), learnt);
   };
 }
 
-void Engine::Place(Job job, const std::vector<int64_t>& room_wanted) {
+void Engine::Place(Job job, const Hindsight& hindsight) {
   const Clock::time_point arrival = Clock::now();
-  std::map<DeviceWorker*, absl::StatusOr<Plan>> plans;
+  // A planner may note what it did, so the plan that runs must be the last that was made.
+  absl::StatusOr<Plan> latest;
+  const DeviceWorker* planned = nullptr;
   const auto plan_for = [&](DeviceWorker* worker) -> absl::StatusOr<Plan>& {
-    const auto [plan, is_new] = plans.try_emplace(worker);
-    if (is_new) {
-      plan->second = RefusingIfOutOfMemory([&] {
-        return MakePlan(job.planner, worker->device().traits(), options_.limits, room_wanted);
-      });
-    }
-    return plan->second;
+    if (std::exchange(planned, worker) == worker) return latest;
+    return latest = RefusingIfOutOfMemory([&] {
+             return MakePlan(job.planner, worker->device().traits(), options_.limits,
+                             hindsight.room_wanted,
+                             hindsight.can_remember ? &worker->device() : nullptr);
+           });
   };
 
   std::vector<DeviceWorker*> order;
@@ -108,7 +115,8 @@ void Engine::Place(Job job, const std::vector<int64_t>& room_wanted) {
   for (DeviceWorker* worker : order) {
     absl::StatusOr<Plan>& plan = plan_for(worker);
     if (plan.ok()) {
-      if (!plan->rooms.empty()) job.on_done = WithRerun(job);
+      if (!plan->rooms.empty() || !plan->memos.empty())
+        job.on_done = WithRerun(job, hindsight, std::move(plan->memos));
       plan->destination = std::move(job.destination);
       return worker->Submit(std::move(job), *std::move(plan), arrival);
     }

@@ -57,9 +57,15 @@ class Engine {
 
  private:
   void Watch();
-  void Place(Job job, const std::vector<int64_t>& room_wanted);
-  // An `on_done` that places the job again if it lacked room.
-  decltype(Job::on_done) WithRerun(Job job);
+  // What earlier runs of a job have shown.
+  struct Hindsight {
+    std::vector<int64_t> room_wanted;
+    bool can_remember = true;
+  };
+
+  void Place(Job job, const Hindsight& hindsight);
+  // An `on_done` that places the job again if it lacked room, and otherwise stores its memos.
+  decltype(Job::on_done) WithRerun(Job job, Hindsight hindsight, std::vector<Plan::Memo> memos);
 
   const EngineOptions options_;
   Observer& observer_;

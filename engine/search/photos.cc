@@ -54,12 +54,12 @@ absl::StatusOr<std::vector<int>> Shortlist(const Tensor& query, const TrainSet& 
 absl::StatusOr<std::vector<Features>> FindFeatures(const std::vector<NamedTensor>& images,
                                                    const FeatureOptions& options,
                                                    JobRunner& runner) {
-  constexpr size_t kJobsAhead = 3;
+  constexpr size_t kImagesAhead = 3;
   std::vector<Features> all;
   std::deque<JobRunner::Pending> started;
   while (all.size() < images.size()) {
     if (const size_t next = all.size() + started.size();
-        next < images.size() && started.size() < kJobsAhead) {
+        next < images.size() && started.size() < kImagesAhead) {
       started.push_back(runner.Start(PlannerOf(
           features::FeaturesStep({images[next].name, images[next].tensor}, {}, {}, options))));
       continue;

@@ -10,3 +10,8 @@ float sum_lanes(Real value) {
   const float4 halves = value.lo + value.hi;
   return (halves.x + halves.y) + (halves.z + halves.w);
 }
+
+bool all_lanes(Whole is_true) { return as_long(convert_char8(is_true)) == -1; }
+void store_byte_lanes(Whole bytes, global uchar* place) {
+  vstore8(convert_uchar8(bytes), 0, place);
+}

@@ -9,3 +9,5 @@
 Real load_byte_lanes(global const uchar* place) { return *place; }
 float first_lane(Real value) { return value; }
 float sum_lanes(Real value) { return value; }
+bool all_lanes(Whole is_true) { return is_true; }
+void store_byte_lanes(Whole bytes, global uchar* place) { *place = bytes; }

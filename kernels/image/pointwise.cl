@@ -47,6 +47,21 @@ KERNEL image_arithmetic(global uchar* workspace, global uchar* resident, uint4 l
   }
 }
 
+KERNEL image_bitwise(global uchar* workspace, global uchar* resident, uint4 launch) {
+  const Work work = find_work(workspace, resident, launch, sizeof(struct BitwiseTask));
+  const struct BitwiseTask task = *(global const struct BitwiseTask*)work.task;
+  global const uint4 *first = locate(work, task.at.first), *second = locate(work, task.at.second);
+  global uint4* result = locate(work, task.at.result);
+  const Share share = own_share(work, task.pieces);
+  for (int y = share.top; y < share.bottom; ++y) {
+    const long start = y * task.pitch / kCropBytes;
+    for (long i = start + share.left; i < start + share.right; ++i) {
+      const uint4 a = first[i], b = task.operation == kNot ? (uint4)(UINT_MAX) : second[i];
+      result[i] = task.operation == kAnd ? a & b : task.operation == kOr ? a | b : a ^ b;
+    }
+  }
+}
+
 KERNEL image_add_weighted(global uchar* workspace, global uchar* resident, uint4 launch) {
   const Work work = find_work(workspace, resident, launch, sizeof(struct AddWeightedTask));
   const struct AddWeightedTask task = *(global const struct AddWeightedTask*)work.task;

@@ -87,3 +87,14 @@ ALWAYS_INLINE void store_mask(Row row, int run, int8 is_set, bool invert) {
 ALWAYS_INLINE float8 absolute(float8 values) { return as_float8(as_int8(values) & INT_MAX); }
 
 ALWAYS_INLINE int8 is_finite(float8 values) { return absolute(values) < INFINITY; }
+
+// Of uint8, uint16, int16 or float32.
+ALWAYS_INLINE void store_element(Row row, int x, float value) {
+  if (row.type == kFloat32) {
+    ((global float*)row.bytes)[x] = value;
+  } else if (row.type == kUint8) {
+    row.bytes[x] = to_integers((float8)(value), kUint8).s0;
+  } else {
+    ((global ushort*)row.bytes)[x] = to_integers((float8)(value), row.type).s0;
+  }
+}

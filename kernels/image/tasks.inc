@@ -59,6 +59,17 @@ struct ArithmeticTask {
   int operation;
 };
 
+enum { kAnd, kOr, kXor, kNot };
+
+struct BitwiseTask {
+  struct {
+    Address first, second, result;
+  } at;
+  long pitch;
+  struct Grid pieces;  // Of kCropBytes.
+  int operation;
+};
+
 struct AddWeightedTask {
   struct {
     Address first, second, result;

@@ -12,7 +12,7 @@ namespace {
 using Photos = wire::ZeroCopy<v1::AddPhotosRequest>;
 
 wire::ZeroCopyMessage HitsReply(const Searches::Hits& found) {
-  const wire::ZeroCopy<v1::SearchResponse> reply;
+  wire::ZeroCopy<v1::SearchResponse> reply;
   wire::WriteReport(found.report, *reply->mutable_report());
   for (const auto& [image, label, matches, inliers, matrix] : found.hits) {
     v1::SearchHit& hit = *reply->add_hits();
@@ -50,7 +50,7 @@ absl::StatusOr<wire::ZeroCopyMessage> StoreFeatures(Store& store, const Grant& g
                       request->images(static_cast<int>(images.size())).label(), keypoints, size,
                       options});
   OCULA_ASSIGN_OR_RETURN(const int first, store.Add(write, request->collection(), images));
-  const wire::ZeroCopy<v1::AddPhotosResponse> reply;
+  wire::ZeroCopy<v1::AddPhotosResponse> reply;
   reply->set_first_image(first);
   return reply;
 }

@@ -54,8 +54,7 @@ absl::StatusOr<std::optional<FeatureOptions>> FeaturesIn(const Message& message,
 template <typename Message>
 absl::StatusOr<Tensor> KeypointsIn(const wire::ZeroCopyMessage& request, const Message& message,
                                    const std::string& path, const Tensor& descriptors) {
-  OCULA_ASSIGN_OR_RETURN(const Tensor keypoints,
-                         request.View(message.keypoints(), path + "keypoints"));
+  OCULA_ASSIGN_OR_RETURN(Tensor keypoints, request.View(message.keypoints(), path + "keypoints"));
   OCULA_RETURN_IF_ERROR(engine::features::CheckKeypoints(path + "keypoints", keypoints));
   if (keypoints.spec().rows() == descriptors.spec().rows()) return keypoints;
   return Invalid(path, "keypoints has ", keypoints.spec().rows(), " rows and ", path,

@@ -5,9 +5,12 @@
 #include "common/wire/enum.h"
 #include "common/wire/geometry.h"
 #include "engine/core/checks.h"
+#include "engine/ops/components/steps.h"
+#include "engine/ops/filter/steps.h"
 #include "engine/ops/grey/grey.h"
 #include "engine/ops/image/steps.h"
-#include "ocula/v1/image_steps.pb.h"
+#include "engine/ops/warp/steps.h"
+#include "ocula/v1/pipeline.pb.h"
 #include "server/convert/conversions.h"
 
 namespace ocula::server {
@@ -313,6 +316,240 @@ absl::StatusOr<engine::Step> ReadInRange(const v1::InRangeStep& message, const S
   };
   return step;
 }
+
+absl::StatusOr<engine::Step> ReadBitwiseAnd(const v1::BitwiseStep& message,
+                                            const Sources& sources) {
+  OCULA_ASSIGN_OR_RETURN(engine::Operand first, sources.Operand(message.first(), "first"));
+  OCULA_ASSIGN_OR_RETURN(engine::Operand second, sources.Operand(message.second(), "second"));
+  OCULA_ASSIGN_OR_RETURN(engine::Step step,
+                         engine::image::BitwiseAndStep(std::move(first), std::move(second)));
+  step.check = [](const PlanBuilder& plan, Operands values) {
+    OCULA_RETURN_IF_ERROR(
+        CheckImage(plan, "first", values[0].spec, {values[0].spec.type}, {1, 2, 3, 4}));
+    OCULA_RETURN_IF_ERROR(
+        CheckImage(plan, "second", values[1].spec, {values[1].spec.type}, {1, 2, 3, 4}));
+    return absl::OkStatus();
+  };
+  return step;
+}
+
+absl::StatusOr<engine::Step> ReadBitwiseOr(const v1::BitwiseStep& message, const Sources& sources) {
+  OCULA_ASSIGN_OR_RETURN(engine::Operand first, sources.Operand(message.first(), "first"));
+  OCULA_ASSIGN_OR_RETURN(engine::Operand second, sources.Operand(message.second(), "second"));
+  OCULA_ASSIGN_OR_RETURN(engine::Step step,
+                         engine::image::BitwiseOrStep(std::move(first), std::move(second)));
+  step.check = [](const PlanBuilder& plan, Operands values) {
+    OCULA_RETURN_IF_ERROR(
+        CheckImage(plan, "first", values[0].spec, {values[0].spec.type}, {1, 2, 3, 4}));
+    OCULA_RETURN_IF_ERROR(
+        CheckImage(plan, "second", values[1].spec, {values[1].spec.type}, {1, 2, 3, 4}));
+    return absl::OkStatus();
+  };
+  return step;
+}
+
+absl::StatusOr<engine::Step> ReadBitwiseXor(const v1::BitwiseStep& message,
+                                            const Sources& sources) {
+  OCULA_ASSIGN_OR_RETURN(engine::Operand first, sources.Operand(message.first(), "first"));
+  OCULA_ASSIGN_OR_RETURN(engine::Operand second, sources.Operand(message.second(), "second"));
+  OCULA_ASSIGN_OR_RETURN(engine::Step step,
+                         engine::image::BitwiseXorStep(std::move(first), std::move(second)));
+  step.check = [](const PlanBuilder& plan, Operands values) {
+    OCULA_RETURN_IF_ERROR(
+        CheckImage(plan, "first", values[0].spec, {values[0].spec.type}, {1, 2, 3, 4}));
+    OCULA_RETURN_IF_ERROR(
+        CheckImage(plan, "second", values[1].spec, {values[1].spec.type}, {1, 2, 3, 4}));
+    return absl::OkStatus();
+  };
+  return step;
+}
+
+absl::StatusOr<engine::Step> ReadBitwiseNot(const v1::BitwiseNotStep& message,
+                                            const Sources& sources) {
+  OCULA_ASSIGN_OR_RETURN(engine::Operand image, sources.Operand(message.image(), "image"));
+  OCULA_ASSIGN_OR_RETURN(engine::Step step, engine::image::BitwiseNotStep(std::move(image)));
+  step.check = [](const PlanBuilder& plan, Operands values) {
+    OCULA_RETURN_IF_ERROR(
+        CheckImage(plan, "image", values[0].spec, {values[0].spec.type}, {1, 2, 3, 4}));
+    return absl::OkStatus();
+  };
+  return step;
+}
+
+absl::StatusOr<engine::Step> ReadGaussianBlur(const v1::GaussianBlurStep& message,
+                                              const Sources& sources) {
+  const wire::Reading reading = sources.Reading("");
+  engine::filter::GaussianBlurOptions options;
+  if (message.has_size()) options.size = FromWire(message.size());
+  options.sigma = message.sigma();
+  options.sigma_y = message.sigma_y();
+  OCULA_RETURN_IF_ERROR(ReadEnum(message.border(), reading.Name("border"), options.border));
+  OCULA_ASSIGN_OR_RETURN(engine::Operand image, sources.Operand(message.image(), "image"));
+  OCULA_ASSIGN_OR_RETURN(engine::Step step,
+                         engine::filter::GaussianBlurStep(std::move(image), options));
+  step.check = [options](const PlanBuilder& plan, Operands values) {
+    OCULA_RETURN_IF_ERROR(CheckImage(
+        plan, "image", values[0].spec,
+        {ElementType::kUint8, ElementType::kUint16, ElementType::kInt16, ElementType::kFloat32},
+        {1, 2, 3, 4}));
+    if (options.size)
+      OCULA_RETURN_IF_ERROR(CheckField(
+          "", "size", *options.size, "odd, from 1 to 4095, or 0",
+          [](int value) { return (value >= 1 && value <= 4095 && value % 2 == 1) || value == 0; }));
+    OCULA_RETURN_IF_ERROR(CheckField("", "sigma", options.sigma, "from 0 to 500",
+                                     [](double value) { return value >= 0 && value <= 500; }));
+    OCULA_RETURN_IF_ERROR(CheckField("", "sigma_y", options.sigma_y, "from 0 to 500",
+                                     [](double value) { return value >= 0 && value <= 500; }));
+    return absl::OkStatus();
+  };
+  return step;
+}
+
+absl::StatusOr<engine::Step> ReadBoxBlur(const v1::BoxBlurStep& message, const Sources& sources) {
+  const wire::Reading reading = sources.Reading("");
+  engine::filter::BoxBlurOptions options;
+  if (!message.has_size()) return Invalid(reading.Name("size"), " is required");
+  if (message.has_size()) options.size = FromWire(message.size());
+  OCULA_RETURN_IF_ERROR(ReadEnum(message.border(), reading.Name("border"), options.border));
+  OCULA_ASSIGN_OR_RETURN(engine::Operand image, sources.Operand(message.image(), "image"));
+  OCULA_ASSIGN_OR_RETURN(engine::Step step, engine::filter::BoxBlurStep(std::move(image), options));
+  step.check = [options](const PlanBuilder& plan, Operands values) {
+    OCULA_RETURN_IF_ERROR(CheckImage(
+        plan, "image", values[0].spec,
+        {ElementType::kUint8, ElementType::kUint16, ElementType::kInt16, ElementType::kFloat32},
+        {1, 2, 3, 4}));
+    OCULA_RETURN_IF_ERROR(
+        CheckField("", "size", options.size, "odd, from 1 to 2047",
+                   [](int value) { return value >= 1 && value <= 2047 && value % 2 == 1; }));
+    return absl::OkStatus();
+  };
+  return step;
+}
+
+absl::StatusOr<engine::Step> ReadMedianBlur(const v1::MedianBlurStep& message,
+                                            const Sources& sources) {
+  const wire::Reading reading = sources.Reading("");
+  engine::filter::MedianBlurOptions options;
+  if (!message.has_size()) return Invalid(reading.Name("size"), " is required");
+  if (message.has_size()) options.size = message.size();
+  OCULA_RETURN_IF_ERROR(ReadEnum(message.border(), reading.Name("border"), options.border));
+  OCULA_ASSIGN_OR_RETURN(engine::Operand image, sources.Operand(message.image(), "image"));
+  OCULA_ASSIGN_OR_RETURN(engine::Step step,
+                         engine::filter::MedianBlurStep(std::move(image), options));
+  step.check = [options](const PlanBuilder& plan, Operands values) {
+    OCULA_RETURN_IF_ERROR(CheckImage(
+        plan, "image", values[0].spec,
+        {ElementType::kUint8, ElementType::kUint16, ElementType::kInt16, ElementType::kFloat32},
+        {1, 2, 3, 4}));
+    OCULA_RETURN_IF_ERROR(
+        CheckField("", "size", options.size, "odd, from 1 to 4095",
+                   [](int value) { return value >= 1 && value <= 4095 && value % 2 == 1; }));
+    return absl::OkStatus();
+  };
+  return step;
+}
+
+absl::StatusOr<engine::Step> ReadWarp(const v1::WarpStep& message, const Sources& sources) {
+  const wire::Reading reading = sources.Reading("");
+  engine::warp::WarpOptions options;
+  if (message.has_size()) options.size = FromWire(message.size());
+  options.inverse = message.inverse();
+  OCULA_RETURN_IF_ERROR(
+      ReadEnum(message.interpolation(), reading.Name("interpolation"), options.interpolation));
+  OCULA_RETURN_IF_ERROR(ReadEnum(message.border(), reading.Name("border"), options.border));
+  options.border_value.assign(message.border_value().begin(), message.border_value().end());
+  options.coverage = message.coverage();
+  OCULA_ASSIGN_OR_RETURN(engine::Operand image, sources.Operand(message.image(), "image"));
+  OCULA_ASSIGN_OR_RETURN(engine::Operand matrix, sources.Operand(message.matrix(), "matrix"));
+  OCULA_ASSIGN_OR_RETURN(engine::Step step,
+                         engine::warp::WarpStep(std::move(image), std::move(matrix), options));
+  step.check = [options](const PlanBuilder& plan, Operands values) {
+    OCULA_RETURN_IF_ERROR(CheckImage(
+        plan, "image", values[0].spec,
+        {ElementType::kUint8, ElementType::kUint16, ElementType::kInt16, ElementType::kFloat32},
+        {1, 2, 3, 4}));
+    OCULA_RETURN_IF_ERROR(
+        CheckImage(plan, "matrix", values[1].spec,
+                   {ElementType::kFloat32, ElementType::kFloat64, ElementType::kInt32}, {1}));
+    if (options.size)
+      OCULA_RETURN_IF_ERROR(CheckField("", "size", *options.size, "from 1 to 65535",
+                                       [](int value) { return value >= 1 && value <= 65535; }));
+    return absl::OkStatus();
+  };
+  return step;
+}
+
+absl::StatusOr<engine::Step> ReadRemap(const v1::RemapStep& message, const Sources& sources) {
+  const wire::Reading reading = sources.Reading("");
+  engine::warp::RemapOptions options;
+  OCULA_RETURN_IF_ERROR(
+      ReadEnum(message.interpolation(), reading.Name("interpolation"), options.interpolation));
+  OCULA_RETURN_IF_ERROR(ReadEnum(message.border(), reading.Name("border"), options.border));
+  options.border_value.assign(message.border_value().begin(), message.border_value().end());
+  options.coverage = message.coverage();
+  OCULA_ASSIGN_OR_RETURN(engine::Operand image, sources.Operand(message.image(), "image"));
+  OCULA_ASSIGN_OR_RETURN(engine::Operand map, sources.Operand(message.map(), "map"));
+  OCULA_ASSIGN_OR_RETURN(engine::Operand other_map,
+                         sources.OperandIfSet(message.other_map(), "other_map"));
+  OCULA_ASSIGN_OR_RETURN(
+      engine::Step step,
+      engine::warp::RemapStep(std::move(image), std::move(map), std::move(other_map), options));
+  step.check = [](const PlanBuilder& plan, Operands values) {
+    OCULA_RETURN_IF_ERROR(CheckImage(
+        plan, "image", values[0].spec,
+        {ElementType::kUint8, ElementType::kUint16, ElementType::kInt16, ElementType::kFloat32},
+        {1, 2, 3, 4}));
+    OCULA_RETURN_IF_ERROR(CheckImage(plan, "map", values[1].spec,
+                                     {ElementType::kFloat32, ElementType::kInt16}, {1, 2}));
+    if (values[2])
+      OCULA_RETURN_IF_ERROR(CheckImage(plan, "other_map", values[2].spec,
+                                       {ElementType::kFloat32, ElementType::kUint16}, {1}));
+    return absl::OkStatus();
+  };
+  return step;
+}
+
+absl::StatusOr<engine::Step> ReadClearBorder(const v1::ClearBorderStep& message,
+                                             const Sources& sources) {
+  engine::components::ClearBorderOptions options;
+  if (message.has_connectivity()) options.connectivity = message.connectivity();
+  OCULA_ASSIGN_OR_RETURN(engine::Operand mask, sources.Operand(message.mask(), "mask"));
+  OCULA_ASSIGN_OR_RETURN(engine::Step step,
+                         engine::components::ClearBorderStep(std::move(mask), options));
+  step.check = [options](const PlanBuilder& plan, Operands values) {
+    OCULA_RETURN_IF_ERROR(CheckImage(
+        plan, "mask", values[0].spec,
+        {ElementType::kUint8, ElementType::kUint16, ElementType::kInt16, ElementType::kFloat32},
+        {1}));
+    OCULA_RETURN_IF_ERROR(CheckField("", "connectivity", options.connectivity, "4 or 8",
+                                     [](int value) { return (value == 4) || value == 8; }));
+    return absl::OkStatus();
+  };
+  return step;
+}
+
+absl::StatusOr<engine::Step> ReadFillHoles(const v1::FillHolesStep& message,
+                                           const Sources& sources) {
+  engine::components::FillHolesOptions options;
+  if (message.has_max_area()) options.max_area = message.max_area();
+  if (message.has_connectivity()) options.connectivity = message.connectivity();
+  OCULA_ASSIGN_OR_RETURN(engine::Operand mask, sources.Operand(message.mask(), "mask"));
+  OCULA_ASSIGN_OR_RETURN(engine::Step step,
+                         engine::components::FillHolesStep(std::move(mask), options));
+  step.check = [options](const PlanBuilder& plan, Operands values) {
+    OCULA_RETURN_IF_ERROR(CheckImage(
+        plan, "mask", values[0].spec,
+        {ElementType::kUint8, ElementType::kUint16, ElementType::kInt16, ElementType::kFloat32},
+        {1}));
+    if (options.max_area)
+      OCULA_RETURN_IF_ERROR(CheckField("", "max_area", *options.max_area, "at least 1",
+                                       [](int value) { return value >= 1; }));
+    OCULA_RETURN_IF_ERROR(CheckField("", "connectivity", options.connectivity, "4 or 8",
+                                     [](int value) { return (value == 4) || value == 8; }));
+    return absl::OkStatus();
+  };
+  return step;
+}
 // end generated
 
 }  // namespace
@@ -332,9 +569,22 @@ void RegisterImageSteps(Registry& registry) {
   registry.steps["local_threshold"] = ReaderOf(ReadLocalThreshold);
   registry.steps["add_weighted"] = ReaderOf(ReadAddWeighted);
   registry.steps["in_range"] = ReaderOf(ReadInRange);
+  registry.steps["bitwise_and"] = ReaderOf(ReadBitwiseAnd);
+  registry.steps["bitwise_or"] = ReaderOf(ReadBitwiseOr);
+  registry.steps["bitwise_xor"] = ReaderOf(ReadBitwiseXor);
+  registry.steps["bitwise_not"] = ReaderOf(ReadBitwiseNot);
+  registry.steps["gaussian_blur"] = ReaderOf(ReadGaussianBlur);
+  registry.steps["box_blur"] = ReaderOf(ReadBoxBlur);
+  registry.steps["median_blur"] = ReaderOf(ReadMedianBlur);
+  registry.steps["warp"] = ReaderOf(ReadWarp);
+  registry.steps["remap"] = ReaderOf(ReadRemap);
+  registry.steps["clear_border"] = ReaderOf(ReadClearBorder);
+  registry.steps["fill_holes"] = ReaderOf(ReadFillHoles);
   // end generated
   registry.AddChecks(engine::image::KnownAnswers());
   registry.AddChecks(engine::grey::KnownAnswers());
+  registry.AddChecks(engine::filter::KnownAnswers());
+  registry.AddChecks(engine::warp::KnownAnswers());
 }
 
 }  // namespace ocula::server

@@ -150,13 +150,13 @@ absl::StatusOr<engine::Step> ReadMatchStep(const v1::MatchRequest& request,
   step.plan = [](engine::PlanBuilder& /*plan*/, std::span<const engine::Value> values) {
     return engine::Values(values.begin(), values.end());
   };
-  step.finish = [call, &services = sources.services()](
+  step.finish = [call, search = sources.services().search](
                     std::vector<Tensor> descriptors,
                     engine::Finishing& finishing) -> absl::StatusOr<std::vector<Tensor>> {
     MatchCall match = call.match;
     for (size_t i = 0; i < descriptors.size(); ++i)
       DescriptorsAt(match, call.pending[i]) = std::move(descriptors[i]);
-    OCULA_ASSIGN_OR_RETURN(MatchOutcome outcome, services.search(std::move(match), finishing));
+    OCULA_ASSIGN_OR_RETURN(MatchOutcome outcome, search(std::move(match), finishing));
     engine::AddReport(outcome.report, finishing.report);
     std::ranges::move(outcome.reserved, std::back_inserter(finishing.reserved));
     return std::visit([](auto& result) { return AsTensors(std::move(result)); }, outcome.result);

@@ -73,9 +73,11 @@ absl::StatusOr<engine::NamedStep> ReadStep(const v1::Step& step, int index,
   return engine::NamedStep{step.name(), std::move(read), prefix};
 }
 
+// A stream's has no `inputs`.
 absl::StatusOr<std::shared_ptr<const engine::Graph>> ReadPipeline(
     const wire::ZeroCopyMessage& request, const v1::Pipeline& pipeline, const Services& services,
-    bool is_stream, std::vector<Scale> scales = {}) {
+    const NamedTensors* inputs, std::vector<Scale> scales = {}) {
+  const bool is_stream = inputs == nullptr;
   OCULA_RETURN_IF_ERROR(CheckCount("pipeline.steps", pipeline.steps_size(), 1));
   OCULA_RETURN_IF_ERROR(CheckCount("pipeline.outputs", pipeline.outputs_size(), 1));
   engine::PipelineSpec spec{.outputs = {pipeline.outputs().begin(), pipeline.outputs().end()},
@@ -88,8 +90,13 @@ absl::StatusOr<std::shared_ptr<const engine::Graph>> ReadPipeline(
     constants[constant.name()] = &constant.tensor();
   Sources sources(request, services);
   sources.AllowNames(std::move(constants), is_stream);
+  for (const v1::NamedTensor& each : pipeline.constants())
+    sources.NoteOrigin(each.name(), each.tensor());
+  for (int i = 0; !is_stream && i < inputs->size(); ++i)
+    sources.NoteOrigin(inputs->at(i).name(), inputs->at(i).tensor());
   for (int i = 0; i < pipeline.steps_size(); ++i) {
     OCULA_ASSIGN_OR_RETURN(spec.steps.emplace_back(), ReadStep(pipeline.steps(i), i, sources));
+    sources.NoteOrigin(pipeline.steps(i), spec.steps.back().step);
   }
   return engine::Graph::Make(std::move(spec));
 }
@@ -108,7 +115,7 @@ absl::StatusOr<Conversion> Convert(const wire::ZeroCopyMessage& payload, const S
   Conversion conversion{.respond = Responder(WriteOutputs<v1::RunPipelineResponse>),
                         .reductions = ReductionsOf(request, request->inputs())};
   OCULA_ASSIGN_OR_RETURN(conversion.graph,
-                         ReadPipeline(request, request->pipeline(), services, false));
+                         ReadPipeline(request, request->pipeline(), services, &request->inputs()));
   OCULA_ASSIGN_OR_RETURN(conversion.inputs,
                          ReadTensors(request, request->inputs(), "inputs", false));
   return conversion;
@@ -119,7 +126,7 @@ absl::StatusOr<StreamOptions> OpenPipelineStream(const wire::ZeroCopyMessage& pa
   const v1::PipelineStreamOptions& message =
       wire::ZeroCopy<v1::PipelineStreamRequest>(payload)->options();
   StreamOptions options;
-  OCULA_ASSIGN_OR_RETURN(options.graph, ReadPipeline(payload, message.pipeline(), services, true,
+  OCULA_ASSIGN_OR_RETURN(options.graph, ReadPipeline(payload, message.pipeline(), services, nullptr,
                                                      wire::ReadScales(message.scales())));
   OCULA_ASSIGN_OR_RETURN(options.max_wait, ReadMaxWait(message));
   return options;

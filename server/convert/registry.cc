@@ -8,9 +8,9 @@ namespace ocula::server {
 const Registry& Registered() {
   static const Registry registry = [] {
     Registry all;
-    for (const auto add :
-         {RegisterFlow, RegisterMatch, RegisterIntegral, RegisterDetect, RegisterTemplate,
-          RegisterImageSteps, RegisterMorphology, RegisterPipeline, RegisterFeatures}) {
+    for (const auto add : {RegisterFlow, RegisterMatch, RegisterIntegral, RegisterDetect,
+                           RegisterTemplate, RegisterImageSteps, RegisterMorphology,
+                           RegisterPipeline, RegisterFeatures, RegisterComponents}) {
       add(all);
     }
     return all;

@@ -24,6 +24,7 @@ struct Registry {
 // Immutable, so thread-safe.
 const Registry& Registered();
 
+void RegisterComponents(Registry& registry);
 void RegisterDetect(Registry& registry);
 void RegisterFeatures(Registry& registry);
 void RegisterFlow(Registry& registry);

@@ -6,18 +6,22 @@
 
 #include "common/wire/options.h"
 #include "engine/pipeline/step.h"
-#include "server/convert/cascade_cache.h"
+
+namespace ocula::v1 {
+class Step;
+}
 
 namespace ocula::server {
 
 struct MatchCall;
 struct MatchOutcome;
 
-// What steps need of the server, beyond a device. It must outlive them.
+// What one call's steps need of the server, beyond a device.
 struct Services {
   // It blocks.
   std::function<absl::StatusOr<MatchOutcome>(MatchCall, const engine::Finishing&)> search;
-  std::shared_ptr<CascadeCache> cascades = std::make_shared<CascadeCache>();
+  engine::ContentCache* cache = nullptr;  // It must outlive them.
+  Caller caller;
 };
 
 // How a step gets the tensors that its message names. `field` is what errors call one.
@@ -32,6 +36,10 @@ class Sources {
     constants_ = std::move(constants);
     is_stream_ = is_stream;
   }
+
+  // Notes which of the values that later steps may name follow from cached content alone.
+  void NoteOrigin(const std::string& name, const v1::Tensor& tensor);
+  void NoteOrigin(const v1::Step& message, engine::Step& step);
 
   // For a tensor that only the device reads.
   absl::StatusOr<engine::Operand> Operand(const v1::Tensor& tensor, const std::string& field) const;
@@ -62,10 +70,13 @@ class Sources {
   const Services& services() const { return services_; }
 
  private:
+  engine::Origin OriginOf(const v1::Tensor& tensor) const;
+
   wire::ZeroCopyMessage request_;
   const Services& services_;
   std::optional<std::map<std::string, const v1::Tensor*>> constants_;  // Only in a pipeline.
   bool is_stream_ = false;
+  std::map<std::string, engine::Origin> origins_;
 };
 
 }  // namespace ocula::server

@@ -82,8 +82,9 @@ ServiceRoute ComputeRoute(const Operation& operation, engine::Engine& engine, Te
   const auto start = [setting = ComputeSetting{operation, engine, tensor_io, std::move(record)}](
                          const std::shared_ptr<AdmittedCall>& call,
                          const wire::ZeroCopyMessage& request, const Delivery& delivery) {
-    OCULA_ASSIGN_OR_RETURN(Conversion conversion,
-                           setting.operation.convert(request, setting.tensor_io.services()));
+    OCULA_ASSIGN_OR_RETURN(
+        Conversion conversion,
+        setting.operation.convert(request, setting.tensor_io.ServicesFor(*call)));
     OCULA_ASSIGN_OR_RETURN(
         engine::Run run,
         engine::Run::Begin(std::move(conversion.graph), conversion.inputs, delivery.destination(),

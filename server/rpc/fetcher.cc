@@ -2,9 +2,11 @@
 
 #include <algorithm>
 
+#include "absl/strings/escaping.h"
 #include "absl/strings/match.h"
 #include "common/codecs/codecs.h"
 #include "common/status.h"
+#include "common/wire/content_hash.h"
 #include "ocula/files.h"
 #include "server/convert/collection.h"
 
@@ -35,6 +37,40 @@ void Fetcher::FetchShared(AdmittedCall& call, const wire::ZeroCopyMessage& reque
   };
   const absl::StatusOr<Tensor> tensor = view();
   tensor.ok() ? request.AttachVolatile(*tensor, field) : request.Attach(tensor, field);
+}
+
+void Fetcher::FetchCached(AdmittedCall& call, const wire::ZeroCopyMessage& request,
+                          const std::vector<Hashed>& fields) const {
+  std::map<std::string, Tensor> given;  // The cache may have no room for them.
+  const auto keep = [&](const Hashed& each) -> absl::StatusOr<Tensor> {
+    OCULA_ASSIGN_OR_RETURN(const Tensor sent, request.ViewUnchecked(*each.field, "hashed"));
+    // The copy cannot change, and holds none of the request's memory.
+    OCULA_RETURN_IF_ERROR(Reserve(call, request, sent.spec()));
+    const auto copy = std::make_shared<const Tensor>(sent.Clone());
+    if (wire::HashOf(*copy) != each.hash) return Invalid("hash is not that of the tensor");
+    cache_.Add(call.caller(), each.hash, copy, copy->spec().bytes());
+    return given[each.hash] = *copy;
+  };
+  const auto find = [&](const Hashed& each) -> absl::StatusOr<Tensor> {
+    OCULA_RETURN_IF_ERROR(wire::CheckUndescribed(*each.field));
+    if (given.contains(each.hash)) return given[each.hash];
+    if (const auto known = cache_.Find<Tensor>(call.caller(), each.hash)) return *known;
+    return WithReason(
+        absl::NotFoundError(absl::StrCat("hash is ", absl::BytesToHexString(each.hash),
+                                         ", which this server does not have; send the tensor")),
+        wire::kUnknownTensor);
+  };
+  for (const bool is_given : {true, false}) {
+    for (const Hashed& each : fields) {
+      if (each.is_given != is_given) continue;
+      const absl::StatusOr<Tensor> tensor =
+          each.hash.size() == wire::kHashBytes
+              ? RefusingIfOutOfMemory([&] { return is_given ? keep(each) : find(each); })
+              : Invalid("hash has ", each.hash.size(), " bytes; it must have ", wire::kHashBytes);
+      request.Attach(tensor, *each.field);
+      if (tensor.ok()) each.field->set_hash(each.hash);
+    }
+  }
 }
 
 void Fetcher::Decoded::Attach(const wire::ZeroCopyMessage& request, v1::Tensor& field) const {

@@ -216,7 +216,7 @@ class Session : public std::enable_shared_from_this<Session> {
     if (!window_) {
       OCULA_ASSIGN_OR_RETURN(
           const StreamOptions options,
-          setting_->operation.open(request.payload, setting_->tensor_io.services()));
+          setting_->operation.open(request.payload, setting_->tensor_io.ServicesFor(*call_)));
       graph_ = options.graph;
       opening_ = wire::ZeroCopyMessage(request.payload.message());
       opening_.message().CopyFrom(request.payload.message());

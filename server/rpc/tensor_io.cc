@@ -17,13 +17,6 @@ constexpr int kPinnedShare = 16;
 
 int CoreCount() { return static_cast<int>(std::max(std::thread::hardware_concurrency(), 1U)); }
 
-// The parts of a request that need work.
-struct Survey {
-  std::vector<v1::Tensor*> shared;
-  std::vector<v1::Tensor*> encoded;
-  std::vector<v1::Tensor*> stored;
-};
-
 // Every message that names a collection does so in one of these two ways. An empty name is for its
 // handler to refuse, or means none.
 absl::Status CheckCollectionIn(const wire::Message& part, const Grant& grant) {
@@ -36,7 +29,23 @@ absl::Status CheckCollectionIn(const wire::Message& part, const Grant& grant) {
   return name.empty() ? absl::OkStatus() : grant.CheckCollection(name);
 }
 
-absl::StatusOr<Survey> SurveyOf(wire::Message& request, const Grant& grant) {
+const v1::Output& OutputOf(const wire::Message& request) {
+  const auto* field = wire::OutputField(request);
+  if (field == nullptr) return v1::Output::default_instance();
+  return static_cast<const v1::Output&>(request.GetReflection()->GetMessage(request, field));
+}
+
+}  // namespace
+
+// The parts of a request that need work.
+struct TensorIo::Survey {
+  std::vector<v1::Tensor*> shared;
+  std::vector<Fetcher::Hashed> cached;
+  std::vector<v1::Tensor*> encoded;
+  std::vector<v1::Tensor*> stored;
+};
+
+absl::StatusOr<TensorIo::Survey> TensorIo::SurveyOf(wire::Message& request, const Grant& grant) {
   Survey survey;
   for (wire::Message* part : wire::PartsOf(request)) {
     if (const auto& unknown = part->GetReflection()->GetUnknownFields(*part); !unknown.empty()) {
@@ -49,6 +58,12 @@ absl::StatusOr<Survey> SurveyOf(wire::Message& request, const Grant& grant) {
     auto* tensor = static_cast<v1::Tensor*>(part);
     if (tensor->has_page() && !tensor->has_encoded())
       return Invalid("a tensor has page set, which only an encoded one may");
+    if (!tensor->hash().empty()) {
+      if (!tensor->has_data() && !tensor->has_shared() &&
+          tensor->source_case() != v1::Tensor::SOURCE_NOT_SET)
+        return Invalid("a tensor has hash set, which only one with data, shared or no source may");
+      survey.cached.push_back({tensor, tensor->hash(), tensor->element_type() != 0});
+    }
     if (tensor->has_shared()) survey.shared.push_back(tensor);
     if (tensor->has_encoded()) survey.encoded.push_back(tensor);
     if (tensor->has_stored()) survey.stored.push_back(tensor);
@@ -56,19 +71,11 @@ absl::StatusOr<Survey> SurveyOf(wire::Message& request, const Grant& grant) {
   return survey;
 }
 
-const v1::Output& OutputOf(const wire::Message& request) {
-  const auto* field = wire::OutputField(request);
-  if (field == nullptr) return v1::Output::default_instance();
-  return static_cast<const v1::Output&>(request.GetReflection()->GetMessage(request, field));
-}
-
-}  // namespace
-
 TensorIo::TensorIo(const Regions& regions, Store& store, const QuotaLimits& quotas,
                    const engine::Limits& limits, Services services)
     : regions_(regions),
       max_host_bytes_(quotas.max_host_bytes),
-      fetcher_(regions, store, limits),
+      fetcher_(regions, store, *services.cache, limits),
       pinned_(quotas.max_host_bytes / kPinnedShare),
       services_(std::move(services)),
       codecs_({"images to decode or encode", CoreCount(), quotas.max_waiting_reads}),
@@ -92,21 +99,37 @@ void TensorIo::Receive(const std::shared_ptr<AdmittedCall>& call,
   const absl::StatusOr<Survey> survey = SurveyOf(payload.message(), *call->grant());
   if (!survey.ok()) return then(survey.status());
   for (v1::Tensor* field : survey->shared) fetcher_.FetchShared(*call, payload, *field);
-  Request request{payload, DeliveryFor(*call, OutputOf(payload.message()))};
-  if (survey->encoded.empty() && survey->stored.empty()) return then(std::move(request));
+  const Request request{payload, DeliveryFor(*call, OutputOf(payload.message()))};
+  if (std::ranges::none_of(survey->cached, &Fetcher::Hashed::is_given)) {
+    fetcher_.FetchCached(*call, payload, survey->cached);
+    return FetchRest(call, request, *survey, then, opening);
+  }
+  const auto hash = [=, this] {
+    fetcher_.FetchCached(*call, payload, survey->cached);
+    FetchRest(call, request, *survey, then, opening);
+  };
+  codecs_.Submit(call->caller(), {hash, then});
+}
 
-  const auto decode = [=, this, files = survey->encoded] {
+void TensorIo::FetchRest(const std::shared_ptr<AdmittedCall>& call, const Request& request,
+                         const Survey& survey,
+                         const std::function<void(absl::StatusOr<Request>)>& then,
+                         const wire::ZeroCopyMessage& opening) {
+  if (survey.encoded.empty() && survey.stored.empty()) return then(request);
+
+  const wire::ZeroCopyMessage payload = request.payload;
+  const auto decode = [=, this, files = survey.encoded] {
     DecodeFiles(call, payload, opening ? opening : payload, files, [call, request, then] {
       then(call->cancelled() ? absl::StatusOr<Request>(absl::CancelledError()) : request);
     });
   };
-  if (survey->stored.empty()) return decode();
-  const auto fetch = [=, this, stored = survey->stored] {
+  if (survey.stored.empty()) return decode();
+  const auto fetch = [=, this, stored = survey.stored] {
     if (!call->cancelled()) fetcher_.FetchStored(*call, payload, stored);
     decode();
   };
   // As the tensors' error, it costs a stream only this frame.
-  const auto refuse = [=, stored = survey->stored](const absl::Status& cause) {
+  const auto refuse = [=, stored = survey.stored](const absl::Status& cause) {
     for (v1::Tensor* field : stored) payload.Attach(Prefixed("source: ", cause), *field);
     decode();
   };

@@ -41,12 +41,20 @@ class TensorIo {
   void Finish(const std::shared_ptr<AdmittedCall>& call, engine::Run run,
               const std::function<void(Finished)>& then);
 
-  const Services& services() const { return services_; }
+  Services ServicesFor(const AdmittedCall& call) const {
+    return {services_.search, services_.cache, call.caller()};
+  }
   int64_t waiting_for_codecs() const { return codecs_.waiting(); }
   // How many of one stream's frames may be decoded at once, if each comes to so many bytes.
   int64_t FramesToDecodeAtOnce(int64_t bytes) const;
 
  private:
+  struct Survey;
+
+  static absl::StatusOr<Survey> SurveyOf(wire::Message& request, const Grant& grant);
+  void FetchRest(const std::shared_ptr<AdmittedCall>& call, const Request& request,
+                 const Survey& survey, const std::function<void(absl::StatusOr<Request>)>& then,
+                 const wire::ZeroCopyMessage& opening);
   void DecodeFiles(const std::shared_ptr<AdmittedCall>& call, const wire::ZeroCopyMessage& request,
                    const wire::ZeroCopyMessage& opening, std::vector<v1::Tensor*> files,
                    std::function<void()> then);

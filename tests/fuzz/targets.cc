@@ -67,9 +67,10 @@ absl::StatusOr<server::MatchOutcome> Search(const DryDevice& device,
 }
 
 server::Services ServicesOf(const DryDevice& device) {
-  return {.search = [&device](const server::MatchCall& match, const engine::Finishing&) {
-    return Search(device, match);
-  }};
+  static engine::ContentCache cache(1 << 20);
+  return {.search = [&device](const server::MatchCall& match,
+                              const engine::Finishing&) { return Search(device, match); },
+          .cache = &cache};
 }
 
 absl::StatusOr<std::vector<NamedTensor>> RunFrame(const std::shared_ptr<const engine::Graph>& graph,

@@ -42,8 +42,9 @@ engine::Planner PlannerOf(const Request& request) {
     if (request.mask) mask = plan.Upload(*request.mask);
     OCULA_ASSIGN_OR_RETURN(
         const engine::templates::TemplateMatch match,
-        engine::templates::PlanTemplateMatch(plan, plan.Upload(request.image),
-                                             plan.Upload(request.pattern), mask, request.options));
+        engine::templates::PlanTemplateMatch(
+            plan, {plan.Upload(request.image), plan.Upload(request.pattern), mask},
+            request.options));
     plan.Download(match.scores);
     for (const engine::DeviceTensor& tensor : match.peaks) plan.Download(tensor);
     for (const engine::DeviceTensor& tensor : match.for_host) plan.ReadBack(tensor);

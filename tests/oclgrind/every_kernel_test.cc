@@ -11,6 +11,7 @@
 #include "engine/search/match.h"
 #include "tests/oclgrind/cascade.h"
 #include "tests/oclgrind/image_steps.h"
+#include "tests/oclgrind/inspection.h"
 #include "tests/oclgrind/photos.h"
 #include "tests/oclgrind/templates.h"
 #include "tests/support/support.h"
@@ -162,6 +163,7 @@ TEST_F(EveryKernel, RunsCleanly) {
   RunIntegrals();
   for (const engine::Planner& planner : TemplatePlanners()) Run("template", planner);
   for (const engine::Planner& planner : PhotoPlanners()) Run("photos", planner);
+  for (const engine::Planner& planner : InspectionPlanners()) Run("inspection", planner);
   RunMorphology();
   RunFlows();
   EXPECT_THAT(launched_, testing::ContainerEq(KernelsInTheSources()));

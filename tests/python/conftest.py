@@ -128,3 +128,24 @@ def as_train(request, gallery):
         return gallery
 
     return store if request.param == "stored" else list
+
+
+@pytest.fixture
+def without_ipp():
+    """Intel's library, which some builds of cv2 filter and resize with, rounds in its own way."""
+    was_used = cv2.ipp.useIPP()
+    cv2.ipp.setUseIPP(False)
+    yield
+    cv2.ipp.setUseIPP(was_used)
+
+
+@pytest.fixture
+def step(client):
+    """Runs a pipeline of one step."""
+
+    def run_alone(name, *arguments, **options):
+        p = ocula.Pipeline()
+        p.output(result=getattr(p, name)(*arguments, **options))
+        return client.run(p)["result"]
+
+    return run_alone

@@ -129,6 +129,29 @@ def template(draw):
     return function_case("matchTemplate", *arguments, **options, tolerance=1e-4)
 
 
+def components(draw):
+    dtype = draw.of("u1", odd=["?", "i1", "u2", "f4"])
+    shape = (draw.between(1, 14), draw.between(1, 40), *draw.of((), odd=[(1,), (3,)]))
+    image = draw.values(shape, dtype, top=draw.of(1, 1, 2, odd=[0, 255]))
+    options = draw.some(
+        labels=draw.of(None, np.zeros(shape[:2], "i4")),
+        connectivity=draw.of(4, 8, odd=[6, None]),
+        ltype=draw.of(cv2.CV_32S, cv2.CV_16U, odd=[cv2.CV_8U]),
+    )
+    name = draw.of("connectedComponents", "connectedComponentsWithStats")
+    source = draw.disguise(image)
+    # cv2 crashes on an empty image.
+    return function_case(name, source if np.size(source) else image, **options)
+
+
+def median(draw):
+    dtype, size = draw.of(("u1", 3), ("u1", 5), ("u1", 9), ("i2", 5), ("f4", 3), odd=[("f8", 3)])
+    shape = (draw.between(1, 14), draw.between(1, 14), *draw.of((), (3,), odd=[(2,), (4,), (5,)]))
+    image = draw.values(shape, dtype)
+    options = draw.some(dst=draw.of(None, np.zeros_like(image), odd=[image]))
+    return function_case("medianBlur", draw.disguise(image), draw.of(size, odd=[1, 4]), **options)
+
+
 def flow(draw):
     height, width = draw.of((40, 48), (70, 66), odd=[(9, 30), (1, 1), (10, 10)])
     y, x = np.mgrid[:height, :width]
@@ -191,6 +214,7 @@ def matching(draw):
 
 
 FAMILIES = {morphology: 500, integral: 120, template: 200, flow: 60, matching: 300}
+FAMILIES |= {components: 150, median: 100}
 
 
 def _fields(match):
@@ -208,6 +232,8 @@ def assert_alike(ours, theirs, tolerance):
         assert len(ours) == len(theirs)
         for pair in zip(ours, theirs, strict=True):
             assert_alike(*pair, tolerance)
+    elif isinstance(theirs, int):
+        assert ours == theirs
     elif theirs is not None:
         assert (ours.dtype, ours.shape) == (theirs.dtype, theirs.shape)
         if theirs.dtype.kind == "f" and tolerance:

@@ -61,8 +61,8 @@ def files(command, stereo, random):
     for name, shift in (("points.csv", 0), ("other_points.csv", 7)):
         np.savetxt(name, np.mgrid[:99:20, :99:20].reshape(2, -1).T + shift, delimiter=",")
     shutil.copy(cascade_file("frontalface_default"), ".")
-    pipelines = blocks(DOCS / "pipelines.md", "json")
-    for name, text in zip(("motion.json", "compare.json"), pipelines, strict=True):
+    pipelines = blocks(DOCS / "pipelines.md", "json") + blocks(DOCS / "inspection.md", "json")
+    for name, text in zip(("motion.json", "compare.json", "inspect.json"), pipelines, strict=True):
         Path(name).write_text(text)
 
 
@@ -104,12 +104,20 @@ def test_cpp_examples_compile(page):
 
 def test_the_demo_draws_the_readmes_picture(command):
     cascade_file("frontalface_default")
-    subprocess.run([sys.executable, ROOT / "examples/demo.py", "."], check=True)
+    printed = subprocess.check_output([sys.executable, ROOT / "examples/demo.py", "."], text=True)
+    assert "There are 24 coins." in printed
     drawn, committed = (cv2.imread(f"{d}/overview.jpg") for d in (".", ROOT / "examples/pictures"))
     difference = cv2.absdiff(drawn, committed)
     assert difference.mean() < 1
     # Single vectors of the flow depend on the device, but the boxes to its right do not.
     assert difference[:, -400:].max() < 64
+
+
+def test_the_inspection_example_finds_its_three_flaws(command):
+    example = [sys.executable, ROOT / "examples/find_defects.py", "defects.jpg"]
+    assert len(subprocess.check_output(example).splitlines()) == 3
+    drawn, committed = (cv2.imread(f"{d}/defects.jpg") for d in (".", ROOT / "examples/pictures"))
+    assert cv2.absdiff(drawn, committed).mean() < 1
 
 
 def anchors(page):

@@ -11,25 +11,7 @@ from harness import assert_same, random_image
 TYPES = ["uint8", "uint16", "int16", "float32"]
 INTERPOLATIONS = {"nearest": cv2.INTER_NEAREST, "linear": cv2.INTER_LINEAR, "area": cv2.INTER_AREA}
 every_type = pytest.mark.parametrize("dtype", TYPES)
-
-
-@pytest.fixture(autouse=True)
-def without_ipp():
-    """Intel's library, which some builds of cv2 resize with, rounds in its own way."""
-    was_used = cv2.ipp.useIPP()
-    cv2.ipp.setUseIPP(False)
-    yield
-    cv2.ipp.setUseIPP(was_used)
-
-
-@pytest.fixture
-def step(client):
-    def run_alone(name, *arguments, **options):
-        p = ocula.Pipeline()
-        p.output(result=getattr(p, name)(*arguments, **options))
-        return client.run(p)["result"]
-
-    return run_alone
+pytestmark = pytest.mark.usefixtures("without_ipp")
 
 
 def mask(condition):

@@ -17,6 +17,7 @@ void DefineCollectionPairs(const Command& command);
 void DefineMorph(const Command& command);
 void DefineIntegral(const Command& command);
 void DefineDetect(const Command& command);
+void DefineComponents(const Command& command);
 void DefineTemplate(const Command& command);
 void DefinePipeline(const Command& command);
 // It makes its own connections. `connection` must outlive the action.

@@ -51,7 +51,7 @@ absl::Status RunStream(const Client& client, const Pipeline& pipeline, const Inp
 }
 
 absl::Status Run(const Client& client, const PipelineArguments& arguments) {
-  OCULA_ASSIGN_OR_RETURN(const PipelineFile work,
+  OCULA_ASSIGN_OR_RETURN(PipelineFile work,
                          ReadPipelineFile(arguments.pipeline, arguments.batch.inputs));
   const Pipeline& pipeline = work.pipeline;
   if (!pipeline.inputs().empty() && work.inputs.empty())
@@ -64,10 +64,10 @@ absl::Status Run(const Client& client, const PipelineArguments& arguments) {
     OCULA_RETURN_IF_ERROR(ReadTensorFile(inputs.files[0].path).status());  // As for a video.
     return Invalid("the pipeline uses the previous frame, so it needs at least two frames");
   }
+  if (inputs.files.size() > 1) work.pipeline.CacheConstants();
   FileClaims claims(inputs, work.files_read);
-  OCULA_ASSIGN_OR_RETURN(
-      PipelineOutputs outputs,
-      PipelineOutputs::Make(arguments.outputs, pipeline.outputs(), inputs, claims));
+  OCULA_ASSIGN_OR_RETURN(PipelineOutputs outputs,
+                         PipelineOutputs::Make(arguments.outputs, pipeline, inputs, claims));
   return outputs.Finish(pipeline.uses_previous()
                             ? RunStream(client, pipeline, inputs, arguments.allow_restart, outputs)
                             : RunCalls(client, pipeline, inputs, arguments.batch.jobs, outputs));

@@ -27,16 +27,17 @@ std::string FileNameOf(const std::string& name) {
 }  // namespace
 
 absl::StatusOr<PipelineOutputs> PipelineOutputs::Make(const std::vector<std::string>& destinations,
-                                                      const std::vector<std::string>& names,
+                                                      const Pipeline& pipeline,
                                                       const InputFiles& inputs,
                                                       FileClaims& claims) {
   PipelineOutputs outputs;
+  const std::vector<std::string>& names = outputs.names_ = pipeline.outputs();
   std::set<std::string> others(names.begin(), names.end());
   std::vector<Path> unnamed;
   for (const std::string& destination : destinations) {
     if (const auto named = SplitNamed(destination, names)) {
       others.erase(named->first);
-      OCULA_RETURN_IF_ERROR(outputs.Add(named->first, named->second, inputs, claims));
+      OCULA_RETURN_IF_ERROR(outputs.Add(pipeline, named->first, named->second, inputs, claims));
     } else {
       unnamed.emplace_back(destination);
     }
@@ -50,13 +51,13 @@ absl::StatusOr<PipelineOutputs> PipelineOutputs::Make(const std::vector<std::str
   for (const std::string& name : others) {
     Path path = unnamed[0];
     if (others.size() > 1) path /= FileNameOf(name) + (inputs.many ? "/" : ".*");
-    OCULA_RETURN_IF_ERROR(outputs.Add(name, path, inputs, claims));
+    OCULA_RETURN_IF_ERROR(outputs.Add(pipeline, name, path, inputs, claims));
   }
   return outputs;
 }
 
-absl::Status PipelineOutputs::Add(const std::string& name, const Path& path,
-                                  const InputFiles& inputs, FileClaims& claims) {
+absl::Status PipelineOutputs::Add(const Pipeline& pipeline, const std::string& name,
+                                  const Path& path, const InputFiles& inputs, FileClaims& claims) {
   using enum ElementType;
   if (!HasExtension(path, ".csv") && !HasExtension(path, ".json")) {
     OCULA_ASSIGN_OR_RETURN(
@@ -68,10 +69,12 @@ absl::Status PipelineOutputs::Add(const std::string& name, const Path& path,
   if (absl::StrContains(path.string(), "{}"))
     return Invalid(path.string(), " is one table for every input, so it cannot have {} in it");
   OCULA_RETURN_IF_ERROR(claims.Claim(path, name));
+  const std::vector<ResultColumn> columns = pipeline.ColumnsOf(name);
+  const std::vector<ResultColumn> of_elements = {{"row", kInt64}, {"column", kInt64}, {"value"}};
   OCULA_ASSIGN_OR_RETURN(
       FileTable table,
-      FileTable::Make({path}, inputs, {{"row", kInt64}, {"column", kInt64}, {"value", kFloat64}}));
-  tables_.emplace_back(name, std::move(table));
+      FileTable::Make({path}, inputs, TableColumns(columns.empty() ? of_elements : columns)));
+  tables_.push_back({name, columns, std::move(table)});
   return absl::OkStatus();
 }
 
@@ -81,23 +84,32 @@ absl::Status PipelineOutputs::WriteFiles(const InputFile& input,
   for (const auto& [name, files] : files_) {
     if (const Tensor* tensor = result.Find(name)) status.Update(files.Write(input, *tensor));
   }
+  for (const std::string& name : names_) {
+    const auto why = result.report.skipped.find(name.substr(0, name.find('.')));
+    if (why != result.report.skipped.end())
+      status.Update(absl::AbortedError(absl::StrCat(name, " was skipped: ", why->second)));
+  }
   return status;
 }
 
 void PipelineOutputs::AddRows(const InputFile& input, const PipelineResult& result) {
-  for (auto& [name, table] : tables_) {
+  for (auto& [name, columns, table] : tables_) {
     const Tensor* tensor = result.Find(name);
     if (tensor == nullptr) continue;
+    if (!columns.empty()) {
+      table.AddRows(input, *tensor, columns);
+      continue;
+    }
     const std::vector<Table::Cell> cells = CellsOf(*tensor);
-    const int64_t columns = tensor->spec().row_elements();
+    const int64_t width = tensor->spec().row_elements();
     for (int64_t i = 0; i < std::ssize(cells); ++i)
-      table.Add(input, {i / columns, i % columns, cells[i]});
+      table.Add(input, {i / width, i % width, cells[i]});
   }
 }
 
 absl::Status PipelineOutputs::Finish(const absl::Status& work) {
   absl::Status status = work;
-  for (auto& [name, table] : tables_) status.Update(table.FinishAfter(work));
+  for (OutputTable& each : tables_) status.Update(each.table.FinishAfter(work));
   return status;
 }
 

@@ -13,8 +13,8 @@
 namespace ocula::cli {
 
 // Sends what `convert` makes of each frame's pixels, with its index as its id, and gives each good
-// reply to `use`, which returns its report. A bad frame is printed, and makes the whole an error,
-// but the stream goes on.
+// reply to `use`, which returns its report, or ABORTED to count it as bad. A bad frame is printed,
+// and makes the whole an error, but the stream goes on.
 template <typename Stream, typename Convert, typename Use>
 absl::Status StreamFrames(Stream stream, const std::vector<InputFile>& frames,
                           const Convert& convert, const Use& use) {
@@ -45,8 +45,10 @@ absl::Status StreamFrames(Stream stream, const std::vector<InputFile>& frames,
       progress.Failed(absl::StrCat(path, ": ", reply->error.message()));
     } else {
       progress.Hide();
-      OCULA_ASSIGN_OR_RETURN(const Report report, use(*reply));
-      progress.Succeeded(report);
+      const absl::StatusOr<Report> report = use(*reply);
+      if (!report.ok() && !absl::IsAborted(report.status())) return report.status();
+      report.ok() ? progress.Succeeded(*report)
+                  : progress.Failed(absl::StrCat(path, ": ", report.status().message()));
     }
   }
   OCULA_RETURN_IF_ERROR(stream.Receive().status());

@@ -21,8 +21,8 @@ struct TemplateArguments {
 
 // What is looked for, and so what every image's call shares.
 struct Target {
-  Tensor pattern;
-  std::optional<Tensor> mask;
+  Input pattern;
+  std::optional<Input> mask;
 };
 
 // In a type that the server takes. A mask's integers other than bytes are weights.
@@ -40,9 +40,9 @@ absl::StatusOr<TemplateResult> Search(const Client& client, const Target& target
 
 absl::StatusOr<Target> ReadTarget(const TemplateArguments& arguments) {
   OCULA_ASSIGN_OR_RETURN(const Tensor pattern, ReadTensorFile(arguments.pattern));
-  if (arguments.mask.empty()) return Target{Comparable(pattern)};
+  if (arguments.mask.empty()) return Target{Cached(Comparable(pattern))};
   OCULA_ASSIGN_OR_RETURN(const Tensor mask, ReadTensorFile(arguments.mask));
-  return Target{Comparable(pattern), Comparable(mask)};
+  return Target{Cached(Comparable(pattern)), Cached(Comparable(mask))};
 }
 
 absl::Status WriteMaps(const Client& client, const TemplateArguments& arguments,
@@ -64,9 +64,14 @@ absl::Status ListPeaks(const Client& client, const TemplateArguments& arguments,
   const auto find = [&](const InputFile&, const Tensor& image) -> absl::StatusOr<FoundBoxes> {
     OCULA_ASSIGN_OR_RETURN(const TemplateResult peaks,
                            Search(client, target, image, arguments.options, arguments.peaks));
-    return FoundBoxes{peaks.report, peaks.boxes, {peaks.scores, peaks.positions}};
+    return FoundBoxes{peaks.report, peaks.boxes, {peaks.scores, peaks.positions, peaks.poses}};
   };
-  return ListBoxes(arguments.listing, inputs, claims, arguments.batch.jobs, find);
+  BoxListing listing = arguments.listing;
+  if (!arguments.peaks.scales.empty() || !arguments.peaks.angles.empty()) {
+    for (const char* name : {"center_x", "center_y", "scale", "angle"})
+      listing.details.push_back({name, kFloat32});
+  }
+  return ListBoxes(listing, inputs, claims, arguments.batch.jobs, find);
 }
 
 }  // namespace

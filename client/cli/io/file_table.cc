@@ -34,4 +34,29 @@ void FileTable::Add(const InputFile& file, const std::vector<Table::Cell>& row) 
   table_.Add(cells);
 }
 
+std::vector<Table::Column> TableColumns(const std::vector<ResultColumn>& columns) {
+  std::vector<Table::Column> converted;
+  converted.reserve(columns.size());
+  for (const auto& [name, type] : columns) converted.push_back({name, type});
+  return converted;
+}
+
+void FileTable::AddRows(const InputFile& file, const Tensor& rows,
+                        const std::vector<ResultColumn>& columns) {
+  std::vector<Table::Cell> row;
+  for (const double value : rows.ToVector<double>()) {
+    switch (columns[row.size()].type) {
+      case ElementType::kInt32:
+        row.emplace_back(static_cast<int32_t>(value));
+        break;
+      case ElementType::kFloat32:
+        row.emplace_back(static_cast<float>(value));
+        break;
+      default:
+        row.emplace_back(value);
+    }
+    if (row.size() == columns.size()) Add(file, std::exchange(row, {}));
+  }
+}
+
 }  // namespace ocula::cli

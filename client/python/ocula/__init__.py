@@ -7,6 +7,7 @@ Arrays go in and come out as NumPy's. Sizes and points are (x, y). `ocula.cv` ha
 operations under cv2's names.
 """
 
+from ocula._cached import Cached
 from ocula._cascade import Cascade
 from ocula._client import AsyncClient, Client
 from ocula._collection import AsyncCollection, AsyncPairs, Collection, Pairs
@@ -24,6 +25,7 @@ from ocula._errors import (
     PermissionDeniedError,
     RequestWarning,
     ResourceExhaustedError,
+    SkippedError,
     UnauthenticatedError,
     UnavailableError,
     UnimplementedError,
@@ -38,6 +40,8 @@ from ocula._match_results import (
     RankedImage,
     StoredImage,
 )
+from ocula._operations.components import BLOB_DTYPE, Blobs
+from ocula._operations.pipeline import Outputs
 from ocula._operations.template import TemplatePeaks
 from ocula._operations.verify import HIT_DTYPE
 from ocula._pipeline import Pipeline
@@ -57,6 +61,7 @@ from ocula._values import Value
 __version__ = "0.1.0"
 
 __all__ = [
+    "BLOB_DTYPE",
     "HIT_DTYPE",
     "KEYPOINT_DTYPE",
     "MATCH_DTYPE",
@@ -65,6 +70,8 @@ __all__ = [
     "AsyncClient",
     "AsyncCollection",
     "AsyncPairs",
+    "Blobs",
+    "Cached",
     "CancelledError",
     "Cascade",
     "Client",
@@ -88,6 +95,7 @@ __all__ = [
     "InvalidArgumentError",
     "Limits",
     "NotFoundError",
+    "Outputs",
     "PairMatches",
     "Pairs",
     "PermissionDeniedError",
@@ -98,6 +106,7 @@ __all__ = [
     "ResourceExhaustedError",
     "Scale",
     "ServerInfo",
+    "SkippedError",
     "Stored",
     "StoredImage",
     "TemplatePeaks",

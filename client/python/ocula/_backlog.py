@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ocula import _errors, _wire
+from ocula.v1 import tensor_pb2
 
 
 @dataclass
@@ -31,7 +32,7 @@ def frames_remembered(options: Any) -> int | None:
     uses = [
         (step.name, (tensor.value or tensor.previous.name).partition(".")[0], not tensor.value)
         for step in steps
-        for tensor in _wire.tensors_in(step)
+        for tensor in _wire.parts_in(step, tensor_pb2.Tensor)
         if tensor.value or tensor.previous.name
     ]
     # How far back each step looks. Without a cycle, that is no more frames than there are steps.

@@ -10,6 +10,7 @@ from typing import Any, Generic, ParamSpec, TypeVar
 
 from google.protobuf.message import Message
 
+from ocula._contents import Withheld
 from ocula._results import Array
 from ocula._wire import Deferred, read_tensor
 
@@ -25,10 +26,14 @@ def _alone_or_together(*arrays: Array) -> Any:
 
 @dataclass(frozen=True)
 class Results:
-    """The names of an operation's tensors, and what the caller gets for their arrays."""
+    """The names of an operation's tensors, and what the caller gets for their arrays.
+
+    A step's `by_products` are made only for those who name them.
+    """
 
     names: tuple[str, ...]
     gather: Callable[..., Any] = _alone_or_together
+    by_products: tuple[str, ...] = ()
 
     def read(self, message: Message) -> Any:
         """Gathers the message's fields of these names."""
@@ -50,9 +55,7 @@ class Call(Generic[Result]):
     is_retried: bool = True
     deferred: Sequence[Deferred] = ()
     results: Results | None = None
-    # If the request names a cascade by its hash, this puts the cascade itself there. Give it
-    # `was_missed=True` if that is because a server did not know the hash.
-    send_cascade: Callable[..., None] | None = None
+    withheld: Withheld | None = None
 
 
 @dataclass(frozen=True)

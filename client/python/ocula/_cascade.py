@@ -8,7 +8,11 @@ import struct
 from collections.abc import Iterator
 from pathlib import Path
 
+from google.protobuf.message import Message
+
+from ocula import _wire
 from ocula._cascade_xml import parse_cascade
+from ocula._contents import Content
 from ocula.v1 import cascade_pb2
 
 
@@ -34,26 +38,7 @@ def _packed_values(cascade: cascade_pb2.Cascade) -> Iterator[bytes]:
             yield struct.pack(f"<i{len(node.subset)}i", len(node.subset), *node.subset)
 
 
-class Resends:
-    """When to send a cascade unasked, by the rule in cascade.proto. A race only shifts a send."""
-
-    _MOST = 32
-
-    def __init__(self) -> None:
-        self._misses = 0
-        self._due = 0
-
-    def take_one(self) -> bool:
-        """Whether this call should send it."""
-        due, self._due = self._due, max(self._due - 1, 0)
-        return due > 0
-
-    def note_miss(self) -> None:
-        """A server did not know its hash."""
-        self._due, self._misses = self._misses, min(self._misses + 1, self._MOST)
-
-
-class Cascade:
+class Cascade(Content):
     """A Haar or LBP cascade. Load it once: any threads and clients may share it.
 
     Calls name it by its `hash`, and send its `message` only to a server that does not have it.
@@ -61,9 +46,20 @@ class Cascade:
     """
 
     def __init__(self, message: cascade_pb2.Cascade) -> None:
+        super().__init__()
         self.message = message
-        self.hash = hashlib.sha256(b"".join(_packed_values(message))).digest()
-        self.resends = Resends()
+        self._hash = hashlib.sha256(b"".join(_packed_values(message))).digest()
+
+    @property
+    def hash(self) -> bytes:
+        """The SHA-256 of its values."""
+        return self._hash
+
+    def put_in(self, request: Message) -> None:
+        """In place of each use of its hash."""
+        for detection in _wire.parts_in(request, cascade_pb2.DetectRequest):
+            if detection.cascade_hash == self._hash:
+                detection.cascade.CopyFrom(self.message)
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> Cascade:

@@ -81,7 +81,7 @@ class Assembly:
 
     def _begin(self, reply: Message) -> None:
         self._reply = reply
-        for tensor in _wire.tensors_in(reply):
+        for tensor in _wire.parts_in(reply, Tensor):
             if tensor.HasField("chunked"):
                 size = _wire.size_of(tensor)
                 if not 0 < size <= _MOST_TENSOR_BYTES:

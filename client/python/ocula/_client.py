@@ -28,6 +28,7 @@ from ocula._match_results import CollectionInfo
 from ocula._operations import (
     cascade,
     collection,
+    components,
     features,
     flow,
     integral,
@@ -112,6 +113,7 @@ class Client(BlockingConnection):
     features = _blocking(features.features)
     register = _blocking(verify.register)
     verify = _blocking(verify.verify)
+    components = _blocking(components.components)
     info = _blocking(server.info)
 
     def flow_stream(self, frames: Frames, **options: Any) -> Generator[Any, None, None]:
@@ -248,6 +250,7 @@ class AsyncClient(AsyncConnection):
     features = _awaitable(features.features)
     register = _awaitable(verify.register)
     verify = _awaitable(verify.verify)
+    components = _awaitable(components.components)
     info = _awaitable(server.info)
 
     def flow_stream(self, frames: AsyncFrames, **options: Any) -> AsyncGenerator[Any, None]:

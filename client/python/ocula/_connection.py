@@ -17,7 +17,7 @@ import grpc
 import numpy as np
 from numpy.typing import DTypeLike
 
-from ocula import _chunks, _errors, _forks, _splicing, _wire
+from ocula import _chunks, _contents, _errors, _forks, _splicing, _wire
 from ocula._call import Arguments, Call, Result
 from ocula._credentials import Caller, File, Metadata, tls_credentials
 from ocula._operations import server
@@ -137,7 +137,7 @@ class Connection(_forks.ForkAware):
     def _attempts_at(self, call: Call[Any]) -> Attempts:
         timeout = self.timeout if call.timeout is None else call.timeout
         retries = self.retries if call.is_retried else 0
-        return Attempts(retries, timeout, len(self._entries), call.send_cascade)
+        return Attempts(retries, timeout, len(self._entries), call.withheld)
 
     def _describe(
         self,
@@ -149,8 +149,10 @@ class Connection(_forks.ForkAware):
         """Makes a call whose large arrays are not yet in its request."""
         memory = self._shared_memory
         allocate = None if memory is None else partial(memory.allocate, may_grow=False)
-        with _wire.deferring(allocate) as arrays:
+        with _wire.deferring(allocate) as arrays, _contents.naming() as named:
             call = describe(*args, **kwargs)
+            if named:
+                call.withheld = _contents.Withheld(call.request, named.values())
         call.deferred = arrays
         return call
 

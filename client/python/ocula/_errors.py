@@ -72,6 +72,10 @@ class CancelledError(Error):
     """The call was cancelled, as by closing its client."""
 
 
+class SkippedError(Error, LookupError):
+    """A pipeline's output was asked for that depends on a model that was not found."""
+
+
 class RequestWarning(UserWarning):
     """The request was valid, but is unlikely to be what was meant."""
 

@@ -12,13 +12,25 @@ from typing import Any
 
 from google.protobuf import json_format
 
-from ocula import _wire
+from ocula import _contents, _wire
+from ocula._cached import Cached
 from ocula._call import Call, Results, document
+from ocula._contents import Content
 from ocula._errors import InvalidArgumentError
-from ocula._operations import cascade, features, flow, integral, match, morphology, template, verify
+from ocula._operations import (
+    cascade,
+    components,
+    features,
+    flow,
+    integral,
+    match,
+    morphology,
+    template,
+    verify,
+)
 from ocula._operations.geometry import as_points, as_rectangles
 from ocula._operations.image_steps import ONE_IMAGE, ImageSteps
-from ocula._operations.images import write_narrowed
+from ocula._operations.images import as_bits, write_narrowed
 from ocula._operations.options import check_alternatives, takes_float64, write_options
 from ocula._sources import Source
 from ocula._values import Value
@@ -27,6 +39,8 @@ from ocula.v1 import pipeline_pb2, tensor_pb2
 
 _OF_WHOLE_CALLS = frozenset({"timeout", "encoding"})
 _TAKE_FLOAT64 = frozenset({"integral", "morphology"})
+
+_IMAGE_AND_COVERAGE = Results(("image", "coverage"))
 
 _Form = Callable[..., Any]
 _FLOW_FORMS = {"result.points": as_points, "result.regions.rectangles": as_rectangles}
@@ -37,6 +51,13 @@ _FORMS: dict[str, Mapping[str, _Form]] = {
     "integral": {"options.rectangles": as_rectangles},
     "verify": {"points": verify.as_places, "other_points": verify.as_places},
     "features": {"mask": features.as_mask},
+    "warp": {"matrix": verify.as_transform},
+    "bitwise_not": {"image": as_bits},
+    **{f"bitwise_{name}": {"first": as_bits, "second": as_bits} for name in ("and", "or", "xor")},
+    **{
+        name: {"mask": components.as_foreground}
+        for name in ("components", "clear_border", "fill_holes")
+    },
 }
 
 
@@ -49,13 +70,21 @@ class Built:
     outputs: Mapping[str, Value]
     keep_float64: frozenset[str]
     forms: Mapping[str, _Form]
+    named: dict[bytes, Content]  # What the message has only the hashes of.
+
+    def whole(self) -> pipeline_pb2.Pipeline:
+        """The message, with all that it names."""
+        message = pipeline_pb2.Pipeline()
+        message.CopyFrom(self.message)
+        for content in self.named.values():
+            content.put_in(message)
+        return message
 
     def write(self, message: pipeline_pb2.NamedTensor, name: str, tensor: Input) -> None:
         """Writes an input or a constant. float64 goes as float32 if no step would take it."""
         _wire.fill(message, name=name)
         if name in self.forms:
-            formed = tensor if isinstance(tensor, Source) else self.forms[name](tensor, name)
-            _wire.write_input(message.tensor, formed, name)
+            _wire.write_input(message.tensor, _wire.formed(tensor, self.forms[name], name), name)
         else:
             write = _wire.write_input if name in self.keep_float64 else write_narrowed
             write(message.tensor, tensor, name)
@@ -102,6 +131,7 @@ class Pipeline(ImageSteps):
     features = _step(features.features)
     register = _step(verify.register)
     verify = _step(verify.verify)
+    components = _step(components.components)
 
     def __init__(self) -> None:
         self._message = pipeline_pb2.Pipeline()
@@ -109,6 +139,7 @@ class Pipeline(ImageSteps):
         self._constants: dict[str, Input] = {}
         self._keep_float64: set[str] = set()
         self._forms: dict[str, _Form] = {}
+        self._named: dict[bytes, Content] = {}
         self._outputs: dict[str, Value] = {}
         self._names: set[str] = set()
         self._previous_names: set[str] = set()
@@ -122,7 +153,7 @@ class Pipeline(ImageSteps):
     def constant(self, tensor: Input, *, name: str | None = None) -> Value:
         """A copy of a tensor, for any number of steps. A stream puts it on the device once."""
         name = self._new_name(name, "constant")
-        if not isinstance(tensor, Source):
+        if not isinstance(tensor, Source | Cached):
             tensor = _wire.as_array(tensor, name).copy()
         self._constants[name] = tensor
         self._names.add(name)
@@ -155,7 +186,7 @@ class Pipeline(ImageSteps):
 
     def to_json(self) -> str:
         """The protocol's Pipeline message, which the command reads. Outputs have steps' names."""
-        return json_format.MessageToJson(self.build().message, preserving_proto_field_name=True)
+        return json_format.MessageToJson(self.build().whole(), preserving_proto_field_name=True)
 
     def build(self) -> Built:
         """What the client sends, which later steps do not change."""
@@ -174,9 +205,12 @@ class Pipeline(ImageSteps):
             dict(self._outputs),
             frozenset(self._keep_float64),
             dict(self._forms),
+            dict(self._named),
         )
-        for name, tensor in self._constants.items():
-            built.write(message.constants.add(), name, tensor)
+        with _contents.naming() as named:
+            for name, tensor in self._constants.items():
+                built.write(message.constants.add(), name, tensor)
+        built.named.update(named)
         return built
 
     def _add_step(
@@ -191,13 +225,10 @@ class Pipeline(ImageSteps):
             if unsuitable := kwargs.keys() & _OF_WHOLE_CALLS:
                 raise InvalidArgumentError(f"a step takes no {min(unsuitable)}")
             call: Call[Any] = describe(*args, **kwargs)
-            if call.send_cascade is not None:
-                call.send_cascade()
             (request := getattr(step, field)).CopyFrom(call.request)
         if field in _TAKE_FLOAT64:
             self._note_takes_float64(request.image)
-        for path, form in _FORMS.get(field, {}).items():
-            self._forms |= dict.fromkeys(_names_in(attrgetter(path)(request)), form)
+        self._note_forms(field, request)
         return Value(self, step.name, call.results)
 
     def _add_declared(
@@ -205,11 +236,14 @@ class Pipeline(ImageSteps):
     ) -> Value:
         with self._new_step(name, field, arguments.values()) as step:
             check_alternatives(request := getattr(step, field), arguments)
+            for part, form in _FORMS.get(field, {}).items():
+                arguments[part] = _wire.formed(arguments[part], form, part)
             write_options(request, **arguments)
+        self._note_forms(field, request)
         for part, value in request.ListFields():
             if isinstance(value, tensor_pb2.Tensor) and takes_float64(part):
                 self._note_takes_float64(value)
-        return Value(self, step.name, results)
+        return Value(self, step.name, _IMAGE_AND_COVERAGE if arguments.get("coverage") else results)
 
     @contextmanager
     def _new_step(
@@ -219,11 +253,17 @@ class Pipeline(ImageSteps):
         step = pipeline_pb2.Step(name=self._new_name(name, stem))
         try:
             self._check_own(arguments)
-            yield step
+            with _contents.naming() as named:
+                yield step
         except InvalidArgumentError as error:
             raise InvalidArgumentError(f'step "{step.name}": {error}') from None
         self._message.steps.append(step)
         self._names.add(step.name)
+        self._named |= named
+
+    def _note_forms(self, field: str, request: Any) -> None:
+        for path, form in _FORMS.get(field, {}).items():
+            self._forms |= dict.fromkeys(_names_in(attrgetter(path)(request)), form)
 
     def _note_takes_float64(self, tensor: tensor_pb2.Tensor) -> None:
         self._keep_float64 |= _names_in(tensor)

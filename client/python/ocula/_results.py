@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -33,7 +34,10 @@ class Scale:
 
 @dataclass(frozen=True)
 class Report:
-    """How the server ran a call. Times are in seconds."""
+    """How the server ran a call. Times are in seconds.
+
+    `skipped` says, for each of a pipeline's steps that depends on a model that was not found, why.
+    """
 
     device: str
     batch_size: int
@@ -43,6 +47,7 @@ class Report:
     download_time: float
     warnings: tuple[str, ...]
     scales: tuple[Scale, ...] = ()
+    skipped: Mapping[str, str] = field(default_factory=dict, hash=False)
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import random
 import time
-from collections.abc import Callable
 
+from ocula._contents import Withheld
 from ocula._errors import CancelledError, Error, UnavailableError
 
 _FIRST_BACKOFF = 0.025
@@ -30,11 +30,11 @@ class Attempts:
         retries: int,
         timeout: float | None,
         entries: int,
-        send_cascade: Callable[..., None] | None = None,
+        withheld: Withheld | None = None,
     ) -> None:
         """`entries` is the length of the list of addresses."""
         self._entries = entries
-        self._send_cascade = send_cascade
+        self._withheld = withheld
         self._left = retries
         self._deadline = None
         if timeout is not None and timeout < _FOREVER:
@@ -55,9 +55,7 @@ class Attempts:
     def pause_after(self, error: Error) -> float:
         """Returns the seconds to wait before the next attempt, or raises `error` if it is final."""
         self.is_first = False
-        if error.reason == "UNKNOWN_CASCADE" and self._send_cascade is not None:
-            self._send_cascade(was_missed=True)
-            self._send_cascade = None
+        if self._withheld is not None and self._withheld.send_after(error):
             return 0.0
         # The server has restarted, or another replica has taken the call.
         if error.reason == "UNKNOWN_REGION" and self.shares_memory:

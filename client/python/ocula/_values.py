@@ -32,7 +32,7 @@ class Value(Source):
         return Value(self.pipeline, self.name, self.results, is_previous=True)
 
     def __getitem__(self, result: str) -> Value:
-        names = self.results.names if self.results else ()
+        names = self.results.names + self.results.by_products if self.results else ()
         if not names:
             raise InvalidArgumentError(f"{self} is one tensor, so it has no {result!r}")
         _wire.choose(dict.fromkeys(names, 0), result, f"the result of {self.name!r}")

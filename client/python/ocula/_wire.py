@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import functools
 import math
 import os
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from contextvars import ContextVar
-from typing import Any, Protocol
+from typing import Any, Protocol, TypeVar
 
 import numpy as np
 from google.protobuf.duration_pb2 import Duration
@@ -20,6 +22,7 @@ from ocula._sources import Source
 from ocula.v1 import report_pb2, tensor_pb2
 
 Input = ArrayLike | Source
+Part = TypeVar("Part", bound=Message)
 # A tensor's message, and the little-endian array that has yet to be put in it.
 Deferred = tuple[tensor_pb2.Tensor, Array]
 
@@ -31,6 +34,16 @@ class ReplyRange(AbstractContextManager[Any], Protocol):
     """Shared memory that a reply's tensors may lie in, until the context ends."""
 
     def read(self, message: tensor_pb2.Tensor, size: int) -> Array | None: ...
+
+
+class Convertible(ABC):
+    """An array that remembers its conversions, and writes itself."""
+
+    @abstractmethod
+    def converted(self, convert: Callable[[Array], Array]) -> Convertible: ...
+
+    @abstractmethod
+    def write(self, message: tensor_pb2.Tensor) -> None: ...
 
 
 # These let every operation use shared memory and chunks without knowing of them.
@@ -52,15 +65,15 @@ _NUMBERS = {dtype: number for number, dtype in _DTYPES.items()}
 _NUMBERS[np.dtype(bool)] = tensor_pb2.ELEMENT_TYPE_UINT8
 
 
-def tensors_in(message: Message) -> Iterator[tensor_pb2.Tensor]:
-    """Every tensor that is set in `message`, at any depth."""
-    if isinstance(message, tensor_pb2.Tensor):
+def parts_in(message: Message, kind: type[Part]) -> Iterator[Part]:
+    """Every message of a kind that is set in `message`, at any depth."""
+    if isinstance(message, kind):
         yield message
         return
     for field, value in message.ListFields():
-        if field.message_type is not None:
+        if field.message_type is not None and not isinstance(value, Mapping):
             for part in [value] if isinstance(value, Message) else value:
-                yield from tensors_in(part)
+                yield from parts_in(part, kind)
 
 
 def as_array(value: ArrayLike | None, field: str) -> Array:
@@ -114,12 +127,16 @@ def element_type(dtype: DTypeLike | None, field: str) -> int:
     return choose(_ELEMENT_TYPES, name, field)
 
 
+def packed(array: Array, field: str) -> tuple[Any, Array]:
+    """The protocol's number for an array's type, and its elements as that. Booleans are 0 and 1."""
+    number = _NUMBERS.get(array.dtype) or element_type(array.dtype, f"the type of {field}")
+    return number, array.astype(_DTYPES[number], copy=False)
+
+
 def write_tensor(message: tensor_pb2.Tensor, array: Array, field: str) -> None:
-    """Packs an array of any layout or byte order. Booleans become 0 and 1."""
-    number: Any = _NUMBERS.get(array.dtype) or element_type(array.dtype, f"the type of {field}")
-    message.element_type = number
+    """Packs an array of any layout or byte order."""
+    message.element_type, elements = packed(array, field)
     message.shape.extend(array.shape)
-    elements = array.astype(_DTYPES[number], copy=False)
     if elements.nbytes >= LEAST_WORTH_SHARING and (deferred := _deferred.get()) is not None:
         deferred.append((message, elements))
     else:
@@ -137,8 +154,18 @@ def write_input(
         value.write(message)
         return None
     array = as_array(value, field)
-    write_tensor(message, array if convert is None else convert(array), field)
+    if isinstance(value, Convertible):
+        (value if convert is None else value.converted(convert)).write(message)
+    else:
+        write_tensor(message, array if convert is None else convert(array), field)
     return array
+
+
+def formed(value: Any, form: Callable[..., Array], field: str) -> Any:
+    """Applies `form`, which takes more than arrays, and the field's name. A source is left."""
+    if isinstance(value, Convertible):
+        return value.converted(functools.partial(form, field=field))
+    return value if isinstance(value, Source) else form(value, field)
 
 
 def write_encoding(message: tensor_pb2.Output, encoding: str) -> None:
@@ -232,6 +259,7 @@ def read_report(message: report_pb2.Report) -> Report:
         download_time=_seconds(message.download_time),
         warnings=tuple(message.warnings),
         scales=tuple(Scale(s.step, s.option, s.value, s.black) for s in message.scales),
+        skipped=dict(message.skipped),
     )
 
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <string>
 #include <vector>
 
@@ -26,6 +27,8 @@ struct Report {
   absl::Duration download_time;
   std::vector<std::string> warnings;
   std::vector<Scale> scales;
+  // Why each of these steps of a pipeline has no results.
+  std::map<std::string, std::string> skipped;
 };
 
 }  // namespace ocula

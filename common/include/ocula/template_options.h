@@ -30,6 +30,18 @@ struct PeakOptions {
   // The distance on each axis within which a better score suppresses a position. By default half of
   // the template's size, and at least 1. Each side from 0 to 65535, in pixels.
   std::optional<Size> radius;
+  // The least and the greatest size to look for the template at, as multiples of its own. By
+  // default only 1. From 0.1 to 10.
+  std::vector<double> scales;
+  // The least and the greatest angle to look for it at, anticlockwise. By default only 0. From -360
+  // to 360, in degrees.
+  std::vector<double> angles;
+  // What is added to each scale to get the next. By default they grow by a ratio that moves the
+  // template's corners by 3 pixels, within 3% and 15%. From 0.001 to 10.
+  std::optional<double> scale_step;
+  // The same for angles. By default it moves the corners as far, within 2 and 10 degrees. From 0.01
+  // to 360, in degrees.
+  std::optional<double> angle_step;
 
   bool operator==(const PeakOptions&) const = default;
 };

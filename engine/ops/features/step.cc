@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "absl/strings/str_format.h"
 #include "engine/core/arithmetic.h"
 #include "engine/core/checks.h"
 #include "engine/ops/grey/grey.h"
@@ -95,6 +96,14 @@ DeviceTensor PlanLevels(PlanBuilder& plan, const DeviceTensor& grey, ElementType
   return levels;
 }
 
+std::string KeyOf(const FeatureOptions& options) {
+  const auto& [method, most, side, scale, order, root, layers, contrast, edge, sigma, upscale,
+               factor, levels, border, fast, score] = options;
+  return absl::StrFormat("features %d %d %d %a %d %d %d %a %a %a %d %a %d %d %d %d", method,
+                         most.value_or(0), side.value_or(0), scale.value_or(0), order, root, layers,
+                         contrast, edge, sigma, upscale, factor, levels, border, fast, score);
+}
+
 }  // namespace
 
 absl::Status CheckOptions(const FeatureOptions& options, absl::string_view path) {
@@ -175,6 +184,12 @@ absl::StatusOr<ScaledValues> PlanFeatures(PlanBuilder& plan, const Request& requ
       found.keypoints, found.descriptors,
       plan.Upload(*Tensor::FromVector({2}, std::vector{original.width(), original.height()}))};
   return planned;
+}
+
+absl::StatusOr<ScaledValues> PlanFeaturesOnce(PlanBuilder& plan, const std::string& field,
+                                              const Value& image, const FeatureOptions& options) {
+  return RememberValues(plan, image.origin.Then(KeyOf(options)),
+                        [&] { return PlanFeatures(plan, {field, image}, options); });
 }
 
 absl::StatusOr<Step> FeaturesStep(Operand image, Operand mask, std::optional<Tensor> keypoints,

@@ -31,6 +31,10 @@ struct Request {
 absl::StatusOr<ScaledValues> PlanFeatures(PlanBuilder& plan, const Request& request,
                                           const FeatureOptions& options);
 
+// The same of an image alone. If that is cached, so are its features.
+absl::StatusOr<ScaledValues> PlanFeaturesOnce(PlanBuilder& plan, const std::string& field,
+                                              const Value& image, const FeatureOptions& options);
+
 // Its results are `keypoints`, `descriptors` and `size`. `mask` may be empty.
 absl::StatusOr<Step> FeaturesStep(Operand image, Operand mask, std::optional<Tensor> keypoints,
                                   const FeatureOptions& options);

@@ -32,6 +32,8 @@ Grid RunsOf(const DeviceTensor& tensor) {
   return {Narrow(DivideUp(tensor.spec.row_elements(), kRunLength)), tensor.height()};
 }
 
+Grid UsualTile(const DeviceTraits& device) { return FamilyOf(device).tile; }
+
 int64_t GroupsFor(const DeviceTraits& device, Grid grid, std::optional<Grid> tile) {
   const Family family = FamilyOf(device);
   const auto [width, height] = tile.value_or(family.tile);

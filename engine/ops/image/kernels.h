@@ -16,6 +16,7 @@ namespace ocula::engine::image {
 
 RowFormat FormatOf(const DeviceTensor& tensor);
 Grid RunsOf(const DeviceTensor& tensor);
+Grid UsualTile(const DeviceTraits& device);
 // Enough for a work-item to each tile of `grid`. The default is the family's usual tile.
 int64_t GroupsFor(const DeviceTraits& device, Grid grid, std::optional<Grid> tile = {});
 

@@ -45,24 +45,26 @@ absl::Status FillBounds(absl::string_view field, const std::vector<double>& boun
   return absl::OkStatus();
 }
 
-absl::StatusOr<DeviceTensor> PlanInRange(PlanBuilder& plan, const DeviceTensor& image,
-                                         const InRangeOptions& options) {
-  DeviceTensor mask = plan.NewTensor({ElementType::kUint8, {image.height(), image.width()}});
-  InRangeTask task{.at = {image.address, mask.address},
-                   .runs = RunsOf(mask),
-                   .image = FormatOf(image),
-                   .mask = FormatOf(mask),
-                   .channels = Narrow(image.spec.channels())};
-  OCULA_RETURN_IF_ERROR(FillBounds("lower", options.lower, image.spec, task.lower));
-  OCULA_RETURN_IF_ERROR(FillBounds("upper", options.upper, image.spec, task.upper));
-  LaunchOver(plan, Kernel(plan.device(), "image_in_range"), task, task.runs);
-  return mask;
-}
-
 Step ArithmeticStep(Operand first, Operand second, Arithmetic operation) {
   return ImageStep({std::move(first), std::move(second)}, [=](PlanBuilder& plan, Operands images) {
     return PlanArithmetic(plan, images[0].tensor(), images[1].tensor(), operation);
   });
+}
+
+Step BitwiseStep(std::vector<Operand> operands, int operation) {
+  return ImageStep(
+      std::move(operands), [=](PlanBuilder& plan, Operands images) -> absl::StatusOr<Value> {
+        const TensorSpec& spec = images[0].spec;
+        OCULA_RETURN_IF_ERROR(CheckAlike(spec, images.back().spec));
+        DeviceTensor result = plan.NewTensor(spec);
+        const BitwiseTask task{
+            .at = {images[0].tensor().address, images.back().tensor().address, result.address},
+            .pitch = DevicePitch(spec),
+            .pieces = {Narrow(DevicePitch(spec) / kCropBytes), result.height()},
+            .operation = operation};
+        LaunchOver(plan, Kernel(plan.device(), "image_bitwise"), task, task.pieces);
+        return result;
+      });
 }
 
 }  // namespace
@@ -86,6 +88,20 @@ absl::StatusOr<DeviceTensor> PlanConvert(PlanBuilder& plan, const DeviceTensor& 
   LaunchOver(plan, Kernel(plan.device(), is_wide ? "image_convert_wide" : "image_convert"), task,
              task.runs);
   return result;
+}
+
+absl::StatusOr<DeviceTensor> PlanInRange(PlanBuilder& plan, const DeviceTensor& image,
+                                         const InRangeOptions& options) {
+  DeviceTensor mask = plan.NewTensor({ElementType::kUint8, {image.height(), image.width()}});
+  InRangeTask task{.at = {image.address, mask.address},
+                   .runs = RunsOf(mask),
+                   .image = FormatOf(image),
+                   .mask = FormatOf(mask),
+                   .channels = Narrow(image.spec.channels())};
+  OCULA_RETURN_IF_ERROR(FillBounds("lower", options.lower, image.spec, task.lower));
+  OCULA_RETURN_IF_ERROR(FillBounds("upper", options.upper, image.spec, task.upper));
+  LaunchOver(plan, Kernel(plan.device(), "image_in_range"), task, task.runs);
+  return mask;
 }
 
 absl::StatusOr<DeviceTensor> PlanCrop(PlanBuilder& plan, const DeviceTensor& image,
@@ -160,6 +176,20 @@ absl::StatusOr<Step> MinimumStep(Operand first, Operand second) {
 absl::StatusOr<Step> MaximumStep(Operand first, Operand second) {
   return ArithmeticStep(std::move(first), std::move(second), Arithmetic::kMaximum);
 }
+
+absl::StatusOr<Step> BitwiseAndStep(Operand first, Operand second) {
+  return BitwiseStep({std::move(first), std::move(second)}, kAnd);
+}
+
+absl::StatusOr<Step> BitwiseOrStep(Operand first, Operand second) {
+  return BitwiseStep({std::move(first), std::move(second)}, kOr);
+}
+
+absl::StatusOr<Step> BitwiseXorStep(Operand first, Operand second) {
+  return BitwiseStep({std::move(first), std::move(second)}, kXor);
+}
+
+absl::StatusOr<Step> BitwiseNotStep(Operand image) { return BitwiseStep({std::move(image)}, kNot); }
 
 absl::StatusOr<Step> AddWeightedStep(Operand first, Operand second,
                                      const AddWeightedOptions& options) {

@@ -14,6 +14,9 @@ absl::StatusOr<DeviceTensor> PlanConvert(PlanBuilder& plan, const DeviceTensor& 
 absl::StatusOr<DeviceTensor> PlanCrop(PlanBuilder& plan, const DeviceTensor& image,
                                       const Rect& region);
 
+absl::StatusOr<DeviceTensor> PlanInRange(PlanBuilder& plan, const DeviceTensor& image,
+                                         const InRangeOptions& options);
+
 enum class Arithmetic { kDifference, kAbsoluteDifference, kMinimum, kMaximum };
 
 absl::StatusOr<DeviceTensor> PlanArithmetic(PlanBuilder& plan, const DeviceTensor& first,

@@ -12,7 +12,7 @@
 
 namespace ocula::engine::image {
 
-// generated: step_declarations
+// generated: step_declarations image
 enum class Interpolation { kNearest = 1, kLinear, kArea };
 enum class LocalMethod { kMean = 1, kSauvola };
 
@@ -105,6 +105,14 @@ struct InRangeOptions {
   std::vector<double> upper;
 };
 absl::StatusOr<Step> InRangeStep(Operand image, const InRangeOptions& options);
+
+absl::StatusOr<Step> BitwiseAndStep(Operand first, Operand second);
+
+absl::StatusOr<Step> BitwiseOrStep(Operand first, Operand second);
+
+absl::StatusOr<Step> BitwiseXorStep(Operand first, Operand second);
+
+absl::StatusOr<Step> BitwiseNotStep(Operand image);
 // end generated
 
 std::vector<KnownAnswer> KnownAnswers();

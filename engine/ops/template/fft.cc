@@ -6,6 +6,7 @@
 #include <numbers>
 
 #include "engine/core/arithmetic.h"
+#include "engine/core/remembering.h"
 #include "engine/ops/template/fft_grid.h"
 
 namespace ocula::engine::templates {
@@ -134,7 +135,15 @@ const FftPlanner::Spectrum& FftPlanner::Pattern(int factor) {
     FftGrid grid = grid_;
     grid.pairs = 1;
     const int quads = Narrow(DivideUp(inputs_.pattern.width(), 4));
-    patterns_[factor] = TransformColumns(inputs_.pattern, grid, quads, factor, {});
+    const Columns columns = ColumnsOf(grid, quads, inputs_.channels());
+    const auto transform = [&] {
+      const Address address = TransformColumns(inputs_.pattern, grid, quads, factor, {}).address;
+      return Made{
+          {{{ElementType::kUint8, {LinesOf(grid, columns), columns.line_pitch * kEntryBytes}},
+            address}}};
+    };
+    const Origin origin = inputs_.origin.Then(absl::StrCat("spectrum ", factor, " ", grid.height));
+    patterns_[factor] = {Remember(plan_, origin, transform)->tensors[0].address, columns, grid};
   }
   return patterns_[factor];
 }

@@ -30,6 +30,7 @@ struct Inputs {
   DeviceTensor image;
   DeviceTensor pattern;
   std::optional<DeviceTensor> mask;
+  Origin origin;  // Of those two, with the method.
 };
 
 // Which of its windows' own sums a method needs.

@@ -16,10 +16,9 @@ KnownAnswer TemplateCheck(int side) {
   };
   const Tensor image = Image<uint8_t>(kWidth, kHeight + side, texture(0, 0));
   const Tensor pattern = Image<uint8_t>(side, side, texture(100, 30));
-  static constexpr TemplateOptions kOptions = {.peaks = PeakOptions{}};
   const auto planner = [=](PlanBuilder& plan) {
-    const absl::StatusOr<TemplateMatch> match =
-        PlanTemplateMatch(plan, plan.Upload(image), plan.Upload(pattern), {}, kOptions);
+    const absl::StatusOr<TemplateMatch> match = PlanTemplateMatch(
+        plan, {plan.Upload(image), plan.Upload(pattern)}, {.peaks = PeakOptions{}});
     if (!match.ok()) return match.status();
     plan.Download(match->peaks.front());
     return absl::OkStatus();

@@ -17,9 +17,6 @@ int MostPeaks(const PeakOptions& options) {
   return options.max_count.value_or(options.threshold ? 1000 : 1);
 }
 
-// Scores times this are better when lower.
-float SignOf(Method method) { return method.sum == kSumOfDifferences ? 1 : -1; }
-
 // About the root of the radius, which balances searching a cell against comparing it
 // with its neighbours.
 int CellSide(int radius, int map_side) {

@@ -8,6 +8,9 @@
 
 namespace ocula::engine::templates {
 
+// Scores times this are better when lower.
+inline float SignOf(Method method) { return method.sum == kSumOfDifferences ? 1 : -1; }
+
 struct FoundPeaks {
   DeviceTensor total;  // One int32: how many pass the threshold.
   // Boxes, positions and scores, counted and with the best first.

@@ -4,6 +4,7 @@
 #include "engine/ops/image/range.h"
 #include "engine/ops/template/fft_grid.h"
 #include "engine/ops/template/peaks.h"
+#include "engine/ops/template/poses.h"
 #include "engine/ops/template/scores.h"
 
 namespace ocula::engine::templates {
@@ -15,13 +16,13 @@ absl::Status CheckPixels(const PlanBuilder& plan, absl::string_view field,
                     {1, 2, 3, 4});
 }
 
-absl::Status CheckPattern(const DeviceTensor& pattern, const DeviceTensor& image) {
+absl::Status CheckPattern(const DeviceTensor& pattern, const DeviceTensor& image, bool has_poses) {
   if (pattern.spec.type != image.spec.type || pattern.spec.channels() != image.spec.channels()) {
     return Invalid("template is ", pattern.spec.ToString(),
                    "; it must have the type and channels of image, which is ",
                    image.spec.ToString());
   }
-  if (pattern.width() > image.width() || pattern.height() > image.height()) {
+  if (!has_poses && (pattern.width() > image.width() || pattern.height() > image.height())) {
     return Invalid("template is ", pattern.width(), "x", pattern.height(),
                    "; it must fit inside image, which is ", image.width(), "x", image.height());
   }
@@ -41,10 +42,10 @@ absl::Status CheckMask(const DeviceTensor& mask, const DeviceTensor& pattern) {
                  pattern.spec.ToString(), ", and its channels or one");
 }
 
-absl::Status CheckInputs(const PlanBuilder& plan, const Inputs& inputs) {
+absl::Status CheckInputs(const PlanBuilder& plan, const Inputs& inputs, bool has_poses) {
   OCULA_RETURN_IF_ERROR(CheckPixels(plan, "image", inputs.image));
   OCULA_RETURN_IF_ERROR(CheckPixels(plan, "template", inputs.pattern));
-  OCULA_RETURN_IF_ERROR(CheckPattern(inputs.pattern, inputs.image));
+  OCULA_RETURN_IF_ERROR(CheckPattern(inputs.pattern, inputs.image, has_poses));
   if (inputs.mask) {
     OCULA_RETURN_IF_ERROR(CheckPixels(plan, "mask", *inputs.mask));
     OCULA_RETURN_IF_ERROR(CheckMask(*inputs.mask, inputs.pattern));
@@ -75,12 +76,9 @@ absl::Status StatusOf(int fault) {
 
 }  // namespace
 
-absl::StatusOr<TemplateMatch> PlanTemplateMatch(PlanBuilder& plan, const DeviceTensor& image,
-                                                const DeviceTensor& pattern,
-                                                const std::optional<DeviceTensor>& mask,
+absl::StatusOr<TemplateMatch> PlanTemplateMatch(PlanBuilder& plan, Inputs inputs,
                                                 const TemplateOptions& options) {
-  Inputs inputs{image, pattern, mask};
-  OCULA_RETURN_IF_ERROR(CheckInputs(plan, inputs));
+  OCULA_RETURN_IF_ERROR(CheckInputs(plan, inputs, HasPoses(options)));
   OCULA_RETURN_IF_ERROR(CheckRange("options.method", static_cast<int>(options.method),
                                    static_cast<int>(TemplateMethod::kSqdiff),
                                    static_cast<int>(TemplateMethod::kCcoeffNormed)));
@@ -89,14 +87,15 @@ absl::StatusOr<TemplateMatch> PlanTemplateMatch(PlanBuilder& plan, const DeviceT
   // Transforms cope with smaller outliers, which then get their true scores. Under a mask they take
   // the pixels' squares.
   const std::vector<DeviceTensor> cleaned = image::PlanWithoutNoData(
-      plan, {image, pattern}, {.gap = mask ? 12 : 20, .has_markers = false});
+      plan, {inputs.image, inputs.pattern}, {.gap = inputs.mask ? 12 : 20, .has_markers = false});
   inputs.image = cleaned[0];
   inputs.pattern = cleaned[1];
   const Method method = MethodOf(options.method);
+  if (options.peaks && HasPoses(options)) return PlanPoses(plan, inputs, method, *options.peaks);
   const ScoreMap map = PlanScores(plan, inputs, method);
   if (!options.peaks) return TemplateMatch{map.scores, {}, {map.findings}};
-  const FoundPeaks found =
-      PlanPeaks(plan, map.scores, {pattern.width(), pattern.height()}, method, *options.peaks);
+  const FoundPeaks found = PlanPeaks(
+      plan, map.scores, {inputs.pattern.width(), inputs.pattern.height()}, method, *options.peaks);
   return TemplateMatch{map.scores, found.best, {map.findings, found.total}};
 }
 

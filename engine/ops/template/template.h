@@ -8,22 +8,19 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "engine/core/plan_builder.h"
-#include "ocula/template_options.h"
+#include "engine/ops/template/kernels.h"
 
 namespace ocula::engine::templates {
 
 struct TemplateMatch {
   DeviceTensor scores;
-  std::vector<DeviceTensor> peaks;  // If asked for: boxes, positions and scores.
+  std::vector<DeviceTensor> peaks;  // If asked for: boxes, positions, scores and any poses.
   // Small tensors for CheckFindings(), without whose approval the rest means nothing.
   std::vector<DeviceTensor> for_host;
 };
 
 // Validates everything but the pixels' values.
-absl::StatusOr<TemplateMatch> PlanTemplateMatch(PlanBuilder& plan, const DeviceTensor& image,
-                                                const DeviceTensor& pattern,
-                                                const std::optional<DeviceTensor>& mask,
+absl::StatusOr<TemplateMatch> PlanTemplateMatch(PlanBuilder& plan, Inputs inputs,
                                                 const TemplateOptions& options);
 
 // Reports what was wrong with the pixels.

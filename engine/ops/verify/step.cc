@@ -35,6 +35,10 @@ absl::Status CheckPaired(const DeviceTensor& points, const DeviceTensor& others)
                  "; they must be matched one to one");
 }
 
+Step::Result ModelResult(std::string name) {
+  return {.name = std::move(name), .if_none = "found no model"};
+}
+
 Side SideOf(const DeviceTensor& points, Address rows = {}) {
   return {points.address, points.pitch(), rows};
 }
@@ -67,7 +71,7 @@ absl::StatusOr<Step> VerifyStep(Operand points, Operand other_points,
                    "] holds a NaN, an infinity or a number beyond a billion");
   };
   return Step{.operands = {std::move(points), std::move(other_points)},
-              .results = {{"matrix"}, {"inliers"}, {"plane"}, {"counts"}},
+              .results = {ModelResult("matrix"), {"inliers"}, ModelResult("plane"), {"counts"}},
               .plan = plan,
               .finish = finish};
 }
@@ -79,11 +83,12 @@ absl::StatusOr<Step> RegisterStep(Operand image, Operand other_image, RegisterOp
   most = most.value_or(kFeaturesToRegister);
   OCULA_RETURN_IF_ERROR(CheckRange("options.features.max_features", *most, 1, kMaxMatches));
   const auto plan = [options](PlanBuilder& builder, Operands images) -> absl::StatusOr<Values> {
-    OCULA_ASSIGN_OR_RETURN(const ScaledValues first,
-                           features::PlanFeatures(builder, {"image", images[0]}, options.features));
+    OCULA_ASSIGN_OR_RETURN(
+        const ScaledValues first,
+        features::PlanFeaturesOnce(builder, "image", images[0], options.features));
     OCULA_ASSIGN_OR_RETURN(
         const ScaledValues second,
-        features::PlanFeatures(builder, {"other_image", images[1]}, options.features));
+        features::PlanFeaturesOnce(builder, "other_image", images[1], options.features));
     OCULA_ASSIGN_OR_RETURN(
         const match::Matches matches,
         match::PlanMatch(builder, first.values[1].tensor(), second.values[1].tensor(),
@@ -97,10 +102,14 @@ absl::StatusOr<Step> RegisterStep(Operand image, Operand other_image, RegisterOp
     values.insert(values.end(), {verified.points, verified.other_points});
     return values;
   };
-  return Step{
-      .operands = {std::move(image), std::move(other_image)},
-      .results = {{"matrix"}, {"inliers"}, {"plane"}, {"counts"}, {"points"}, {"other_points"}},
-      .plan = plan};
+  return Step{.operands = {std::move(image), std::move(other_image)},
+              .results = {ModelResult("matrix"),
+                          {"inliers"},
+                          ModelResult("plane"),
+                          {"counts"},
+                          {"points"},
+                          {"other_points"}},
+              .plan = plan};
 }
 
 }  // namespace ocula::engine::verify

@@ -73,7 +73,7 @@ class SqlSnapshot final : public Snapshot {
       return NoSuchImage(collection_.info.name, image);
     const TensorSpec spec{ElementType::kFloat32, {records[0].rows, kKeypointColumns}};
     std::string bytes, checksums;
-    const absl::Status read = transaction_->Run(
+    absl::Status read = transaction_->Run(
         "SELECT end_row, data FROM keypoints WHERE generation = $1 AND image = $2 ORDER BY end_row",
         {collection_.generation, image}, [&](const Row& row) {
           checksums += PartChecksum(row.Int64(0), spec.row_bytes(), row.Bytes(1));

@@ -24,10 +24,9 @@ class Cascade {
   const std::string& hash() const;
 
  private:
-  friend class Client;
   struct Shared;
 
-  std::shared_ptr<Shared> shared_;
+  std::shared_ptr<const Shared> shared_;
 };
 
 }  // namespace ocula

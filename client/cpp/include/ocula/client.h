@@ -10,6 +10,7 @@
 #include "absl/time/time.h"
 #include "ocula/cascade.h"
 #include "ocula/collection.h"
+#include "ocula/component_options.h"
 #include "ocula/error_reason.h"
 #include "ocula/flow_options.h"
 #include "ocula/frame_stream.h"
@@ -142,6 +143,11 @@ class Client {
   absl::StatusOr<TemplateResult> MatchTemplate(const Input& image, const Input& pattern,
                                                const TemplateOptions& options = {},
                                                const std::optional<Input>& mask = {}) const;
+
+  // `image`, if given, is measured under each component.
+  absl::StatusOr<ComponentsResult> Components(const Input& mask,
+                                              const ComponentOptions& options = {},
+                                              const std::optional<Input>& image = {}) const;
 
   absl::StatusOr<DetectResult> Detect(const Input& image, const Cascade& cascade,
                                       const DetectOptions& options = {}) const;

@@ -21,15 +21,31 @@ struct StoredImageName {
   int image = 0;
 };
 
-// A tensor as a call takes it. Each of the three converts.
+// A copy of a tensor that many calls use, such as a reference image, a template or a map. They name
+// it by its hash, and send it only to a server that lacks it. That keeps it on the device, with
+// whatever is computed from it alone. Make it once: it is thread-safe and cheap to copy.
+class Cached {
+ public:
+  explicit Cached(const Tensor& tensor);
+
+  const Tensor& tensor() const { return tensor_; }
+  const std::string& hash() const { return hash_; }
+
+ private:
+  Tensor tensor_;
+  std::string hash_;
+};
+
+// A tensor as a call takes it. Each of the four converts.
 class Input {
  public:
-  using Source = std::variant<Tensor, EncodedImage, StoredImageName>;
+  using Source = std::variant<Tensor, EncodedImage, StoredImageName, Cached>;
 
   // NOLINTBEGIN(google-explicit-constructor)
   Input(Tensor tensor) : source_(std::move(tensor)) {}
   Input(EncodedImage image) : source_(std::move(image)) {}
   Input(StoredImageName name) : source_(std::move(name)) {}
+  Input(Cached cached) : source_(std::move(cached)) {}
   // NOLINTEND(google-explicit-constructor)
 
   const Source& source() const { return source_; }

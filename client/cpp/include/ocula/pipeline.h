@@ -7,6 +7,8 @@
 
 #include "absl/status/statusor.h"
 #include "absl/strings/string_view.h"
+#include "ocula/component_options.h"
+#include "ocula/input.h"
 #include "ocula/tensor.h"
 
 namespace ocula {
@@ -25,10 +27,16 @@ class Pipeline {
 
   // Gives one of inputs() the same value on every call or frame. A stream sends it once.
   void AddConstant(std::string name, Tensor tensor);
+  // The same, and calls send it once too.
+  void AddConstant(std::string name, Cached tensor);
+  // Treats every large tensor that it has so far as Cached. That pays from the second call on.
+  void CacheConstants();
 
   // The names that it uses and does not define.
   const std::vector<std::string>& inputs() const { return inputs_; }
   const std::vector<std::string>& outputs() const { return outputs_; }
+  // Those of an output that is a table of components. Any other has none.
+  std::vector<ResultColumn> ColumnsOf(const std::string& output) const;
   // Whether it uses values of the previous frame, and so can only be a stream.
   bool uses_previous() const { return uses_previous_; }
 
@@ -39,7 +47,7 @@ class Pipeline {
   Pipeline() = default;
 
   std::shared_ptr<const Steps> steps_;
-  std::vector<NamedTensor> constants_;
+  std::vector<NamedInput> constants_;
   std::vector<std::string> inputs_;
   std::vector<std::string> outputs_;
   bool uses_previous_ = false;

@@ -26,7 +26,8 @@ struct FlowResult {
 
 struct PipelineResult {
   Report report;
-  // In the order of the pipeline's outputs, less those that a stream's first frame cannot have.
+  // In the order of the pipeline's outputs, less those that a stream's first frame cannot have,
+  // and those of the steps in `report.skipped`.
   std::vector<NamedTensor> outputs;
 
   // Null if there is no such output.
@@ -127,6 +128,16 @@ struct TemplateResult {
   Tensor scores;
   Tensor boxes;      // int32: x, y, width, height.
   Tensor positions;  // float32: x and y, to a fraction of a pixel.
+  Tensor poses;      // With scales or angles, float32: the centre's x and y, scale and angle.
+};
+
+// What was not asked for is empty.
+struct ComponentsResult {
+  Report report;
+  int count = 0;
+  Tensor stats;     // float64, with a row for each and the columns of ComponentColumns().
+  Tensor labels;    // int32 [height, width].
+  Tensor filtered;  // A uint8 mask of 0 and 255.
 };
 
 struct DetectResult {

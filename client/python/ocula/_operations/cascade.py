@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
-from ocula import _wire
+from ocula import _contents, _wire
 from ocula._call import SERVICE, Call, Results
 from ocula._cascade import Cascade
 from ocula._errors import InvalidArgumentError
@@ -61,16 +61,10 @@ def detect(
         channel_order=channel_order,
         # end generated
     )
-    if cascade.resends.take_one():
-        request.cascade.CopyFrom(cascade.message)
-    else:
+    if _contents.try_to_name(cascade):
         request.cascade_hash = cascade.hash
-
-    def send_cascade(*, was_missed: bool = False) -> None:
-        if was_missed:
-            cascade.resends.note_miss()
+    else:
         request.cascade.CopyFrom(cascade.message)
-
     results = Results(("boxes", "neighbors") if neighbors else ("boxes",))
     return Call(
         SERVICE + "Detect",
@@ -79,5 +73,4 @@ def detect(
         results.read,
         timeout,
         results=results,
-        send_cascade=send_cascade,
     )

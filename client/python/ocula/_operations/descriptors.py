@@ -9,10 +9,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ocula import _wire
+from ocula._cached import Cached
 from ocula._errors import InvalidArgumentError
 from ocula._parallel import copy_all
 from ocula._results import Array
 from ocula._sources import Source
+from ocula._wire import Input
 
 # OpenCV's detectors return None for an image with no keypoints.
 Descriptors = ArrayLike | Source | None
@@ -147,3 +149,10 @@ def as_bytes(sides: Sequence[Array | Source]) -> list[Array] | None:
     copies = [(narrow[id(each)], each) for each in floats]
     copy_all(copies, lambda target, rows: verdicts.append(all(verdicts) and _narrow(target, rows)))
     return [narrow.get(id(each), each) for each in arrays] if all(verdicts) else None
+
+
+def cached_like(given: Descriptors, rows: Array | Source) -> Input:
+    """The rows that `given` was converted to, which are cached if that was."""
+    if isinstance(given, Cached) and isinstance(rows, np.ndarray):
+        return given.converted(lambda _: np.asarray(rows), ("rows", rows.dtype, rows.shape))
+    return rows

@@ -10,7 +10,7 @@ from numpy.typing import DTypeLike
 
 from ocula._call import Results
 from ocula._errors import InvalidArgumentError
-from ocula._operations.options import ChannelOrder, Interpolation, LocalMethod
+from ocula._operations.options import Border, ChannelOrder, Interpolation, LocalMethod
 from ocula._values import Value
 from ocula._wire import Input
 
@@ -265,5 +265,231 @@ class ImageSteps(ABC):
         - `upper`: The greatest values that count. A number.
         """
         return self._add_declared("in_range", name, image=image, lower=lower, upper=upper)
+
+    def bitwise_and(self, first: Input, second: Input, *, name: str | None = None) -> Value:
+        """The bits that are set in both images. For masks, that is their intersection.
+
+        The result has the images' type and shape. Each bit is combined by itself.
+
+        - `first`: One image. Any type, with 1, 2, 3 or 4 channels.
+        - `second`: Another, of the same type, size and channels. Any type, with 1, 2, 3 or 4
+          channels.
+        """
+        return self._add_declared("bitwise_and", name, first=first, second=second)
+
+    def bitwise_or(self, first: Input, second: Input, *, name: str | None = None) -> Value:
+        """The bits that are set in either image.
+
+        The result has the images' type and shape. Each bit is combined by itself.
+
+        - `first`: One image. Any type, with 1, 2, 3 or 4 channels.
+        - `second`: Another, of the same type, size and channels. Any type, with 1, 2, 3 or 4
+          channels.
+        """
+        return self._add_declared("bitwise_or", name, first=first, second=second)
+
+    def bitwise_xor(self, first: Input, second: Input, *, name: str | None = None) -> Value:
+        """The bits that are set in just one of two images.
+
+        The result has the images' type and shape. Each bit is combined by itself.
+
+        - `first`: One image. Any type, with 1, 2, 3 or 4 channels.
+        - `second`: Another, of the same type, size and channels. Any type, with 1, 2, 3 or 4
+          channels.
+        """
+        return self._add_declared("bitwise_xor", name, first=first, second=second)
+
+    def bitwise_not(self, image: Input, *, name: str | None = None) -> Value:
+        """An image with every bit inverted.
+
+        The result has the image's type and shape.
+
+        - `image`: What to invert. Any type, with 1, 2, 3 or 4 channels.
+        """
+        return self._add_declared("bitwise_not", name, image=image)
+
+    def gaussian_blur(
+        self,
+        image: Input,
+        size: int | Sequence[int] | None = None,
+        sigma: float = 0,
+        *,
+        sigma_y: float = 0,
+        border: Border = "reflect_101",
+        name: str | None = None,
+    ) -> Value:
+        """A Gaussian blur, as OpenCV's GaussianBlur.
+
+        It needs a size or a sigma. The result has the image's type and shape.
+
+        - `image`: What to blur. uint8, uint16, int16 or float32, with 1, 2, 3 or 4 channels.
+        - `size`: The window's width and height. By default, or for 0, six times sigma for uint8,
+          and eight times for other types. Each side odd, from 1 to 4095, or 0, in pixels.
+        - `sigma`: The standard deviation. For 0, it is `0.15 * size + 0.35`, as in OpenCV. From 0
+          to 500, in pixels.
+        - `sigma_y`: The same down the columns. For 0, it is sigma. From 0 to 500, in pixels.
+        - `border`: What lies outside the image. A constant one is 0, and it cannot be ignored.
+        """
+        return self._add_declared(
+            "gaussian_blur",
+            name,
+            image=image,
+            size=size,
+            sigma=sigma,
+            sigma_y=sigma_y,
+            border=border,
+        )
+
+    def box_blur(
+        self,
+        image: Input,
+        size: int | Sequence[int],
+        *,
+        border: Border = "reflect_101",
+        name: str | None = None,
+    ) -> Value:
+        """The mean of the window around each pixel, as OpenCV's blur.
+
+        The result has the image's type and shape. Integers are rounded.
+
+        - `image`: What to blur. uint8, uint16, int16 or float32, with 1, 2, 3 or 4 channels.
+        - `size`: The window's width and height. Each side odd, from 1 to 2047, in pixels.
+        - `border`: What lies outside the image. A constant one is 0, and it cannot be ignored.
+        """
+        return self._add_declared("box_blur", name, image=image, size=size, border=border)
+
+    def median_blur(
+        self, image: Input, size: int, *, border: Border = "replicate", name: str | None = None
+    ) -> Value:
+        """The median of the window around each pixel, as OpenCV's medianBlur.
+
+        The result has the image's type and shape. NaN counts as the greatest value.
+
+        - `image`: What to blur. uint8, uint16, int16 or float32, with 1, 2, 3 or 4 channels.
+        - `size`: The window's side. Only uint8 may have more than 7. Odd, from 1 to 4095, in
+          pixels.
+        - `border`: What lies outside the image. A constant one is 0, and it cannot be ignored.
+        """
+        return self._add_declared("median_blur", name, image=image, size=size, border=border)
+
+    def warp(
+        self,
+        image: Input,
+        matrix: Input,
+        size: int | Sequence[int] | None = None,
+        *,
+        inverse: bool = False,
+        interpolation: Interpolation = "linear",
+        border: Border = "constant",
+        border_value: float | Sequence[float] | None = None,
+        coverage: bool = False,
+        name: str | None = None,
+    ) -> Value:
+        """An image moved by a matrix, as OpenCV's warpAffine and warpPerspective.
+
+        Pixel centres are at whole numbers. Positions are computed in float32, and not rounded.
+
+        - `image`: What to move. No side may pass 65535. uint8, uint16, int16 or float32, with 1, 2,
+          3 or 4 channels.
+        - `matrix`: [2, 3] or [3, 3], from the image to the result. If it is a step's, and that
+          found no model, this one is skipped. float32, float64 or int32, with 1 channel.
+        - `size`: The result's width and height. By default the image's. Each side from 1 to 65535,
+          in pixels.
+        - `inverse`: Whether the matrix goes from the result to the image instead.
+        - `interpolation`: How pixels are sampled. It cannot be by area.
+        - `border`: What lies outside the image. It cannot be ignored.
+        - `border_value`: The value of a constant border: one number, or one for each channel. By
+          default 0.
+        - `coverage`: Whether to make the result `coverage` too: a mask of the pixels that came from
+          within the image.
+        """
+        return self._add_declared(
+            "warp",
+            name,
+            image=image,
+            matrix=matrix,
+            size=size,
+            inverse=inverse,
+            interpolation=interpolation,
+            border=border,
+            border_value=border_value,
+            coverage=coverage,
+        )
+
+    def remap(
+        self,
+        image: Input,
+        map: Input,
+        other_map: Input | None = None,
+        *,
+        interpolation: Interpolation = "linear",
+        border: Border = "constant",
+        border_value: float | Sequence[float] | None = None,
+        coverage: bool = False,
+        name: str | None = None,
+    ) -> Value:
+        """An image sampled at the places that a map gives, as OpenCV's remap.
+
+        The result has the map's size. The maps may be in any of the forms that OpenCV's
+        initUndistortRectifyMap gives.
+
+        - `image`: What to sample. No side may pass 65535. uint8, uint16, int16 or float32, with 1,
+          2, 3 or 4 channels.
+        - `map`: Where each pixel comes from: x and y, or only x. float32 or int16, with 1 or 2
+          channels.
+        - `other_map`: The y of a map that has only x, or the fractions of an int16 one: 32 times
+          y's 32nds, plus x's. float32 or uint16, with 1 channel.
+        - `interpolation`: How pixels are sampled. It cannot be by area.
+        - `border`: What lies outside the image. It cannot be ignored.
+        - `border_value`: The value of a constant border: one number, or one for each channel. By
+          default 0.
+        - `coverage`: Whether to make the result `coverage` too: a mask of the pixels that came from
+          within the image.
+        """
+        return self._add_declared(
+            "remap",
+            name,
+            image=image,
+            map=map,
+            other_map=other_map,
+            interpolation=interpolation,
+            border=border,
+            border_value=border_value,
+            coverage=coverage,
+        )
+
+    def clear_border(self, mask: Input, *, connectivity: int = 8, name: str | None = None) -> Value:
+        """A mask without the components that touch its border.
+
+        The result is a uint8 mask of 0 and 255.
+
+        - `mask`: Pixels count where it is not zero. uint8, uint16, int16 or float32, with 1
+          channel.
+        - `connectivity`: With 8, pixels that touch at a corner are connected. 4 or 8.
+        """
+        return self._add_declared("clear_border", name, mask=mask, connectivity=connectivity)
+
+    def fill_holes(
+        self,
+        mask: Input,
+        *,
+        max_area: int | None = None,
+        connectivity: int = 4,
+        name: str | None = None,
+    ) -> Value:
+        """A mask with its holes filled.
+
+        The result is a uint8 mask of 0 and 255. A hole is a component of the zeros that does not
+        touch the border.
+
+        - `mask`: Pixels count where it is not zero. uint8, uint16, int16 or float32, with 1
+          channel.
+        - `max_area`: Fills only holes of at most this area. At least 1, in pixels.
+        - `connectivity`: With 8, zeros that touch at a corner are connected, so a hole can leak
+          there. 4 or 8.
+        """
+        return self._add_declared(
+            "fill_holes", name, mask=mask, max_area=max_area, connectivity=connectivity
+        )
 
     # end generated

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ocula import _wire
 from ocula._results import Array
@@ -17,3 +18,9 @@ def _narrowed(array: Array) -> Array:
 def write_narrowed(message: tensor_pb2.Tensor, image: Input, field: str) -> None:
     """Writes an image for an operation that has no float64, which then goes as float32."""
     _wire.write_input(message, image, field, _narrowed)
+
+
+def as_bits(image: ArrayLike, field: str) -> Array:
+    """Booleans become 0 and 255, so that every bit says the same."""
+    array = _wire.as_array(image, field)
+    return array * np.uint8(255) if array.dtype == bool else array

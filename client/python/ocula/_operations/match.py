@@ -63,7 +63,8 @@ def _write_sides(
     # is an error.
     narrow = None if counts_bits else descriptors.as_bytes(given)
     for field, rows in zip(sides, narrow or given, strict=True):
-        _wire.write_input(request.query if field == "query" else request.train.add(), rows, field)
+        message = request.query if field == "query" else request.train.add()
+        _wire.write_input(message, descriptors.cached_like(sides[field], rows), field)
 
 
 def match(

@@ -60,7 +60,8 @@ def spellings(enum: Any) -> dict[str, int]:
     return {
         value.GetOptions().Extensions[declaration_pb2.spelling]
         or value.name.removeprefix(prefix).lower(): value.number
-        for value in enum.values[1:]
+        for value in enum.values
+        if value.number
     }
 
 
@@ -90,13 +91,20 @@ def _writer(field: Any) -> _Writer:
     return lambda to, value, name: write(getattr(to, part), value, name)
 
 
+def _is_required(field: Any) -> bool:
+    spec = _spec(field)
+    return bool(
+        (spec.channels and not spec.default) or (spec.required and not field.containing_oneof)
+    )
+
+
 @functools.cache
 def _writers(message: Any) -> dict[str, tuple[_Writer, bool]]:
     """By each field's name in Python: its writer, and whether that must judge None too."""
     return {
         _spec(field).python_name or field.name: (
             _writer(field),
-            bool(_spec(field).channels or (_spec(field).required and not field.containing_oneof)),
+            _is_required(field),
         )
         for field in message.fields
     }

@@ -3,18 +3,38 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import Any, Literal
+from typing import Any, Literal, NoReturn
 
-from ocula import _wire
+from ocula import _contents, _wire
 from ocula._call import SERVICE, Call
-from ocula._errors import InvalidArgumentError
+from ocula._errors import InvalidArgumentError, SkippedError
 from ocula._pipeline import Built, Pipeline
 from ocula._streams import Stream
 from ocula._wire import Input
 from ocula.v1 import pipeline_pb2 as pb
 
 Inputs = Input | Mapping[str, Input]
-Outputs = dict[str, Any]
+
+
+class Outputs(dict[str, Any]):
+    """A pipeline's outputs by name.
+
+    One that depends on a model that was not found is missing, and `skipped` says why. Asking for
+    it raises `SkippedError`, even with `get`, so that it cannot pass for an empty result.
+    """
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.skipped: dict[str, str] = {}
+
+    def __missing__(self, key: str) -> NoReturn:
+        if key in self.skipped:
+            raise SkippedError(f"{key} was skipped: {self.skipped[key]}")
+        raise KeyError(key)
+
+    def get(self, key: str, default: Any = None, /) -> Any:
+        """As for any dict, unless the output was skipped."""
+        return self[key] if key in self or key in self.skipped else default
 
 
 def _build(pipeline: Pipeline) -> Built:
@@ -43,11 +63,13 @@ def _read_outputs(
     response: pb.RunPipelineResponse | pb.PipelineStreamResponse, built: Built
 ) -> Outputs:
     arrays = {output.name: _wire.read_tensor(output.tensor) for output in response.outputs}
-    outputs = {}
+    outputs = Outputs()
     for key, value in built.outputs.items():
         if value.name in arrays:
             parts = [arrays[name] for name in value.tensor_names()]
             outputs[key] = value.results.gather(*parts) if value.results else parts[0]
+        elif why := response.report.skipped.get(value.name.partition(".")[0]):
+            outputs.skipped[key] = why
     return outputs
 
 
@@ -67,6 +89,9 @@ def run(
     """
     built = _build(pipeline)
     request = pb.RunPipelineRequest(pipeline=built.message)
+    for content in built.named.values():
+        if not _contents.try_to_name(content):
+            content.put_in(request)
     if inputs is not None:
         _write_inputs(request, built, inputs)
     _write_inputs(request, built, named)
@@ -87,7 +112,7 @@ class PipelineStream(Stream):
     def __init__(self, pipeline: Pipeline, max_wait: float | None, allow_restart: bool) -> None:
         self._built = _build(pipeline)
         opening = pb.PipelineStreamRequest()
-        opening.options.pipeline.CopyFrom(self._built.message)
+        opening.options.pipeline.CopyFrom(self._built.whole())
         super().__init__(
             "PipelineStream", opening, pb.PipelineStreamResponse, max_wait, allow_restart
         )
@@ -97,5 +122,6 @@ class PipelineStream(Stream):
         _write_inputs(request, self._built, frame)
 
     def read_result(self, response: pb.PipelineStreamResponse) -> Outputs | None:
-        """Those outputs that were not skipped."""
-        return _read_outputs(response, self._built) or None
+        """None if every output still waits for a previous frame."""
+        outputs = _read_outputs(response, self._built)
+        return outputs if outputs or outputs.skipped else None

@@ -22,14 +22,27 @@ class TemplatePeaks:
     """Where a template was found, with a row of each array for each place, and the best first.
 
     `boxes` holds int32 (x, y, width, height), and `positions` (x, y) to a fraction of a pixel.
+    After a search over scales or angles, those are of the upright box around the template, and
+    `centers`, `scales` and `angles` say how it lies. Otherwise these are None.
     """
 
     boxes: Array
     positions: Array
     scores: Array
+    centers: Array | None = None
+    scales: Array | None = None
+    angles: Array | None = None
 
     def __len__(self) -> int:
         return len(self.scores)
+
+
+def _posed_peaks(boxes: Array, positions: Array, scores: Array, poses: Array) -> TemplatePeaks:
+    return TemplatePeaks(boxes, positions, scores, poses[:, :2], poses[:, 2], poses[:, 3])
+
+
+_PEAKS = Results(("boxes", "positions", "scores"), TemplatePeaks, ("map",))
+_POSED_PEAKS = Results((*_PEAKS.names, "poses"), _posed_peaks, ("map",))
 
 
 def _as_mask(mask: Array) -> Array:
@@ -112,6 +125,10 @@ def find_template(
     max_count: int | None = None,
     threshold: float | None = None,
     radius: int | Sequence[int] | None = None,
+    scales: float | Sequence[float] | None = None,
+    angles: float | Sequence[float] | None = None,
+    scale_step: float | None = None,
+    angle_step: float | None = None,
     # end generated
     timeout: float | None = None,
 ) -> Call[TemplatePeaks]:
@@ -124,6 +141,14 @@ def find_template(
     - `threshold`: The worst score to keep. A number.
     - `radius`: The distance on each axis within which a better score suppresses a position. By
       default half of the template's size, and at least 1. Each side from 0 to 65535, in pixels.
+    - `scales`: The least and the greatest size to look for the template at, as multiples of its
+      own. By default only 1. From 0.1 to 10.
+    - `angles`: The least and the greatest angle to look for it at, anticlockwise. By default only
+      0. From -360 to 360, in degrees.
+    - `scale_step`: What is added to each scale to get the next. By default they grow by a ratio
+      that moves the template's corners by 3 pixels, within 3% and 15%. From 0.001 to 10.
+    - `angle_step`: The same for angles. By default it moves the corners as far, within 2 and 10
+      degrees. From 0.01 to 360, in degrees.
     """
     request = _request(image, template, mask)
     write_options(
@@ -141,6 +166,11 @@ def find_template(
         max_count=max_count,
         threshold=threshold,
         radius=radius,
+        scales=scales,
+        angles=angles,
+        scale_step=scale_step,
+        angle_step=angle_step,
         # end generated
     )
-    return _call(request, Results(("boxes", "positions", "scores"), TemplatePeaks), timeout)
+    has_poses = request.options.peaks.scales or request.options.peaks.angles
+    return _call(request, _POSED_PEAKS if has_poses else _PEAKS, timeout)

@@ -8,6 +8,7 @@ import numpy as np
 
 from ocula import _wire
 from ocula._call import SERVICE, Call, Results
+from ocula._errors import InvalidArgumentError
 from ocula._features import Features, Geometry, as_matrix, keypoint_rows
 from ocula._operations import descriptors
 from ocula._operations.features import FeatureChoice, write_feature_options, write_features
@@ -15,7 +16,6 @@ from ocula._operations.geometry import as_points
 from ocula._operations.images import write_narrowed
 from ocula._operations.options import GeometricModel, Norm, write_options
 from ocula._results import Array
-from ocula._sources import Source
 from ocula._wire import Input
 from ocula.v1 import search_pb2, verify_pb2
 
@@ -51,6 +51,15 @@ def as_places(points: Any, field: str) -> Array:
         return as_points(points, field)
 
 
+def as_transform(matrix: Any, field: str) -> Array:
+    """float32 from a matrix of any type, or a `Geometry`."""
+    if isinstance(matrix, Geometry):
+        if matrix.matrix is None:
+            raise InvalidArgumentError(f"{field} is a Geometry that has no model")
+        matrix = matrix.matrix
+    return _wire.as_array(matrix, field).astype(np.float32)
+
+
 def verify(
     points: Input,
     other_points: Input,
@@ -84,8 +93,7 @@ def verify(
     """
     request = verify_pb2.VerifyRequest()
     for field, side in (("points", points), ("other_points", other_points)):
-        places = side if isinstance(side, Source) else as_places(side, field)
-        _wire.write_input(getattr(request, field), places, field)
+        _wire.write_input(getattr(request, field), _wire.formed(side, as_places, field), field)
     write_options(
         request.options,
         # generated: arguments VerifyOptions

@@ -26,6 +26,9 @@ from ocula.cv._features import SIFT_create as SIFT_create
 from ocula.cv._flow import FarnebackOpticalFlow as FarnebackOpticalFlow
 from ocula.cv._flow import FarnebackOpticalFlow_create as FarnebackOpticalFlow_create
 from ocula.cv._flow import calcOpticalFlowFarneback as calcOpticalFlowFarneback
+from ocula.cv._inspection import connectedComponents as connectedComponents
+from ocula.cv._inspection import connectedComponentsWithStats as connectedComponentsWithStats
+from ocula.cv._inspection import medianBlur as medianBlur
 from ocula.cv._integral import integral as integral
 from ocula.cv._integral import integral2 as integral2
 from ocula.cv._integral import integral3 as integral3
@@ -52,12 +55,15 @@ SERVED: _typing.Final = (
     "SIFT",
     "SIFT_create",
     "calcOpticalFlowFarneback",
+    "connectedComponents",
+    "connectedComponentsWithStats",
     "dilate",
     "erode",
     "integral",
     "integral2",
     "integral3",
     "matchTemplate",
+    "medianBlur",
     "morphologyEx",
 )
 

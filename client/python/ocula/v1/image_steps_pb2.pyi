@@ -39,6 +39,20 @@ class ArithmeticStep(_message.Message):
     second: _tensor_pb2.Tensor
     def __init__(self, first: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., second: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ...) -> None: ...
 
+class BitwiseNotStep(_message.Message):
+    __slots__ = ["image"]
+    IMAGE_FIELD_NUMBER: _ClassVar[int]
+    image: _tensor_pb2.Tensor
+    def __init__(self, image: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ...) -> None: ...
+
+class BitwiseStep(_message.Message):
+    __slots__ = ["first", "second"]
+    FIRST_FIELD_NUMBER: _ClassVar[int]
+    SECOND_FIELD_NUMBER: _ClassVar[int]
+    first: _tensor_pb2.Tensor
+    second: _tensor_pb2.Tensor
+    def __init__(self, first: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., second: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ...) -> None: ...
+
 class ConvertStep(_message.Message):
     __slots__ = ["image", "offset", "scale", "type"]
     IMAGE_FIELD_NUMBER: _ClassVar[int]

@@ -1,7 +1,9 @@
 from google.protobuf import duration_pb2 as _duration_pb2
 from ocula.v1 import block_flow_pb2 as _block_flow_pb2
 from ocula.v1 import cascade_pb2 as _cascade_pb2
+from ocula.v1 import components_pb2 as _components_pb2
 from ocula.v1 import features_pb2 as _features_pb2
+from ocula.v1 import filter_steps_pb2 as _filter_steps_pb2
 from ocula.v1 import flow_pb2 as _flow_pb2
 from ocula.v1 import image_steps_pb2 as _image_steps_pb2
 from ocula.v1 import integral_pb2 as _integral_pb2
@@ -11,6 +13,7 @@ from ocula.v1 import report_pb2 as _report_pb2
 from ocula.v1 import template_pb2 as _template_pb2
 from ocula.v1 import tensor_pb2 as _tensor_pb2
 from ocula.v1 import verify_pb2 as _verify_pb2
+from ocula.v1 import warp_steps_pb2 as _warp_steps_pb2
 from google.protobuf.internal import containers as _containers
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
@@ -93,16 +96,25 @@ class RunPipelineResponse(_message.Message):
     def __init__(self, report: _Optional[_Union[_report_pb2.Report, _Mapping]] = ..., outputs: _Optional[_Iterable[_Union[NamedTensor, _Mapping]]] = ...) -> None: ...
 
 class Step(_message.Message):
-    __slots__ = ["absolute_difference", "add_weighted", "block_flow", "convert", "crop", "detect", "difference", "features", "flow", "grey", "in_range", "integral", "local_threshold", "magnitude", "match", "match_template", "maximum", "minimum", "morphology", "name", "register", "resize", "threshold", "verify"]
+    __slots__ = ["absolute_difference", "add_weighted", "bitwise_and", "bitwise_not", "bitwise_or", "bitwise_xor", "block_flow", "box_blur", "clear_border", "components", "convert", "crop", "detect", "difference", "features", "fill_holes", "flow", "gaussian_blur", "grey", "in_range", "integral", "local_threshold", "magnitude", "match", "match_template", "maximum", "median_blur", "minimum", "morphology", "name", "register", "remap", "resize", "threshold", "verify", "warp"]
     ABSOLUTE_DIFFERENCE_FIELD_NUMBER: _ClassVar[int]
     ADD_WEIGHTED_FIELD_NUMBER: _ClassVar[int]
+    BITWISE_AND_FIELD_NUMBER: _ClassVar[int]
+    BITWISE_NOT_FIELD_NUMBER: _ClassVar[int]
+    BITWISE_OR_FIELD_NUMBER: _ClassVar[int]
+    BITWISE_XOR_FIELD_NUMBER: _ClassVar[int]
     BLOCK_FLOW_FIELD_NUMBER: _ClassVar[int]
+    BOX_BLUR_FIELD_NUMBER: _ClassVar[int]
+    CLEAR_BORDER_FIELD_NUMBER: _ClassVar[int]
+    COMPONENTS_FIELD_NUMBER: _ClassVar[int]
     CONVERT_FIELD_NUMBER: _ClassVar[int]
     CROP_FIELD_NUMBER: _ClassVar[int]
     DETECT_FIELD_NUMBER: _ClassVar[int]
     DIFFERENCE_FIELD_NUMBER: _ClassVar[int]
     FEATURES_FIELD_NUMBER: _ClassVar[int]
+    FILL_HOLES_FIELD_NUMBER: _ClassVar[int]
     FLOW_FIELD_NUMBER: _ClassVar[int]
+    GAUSSIAN_BLUR_FIELD_NUMBER: _ClassVar[int]
     GREY_FIELD_NUMBER: _ClassVar[int]
     INTEGRAL_FIELD_NUMBER: _ClassVar[int]
     IN_RANGE_FIELD_NUMBER: _ClassVar[int]
@@ -111,22 +123,34 @@ class Step(_message.Message):
     MATCH_FIELD_NUMBER: _ClassVar[int]
     MATCH_TEMPLATE_FIELD_NUMBER: _ClassVar[int]
     MAXIMUM_FIELD_NUMBER: _ClassVar[int]
+    MEDIAN_BLUR_FIELD_NUMBER: _ClassVar[int]
     MINIMUM_FIELD_NUMBER: _ClassVar[int]
     MORPHOLOGY_FIELD_NUMBER: _ClassVar[int]
     NAME_FIELD_NUMBER: _ClassVar[int]
     REGISTER_FIELD_NUMBER: _ClassVar[int]
+    REMAP_FIELD_NUMBER: _ClassVar[int]
     RESIZE_FIELD_NUMBER: _ClassVar[int]
     THRESHOLD_FIELD_NUMBER: _ClassVar[int]
     VERIFY_FIELD_NUMBER: _ClassVar[int]
+    WARP_FIELD_NUMBER: _ClassVar[int]
     absolute_difference: _image_steps_pb2.ArithmeticStep
     add_weighted: _image_steps_pb2.AddWeightedStep
+    bitwise_and: _image_steps_pb2.BitwiseStep
+    bitwise_not: _image_steps_pb2.BitwiseNotStep
+    bitwise_or: _image_steps_pb2.BitwiseStep
+    bitwise_xor: _image_steps_pb2.BitwiseStep
     block_flow: _block_flow_pb2.BlockFlowRequest
+    box_blur: _filter_steps_pb2.BoxBlurStep
+    clear_border: _components_pb2.ClearBorderStep
+    components: _components_pb2.ComponentsRequest
     convert: _image_steps_pb2.ConvertStep
     crop: _image_steps_pb2.CropStep
     detect: _cascade_pb2.DetectRequest
     difference: _image_steps_pb2.ArithmeticStep
     features: _features_pb2.FeaturesRequest
+    fill_holes: _components_pb2.FillHolesStep
     flow: _flow_pb2.FlowRequest
+    gaussian_blur: _filter_steps_pb2.GaussianBlurStep
     grey: _image_steps_pb2.GreyStep
     in_range: _image_steps_pb2.InRangeStep
     integral: _integral_pb2.IntegralRequest
@@ -135,11 +159,14 @@ class Step(_message.Message):
     match: _match_pb2.MatchRequest
     match_template: _template_pb2.MatchTemplateRequest
     maximum: _image_steps_pb2.ArithmeticStep
+    median_blur: _filter_steps_pb2.MedianBlurStep
     minimum: _image_steps_pb2.ArithmeticStep
     morphology: _morphology_pb2.MorphologyRequest
     name: str
     register: _verify_pb2.RegisterRequest
+    remap: _warp_steps_pb2.RemapStep
     resize: _image_steps_pb2.ResizeStep
     threshold: _image_steps_pb2.ThresholdStep
     verify: _verify_pb2.VerifyRequest
-    def __init__(self, name: _Optional[str] = ..., flow: _Optional[_Union[_flow_pb2.FlowRequest, _Mapping]] = ..., block_flow: _Optional[_Union[_block_flow_pb2.BlockFlowRequest, _Mapping]] = ..., morphology: _Optional[_Union[_morphology_pb2.MorphologyRequest, _Mapping]] = ..., integral: _Optional[_Union[_integral_pb2.IntegralRequest, _Mapping]] = ..., match: _Optional[_Union[_match_pb2.MatchRequest, _Mapping]] = ..., match_template: _Optional[_Union[_template_pb2.MatchTemplateRequest, _Mapping]] = ..., detect: _Optional[_Union[_cascade_pb2.DetectRequest, _Mapping]] = ..., features: _Optional[_Union[_features_pb2.FeaturesRequest, _Mapping]] = ..., verify: _Optional[_Union[_verify_pb2.VerifyRequest, _Mapping]] = ..., register: _Optional[_Union[_verify_pb2.RegisterRequest, _Mapping]] = ..., grey: _Optional[_Union[_image_steps_pb2.GreyStep, _Mapping]] = ..., convert: _Optional[_Union[_image_steps_pb2.ConvertStep, _Mapping]] = ..., crop: _Optional[_Union[_image_steps_pb2.CropStep, _Mapping]] = ..., resize: _Optional[_Union[_image_steps_pb2.ResizeStep, _Mapping]] = ..., difference: _Optional[_Union[_image_steps_pb2.ArithmeticStep, _Mapping]] = ..., absolute_difference: _Optional[_Union[_image_steps_pb2.ArithmeticStep, _Mapping]] = ..., minimum: _Optional[_Union[_image_steps_pb2.ArithmeticStep, _Mapping]] = ..., maximum: _Optional[_Union[_image_steps_pb2.ArithmeticStep, _Mapping]] = ..., magnitude: _Optional[_Union[_image_steps_pb2.MagnitudeStep, _Mapping]] = ..., threshold: _Optional[_Union[_image_steps_pb2.ThresholdStep, _Mapping]] = ..., local_threshold: _Optional[_Union[_image_steps_pb2.LocalThresholdStep, _Mapping]] = ..., add_weighted: _Optional[_Union[_image_steps_pb2.AddWeightedStep, _Mapping]] = ..., in_range: _Optional[_Union[_image_steps_pb2.InRangeStep, _Mapping]] = ...) -> None: ...
+    warp: _warp_steps_pb2.WarpStep
+    def __init__(self, name: _Optional[str] = ..., flow: _Optional[_Union[_flow_pb2.FlowRequest, _Mapping]] = ..., block_flow: _Optional[_Union[_block_flow_pb2.BlockFlowRequest, _Mapping]] = ..., morphology: _Optional[_Union[_morphology_pb2.MorphologyRequest, _Mapping]] = ..., integral: _Optional[_Union[_integral_pb2.IntegralRequest, _Mapping]] = ..., match: _Optional[_Union[_match_pb2.MatchRequest, _Mapping]] = ..., match_template: _Optional[_Union[_template_pb2.MatchTemplateRequest, _Mapping]] = ..., detect: _Optional[_Union[_cascade_pb2.DetectRequest, _Mapping]] = ..., features: _Optional[_Union[_features_pb2.FeaturesRequest, _Mapping]] = ..., verify: _Optional[_Union[_verify_pb2.VerifyRequest, _Mapping]] = ..., register: _Optional[_Union[_verify_pb2.RegisterRequest, _Mapping]] = ..., components: _Optional[_Union[_components_pb2.ComponentsRequest, _Mapping]] = ..., grey: _Optional[_Union[_image_steps_pb2.GreyStep, _Mapping]] = ..., convert: _Optional[_Union[_image_steps_pb2.ConvertStep, _Mapping]] = ..., crop: _Optional[_Union[_image_steps_pb2.CropStep, _Mapping]] = ..., resize: _Optional[_Union[_image_steps_pb2.ResizeStep, _Mapping]] = ..., difference: _Optional[_Union[_image_steps_pb2.ArithmeticStep, _Mapping]] = ..., absolute_difference: _Optional[_Union[_image_steps_pb2.ArithmeticStep, _Mapping]] = ..., minimum: _Optional[_Union[_image_steps_pb2.ArithmeticStep, _Mapping]] = ..., maximum: _Optional[_Union[_image_steps_pb2.ArithmeticStep, _Mapping]] = ..., magnitude: _Optional[_Union[_image_steps_pb2.MagnitudeStep, _Mapping]] = ..., threshold: _Optional[_Union[_image_steps_pb2.ThresholdStep, _Mapping]] = ..., local_threshold: _Optional[_Union[_image_steps_pb2.LocalThresholdStep, _Mapping]] = ..., add_weighted: _Optional[_Union[_image_steps_pb2.AddWeightedStep, _Mapping]] = ..., in_range: _Optional[_Union[_image_steps_pb2.InRangeStep, _Mapping]] = ..., bitwise_and: _Optional[_Union[_image_steps_pb2.BitwiseStep, _Mapping]] = ..., bitwise_or: _Optional[_Union[_image_steps_pb2.BitwiseStep, _Mapping]] = ..., bitwise_xor: _Optional[_Union[_image_steps_pb2.BitwiseStep, _Mapping]] = ..., bitwise_not: _Optional[_Union[_image_steps_pb2.BitwiseNotStep, _Mapping]] = ..., gaussian_blur: _Optional[_Union[_filter_steps_pb2.GaussianBlurStep, _Mapping]] = ..., box_blur: _Optional[_Union[_filter_steps_pb2.BoxBlurStep, _Mapping]] = ..., median_blur: _Optional[_Union[_filter_steps_pb2.MedianBlurStep, _Mapping]] = ..., warp: _Optional[_Union[_warp_steps_pb2.WarpStep, _Mapping]] = ..., remap: _Optional[_Union[_warp_steps_pb2.RemapStep, _Mapping]] = ..., clear_border: _Optional[_Union[_components_pb2.ClearBorderStep, _Mapping]] = ..., fill_holes: _Optional[_Union[_components_pb2.FillHolesStep, _Mapping]] = ...) -> None: ...

@@ -1,6 +1,7 @@
 from ocula.v1 import block_flow_pb2 as _block_flow_pb2
 from ocula.v1 import cascade_pb2 as _cascade_pb2
 from ocula.v1 import collection_pb2 as _collection_pb2
+from ocula.v1 import components_pb2 as _components_pb2
 from ocula.v1 import features_pb2 as _features_pb2
 from ocula.v1 import flow_pb2 as _flow_pb2
 from ocula.v1 import flow_stream_pb2 as _flow_stream_pb2

@@ -5,6 +5,7 @@ import grpc
 from ocula.v1 import block_flow_pb2 as ocula_dot_v1_dot_block__flow__pb2
 from ocula.v1 import cascade_pb2 as ocula_dot_v1_dot_cascade__pb2
 from ocula.v1 import collection_pb2 as ocula_dot_v1_dot_collection__pb2
+from ocula.v1 import components_pb2 as ocula_dot_v1_dot_components__pb2
 from ocula.v1 import features_pb2 as ocula_dot_v1_dot_features__pb2
 from ocula.v1 import flow_pb2 as ocula_dot_v1_dot_flow__pb2
 from ocula.v1 import flow_stream_pb2 as ocula_dot_v1_dot_flow__stream__pb2
@@ -117,6 +118,11 @@ class OculaServiceStub(object):
                 '/ocula.v1.OculaService/Verify',
                 request_serializer=ocula_dot_v1_dot_verify__pb2.VerifyRequest.SerializeToString,
                 response_deserializer=ocula_dot_v1_dot_verify__pb2.VerifyResponse.FromString,
+                )
+        self.Components = channel.unary_unary(
+                '/ocula.v1.OculaService/Components',
+                request_serializer=ocula_dot_v1_dot_components__pb2.ComponentsRequest.SerializeToString,
+                response_deserializer=ocula_dot_v1_dot_components__pb2.ComponentsResponse.FromString,
                 )
         self.Register = channel.unary_unary(
                 '/ocula.v1.OculaService/Register',
@@ -359,6 +365,13 @@ class OculaServiceServicer(object):
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def Components(self, request, context):
+        """A mask's connected components, and their statistics.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def Register(self, request, context):
         """The model between two images: their features, matches and verification in one call.
         """
@@ -573,6 +586,11 @@ def add_OculaServiceServicer_to_server(servicer, server):
                     servicer.Verify,
                     request_deserializer=ocula_dot_v1_dot_verify__pb2.VerifyRequest.FromString,
                     response_serializer=ocula_dot_v1_dot_verify__pb2.VerifyResponse.SerializeToString,
+            ),
+            'Components': grpc.unary_unary_rpc_method_handler(
+                    servicer.Components,
+                    request_deserializer=ocula_dot_v1_dot_components__pb2.ComponentsRequest.FromString,
+                    response_serializer=ocula_dot_v1_dot_components__pb2.ComponentsResponse.SerializeToString,
             ),
             'Register': grpc.unary_unary_rpc_method_handler(
                     servicer.Register,
@@ -861,6 +879,23 @@ class OculaService(object):
         return grpc.experimental.unary_unary(request, target, '/ocula.v1.OculaService/Verify',
             ocula_dot_v1_dot_verify__pb2.VerifyRequest.SerializeToString,
             ocula_dot_v1_dot_verify__pb2.VerifyResponse.FromString,
+            options, channel_credentials,
+            insecure, call_credentials, compression, wait_for_ready, timeout, metadata)
+
+    @staticmethod
+    def Components(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(request, target, '/ocula.v1.OculaService/Components',
+            ocula_dot_v1_dot_components__pb2.ComponentsRequest.SerializeToString,
+            ocula_dot_v1_dot_components__pb2.ComponentsResponse.FromString,
             options, channel_credentials,
             insecure, call_credentials, compression, wait_for_ready, timeout, metadata)
 

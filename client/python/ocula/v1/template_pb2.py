@@ -18,7 +18,7 @@ from ocula.v1 import report_pb2 as ocula_dot_v1_dot_report__pb2
 from ocula.v1 import tensor_pb2 as ocula_dot_v1_dot_tensor__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17ocula/v1/template.proto\x12\x08ocula.v1\x1a\x1cocula/v1/channel_order.proto\x1a\x1aocula/v1/declaration.proto\x1a\x17ocula/v1/geometry.proto\x1a\x15ocula/v1/report.proto\x1a\x15ocula/v1/tensor.proto\"\xb9\x01\n\x0bPeakOptions\x12)\n\tmax_count\x18\x01 \x01(\x05\x42\x11\xfa\xa5&\r\x1a\x0b[1, 100000]H\x00\x88\x01\x01\x12)\n\tthreshold\x18\x02 \x01(\x01\x42\x11\xfa\xa5&\r\x1a\x0b[-inf, inf]H\x01\x88\x01\x01\x12\x38\n\x06radius\x18\x03 \x01(\x0b\x32\x0e.ocula.v1.SizeB\x18\xfa\xa5&\x14\x1a\n[0, 65535]2\x06pixelsB\x0c\n\n_max_countB\x0c\n\n_threshold\"\xc7\x01\n\x0fTemplateOptions\x12=\n\x06method\x18\x01 \x01(\x0e\x32\x18.ocula.v1.TemplateMethodB\x13\xfa\xa5&\x0f\n\rccoeff_normed\x12$\n\x05peaks\x18\x02 \x01(\x0b\x32\x15.ocula.v1.PeakOptions\x12\x15\n\rkeep_channels\x18\x03 \x01(\x08\x12\x38\n\rchannel_order\x18\x04 \x01(\x0e\x32\x16.ocula.v1.ChannelOrderB\t\xfa\xa5&\x05\n\x03\x62gr\"\xc9\x01\n\x14MatchTemplateRequest\x12\x1f\n\x05image\x18\x01 \x01(\x0b\x32\x10.ocula.v1.Tensor\x12\"\n\x08template\x18\x02 \x01(\x0b\x32\x10.ocula.v1.Tensor\x12\x1e\n\x04mask\x18\x03 \x01(\x0b\x32\x10.ocula.v1.Tensor\x12*\n\x07options\x18\x04 \x01(\x0b\x32\x19.ocula.v1.TemplateOptions\x12 \n\x06output\x18\x05 \x01(\x0b\x32\x10.ocula.v1.Output\"\xa1\x01\n\x15MatchTemplateResponse\x12 \n\x06report\x18\x01 \x01(\x0b\x32\x10.ocula.v1.Report\x12 \n\x06scores\x18\x02 \x01(\x0b\x32\x10.ocula.v1.Tensor\x12\x1f\n\x05\x62oxes\x18\x03 \x01(\x0b\x32\x10.ocula.v1.Tensor\x12#\n\tpositions\x18\x04 \x01(\x0b\x32\x10.ocula.v1.Tensor*\xec\x01\n\x0eTemplateMethod\x12\x1f\n\x1bTEMPLATE_METHOD_UNSPECIFIED\x10\x00\x12\x1a\n\x16TEMPLATE_METHOD_SQDIFF\x10\x01\x12!\n\x1dTEMPLATE_METHOD_SQDIFF_NORMED\x10\x02\x12\x19\n\x15TEMPLATE_METHOD_CCORR\x10\x03\x12 \n\x1cTEMPLATE_METHOD_CCORR_NORMED\x10\x04\x12\x1a\n\x16TEMPLATE_METHOD_CCOEFF\x10\x05\x12!\n\x1dTEMPLATE_METHOD_CCOEFF_NORMED\x10\x06\x42\x38\n\x08ocula.v1B\rTemplateProtoP\x01Z\x10ocula/v1;oculav1\xaa\x02\x08Ocula.V1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17ocula/v1/template.proto\x12\x08ocula.v1\x1a\x1cocula/v1/channel_order.proto\x1a\x1aocula/v1/declaration.proto\x1a\x17ocula/v1/geometry.proto\x1a\x15ocula/v1/report.proto\x1a\x15ocula/v1/tensor.proto\"\x85\x03\n\x0bPeakOptions\x12)\n\tmax_count\x18\x01 \x01(\x05\x42\x11\xfa\xa5&\r\x1a\x0b[1, 100000]H\x00\x88\x01\x01\x12)\n\tthreshold\x18\x02 \x01(\x01\x42\x11\xfa\xa5&\r\x1a\x0b[-inf, inf]H\x01\x88\x01\x01\x12\x38\n\x06radius\x18\x03 \x01(\x0b\x32\x0e.ocula.v1.SizeB\x18\xfa\xa5&\x14\x1a\n[0, 65535]2\x06pixels\x12\x1f\n\x06scales\x18\x04 \x03(\x01\x42\x0f\xfa\xa5&\x0b\x1a\t[0.1, 10]\x12*\n\x06\x61ngles\x18\x05 \x03(\x01\x42\x1a\xfa\xa5&\x16\x1a\x0b[-360, 360]2\x07\x64\x65grees\x12*\n\nscale_step\x18\x06 \x01(\x01\x42\x11\xfa\xa5&\r\x1a\x0b[0.001, 10]H\x02\x88\x01\x01\x12\x33\n\nangle_step\x18\x07 \x01(\x01\x42\x1a\xfa\xa5&\x16\x1a\x0b[0.01, 360]2\x07\x64\x65greesH\x03\x88\x01\x01\x42\x0c\n\n_max_countB\x0c\n\n_thresholdB\r\n\x0b_scale_stepB\r\n\x0b_angle_step\"\xc7\x01\n\x0fTemplateOptions\x12=\n\x06method\x18\x01 \x01(\x0e\x32\x18.ocula.v1.TemplateMethodB\x13\xfa\xa5&\x0f\n\rccoeff_normed\x12$\n\x05peaks\x18\x02 \x01(\x0b\x32\x15.ocula.v1.PeakOptions\x12\x15\n\rkeep_channels\x18\x03 \x01(\x08\x12\x38\n\rchannel_order\x18\x04 \x01(\x0e\x32\x16.ocula.v1.ChannelOrderB\t\xfa\xa5&\x05\n\x03\x62gr\"\xc9\x01\n\x14MatchTemplateRequest\x12\x1f\n\x05image\x18\x01 \x01(\x0b\x32\x10.ocula.v1.Tensor\x12\"\n\x08template\x18\x02 \x01(\x0b\x32\x10.ocula.v1.Tensor\x12\x1e\n\x04mask\x18\x03 \x01(\x0b\x32\x10.ocula.v1.Tensor\x12*\n\x07options\x18\x04 \x01(\x0b\x32\x19.ocula.v1.TemplateOptions\x12 \n\x06output\x18\x05 \x01(\x0b\x32\x10.ocula.v1.Output\"\xc2\x01\n\x15MatchTemplateResponse\x12 \n\x06report\x18\x01 \x01(\x0b\x32\x10.ocula.v1.Report\x12 \n\x06scores\x18\x02 \x01(\x0b\x32\x10.ocula.v1.Tensor\x12\x1f\n\x05\x62oxes\x18\x03 \x01(\x0b\x32\x10.ocula.v1.Tensor\x12#\n\tpositions\x18\x04 \x01(\x0b\x32\x10.ocula.v1.Tensor\x12\x1f\n\x05poses\x18\x05 \x01(\x0b\x32\x10.ocula.v1.Tensor*\xec\x01\n\x0eTemplateMethod\x12\x1f\n\x1bTEMPLATE_METHOD_UNSPECIFIED\x10\x00\x12\x1a\n\x16TEMPLATE_METHOD_SQDIFF\x10\x01\x12!\n\x1dTEMPLATE_METHOD_SQDIFF_NORMED\x10\x02\x12\x19\n\x15TEMPLATE_METHOD_CCORR\x10\x03\x12 \n\x1cTEMPLATE_METHOD_CCORR_NORMED\x10\x04\x12\x1a\n\x16TEMPLATE_METHOD_CCOEFF\x10\x05\x12!\n\x1dTEMPLATE_METHOD_CCOEFF_NORMED\x10\x06\x42\x38\n\x08ocula.v1B\rTemplateProtoP\x01Z\x10ocula/v1;oculav1\xaa\x02\x08Ocula.V1b\x06proto3')
 
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, globals())
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'ocula.v1.template_pb2', globals())
@@ -32,18 +32,26 @@ if _descriptor._USE_C_DESCRIPTORS == False:
   _PEAKOPTIONS.fields_by_name['threshold']._serialized_options = b'\372\245&\r\032\013[-inf, inf]'
   _PEAKOPTIONS.fields_by_name['radius']._options = None
   _PEAKOPTIONS.fields_by_name['radius']._serialized_options = b'\372\245&\024\032\n[0, 65535]2\006pixels'
+  _PEAKOPTIONS.fields_by_name['scales']._options = None
+  _PEAKOPTIONS.fields_by_name['scales']._serialized_options = b'\372\245&\013\032\t[0.1, 10]'
+  _PEAKOPTIONS.fields_by_name['angles']._options = None
+  _PEAKOPTIONS.fields_by_name['angles']._serialized_options = b'\372\245&\026\032\013[-360, 360]2\007degrees'
+  _PEAKOPTIONS.fields_by_name['scale_step']._options = None
+  _PEAKOPTIONS.fields_by_name['scale_step']._serialized_options = b'\372\245&\r\032\013[0.001, 10]'
+  _PEAKOPTIONS.fields_by_name['angle_step']._options = None
+  _PEAKOPTIONS.fields_by_name['angle_step']._serialized_options = b'\372\245&\026\032\013[0.01, 360]2\007degrees'
   _TEMPLATEOPTIONS.fields_by_name['method']._options = None
   _TEMPLATEOPTIONS.fields_by_name['method']._serialized_options = b'\372\245&\017\n\rccoeff_normed'
   _TEMPLATEOPTIONS.fields_by_name['channel_order']._options = None
   _TEMPLATEOPTIONS.fields_by_name['channel_order']._serialized_options = b'\372\245&\005\n\003bgr'
-  _TEMPLATEMETHOD._serialized_start=925
-  _TEMPLATEMETHOD._serialized_end=1161
+  _TEMPLATEMETHOD._serialized_start=1162
+  _TEMPLATEMETHOD._serialized_end=1398
   _PEAKOPTIONS._serialized_start=167
-  _PEAKOPTIONS._serialized_end=352
-  _TEMPLATEOPTIONS._serialized_start=355
-  _TEMPLATEOPTIONS._serialized_end=554
-  _MATCHTEMPLATEREQUEST._serialized_start=557
-  _MATCHTEMPLATEREQUEST._serialized_end=758
-  _MATCHTEMPLATERESPONSE._serialized_start=761
-  _MATCHTEMPLATERESPONSE._serialized_end=922
+  _PEAKOPTIONS._serialized_end=556
+  _TEMPLATEOPTIONS._serialized_start=559
+  _TEMPLATEOPTIONS._serialized_end=758
+  _MATCHTEMPLATEREQUEST._serialized_start=761
+  _MATCHTEMPLATEREQUEST._serialized_end=962
+  _MATCHTEMPLATERESPONSE._serialized_start=965
+  _MATCHTEMPLATERESPONSE._serialized_end=1159
 # @@protoc_insertion_point(module_scope)

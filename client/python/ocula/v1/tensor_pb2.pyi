@@ -54,11 +54,12 @@ class StoredImageName(_message.Message):
     def __init__(self, collection: _Optional[str] = ..., image: _Optional[int] = ...) -> None: ...
 
 class Tensor(_message.Message):
-    __slots__ = ["chunked", "data", "element_type", "encoded", "page", "previous", "row_stride", "shape", "shared", "stored", "value"]
+    __slots__ = ["chunked", "data", "element_type", "encoded", "hash", "page", "previous", "row_stride", "shape", "shared", "stored", "value"]
     CHUNKED_FIELD_NUMBER: _ClassVar[int]
     DATA_FIELD_NUMBER: _ClassVar[int]
     ELEMENT_TYPE_FIELD_NUMBER: _ClassVar[int]
     ENCODED_FIELD_NUMBER: _ClassVar[int]
+    HASH_FIELD_NUMBER: _ClassVar[int]
     PAGE_FIELD_NUMBER: _ClassVar[int]
     PREVIOUS_FIELD_NUMBER: _ClassVar[int]
     ROW_STRIDE_FIELD_NUMBER: _ClassVar[int]
@@ -70,6 +71,7 @@ class Tensor(_message.Message):
     data: bytes
     element_type: ElementType
     encoded: bytes
+    hash: bytes
     page: int
     previous: PreviousValue
     row_stride: int
@@ -77,7 +79,7 @@ class Tensor(_message.Message):
     shared: SharedRange
     stored: StoredImageName
     value: str
-    def __init__(self, element_type: _Optional[_Union[ElementType, str]] = ..., shape: _Optional[_Iterable[int]] = ..., row_stride: _Optional[int] = ..., data: _Optional[bytes] = ..., encoded: _Optional[bytes] = ..., shared: _Optional[_Union[SharedRange, _Mapping]] = ..., stored: _Optional[_Union[StoredImageName, _Mapping]] = ..., value: _Optional[str] = ..., previous: _Optional[_Union[PreviousValue, _Mapping]] = ..., chunked: _Optional[int] = ..., page: _Optional[int] = ...) -> None: ...
+    def __init__(self, element_type: _Optional[_Union[ElementType, str]] = ..., shape: _Optional[_Iterable[int]] = ..., row_stride: _Optional[int] = ..., data: _Optional[bytes] = ..., encoded: _Optional[bytes] = ..., shared: _Optional[_Union[SharedRange, _Mapping]] = ..., stored: _Optional[_Union[StoredImageName, _Mapping]] = ..., value: _Optional[str] = ..., previous: _Optional[_Union[PreviousValue, _Mapping]] = ..., chunked: _Optional[int] = ..., page: _Optional[int] = ..., hash: _Optional[bytes] = ...) -> None: ...
 
 class ElementType(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     __slots__ = []

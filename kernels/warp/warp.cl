@@ -1,0 +1,144 @@
+// Each pixel of the result is the image at some position: bilinear, or the nearest pixel with ties
+// to even. A position that is not a number lies outside. On a GPU, neighbouring work-items take
+// neighbouring pixels, so that a turned image is still read in few lines.
+
+#define FARTHEST 0x1p21f
+#define SLACK 1e-3f  // For the rounding of a position that should be on the edge.
+
+ALWAYS_INLINE Real bounded(Real at) {
+  return at > -FARTHEST ? (at < FARTHEST ? at : (Real)(FARTHEST)) : (Real)(-FARTHEST);
+}
+
+ALWAYS_INLINE Real nearest_to(Real at) { return (at + 0x1.8p23f) - 0x1.8p23f; }
+
+ALWAYS_INLINE Real floor_of(Real at) {
+  return nearest_to(at) > at ? nearest_to(at) - 1 : nearest_to(at);
+}
+
+// A pixel with no weight must not bring its NaN.
+ALWAYS_INLINE Real blend(Real first, Real second, Real share) {
+  return share == 0 ? first : first * (1 - share) + second * share;
+}
+
+// For positions whose four pixels are all inside.
+ALWAYS_INLINE Real sample_bytes(global const uchar* image, int pitch, int channels, Whole offset,
+                                Real across, Real down) {
+  int offsets[LANES], quads[LANES];
+  store_lanes(offset, offsets);
+#pragma unroll
+  for (int i = 0; i < LANES; ++i) {
+    global const uchar *top = image + offsets[i], *bottom = top + pitch;
+    quads[i] = (top[0] | top[channels] << 8) | (uint)(bottom[0] | bottom[channels] << 8) << 16;
+  }
+  const Whole quad = load_lanes(quads);
+  const Real a = to_real(quad & 255), b = to_real(quad >> 8 & 255), c = to_real(quad >> 16 & 255),
+             d = to_real(quad >> 24 & 255);
+  const Real top = a + (b - a) * across;
+  return top + (c + (d - c) * across - top) * down;
+}
+
+ALWAYS_INLINE Real sample_any(Work work, global const struct WarpTask* task, int channel,
+                              Whole column, Whole row, Real across, Real down) {
+  int columns[LANES], rows[LANES];
+  float corners[4][LANES];
+  store_lanes(column, columns);
+  store_lanes(row, rows);
+  const struct RowFormat format = task->image;
+  for (int i = 0; i < LANES; ++i) {
+#pragma unroll
+    for (int corner = 0; corner < 4; ++corner) {
+      const int x = inside_for(columns[i] + corner % 2, task->width, task->border),
+                y = inside_for(rows[i] + corner / 2, task->height, task->border);
+      corners[corner][i] = min(x, y) < 0 ? task->border_values[channel]
+                                         : load_element(row_of(work, task->at.image, format, y),
+                                                        x * task->channels + channel);
+    }
+  }
+  return blend(blend(load_lanes(corners[0]), load_lanes(corners[1]), across),
+               blend(load_lanes(corners[2]), load_lanes(corners[3]), across), down);
+}
+
+// Makes the result's pixels from (left, top), given their positions in the image.
+ALWAYS_INLINE void resample(Work work, const struct WarpTask* task, int left, int top, Real x,
+                            Real y) {
+  x = bounded(x), y = bounded(y);
+  if (task->is_nearest) x = nearest_to(x), y = nearest_to(y);
+  const Real across = x - floor_of(x), down = y - floor_of(y);
+  const Whole column = to_whole(floor_of(x)), row = to_whole(floor_of(y));
+  if (task->at.coverage) {
+    const Whole is_covered =
+        x >= -SLACK & x <= task->width - 1 + SLACK & y >= -SLACK & y <= task->height - 1 + SLACK;
+    store_byte_lanes(is_covered ? (Whole)(255) : (Whole)(0),
+                     row_of(work, task->at.coverage, task->coverage, top).bytes + left);
+  }
+  const Row result = row_of(work, task->at.result, task->result, top);
+  const int channels = task->channels, pitch = task->image.pitch;
+  global const uchar* image = locate(work, task->at.image);
+  const bool is_plain = result.type == kUint8 && all_lanes(column >= 0 & column < task->width - 1 &
+                                                           row >= 0 & row < task->height - 1);
+  if (is_plain && channels == 1) {
+    store_byte_lanes(
+        to_whole(nearest_to(sample_bytes(image, pitch, 1, row * pitch + column, across, down))),
+        result.bytes + left);
+    return;
+  }
+  for (int channel = 0; channel < channels; ++channel) {
+    float values[LANES];
+    if (is_plain) {
+      int bytes[LANES];
+      store_lanes(to_whole(nearest_to(sample_bytes(image + channel, pitch, channels,
+                                                   row * pitch + column * channels, across, down))),
+                  bytes);
+      for (int i = 0; i < min(LANES, task->result_width - left); ++i)
+        result.bytes[(left + i) * channels + channel] = bytes[i];
+      continue;
+    }
+    store_lanes(sample_any(work, work.task, channel, column, row, across, down), values);
+    for (int i = 0; i < min(LANES, task->result_width - left); ++i)
+      store_element(result, (left + i) * channels + channel, values[i]);
+  }
+}
+
+KERNEL warp_by_matrix(global uchar* workspace, global uchar* resident, uint4 launch) {
+  const Work work = find_work(workspace, resident, launch, sizeof(struct WarpTask));
+  const struct WarpTask task = *(global const struct WarpTask*)work.task;
+  global const float4* rows = locate(work, task.at.map);
+  float3 a = rows[0].xyz, b = rows[1].xyz, c = task.is_affine ? (float3)(0, 0, 1) : rows[2].xyz;
+  if (!task.is_inverse) {  // The adjugate will do, since its scale divides out.
+    const float3 first = cross(b, c), second = cross(c, a), third = cross(a, b);
+    a = (float3)(first.x, second.x, third.x), b = (float3)(first.y, second.y, third.y),
+    c = (float3)(first.z, second.z, third.z);
+  }
+  const Share share = share_of(task.grid, task.tile, item_in_task(work));
+  for (int top = share.top; top < share.bottom; ++top) {
+    for (int left = share.left * LANES; left < share.right * LANES; left += LANES) {
+      const Real x = to_real(left + LANE_INDICES), scale = 1 / (c.x * x + (c.y * top + c.z));
+      resample(work, &task, left, top, (a.x * x + (a.y * top + a.z)) * scale,
+               (b.x * x + (b.y * top + b.z)) * scale);
+    }
+  }
+}
+
+KERNEL warp_by_map(global uchar* workspace, global uchar* resident, uint4 launch) {
+  const Work work = find_work(workspace, resident, launch, sizeof(struct WarpTask));
+  const struct WarpTask task = *(global const struct WarpTask*)work.task;
+  const bool has_planes = task.at.other_map && task.other_map.type == kFloat32;
+  const Share share = share_of(task.grid, task.tile, item_in_task(work));
+  for (int top = share.top; top < share.bottom; ++top) {
+    const Row map = row_of(work, task.at.map, task.map, top),
+              other = row_of(work, task.at.other_map, task.other_map, top);
+    for (int left = share.left * LANES; left < share.right * LANES; left += LANES) {
+      float x[LANES], y[LANES];
+#pragma unroll
+      for (int i = 0; i < LANES; ++i) {
+        const int at = left + i, fractions = task.at.other_map && !has_planes
+                                                 ? ((global const ushort*)other.bytes)[at]
+                                                 : 0;
+        x[i] = load_element(map, has_planes ? at : 2 * at) + (fractions & 31) / 32.0f;
+        y[i] = (has_planes ? load_element(other, at) : load_element(map, 2 * at + 1)) +
+               (fractions >> 5 & 31) / 32.0f;
+      }
+      resample(work, &task, left, top, load_lanes(x), load_lanes(y));
+    }
+  }
+}

@@ -27,8 +27,9 @@ bool Copy(CodedInputStream& input, int count, Rope& output) {
 }
 
 bool HoldsTensorBytes(const FieldDescriptor& field) {
-  return field.type() == FieldDescriptor::TYPE_BYTES &&
-         field.containing_type() == v1::Tensor::descriptor();
+  return field.containing_type() == v1::Tensor::descriptor() &&
+         (field.number() == v1::Tensor::kDataFieldNumber ||
+          field.number() == v1::Tensor::kEncodedFieldNumber);
 }
 
 // `field` is null if it is unknown. The protocol has no recursive message, which bounds the depth.

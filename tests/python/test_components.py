@@ -101,7 +101,7 @@ def test_its_boxes_feed_later_steps(client, coins):
 @pytest.mark.parametrize(
     ("shape", "options", "message"),
     [
-        ((4, 4, 3), {}, "mask .*channel"),
+        ((4, 4, 3), {}, "mask.shape .*channels"),
         ((0, 4), {}, "mask"),
         ((1, 70000), {}, "longer side of mask"),
         ((4, 4), {"connectivity": 6}, "connectivity is 6; it must be 4 or 8"),

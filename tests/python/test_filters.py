@@ -42,6 +42,11 @@ def test_box_blur(step, random, dtype):
         for name, border in BORDERS.items():
             expected = cv2.blur(image, size, borderType=border)
             actual = step("box_blur", image, size, border=name)
+            if dtype != "float32":
+                # cv2 divides in float32, so it may round a mean that is all but a half wrongly.
+                exact = cv2.blur(image.astype(float), size, borderType=border)
+                is_close = abs(exact % 1 - 0.5) < abs(exact) * 2**-22
+                expected[is_close] = np.rint(exact[is_close])
             assert_within(actual, expected, 1e-3 if dtype == "float32" else 0)
 
 

@@ -79,5 +79,5 @@ def test_the_command_fails_for_such_a_file(command, inspection):
     failure = command("pipeline", "inspect.json", "scans", *outputs, status=1).stderr
     assert "b.png: components was skipped" in failure
     rows = list(csv.DictReader(Path("defects.csv").read_text().splitlines()))
-    found = [(row["path"], round(float(row["center_x"]))) for row in rows]
+    found = [(row["file"], round(float(row["center_x"]))) for row in rows]
     assert found == [("scans/a.png", x) for x, _ in DEFECTS]

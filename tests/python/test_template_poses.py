@@ -20,9 +20,9 @@ def scene():
     for x, y, scale, angle in POSES:
         matrix = cv2.getRotationMatrix2D((29.5, 23.5), angle, scale)
         matrix[:, 2] += (x - 29.5, y - 23.5)
-        inside = cv2.warpAffine(np.ones(PATTERN.shape), matrix, (280, 230)) > 0.5
-        moved = cv2.warpAffine(PATTERN, matrix, (280, 230), borderMode=cv2.BORDER_REPLICATE)
-        scene[inside] = moved[inside]
+        inside = cv2.warpAffine(np.ones(PATTERN.shape), matrix, (280, 230)) > 0
+        matrix[:, 2] -= matrix[:, :2] @ (230, 100)
+        scene[inside] = cv2.warpAffine(data.camera(), matrix, (280, 230))[inside]
     return scene
 
 

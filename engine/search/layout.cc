@@ -11,9 +11,13 @@ int64_t WeightOf(const Segment& segment) {
   return std::max<int64_t>(segment.rows(), std::ssize(segment.pieces()));
 }
 
-// The last entry that is at most `value`, which passes over empty stretches.
+// The last entry that is at most `value`, which passes over empty stretches. Matches come in no
+// order, so std::upper_bound's branches would be mispredicted, and cost milliseconds.
 size_t Containing(const std::vector<int>& starts, int value) {
-  return std::ranges::upper_bound(starts, value) - starts.begin() - 1;
+  size_t last = 0;
+  for (size_t left = starts.size(); left > 1; left -= left / 2)
+    last += starts[last + left / 2] <= value ? left / 2 : 0;
+  return last;
 }
 
 }  // namespace

@@ -41,10 +41,12 @@ absl::StatusOr<std::vector<int>> Shortlist(const Tensor& query, const TrainSet& 
       votes[nearest.images[i]] += lead * lead + kLeastVote * kLeastVote;
     }
   }
-  images.clear();
-  for (const auto& [image, its_votes] : votes) images.push_back(image);
-  std::ranges::sort(images, {}, [&votes](int image) { return std::pair(-votes[image], image); });
-  images.resize(std::min(count, images.size()));
+  std::vector<std::pair<double, int>> ranked;
+  ranked.reserve(votes.size());
+  for (const auto& [image, its_votes] : votes) ranked.emplace_back(-its_votes, image);
+  images.resize(std::min(count, ranked.size()));
+  std::ranges::nth_element(ranked, ranked.begin() + std::ssize(images));
+  for (size_t i = 0; i < images.size(); ++i) images[i] = ranked[i].second;
   std::ranges::sort(images);
   return images;
 }

@@ -11,15 +11,17 @@ ALWAYS_INLINE void add_to_count(local int* bins, int value, int change) {
   }
 }
 
-// Returns how many of them are below the median.
-ALWAYS_INLINE int count_row(local int* bins, global const uchar* row, const struct MedianTask* task,
-                            int median, int change) {
+// Returns how many more are then below the median. Neighbours are often equal, so taking two rows
+// at once lets their changes to the bins overlap in time.
+ALWAYS_INLINE int replace_row(local int* bins, global const uchar* old, global const uchar* next,
+                              const struct MedianTask* task, int median) {
   int below = 0;
-#pragma unroll 8
+#pragma unroll 4
   for (int i = 0; i < task->size; ++i) {
-    const int value = row[i * task->channels];
-    add_to_count(bins, value, change);
-    below += value < median;
+    const int leaving = old[i * task->channels], coming = next[i * task->channels];
+    add_to_count(bins, leaving, -1);
+    add_to_count(bins, coming, 1);
+    below += (coming < median) - (leaving < median);
   }
   return below;
 }
@@ -37,12 +39,19 @@ KERNEL filter_median_histogram(global uchar* workspace, global uchar* resident, 
   global uchar* result = (global uchar*)locate(work, task.at.result) + share.left;
   const int middle = task.size * task.size / 2;
   int median = 128, below = 0;
-  for (int y = share.top - task.size + 1; y < share.bottom; ++y) {
-    below += count_row(bins, column + (y + task.size - 1) * task.padded_pitch, &task, median, 1);
-    if (y < share.top) continue;
+  for (int y = share.top; y < share.top + task.size; ++y) {
+    for (int i = 0; i < task.size; ++i) {
+      const int value = column[y * task.padded_pitch + i * task.channels];
+      add_to_count(bins, value, 1);
+      below += value < median;
+    }
+  }
+  for (int y = share.top; y < share.bottom; ++y) {
+    if (y > share.top)
+      below += replace_row(bins, column + (y - 1) * task.padded_pitch,
+                           column + (y + task.size - 1) * task.padded_pitch, &task, median);
     while (below > middle) below -= bins[--median * GROUP_SIZE];
     while (below + bins[median * GROUP_SIZE] <= middle) below += bins[median++ * GROUP_SIZE];
     result[y * task.result_pitch] = median;
-    below -= count_row(bins, column + y * task.padded_pitch, &task, median, -1);
   }
 }

@@ -20,11 +20,12 @@ ALWAYS_INLINE Words bits_of_key(Words key) {
   return TYPE == kFloat32 ? key ^ (((key >> 31) - 1u) | 0x80000000u) : key_of(key);
 }
 
-// Bit j of word i changes places with bit i of word j.
-ALWAYS_INLINE void transpose_bits(Words* words) {
+// Bit j of word i changes places with bit i of word j. The stages may come in any order. Either
+// way, this one has most of them work on just BITS words, as the rest are zero or not wanted.
+ALWAYS_INLINE void transpose_bits(Words* words, bool to_planes) {
 #pragma unroll
   for (int stage = 0; stage < 5; ++stage) {
-    const int step = 16 >> stage;
+    const int step = to_planes ? 16 >> stage : 1 << stage;
     const uint low = UINT_MAX / ((1u << step) + 1);
 #pragma unroll
     for (int i = 0; i < kPlaneBands; ++i) {
@@ -50,7 +51,7 @@ KERNEL filter_split_planes(global uchar* workspace, global uchar* resident, uint
       const int y = min(band * task.band_rows + share.top, task.padded_rows - 1);
       words[band] = key_of(load_words((global const ELEMENT*)(padded + y * task.padded_pitch) + x));
     }
-    transpose_bits(words);
+    transpose_bits(words, true);
 #pragma unroll
     for (int bit = 0; bit < BITS; ++bit)
       store_words_at(words[bit], planes + ((long)share.top * BITS + bit) * task.plane_pitch + x);
@@ -107,7 +108,7 @@ KERNEL filter_median_planes(global uchar* workspace, global uchar* resident, uin
 #pragma unroll
       for (int i = 0; i < PIXELS; ++i) is_settled[i] |= votes[i] ^ medians[0];
     }
-    transpose_bits(medians);
+    transpose_bits(medians, false);
 #pragma unroll
     for (int band = 0; band < kPlaneBands; ++band) {
       const int y = band * task.band_rows + share.top;

@@ -20,6 +20,10 @@ ALWAYS_INLINE Real blend(Real first, Real second, Real share) {
   return share == 0 ? first : first * (1 - share) + second * share;
 }
 
+ALWAYS_INLINE uint pair_at(global const uchar* first, int channels) {
+  return channels == 1 ? as_ushort(vload2(0, first)) : first[0] | first[channels] << 8;
+}
+
 // For positions whose four pixels are all inside.
 ALWAYS_INLINE Real sample_bytes(global const uchar* image, int pitch, int channels, Whole offset,
                                 Real across, Real down) {
@@ -28,7 +32,7 @@ ALWAYS_INLINE Real sample_bytes(global const uchar* image, int pitch, int channe
 #pragma unroll
   for (int i = 0; i < LANES; ++i) {
     global const uchar *top = image + offsets[i], *bottom = top + pitch;
-    quads[i] = (top[0] | top[channels] << 8) | (uint)(bottom[0] | bottom[channels] << 8) << 16;
+    quads[i] = pair_at(top, channels) | pair_at(bottom, channels) << 16;
   }
   const Whole quad = load_lanes(quads);
   const Real a = to_real(quad & 255), b = to_real(quad >> 8 & 255), c = to_real(quad >> 16 & 255),
@@ -99,6 +103,40 @@ ALWAYS_INLINE void resample(Work work, const struct WarpTask* task, int left, in
   }
 }
 
+// A matrix keeps a block convex if the horizon does not cross it, so its corners decide.
+ALWAYS_INLINE bool maps_inside(const struct WarpTask* task, float3 a, float3 b, float3 c,
+                               Share share) {
+  const float left = share.left * LANES, right = share.right * LANES - 1;
+  const float4 x = (float4)(left, right, left, right),
+               y = convert_float2((int2)(share.top, share.bottom - 1)).xxyy;
+  const float4 w = c.x * x + c.y * y + c.z, u = (a.x * x + a.y * y + a.z) * w,
+               v = (b.x * x + b.y * y + b.z) * w, square = w * w;
+  const int4 is_inside = w * w.x > 0 & u > square & u < square * (task->width - 2) & v > square &
+                         v < square * (task->height - 2);
+  return (is_inside.x & is_inside.y & is_inside.z & is_inside.w) != 0;
+}
+
+// Most blocks of a grey image need none of resample()'s checks.
+ALWAYS_INLINE void warp_inner_bytes(global const uchar* restrict image,
+                                    global uchar* restrict result, const struct WarpTask* task,
+                                    float3 a, float3 b, float3 c, Share share) {
+  const int pitch = task->image.pitch;
+  // Rounding must not lead outside the image, however wild the matrix.
+  const Whole last = (task->height - 2) * pitch + task->width - 2;
+#pragma unroll 4
+  for (int top = share.top; top < share.bottom; ++top) {
+    for (int left = share.left * LANES; left < share.right * LANES; left += LANES) {
+      const Real at = to_real(left + LANE_INDICES), scale = 1 / (c.x * at + (c.y * top + c.z));
+      const Real x = (a.x * at + (a.y * top + a.z)) * scale,
+                 y = (b.x * at + (b.y * top + b.z)) * scale;
+      const Whole column = to_whole(x), row = to_whole(y), offset = row * pitch + column;
+      const Real value = sample_bytes(image, pitch, 1, offset < 0 | offset > last ? last : offset,
+                                      x - to_real(column), y - to_real(row));
+      store_byte_lanes(to_whole(nearest_to(value)), result + top * task->result.pitch + left);
+    }
+  }
+}
+
 KERNEL warp_by_matrix(global uchar* workspace, global uchar* resident, uint4 launch) {
   const Work work = find_work(workspace, resident, launch, sizeof(struct WarpTask));
   const struct WarpTask task = *(global const struct WarpTask*)work.task;
@@ -110,6 +148,16 @@ KERNEL warp_by_matrix(global uchar* workspace, global uchar* resident, uint4 lau
     c = (float3)(first.z, second.z, third.z);
   }
   const Share share = share_of(task.grid, task.tile, item_in_task(work));
+  if (task.image.type == kUint8 && task.channels == 1 && !task.is_nearest &&
+      maps_inside(&task, a, b, c, share)) {
+    warp_inner_bytes(locate(work, task.at.image), locate(work, task.at.result), &task, a, b, c,
+                     share);
+    for (int top = share.top; task.at.coverage && top < share.bottom; ++top) {
+      for (int left = share.left * LANES; left < share.right * LANES; left += LANES)
+        store_byte_lanes(255, row_of(work, task.at.coverage, task.coverage, top).bytes + left);
+    }
+    return;
+  }
   for (int top = share.top; top < share.bottom; ++top) {
     for (int left = share.left * LANES; left < share.right * LANES; left += LANES) {
       const Real x = to_real(left + LANE_INDICES), scale = 1 / (c.x * x + (c.y * top + c.z));

@@ -173,10 +173,11 @@ def show_detection(client: ocula.Client, portrait: Image) -> Image:
 
 
 def show_pipeline(client: ocula.Client, coins: Image) -> tuple[Image, int]:
-    """Separates coins from an unevenly lit cloth and counts them, with five steps in one call."""
+    """Separates coins from an unevenly lit cloth and counts them, with six steps in one call."""
     p = ocula.Pipeline()
     evened = p.morphology(p.input("photo"), "tophat", ocula.ellipse(101))
-    mask = p.morphology(p.fill_holes(p.threshold(evened, "otsu")), "open", ocula.ellipse(15))
+    filled = p.fill_holes(p.morphology(p.threshold(evened, "otsu"), "close", ocula.ellipse(7)))
+    mask = p.morphology(filled, "open", ocula.ellipse(15))
     p.output(mask=mask, coins=p.components(mask))
     outputs = timed(client, "pipeline, counting coins", lambda: client.run(p, photo=coins))
     picture = side_by_side(outputs["mask"])

@@ -9,7 +9,7 @@ namespace {
 using enum ElementType;
 
 void ExpectBatchingChangesNothing(const std::function<engine::Planner(Random&)>& make) {
-  static Rig* const sliced = new Rig({.cache_dir = KernelCache(), .max_launch_items = 700});
+  static Rig* const sliced = new Rig({.max_launch_items = 700});
   const engine::Pacing pacing{absl::Microseconds(1), [] { return true; }};
   Random random(1);
   std::vector<engine::Planner> planners(6);

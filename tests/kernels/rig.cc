@@ -10,6 +10,8 @@ namespace {
 
 int ChosenDevice() {
   static const int index = [] {
+    // The drivers' own caches will do. For Ocula's, PoCL would compile every kernel twice.
+    setenv("POCL_CACHE_DIR", (KernelCache() / "pocl-tests").c_str(), 0);
     opencl::PrepareDrivers(KernelCache());
     const engine::DeviceDescription device =
         Must(opencl::SelectDevices(opencl::ListDevices(), TestDevices())).front();
@@ -28,7 +30,7 @@ Rig::Rig(const opencl::DeviceOptions& options, engine::Observer* observer)
 
 Rig& Rig::Shared() {
   // Never destroyed, since a driver may be gone by the time that statics are.
-  static Rig* const rig = new Rig({.cache_dir = KernelCache()});
+  static Rig* const rig = new Rig({});
   return *rig;
 }
 

@@ -61,6 +61,9 @@ class Camera:
     def isOpened(self):  # noqa: N802
         return True
 
+    def get(self, what):
+        return 0
+
     def read(self):
         step = next(self._frames)
         return True, self._scene[step : step + 240, 80 + 2 * step : 400 + 2 * step].copy()

@@ -22,6 +22,8 @@ SAMPLES = {
     "coherence.py": ("", "small1.png", "Morphology"),
     "facedetect.py": (" ", "", "Detect"),
     "find_obj.py": ("", "--feature=sift", "Match"),
+    "houghcircles.py": ("", "small1.png", "RunPipeline"),
+    "laplace.py": (" ", "", "RunPipeline"),
     "morphology.py": ("1211211", "small1.png", "Morphology"),
     "mouse_and_match.py": ("", "--input=../data/portrait", "MatchTemplate"),
     "opt_flow.py": ("12", "", "Flow"),
@@ -35,8 +37,9 @@ SAMPLES = {
 INEXACT = {"mouse_and_match.py": 0.001, "opt_flow.py": 0.001, "plane_tracker.py": 0.02}
 # These draw RANSAC's choice, which one more keypoint changes, so the counts that they print count.
 COUNT_KEYPOINTS = {"asift.py", "find_obj.py"}
-# Debian leaves its photographs out.
-NOT_RUN = {"essential_mat_reconstr.py"}
+# Debian leaves out the first's photographs and the second's model. The third shows whichever frames
+# its threads have finished.
+NOT_RUN = {"essential_mat_reconstr.py", "digits_video.py", "video_threaded.py"}
 # The samples are OpenCV 4's, and these fail with plain OpenCV 5.
 NEED_OPENCV_4 = {"facedetect.py"}
 

@@ -1,5 +1,6 @@
 #include "tests/support/support.h"
 
+#include <sys/mman.h>
 #include <cmath>
 #include <cstdlib>
 
@@ -54,11 +55,18 @@ Tensor MakeTensor(ElementType type, const Shape& shape, const std::vector<double
 }
 
 Tensor Placeholder(ElementType type, const Shape& shape) {
-  // Enough for a planner to see that a float frame is not faint.
-  static constexpr float kFirstPixel = 255;
   const TensorSpec spec{type, shape};
-  return Must(Tensor::View(
-      spec, {reinterpret_cast<const std::byte*>(&kFirstPixel), static_cast<size_t>(spec.bytes())}));
+  const auto size = static_cast<size_t>(spec.bytes());
+  // Pages that are only read take no memory.
+  const size_t mapped = size + sizeof(float);
+  void* const zeros = mmap(nullptr, mapped, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (zeros == MAP_FAILED || mprotect(zeros, sizeof(float), PROT_READ | PROT_WRITE) != 0)
+    throw std::runtime_error("cannot map " + spec.ToString());
+  // Enough for a planner to see that a float frame is not faint.
+  *static_cast<float*>(zeros) = 255;
+  return Must(
+      Tensor::View(spec, {static_cast<const std::byte*>(zeros), size}, 0,
+                   std::shared_ptr<void>(zeros, [mapped](void* at) { munmap(at, mapped); })));
 }
 
 Tensor Random::Integers(ElementType type, const Shape& shape, int least, int most) {
@@ -91,7 +99,10 @@ std::filesystem::path BinFolder() {
   return std::filesystem::read_symlink("/proc/self/exe").parent_path();
 }
 
-std::filesystem::path KernelCache() { return BinFolder().parent_path() / "kernel-cache"; }
+std::filesystem::path KernelCache() {
+  const char* folder = std::getenv("OCULA_TEST_CACHE");
+  return folder != nullptr ? folder : BinFolder().parent_path() / "kernel-cache";
+}
 
 std::string TestDevices() {
   const char* devices = std::getenv("OCULA_TEST_DEVICES");

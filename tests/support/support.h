@@ -34,7 +34,7 @@ testing::AssertionResult Same(const Tensor& actual, const Tensor& expected);
 // Values must be in the type's range.
 Tensor MakeTensor(ElementType type, const Shape& shape, const std::vector<double>& values);
 
-// For planners that never run: it claims its bytes without having them.
+// For planners that never run: zeros that take no memory.
 Tensor Placeholder(ElementType type, const Shape& shape);
 
 // A seeded source of test cases.
@@ -76,7 +76,8 @@ class TemporaryFolder {
   std::filesystem::path path_;
 };
 
-// The folder of the built programs, and the kernel cache that tests share.
+// The folder of the built programs, and the kernel cache that tests share, which $OCULA_TEST_CACHE
+// may move.
 std::filesystem::path BinFolder();
 std::filesystem::path KernelCache();
 // A --devices value: $OCULA_TEST_DEVICES, or auto.

@@ -22,7 +22,7 @@ SAMPLES = {
     "coherence.py": ("", "small1.png", "Morphology"),
     "facedetect.py": (" ", "", "Detect"),
     "find_obj.py": ("", "--feature=sift", "Match"),
-    "houghcircles.py": ("", "small1.png", "RunPipeline"),
+    "houghcircles.py": ("", "", "RunPipeline"),
     "laplace.py": (" ", "", "RunPipeline"),
     "morphology.py": ("1211211", "small1.png", "Morphology"),
     "mouse_and_match.py": ("", "--input=../data/portrait", "MatchTemplate"),

@@ -1,5 +1,5 @@
 // The rounded means of windows of integers, from four entries each of the integral table of the
-// padded image. The table may have wrapped. The area is odd, so there are no ties.
+// padded image. The table may have wrapped. Halves are rounded up.
 
 KERNEL filter_box(global uchar* workspace, global uchar* resident, uint4 launch) {
   const Work work = find_work(workspace, resident, launch, sizeof(struct BoxTask));
@@ -21,7 +21,7 @@ KERNEL filter_box(global uchar* workspace, global uchar* resident, uint4 launch)
       const int8 guess = convert_int8(convert_float8(sums) * share_of_pixel);
       const int8 rest = as_int8(convert_uint8(sums) - as_uint8(guess) * (uint)task.area);
       store_run(row_of(work, task.at.result, task.result, y), run,
-                convert_float8(guess - (2 * rest > task.area) + (2 * rest < -task.area)));
+                convert_float8(guess - (2 * rest >= task.area) + (2 * rest < -task.area)));
     }
   }
 }

@@ -2,7 +2,7 @@
 // weights of uint8 are whole numbers that sum to at most 256 along each axis, so its sums are
 // exact. Integers are rounded half up. NaN reaches only the windows that cover it.
 //
-// This file has what the families share, and the plain pass that a window too large for them takes
+// This file has what the families share, and the plain pass that an even or very large window takes
 // along each axis in turn. There a work-item makes one element.
 
 #pragma OPENCL FP_CONTRACT ON
@@ -25,7 +25,7 @@ KERNEL filter_lines(global uchar* workspace, global uchar* resident, uint4 launc
   for (int y = share.top; y < share.bottom; ++y) {
     for (int x = share.left; x < share.right; ++x) {
       float sum = 0;
-      for (int i = -radius; i <= radius; ++i) {
+      for (int i = -radius; i < task.taps - radius; ++i) {
         const int row = is_vertical ? inside_for(y + i, task.height, task.border) : y;
         const int element = is_vertical
                                 ? x

@@ -29,6 +29,7 @@ struct SeparableTask {
   int height, channels, border;
   int radius_x, radius_y;
   int tile_elements;
+  int taps;     // Of a plain pass.
   float scale;  // Of the sum.
 };
 

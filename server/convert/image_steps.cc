@@ -418,9 +418,8 @@ absl::StatusOr<engine::Step> ReadBoxBlur(const v1::BoxBlurStep& message, const S
         plan, "image", values[0].spec,
         {ElementType::kUint8, ElementType::kUint16, ElementType::kInt16, ElementType::kFloat32},
         {1, 2, 3, 4}));
-    OCULA_RETURN_IF_ERROR(
-        CheckField("", "size", options.size, "odd, from 1 to 2047",
-                   [](int value) { return value >= 1 && value <= 2047 && value % 2 == 1; }));
+    OCULA_RETURN_IF_ERROR(CheckField("", "size", options.size, "from 1 to 2047",
+                                     [](int value) { return value >= 1 && value <= 2047; }));
     return absl::OkStatus();
   };
   return step;

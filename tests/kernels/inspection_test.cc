@@ -58,9 +58,9 @@ INSTANTIATE_TEST_SUITE_P(, Filters, testing::Values(kUint8, kUint16, kInt16, kFl
                          [](const auto& test) { return NameOf(test.param); });
 
 TEST_P(Filters, ABoxIsTheMean) {
-  for (int i = 0; i < 16; ++i) {
+  for (int i = 0; i < 30; ++i) {
     const Tensor image = AnyImage();
-    const Size size = {random_.Pick({1, 3, 15, 33, 141}), random_.Pick({1, 3, 7})};
+    const Size size = {random_.Pick({1, 2, 3, 10, 15, 33, 141}), random_.Pick({1, 3, 4, 7})};
     const Border border = AnyBorder();
     const auto mean = [](Values& v) { return std::reduce(v.begin(), v.end()) / std::ssize(v); };
     SCOPED_TRACE(absl::StrCat(image.spec().ToString(), size.width, "x", size.height));

@@ -129,6 +129,15 @@ def test_the_command(command, client, coins):
     assert np.ptp(cv2.imread("boxes.png")[y, x]) > 100
 
 
+def test_the_commands_threshold(command, coins):
+    cv2.imwrite("coins.png", data.coins())
+    cv2.imwrite("mask.jpg", coins)
+    cv2.imwrite("mask.png", coins)
+    expected = command("components", "mask.png").stdout
+    assert command("components", "coins.png", "--threshold=110").stdout == expected
+    assert command("components", "mask.jpg", "--threshold=127").stdout == expected
+
+
 def test_a_pipeline_file_gives_the_same_table(command, coins):
     cv2.imwrite("mask.png", coins)
     Path("count.json").write_text('{"steps": [{"components": {"mask": "m", "moments": true}}]}')

@@ -50,6 +50,15 @@ def test_box_blur(step, random, dtype):
             assert_within(actual, expected, 1e-3 if dtype == "float32" else 0)
 
 
+@every_type
+def test_an_even_box(step, random, dtype):
+    image = random_image(random, (61, 83, 3), dtype)
+    for size in [(2, 2), (10, 10), (4, 33)]:
+        exact = cv2.blur(image.astype(float), size)
+        expected = exact if dtype == "float32" else np.floor(exact + 0.5 + 1e-7)
+        assert_within(step("box_blur", image, size), expected.astype(dtype), 1e-3)
+
+
 def test_median_blur(step, random, stereo):
     for size in (3, 5, 7, 9, 21, 101):
         assert_same(step("median_blur", stereo[0][:99], size), cv2.medianBlur(stereo[0][:99], size))
@@ -108,6 +117,11 @@ def test_remap_corrects_a_lens(step, stereo, form):
         camera, np.array([0.3, 0.05, 0.01, 0]), None, camera, (160, 110), form
     )
     assert_within(step("remap", image, *maps), cv2.remap(image, *maps, cv2.INTER_LINEAR), 1)
+
+
+def test_a_map_of_indices(step, small_pair):
+    rows, columns = np.indices(small_pair[0].shape[::-1])
+    assert_same(step("remap", small_pair[0], rows, columns), small_pair[0].T)
 
 
 @pytest.mark.parametrize("dtype", ["uint8", "int16", "int32", "float64"])

@@ -70,6 +70,16 @@ def test_a_stream_keeps_such_a_frame_in_its_place(client):
     assert_same(first["aligned"], client.run(p, good)["aligned"])
 
 
+def test_what_a_stream_accumulates_outlasts_such_a_frame(client):
+    p = ocula.Pipeline()
+    scan = p.input("scan")
+    aligned = p.warp(scan, p.register(scan, GOLDEN, "similarity"))
+    p.output(p.maximum(aligned, p.previous("peak", initial=aligned), name="peak"))
+    first, second = scan_with(DEFECTS), scan_with([])
+    expected = list(client.stream(p, [first, second]))[-1]["peak"]
+    assert_same(list(client.stream(p, [first, first * 0, second]))[-1]["peak"], expected)
+
+
 def test_the_command_fails_for_such_a_file(command, inspection):
     Path("scans").mkdir()
     for name, scan in {"a": scan_with(DEFECTS), "b": GOLDEN * 0, "c": scan_with([])}.items():

@@ -12,6 +12,7 @@ namespace {
 struct ComponentsArguments {
   BatchArguments batch;
   ComponentOptions options;
+  std::optional<double> threshold;
   Path image;
   TableOutput output;
   Path picture;
@@ -19,18 +20,22 @@ struct ComponentsArguments {
   Path filtered;
 };
 
-// One channel, which is not zero where any colour is. Editors save masks in colour, with alpha.
-Tensor AsMask(const Tensor& file) {
+// One channel, which is set where any colour is. Editors save masks in colour, with alpha.
+Tensor AsMask(const Tensor& file, std::optional<double> threshold) {
   const int64_t channels = file.spec().channels();
-  if (file.shape().size() < 2 || (file.type() == ElementType::kUint8 && channels == 1)) return file;
+  if (file.shape().size() < 2 ||
+      (file.type() == ElementType::kUint8 && channels == 1 && !threshold))
+    return file;
+  const auto is_set = [threshold](double value) {
+    return threshold ? value > *threshold : value != 0;
+  };
   const bool has_alpha = channels == 2 || channels == 4;
   const std::vector<double> values = file.ToVector<double>();
   std::vector<uint8_t> mask(values.size() / channels);
   for (size_t i = 0; i < mask.size(); ++i) {
     const std::span pixel = std::span(values).subspan(i * channels, channels);
-    mask[i] =
-        (!has_alpha || pixel.back() != 0) &&
-        std::ranges::any_of(pixel.first(channels - has_alpha), [](double v) { return v != 0; });
+    mask[i] = (!has_alpha || pixel.back() != 0) &&
+              std::ranges::any_of(pixel.first(channels - has_alpha), is_set);
   }
   return *Tensor::FromVector({file.shape()[0], file.shape()[1]}, mask);
 }
@@ -72,7 +77,7 @@ absl::Status Run(const Client& client, const ComponentsArguments& arguments) {
   const auto process = [&](const InputFile& file,
                            const Tensor& mask) -> absl::StatusOr<FileOutcome> {
     OCULA_ASSIGN_OR_RETURN(const ComponentsResult found,
-                           client.Components(AsMask(mask), options, image));
+                           client.Components(AsMask(mask, arguments.threshold), options, image));
     if (pictures)
       OCULA_RETURN_IF_ERROR(
           pictures->Write(file, DrawBoxes(image.value_or(mask), BoxesIn(found.stats))));
@@ -108,6 +113,8 @@ void DefineComponents(const Command& command) {
   command.AddFlag("--background", options.background,
                   "Starts the statistics with a row for the pixels that are zero, as OpenCV does");
   // end generated
+  command.Add("--threshold", arguments->threshold,
+              "Only pixels above this count, as in a photograph or a JPEG mask");
   command.Add("--image", arguments->image,
               "A grey image, whose mean, least and greatest value under each are added");
   arguments->output.AddOptionsTo(command);

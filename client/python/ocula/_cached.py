@@ -26,6 +26,7 @@ class Cached(_contents.Content, _wire.Convertible):
     def __init__(self, array: ArrayLike) -> None:
         super().__init__()
         self._array = np.array(_wire.as_array(array, "the array of Cached"), order="C")
+        self.shape, self.dtype = self._array.shape, self._array.dtype
         self._conversions: dict[Hashable, Cached] = {}
 
     def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> Array:
@@ -34,7 +35,7 @@ class Cached(_contents.Content, _wire.Convertible):
         return np.array(view, dtype) if copy else np.asarray(view, dtype)
 
     def __repr__(self) -> str:
-        return f"Cached({self._array.dtype.name} {list(self._array.shape)})"
+        return f"Cached({self.dtype.name} {list(self.shape)})"
 
     @functools.cached_property
     def hash(self) -> bytes:

@@ -30,7 +30,7 @@ from ocula._operations import (
 )
 from ocula._operations.geometry import as_points, as_rectangles
 from ocula._operations.image_steps import ONE_IMAGE, ImageSteps
-from ocula._operations.images import as_bits, write_narrowed
+from ocula._operations.images import as_bits, as_map, write_narrowed
 from ocula._operations.options import check_alternatives, takes_float64, write_options
 from ocula._sources import Source
 from ocula._values import Value
@@ -52,6 +52,7 @@ _FORMS: dict[str, Mapping[str, _Form]] = {
     "verify": {"points": verify.as_places, "other_points": verify.as_places},
     "features": {"mask": features.as_mask},
     "warp": {"matrix": verify.as_transform},
+    "remap": {"map": as_map, "other_map": as_map},
     "bitwise_not": {"image": as_bits},
     **{f"bitwise_{name}": {"first": as_bits, "second": as_bits} for name in ("and", "or", "xor")},
     **{
@@ -237,7 +238,8 @@ class Pipeline(ImageSteps):
         with self._new_step(name, field, arguments.values()) as step:
             check_alternatives(request := getattr(step, field), arguments)
             for part, form in _FORMS.get(field, {}).items():
-                arguments[part] = _wire.formed(arguments[part], form, part)
+                if arguments[part] is not None:
+                    arguments[part] = _wire.formed(arguments[part], form, part)
             write_options(request, **arguments)
         self._note_forms(field, request)
         for part, value in request.ListFields():

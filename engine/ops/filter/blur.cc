@@ -72,12 +72,15 @@ DeviceTensor PlanSeparable(PlanBuilder& plan, const DeviceTensor& image, const W
       static_cast<double>(across.size() + down.size()) * elements.columns * elements.rows;
   const int halo = task.radius_x * task.channels;
   // A tile finds its rows with 32 bits.
-  if (std::max(halo, task.radius_y) > kMostHalo || task.image.pitch > (1 << 22)) {
+  if (across.size() % 2 == 0 || down.size() % 2 == 0 || std::max(halo, task.radius_y) > kMostHalo ||
+      task.image.pitch > (1 << 22)) {
     const DeviceTensor sums = plan.NewTensor({kFloat32, image.spec.shape});
     SeparableTask columns = task;
     columns.at.result = task.at.image = sums.address;
     columns.result = task.image = FormatOf(sums);
     columns.scale = 1;
+    columns.taps = Narrow(std::ssize(down));
+    task.taps = Narrow(std::ssize(across));
     task.at.column_weights = {};
     for (const SeparableTask& pass : {columns, task})
       image::LaunchOver(plan, Kernel(plan, "filter_lines"), pass, elements);
@@ -126,7 +129,8 @@ absl::StatusOr<DeviceTensor> PlanBox(PlanBuilder& plan, const DeviceTensor& imag
   const auto [width, height] = options.size;
   // In a table, one NaN or outlier would spoil every window after it.
   if (IsFloat(image.spec.type) ||
-      (image.spec.type == kUint8 && std::max(width, height) <= kMostDirectSide))
+      (image.spec.type == kUint8 && std::max(width, height) <= kMostDirectSide &&
+       width * height % 2 == 1))
     return PlanSeparable(plan, image, Weights(width, 1), Weights(height, 1), 1.0 / width / height,
                          options.border);
 

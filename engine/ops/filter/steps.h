@@ -26,7 +26,7 @@ struct GaussianBlurOptions {
 absl::StatusOr<Step> GaussianBlurStep(Operand image, const GaussianBlurOptions& options);
 
 struct BoxBlurOptions {
-  // The window's width and height. Each side odd, from 1 to 2047, in pixels.
+  // The window's width and height. Each side from 1 to 2047, in pixels.
   Size size;
   // What lies outside the image. A constant one is 0, and it cannot be ignored.
   Border border = Border::kReflect101;

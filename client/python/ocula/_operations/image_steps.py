@@ -350,10 +350,11 @@ class ImageSteps(ABC):
     ) -> Value:
         """The mean of the window around each pixel, as OpenCV's blur.
 
-        The result has the image's type and shape. Integers are rounded.
+        The result has the image's type and shape. Integers are rounded, with halves up. An even
+        window reaches further left or up.
 
         - `image`: What to blur. uint8, uint16, int16 or float32, with 1, 2, 3 or 4 channels.
-        - `size`: The window's width and height. Each side odd, from 1 to 2047, in pixels.
+        - `size`: The window's width and height. Each side from 1 to 2047, in pixels.
         - `border`: What lies outside the image. A constant one is 0, and it cannot be ignored.
         """
         return self._add_declared("box_blur", name, image=image, size=size, border=border)

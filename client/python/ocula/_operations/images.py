@@ -24,3 +24,9 @@ def as_bits(image: ArrayLike, field: str) -> Array:
     """Booleans become 0 and 255, so that every bit says the same."""
     array = _wire.as_array(image, field)
     return array * np.uint8(255) if array.dtype == bool else array
+
+
+def as_map(places: ArrayLike, field: str) -> Array:
+    """float32, unless it has one of the types of OpenCV's fixed-point maps."""
+    array = _wire.as_array(places, field)
+    return array if array.dtype.char in "hH" else array.astype(np.float32, copy=False)

@@ -17,7 +17,7 @@ from ocula.v1 import morphology_pb2 as ocula_dot_v1_dot_morphology__pb2
 from ocula.v1 import tensor_pb2 as ocula_dot_v1_dot_tensor__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1bocula/v1/filter_steps.proto\x12\x08ocula.v1\x1a\x1aocula/v1/declaration.proto\x1a\x17ocula/v1/geometry.proto\x1a\x19ocula/v1/morphology.proto\x1a\x15ocula/v1/tensor.proto\"\xa3\x02\n\x10GaussianBlurStep\x12J\n\x05image\x18\x01 \x01(\x0b\x32\x10.ocula.v1.TensorB)\xfa\xa5&%:\x1auint8 uint16 int16 float32B\x07\x31 2 3 4\x12<\n\x04size\x18\x02 \x01(\x0b\x32\x0e.ocula.v1.SizeB\x1e\xfa\xa5&\x1a\x1a\t[1, 4095]\"\x01\x30(\x01\x32\x06pixelsP\x01\x12\'\n\x05sigma\x18\x03 \x01(\x01\x42\x18\xfa\xa5&\x14\x1a\x08[0, 500]2\x06pixelsP\x01\x12\'\n\x07sigma_y\x18\x04 \x01(\x01\x42\x16\xfa\xa5&\x12\x1a\x08[0, 500]2\x06pixels\x12\x33\n\x06\x62order\x18\x05 \x01(\x0e\x32\x10.ocula.v1.BorderB\x11\xfa\xa5&\r\n\x0breflect_101\"\xcb\x01\n\x0b\x42oxBlurStep\x12J\n\x05image\x18\x01 \x01(\x0b\x32\x10.ocula.v1.TensorB)\xfa\xa5&%:\x1auint8 uint16 int16 float32B\x07\x31 2 3 4\x12;\n\x04size\x18\x02 \x01(\x0b\x32\x0e.ocula.v1.SizeB\x1d\xfa\xa5&\x19\x10\x01\x1a\t[1, 2047](\x01\x32\x06pixelsP\x01\x12\x33\n\x06\x62order\x18\x03 \x01(\x0e\x32\x10.ocula.v1.BorderB\x11\xfa\xa5&\r\n\x0breflect_101\"\xca\x01\n\x0eMedianBlurStep\x12J\n\x05image\x18\x01 \x01(\x0b\x32\x10.ocula.v1.TensorB)\xfa\xa5&%:\x1auint8 uint16 int16 float32B\x07\x31 2 3 4\x12\x30\n\x04size\x18\x02 \x01(\x05\x42\x1d\xfa\xa5&\x19\x10\x01\x1a\t[1, 4095](\x01\x32\x06pixelsP\x01H\x00\x88\x01\x01\x12\x31\n\x06\x62order\x18\x03 \x01(\x0e\x32\x10.ocula.v1.BorderB\x0f\xfa\xa5&\x0b\n\treplicateB\x07\n\x05_sizeB;\n\x08ocula.v1B\x10\x46ilterStepsProtoP\x01Z\x10ocula/v1;oculav1\xaa\x02\x08Ocula.V1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1bocula/v1/filter_steps.proto\x12\x08ocula.v1\x1a\x1aocula/v1/declaration.proto\x1a\x17ocula/v1/geometry.proto\x1a\x19ocula/v1/morphology.proto\x1a\x15ocula/v1/tensor.proto\"\xa3\x02\n\x10GaussianBlurStep\x12J\n\x05image\x18\x01 \x01(\x0b\x32\x10.ocula.v1.TensorB)\xfa\xa5&%:\x1auint8 uint16 int16 float32B\x07\x31 2 3 4\x12<\n\x04size\x18\x02 \x01(\x0b\x32\x0e.ocula.v1.SizeB\x1e\xfa\xa5&\x1a\x1a\t[1, 4095]\"\x01\x30(\x01\x32\x06pixelsP\x01\x12\'\n\x05sigma\x18\x03 \x01(\x01\x42\x18\xfa\xa5&\x14\x1a\x08[0, 500]2\x06pixelsP\x01\x12\'\n\x07sigma_y\x18\x04 \x01(\x01\x42\x16\xfa\xa5&\x12\x1a\x08[0, 500]2\x06pixels\x12\x33\n\x06\x62order\x18\x05 \x01(\x0e\x32\x10.ocula.v1.BorderB\x11\xfa\xa5&\r\n\x0breflect_101\"\xc9\x01\n\x0b\x42oxBlurStep\x12J\n\x05image\x18\x01 \x01(\x0b\x32\x10.ocula.v1.TensorB)\xfa\xa5&%:\x1auint8 uint16 int16 float32B\x07\x31 2 3 4\x12\x39\n\x04size\x18\x02 \x01(\x0b\x32\x0e.ocula.v1.SizeB\x1b\xfa\xa5&\x17\x10\x01\x1a\t[1, 2047]2\x06pixelsP\x01\x12\x33\n\x06\x62order\x18\x03 \x01(\x0e\x32\x10.ocula.v1.BorderB\x11\xfa\xa5&\r\n\x0breflect_101\"\xca\x01\n\x0eMedianBlurStep\x12J\n\x05image\x18\x01 \x01(\x0b\x32\x10.ocula.v1.TensorB)\xfa\xa5&%:\x1auint8 uint16 int16 float32B\x07\x31 2 3 4\x12\x30\n\x04size\x18\x02 \x01(\x05\x42\x1d\xfa\xa5&\x19\x10\x01\x1a\t[1, 4095](\x01\x32\x06pixelsP\x01H\x00\x88\x01\x01\x12\x31\n\x06\x62order\x18\x03 \x01(\x0e\x32\x10.ocula.v1.BorderB\x0f\xfa\xa5&\x0b\n\treplicateB\x07\n\x05_sizeB;\n\x08ocula.v1B\x10\x46ilterStepsProtoP\x01Z\x10ocula/v1;oculav1\xaa\x02\x08Ocula.V1b\x06proto3')
 
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, globals())
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'ocula.v1.filter_steps_pb2', globals())
@@ -38,7 +38,7 @@ if _descriptor._USE_C_DESCRIPTORS == False:
   _BOXBLURSTEP.fields_by_name['image']._options = None
   _BOXBLURSTEP.fields_by_name['image']._serialized_options = b'\372\245&%:\032uint8 uint16 int16 float32B\0071 2 3 4'
   _BOXBLURSTEP.fields_by_name['size']._options = None
-  _BOXBLURSTEP.fields_by_name['size']._serialized_options = b'\372\245&\031\020\001\032\t[1, 2047](\0012\006pixelsP\001'
+  _BOXBLURSTEP.fields_by_name['size']._serialized_options = b'\372\245&\027\020\001\032\t[1, 2047]2\006pixelsP\001'
   _BOXBLURSTEP.fields_by_name['border']._options = None
   _BOXBLURSTEP.fields_by_name['border']._serialized_options = b'\372\245&\r\n\013reflect_101'
   _MEDIANBLURSTEP.fields_by_name['image']._options = None
@@ -50,7 +50,7 @@ if _descriptor._USE_C_DESCRIPTORS == False:
   _GAUSSIANBLURSTEP._serialized_start=145
   _GAUSSIANBLURSTEP._serialized_end=436
   _BOXBLURSTEP._serialized_start=439
-  _BOXBLURSTEP._serialized_end=642
-  _MEDIANBLURSTEP._serialized_start=645
-  _MEDIANBLURSTEP._serialized_end=847
+  _BOXBLURSTEP._serialized_end=640
+  _MEDIANBLURSTEP._serialized_start=643
+  _MEDIANBLURSTEP._serialized_end=845
 # @@protoc_insertion_point(module_scope)

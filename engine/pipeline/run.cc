@@ -143,7 +143,7 @@ void Run::SkipWhatLacksResults() {
       }
     }
     if (why.empty()) continue;
-    if (node.for_finish) fetched_[*node.for_finish].reset();
+    if (const std::optional<size_t> slot = node.for_finish) fetched_[*slot].reset();
     if (!node.name.empty()) report_.skipped[node.name] = why;
   }
 }

@@ -37,7 +37,7 @@ void Sources::NoteOrigin(const v1::Step& message, engine::Step& step) {
       text += wire::Sha256(origin.name);
       continue;
     }
-    if (!IsConstant(*tensor)) return;
+    if (!constants_ || !IsConstant(*tensor)) return;
     const absl::StatusOr<Tensor> given =
         request_.ViewUnchecked(IsName(*tensor) ? *constants_->at(tensor->value()) : *tensor, "");
     if (!given.ok() || given->spec().bytes() > kMostBytesToHash) return;

@@ -62,7 +62,9 @@ TEST_P(Filters, ABoxIsTheMean) {
     const Tensor image = AnyImage();
     const Size size = {random_.Pick({1, 2, 3, 10, 15, 33, 141}), random_.Pick({1, 3, 4, 7})};
     const Border border = AnyBorder();
-    const auto mean = [](Values& v) { return std::reduce(v.begin(), v.end()) / std::ssize(v); };
+    const auto mean = [](Values& v) {
+      return std::reduce(v.begin(), v.end()) / static_cast<double>(v.size());
+    };
     SCOPED_TRACE(absl::StrCat(image.spec().ToString(), size.width, "x", size.height));
     ExpectNear(engine::filter::BoxBlurStep({"image", image}, {size, border}),
                reference::OverWindows(image, size, border, mean),

@@ -11,7 +11,7 @@ namespace {
 int ChosenDevice() {
   static const int index = [] {
     // The drivers' own caches will do. For Ocula's, PoCL would compile every kernel twice.
-    setenv("POCL_CACHE_DIR", (KernelCache() / "pocl-tests").c_str(), 0);
+    setenv("POCL_CACHE_DIR", (KernelCache() / "pocl").c_str(), 0);
     opencl::PrepareDrivers(KernelCache());
     const engine::DeviceDescription device =
         Must(opencl::SelectDevices(opencl::ListDevices(), TestDevices())).front();

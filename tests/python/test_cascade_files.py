@@ -8,6 +8,7 @@ import pytest
 
 import ocula
 from cascades import astronaut, cascade_file, crowd, in_old_format, lbp_file
+from harness import Server
 
 # Finds windows whose left half is the brighter.
 XML = """<?xml version="1.0"?>
@@ -130,7 +131,18 @@ def test_the_command_reads_other_forms_as_python_does(command, client, form):
     assert np.loadtxt(printed[1:], int, delimiter=",")[:, :4].tolist() == boxes.tolist()
 
 
-def test_the_command_lists_and_draws_boxes(server, command, client):
+def test_both_clients_give_a_file_one_hash(command):
+    path, token = cascade_file("frontalface_alt2"), "a" * 32
+    Path("tokens").write_text(token)
+    cv2.imwrite("a.png", crowd()[:70, :70])
+    with Server(token_file="tokens") as server:
+        with server.ready_client(token=token, is_warm=False) as client:
+            client.detect(crowd()[:70, :70], ocula.Cascade.load(path))
+        command("detect", path, "a.png", env={"OCULA_SERVER": server.address, "OCULA_TOKEN": token})
+        assert server.metric("grpc_server_handled_total", grpc_code="NotFound") == 1
+
+
+def test_the_command_lists_and_draws_boxes(command, client):
     path = cascade_file("frontalface_alt2")
     images = {"a.png": astronaut()[:256, 100:356], "b.png": crowd()[:70]}
     Path("in").mkdir()
@@ -140,17 +152,12 @@ def test_the_command_lists_and_draws_boxes(server, command, client):
     expected = [
         client.detect(image, face, scale_factor=1.2, min_size=30) for image in images.values()
     ]
-    misses = server.metric("grpc_server_handled_total", grpc_method="Detect", grpc_code="NotFound")
 
     options = ["--scale_factor=1.2", "--min_size=30", "--picture=out/", "-o", "boxes.npy"]
     command("detect", path, "in", *options)
     table = np.load("boxes.npy")
     assert [len(boxes) for boxes in expected] == [1, 5]
     assert table[["x", "y", "width", "height"]].tolist() == list(map(tuple, np.vstack(expected)))
-    # Both clients give the file one hash.
-    assert misses == server.metric(
-        "grpc_server_handled_total", grpc_method="Detect", grpc_code="NotFound"
-    )
 
     x, y, width, height = expected[0][0]
     drawn = (cv2.imread("out/a.png") != images["a.png"]).any(axis=2)

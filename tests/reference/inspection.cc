@@ -59,8 +59,8 @@ std::vector<int> Labels(const Tensor& mask, int connectivity) {
   std::vector<int> labels(mask.spec().rows() * width), order(labels.size());
   std::iota(order.begin(), order.end(), 0);
   if (connectivity == 8)
-    std::ranges::stable_sort(order, {},
-                             [width](int i) { return std::pair(i / width / 2, i % width / 2); });
+    std::ranges::sort(order, {},
+                      [width](int i) { return std::pair(i / width / 2, i % width / 2); });
   int count = 0;
   for (const int first : order) {
     if (labels[first] != 0 || pixels.at(first % width, first / width, 0) == 0) continue;

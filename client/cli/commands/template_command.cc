@@ -34,7 +34,7 @@ Tensor Comparable(const Tensor& picture) {
 absl::StatusOr<TemplateResult> Search(const Client& client, const Target& target,
                                       const Tensor& image, TemplateOptions options,
                                       std::optional<PeakOptions> peaks) {
-  options.peaks = peaks;
+  options.peaks = std::move(peaks);
   return client.MatchTemplate(Comparable(image), target.pattern, options, target.mask);
 }
 

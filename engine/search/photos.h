@@ -6,6 +6,7 @@
 #include "engine/search/job_runner.h"
 #include "engine/search/train_set.h"
 #include "ocula/collection_info.h"
+#include "ocula/match_options.h"
 
 namespace ocula::engine {
 

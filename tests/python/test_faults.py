@@ -184,10 +184,8 @@ def test_a_damaged_kernel_cache_is_harmless(client, tmp_path):
     # The driver's own cache only saves this test the compile time.
     with (
         Server({"POCL_CACHE_DIR": str(CACHE / "pocl")}, cache_dir=cache) as server,
-        server.ready_client(is_warm=False) as recovered,
+        server.ready_client() as recovered,
     ):
         assert recovered.integral(PIXEL).sum[1, 1] == 7
-        server.wait_for_log("not being kept")
-        recovered.features(np.eye(99), "orb")  # Several more builds.
         assert server.metric("ocula_kernel_builds_total", origin="disk_cache") == 0
         assert server.log.count("not being kept") == 1

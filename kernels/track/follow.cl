@@ -7,6 +7,8 @@
 //
 // A group takes one point at a time. Its work-items all get the same sums, so they loop alike. A
 // window that is off the image is read at the origin instead, so that none skips a barrier.
+//
+// Values: IGNORES_BRIGHTNESS.
 
 // OpenCV's eigenvalues and its least determinant are for sums in this unit.
 #define SUM_UNIT 0x1p-20f
@@ -34,7 +36,8 @@ ALWAYS_INLINE float2 readable(Window window, Image image, float2 corner) {
 ALWAYS_INLINE Outcome follow_on_level(const struct FollowTask* task, Window window, Image first,
                                       Image second, float2 point, float2 guess) {
   const float2 start = point - half_of(window);
-  const float3 sums = SUM_UNIT * store_window(window, first, readable(window, first, start));
+  float3 sums = SUM_UNIT * store_window(window, first, readable(window, first, start));
+  if (IGNORES_BRIGHTNESS) sums -= SUM_UNIT * centre_gradients(window);
   const float xx = sums.x, xy = sums.y, yy = sums.z, determinant = xx * yy - xy * xy;
   const float eigenvalue =
       (xx + yy - sqrt((xx - yy) * (xx - yy) + 4 * xy * xy)) / (2 * window.size.x * window.size.y);

@@ -144,6 +144,29 @@ ALWAYS_INLINE float3 store_window(Window window, Image image, float2 corner) {
   return (float3)(upper, sum_window(window, yy, 0).x);
 }
 
+// Takes their means out of the stored gradients, so that a change of brightness moves nothing.
+// Returns what that takes from store_window()'s sums. The whole group calls it.
+ALWAYS_INLINE float3 centre_gradients(Window window) {
+  Real x = 0, y = 0;
+  for (int band = own_index(); band < window.bands; band += GROUP_SIZE) {
+    for (int row = 0; row < band_rows(window); ++row) {
+      x += load_lanes(stored_at(window, band, row, 1));
+      y += load_lanes(stored_at(window, band, row, 2));
+    }
+  }
+  const float2 sums = sum_window(window, x, y), means = sums / (window.size.x * window.size.y);
+  for (int band = own_index(); band < window.bands; band += GROUP_SIZE) {
+    const int2 start = band_at(window, band);
+    const Real is_inside = start.x + LANE_INDICES < window.size.x ? (Real)(1) : (Real)(0);
+    for (int row = 0; row < min(band_rows(window), window.size.y - start.y); ++row) {
+      global float *gx = stored_at(window, band, row, 1), *gy = stored_at(window, band, row, 2);
+      store_lanes(load_lanes(gx) - is_inside * means.x, gx);
+      store_lanes(load_lanes(gy) - is_inside * means.y, gy);
+    }
+  }
+  return sums.xxy * means.xyy;
+}
+
 // With d the stored window less the one here, the sums of d gx and d gy, or else that of |d| and 0.
 ALWAYS_INLINE float2 compare_window(Window window, Image image, float2 corner, bool is_absolute) {
   const float4 weights = weights_at(corner);

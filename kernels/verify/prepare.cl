@@ -1,8 +1,7 @@
 // A pair's matches as the planes of tasks.inc. One group takes a pair, except to tally.
 //
-// Many keypoints that match one point are worth one between them, so a match's weight is 1 over the
-// number that share its first point or its second, whichever is more. A hash table counts them.
-// Which match stands for a point there depends on timing, but the counts do not.
+// For weigh.cl, a hash table counts the matches that share each point. Which match stands for a
+// point there depends on timing, but the counts do not.
 
 ALWAYS_INLINE float2 point_of(Work work, Address points, Address rows, int pitch, int index) {
   const int row = rows ? ((global const int*)locate(work, rows))[index] : index;
@@ -84,21 +83,4 @@ KERNEL verify_tally(global uchar* workspace, global uchar* resident, uint4 launc
     atomic_inc(slots + 2 * slot + 1);
     ((global int*)locate(work, task.at.own_slots))[2 * i + side] = 2 * side * count + slot;
   }
-}
-
-KERNEL verify_weigh(global uchar* workspace, global uchar* resident, uint4 launch) {
-  local float table[SUM_PITCH];
-  const Work work = find_work(workspace, resident, launch, sizeof(struct PrepareTask));
-  const struct PrepareTask task = *(global const struct PrepareTask*)work.task;
-  const int count = filled_rows(work, task.at.count, task.capacity);
-  global const int2* restrict slots = locate(work, task.at.slots), * restrict own = locate(
-                                                                       work, task.at.own_slots);
-  global float* restrict weights =
-      (global float*)locate(work, task.at.planes) + 4 * task.plane_pitch;
-  float sum[1] = {0};
-#pragma unroll 4
-  for (int i = own_index(); i < count; i += GROUP_SIZE)
-    sum[0] += weights[i] = 1.0f / max(slots[own[i].x].y, slots[own[i].y].y);
-  sum_group(table, sum, 1);
-  if (own_index() == 0) ((global struct Survey*)locate(work, task.at.survey))->weight = sum[0];
 }

@@ -9,7 +9,8 @@ enum {
   kPlanes = 5,
   kGroupDraws = 32,  // The samples that one group draws.
   kMostRounds = 12,
-  kCandidates = 4,  // The hypotheses that are refined.
+  kCandidates = 4,   // The hypotheses that are refined.
+  kCrowdCells = 12,  // Along the longer side of an image.
 };
 
 // What is known of a pair's matches.
@@ -41,7 +42,8 @@ struct PrepareTask {
     Address points, other_points;  // If set, they get the matched rows' x and y.
   } at;
   int capacity, first_pitch, second_pitch, plane_pitch;
-  int workers;  // The groups that tally each image's points.
+  int workers;       // The groups that tally each image's points.
+  float crowd_cell;  // In pixels, or 0 if crowding does not matter.
 };
 
 struct ModelTask {

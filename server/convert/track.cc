@@ -64,6 +64,8 @@ absl::StatusOr<engine::Step> ReadCameraMotionStep(const v1::CameraMotionRequest&
   options.spreads_corners = !request.corners().has_min_distance();
   if (!request.corners().has_quality()) options.corners.quality = kUsualMotionQuality;
   if (!request.verify().has_threshold()) options.verify.threshold = kUsualMotionThreshold;
+  // Samples favour crowds of corners, so the scene's model may come long after another.
+  if (!request.verify().has_confidence()) options.verify.confidence = 1;
   if (request.verify().model() == v1::GEOMETRIC_MODEL_UNSPECIFIED)
     options.verify.model = GeometricModel::kSimilarity;
   return engine::track::CameraMotionStep(std::move(frame), std::move(moving), options);

@@ -255,8 +255,27 @@ def test_camera_motion_is_the_true_one(client, clip, model):
         truth = pose(number + 1) @ np.linalg.inv(pose(number))
         assert transfer_error(motion.matrix, truth, SIZE) < 0.05
         assert motion.matrix[2, :2].any() == (model == "homography")
-        again = client.verify(motion.points, motion.other_points, model, threshold=1)
-        assert_same(motion.matrix, again.matrix)
+        moved = cv2.perspectiveTransform(motion.points[None], motion.matrix)[0]
+        assert_same(motion.inliers, np.linalg.norm(moved - motion.other_points, axis=1) < 1)
+
+
+def test_camera_motion_is_unmoved_by_a_change_of_brightness(client, clip):
+    faint = [each // 8 + level for each, level in zip(clip[:2], (100, 130), strict=True)]
+    (motion,) = streamed(client, faint, "camera_motion")
+    assert transfer_error(motion.matrix, pose(1) @ np.linalg.inv(pose(0)), SIZE) < 0.1
+
+
+def test_camera_motion_is_that_of_most_of_the_frame_and_not_of_most_corners(client, random):
+    """Forty dots stand still, and a small patch with twice as many corners moves."""
+    frames = np.full((2, 360, 480), 100, np.uint8)
+    for y, x in itertools.product(range(30, 360, 75), range(25, 480, 60)):
+        frames[:, y : y + 3, x : x + 3] = 200
+    patch = cv2.GaussianBlur(random.integers(0, 2, (130, 130), np.uint8) * 255, (5, 5), 0)
+    frames[0, 110:240, 170:300] = frames[1, 110:240, 174:304] = patch
+    (motion,) = streamed(client, frames, "camera_motion")
+    assert transfer_error(motion.matrix, np.eye(3), (480, 360)) < 0.1
+    by_count = client.verify(motion.points, motion.other_points, "similarity", threshold=1)
+    assert by_count.matrix[0, 2] == pytest.approx(4, abs=0.5)
 
 
 def test_camera_motion_keeps_off_what_moves(client, clip, random):
@@ -292,14 +311,10 @@ def test_a_fixed_camera_has_no_motion_while_things_pass(client):
         assert transfer_error(motion.matrix, np.eye(3), (640, 360)) < 0.2
 
 
-def test_a_mask_from_other_steps_keeps_a_car_from_passing_for_the_scene(client):
-    p = ocula.Pipeline()
-    frame = p.grey(p.input("frame"))
-    changed = p.threshold(p.absolute_difference(frame.previous, frame), 20)
-    moving = p.morphology(changed, "dilate", ocula.rectangle(61, 61))
-    p.output(motion=p.camera_motion(frame, moving=moving, levels=1))
-    for outputs in client.stream(p, footage("car-detection.mp4", 84, 5)):
-        assert transfer_error(outputs["motion"].matrix, np.eye(3), (768, 432)) < 1
+@pytest.mark.parametrize("start", [70, 206, 332])
+def test_a_car_on_a_blank_road_does_not_pass_for_the_scene(client, start):
+    for motion in streamed(client, footage("car-detection.mp4", start, 4), "camera_motion"):
+        assert transfer_error(motion.matrix, np.eye(3), (768, 432)) < 1
 
 
 def test_cv_takes_cv2s_arguments(client, small_pair):

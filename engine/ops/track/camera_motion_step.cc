@@ -1,7 +1,9 @@
 // The corners are this frame's, and are followed back. So they can keep off what moves in it, and
 // the step needs nothing of the previous frame but its pyramid.
+#include <algorithm>
 #include <cmath>
 
+#include "engine/core/arithmetic.h"
 #include "engine/core/checks.h"
 #include "engine/ops/track/follow.h"
 #include "engine/ops/track/steps.h"
@@ -30,12 +32,17 @@ absl::StatusOr<Values> PlanCameraMotion(const CameraMotionOptions& options, Plan
   const DeviceTensor points = corners::PlanCorners(
       plan, PyramidLayout(frame.spec, tracking).FirstLevelOf(frame.tensor()),
       {moving.if_present(), /*avoids_mask=*/true}, SeedingFor(frame.spec, options));
-  const Survivors back =
-      PlanSurvivors(plan, {frame.spec, frame.tensor(), previous.tensor(), points}, {}, tracking);
+  // A camera changes its exposure when something passes, which would lose the scene's faint
+  // corners.
+  const Survivors back = PlanSurvivors(
+      plan,
+      {frame.spec, frame.tensor(), previous.tensor(), points, {}, /*ignores_brightness=*/true}, {},
+      tracking);
   const verify::Pair pair{{back.points.address, back.points.pitch(), back.rows.address},
                           {points.address, points.pitch(), back.rows.address},
                           back.rows.height(),
-                          back.rows.count};
+                          back.rows.count,
+                          Narrow(std::max(frame.spec.rows(), frame.spec.columns()))};
   return verify::PlanResultsWithPoints(plan, pair, options.verify);
 }
 

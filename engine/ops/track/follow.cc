@@ -67,7 +67,7 @@ void Follow(PlanBuilder& plan, const Search& search, const TrackOptions& options
       .min_eigenvalue = Limit(options.min_eigenvalue),
       .max_return = options.back_check ? Limit(*options.back_check) : -1,
       .error_is_eigenvalue = options.eigenvalue_error ? 1 : 0};
-  plan.AddLaunch(Kernel(plan, "track_follow"), task, workers);
+  plan.AddLaunch(Kernel(plan, "track_follow", search.ignores_brightness), task, workers);
   plan.AddWork((kWorkPerMeasure + kWorkPerStep * options.iterations) * width * height *
                task.levels * task.capacity * (options.back_check ? 2 : 1));
 }

@@ -16,6 +16,8 @@ struct Search {
   DeviceTensor second;
   DeviceTensor points;  // float32 rows that begin with x and y. Any values are safe.
   std::optional<DeviceTensor> guesses;
+  // Whether a window may also get lighter or darker, which OpenCV takes for motion.
+  bool ignores_brightness = false;
 };
 
 // Each has the points' rows and count.

@@ -27,8 +27,8 @@ bool UsesStrips(const PlanBuilder& plan) { return plan.device().kernels == Devic
 KernelSpec Kernel(const PlanBuilder& plan, std::string name) {
   const std::string lanes = UsesStrips(plan) ? "lanes_eight.cl" : "lanes_one.cl";
   return {{{"common/group.cl", "common/" + lanes, "common/real_" + lanes, "verify/tasks.inc",
-            "verify/models.cl", "verify/sums.cl", "verify/prepare.cl", "verify/solvers.cl",
-            "verify/search.cl", "verify/refine.cl", "verify/decide.cl"},
+            "verify/models.cl", "verify/sums.cl", "verify/prepare.cl", "verify/weigh.cl",
+            "verify/solvers.cl", "verify/search.cl", "verify/refine.cl", "verify/decide.cl"},
            UsesStrips(plan) ? 1 : kGroupSize},
           std::move(name)};
 }
@@ -124,7 +124,8 @@ std::vector<Verified> PlanVerification(PlanBuilder& plan, const std::vector<Pair
          .second_pitch = pair.second.pitch,
          .plane_pitch = matches.pitch(),
          .workers =
-             UsesStrips(plan) ? 1 : Narrow(DivideUp(pair.capacity + 1, 2 * int64_t{kGroupSize}))});
+             UsesStrips(plan) ? 1 : Narrow(DivideUp(pair.capacity + 1, 2 * int64_t{kGroupSize})),
+         .crowd_cell = static_cast<float>(pair.scene_side) / int{kCrowdCells}});
     ModelTask& search = searches.emplace_back(SearchOf(plan, pair, preparations.back(), options));
     if (search.at.plane) planes.push_back(PlaneSearchOf(plan, search));
     search.at.matrix = result.matrix.address;

@@ -23,6 +23,9 @@ struct Pair {
   Side second;
   int capacity = 0;  // At most kMaxMatches.
   Address count;
+  // If set, the second image's longer side. The model is then the one that most of that image
+  // agrees with, instead of the most matches.
+  int scene_side = 0;
 };
 
 struct Verified {

@@ -258,8 +258,8 @@ def camera_motion(
     quality: float = 0.001,
     min_distance: float | None = None,
     back_check: float = 1,
-    # generated: parameters VerifyOptions -model -threshold
-    confidence: float = 0.999,
+    confidence: float = 1,
+    # generated: parameters VerifyOptions -model -threshold -confidence
     max_iterations: int = 10000,
     min_inliers: int | None = None,
     # end generated
@@ -281,9 +281,10 @@ def camera_motion(
 ) -> StreamStep:
     """The model from a stream's previous frame to this one, as `register` gives it.
 
-    It is fitted to corners that are followed between the two. `moving` is a mask of this frame, not
-    zero on things that move by themselves, where no corner is taken. Options are those of `verify`,
-    `corners` and `track`. By default `min_distance` is what spreads the corners over the frame.
+    It is fitted to corners that are followed between the two, and is the model that most of the
+    frame's area agrees with. `moving` is a mask of this frame, not zero on things that move by
+    themselves, where no corner is taken. Options are those of `verify`, `corners` and `track`. By
+    default `min_distance` is what spreads the corners over the frame.
     """
     request = track_pb2.CameraMotionRequest()
     _wire.write_input(request.frame, frame, "frame")

@@ -76,16 +76,21 @@ Tally empty_tally(void) {
   return tally;
 }
 
-void consider(Tally* tally, const struct BlockTask* task, int2 step, int cost) {
+// Counts some candidates of one cost, if none so far is cheaper.
+void add_cheapest(Tally* tally, int cost, int count, int2 step_sum) {
   if (cost < tally->cost) {
     tally->cost = cost;
     tally->count = 0;
     tally->step_sum = 0;
   }
   if (cost == tally->cost) {
-    ++tally->count;
-    tally->step_sum += step;
+    tally->count += count;
+    tally->step_sum += step_sum;
   }
+}
+
+void consider(Tally* tally, const struct BlockTask* task, int2 step, int cost) {
+  add_cheapest(tally, cost, 1, step);
   if (cost >= task->levels.accepted_below) return;
   const int order = visiting_order(task, step);
   if (order >= tally->accepted_order) return;

@@ -17,5 +17,6 @@ struct BlockTask {
   int block_width, block_height;
   int shift_x, shift_y;
   int range_x, range_y;
+  int blocks, team;  // Only for tiles: the work-items that search for a block.
   struct BlockLevels levels, mask_levels;
 };

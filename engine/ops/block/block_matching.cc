@@ -14,23 +14,50 @@ namespace {
 // generated: most BlockFlowOptions.block kMaxBlockSide
 inline constexpr int kMaxBlockSide = 128;
 // end generated
-constexpr int kGroupSize = 64;
-constexpr int kRun = 12;
+constexpr int kGroupSize = 128;
+constexpr int kRun = 11;
+constexpr int kSmallSide = 32;
 constexpr double kAcceptLevel = 2;
 constexpr double kEscapeLevel = 128;
 
-KernelSpec KernelFor(const DeviceTraits& device, const BlockFlowOptions& options) {
+bool IsSmall(Size block) { return std::max(block.width, block.height) <= kSmallSide; }
+
+// As many blocks as a group has local memory for.
+int MostTeams(Size block) { return IsSmall(block) ? 8 : 1; }
+
+KernelSpec KernelFor(const DeviceTraits& device, Size block) {
   if (device.kernels == DeviceKind::kCpu) {
     return {
         {{"block/tasks.inc", "block/search.cl", "block/distances.cl", "block/match_strips.cl"}, 1},
         "block_match_strips"};
   }
-  const int side = std::max(options.block.width, options.block.height);
+  // Portable kernels hold a word in four registers.
+  const int chunk = device.has_ptx && block.height % 16 == 0 ? 16 : 4;
   return {{{device.has_ptx ? "common/bytes_ptx.cl" : "common/bytes_portable.cl", "block/tasks.inc",
             "block/search.cl", "block/match_tiles.cl"},
            kGroupSize,
-           {Define("RUN", kRun), Define("MAX_SIDE", side <= 32 ? 32 : kMaxBlockSide)}},
+           {Define("RUN", kRun), Define("MAX_SIDE", IsSmall(block) ? kSmallSide : kMaxBlockSide),
+            Define("MAX_TEAMS", MostTeams(block)), Define("CHUNK", chunk)}},
           "block_match_tiles"};
+}
+
+// The blocks in each group that leave the fewest work-items idle, while there are groups enough.
+int TeamsFor(const DeviceTraits& device, const BlockFlowOptions& options, int blocks) {
+  if (device.kernels == DeviceKind::kCpu) return 1;
+  constexpr int kGroupsForUnit = 8;
+  const int64_t runs =
+      (2 * options.max_range.width + 1) * DivideUp(2 * options.max_range.height + 1, kRun);
+  // Starting and ending a search take about half a turn.
+  const auto turns_for_block = [runs](int teams) {
+    return (static_cast<double>(DivideUp(runs, kGroupSize / teams)) + 0.5) / teams;
+  };
+  const int most =
+      std::min(MostTeams(options.block), blocks / device.compute_units / kGroupsForUnit);
+  int best = 1;
+  for (int teams = 2; teams <= most; ++teams) {
+    if (turns_for_block(teams) < turns_for_block(best)) best = teams;
+  }
+  return best;
 }
 
 class BlockMatching final : public flow::FlowMethod {
@@ -81,7 +108,8 @@ class BlockMatching final : public flow::FlowMethod {
     const int offsets = (2 * options_.max_range.width + 1) * (2 * options_.max_range.height + 1);
     const double work_per_pixel = plan.device().kernels == DeviceKind::kCpu ? 0.25 : 1.5;
     plan.AddWork((work_per_pixel * area + 30) * offsets * columns * rows);
-    plan.AddLaunch(KernelFor(plan.device(), options_),
+    const int teams = TeamsFor(plan.device(), options_, columns * rows);
+    plan.AddLaunch(KernelFor(plan.device(), options_.block),
                    BlockTask{.at = {first[0].address, second[0].address,
                                     initial ? initial->address : Address(), flow.address,
                                     costs.address, scale},
@@ -97,9 +125,11 @@ class BlockMatching final : public flow::FlowMethod {
                              .shift_y = options_.shift.height,
                              .range_x = options_.max_range.width,
                              .range_y = options_.max_range.height,
+                             .blocks = columns * rows,
+                             .team = kGroupSize / teams,
                              .levels = LevelsFor(area),
                              .mask_levels = LevelsFor(area / 255)},
-                   int64_t{columns} * rows);
+                   DivideUp(int64_t{columns} * rows, teams));
     return {.flow = flow, .cost = costs};
   }
 

@@ -29,6 +29,8 @@ struct DeviceTraits {
   bool has_float64 = true;
   // Whether kernels may use NVIDIA's inline assembly, as of compute capability 6.1.
   bool has_ptx = false;
+  // Whether that includes the minima of pairs of 16-bit numbers, as it does from 9.0 on.
+  bool has_paired_minima = false;
   // Whether to plan for matrix units: those of 8.0 or, without has_ptx, their slow portable twin.
   bool has_matrix_units = false;
   // Whether those only emulate products of single bits, as they do from 10.0 on.

@@ -18,6 +18,7 @@ engine::DeviceTraits TraitsOf(const Capabilities& device,
           .local_bytes = device.local_bytes,
           .has_float64 = device.has_float64,
           .has_ptx = capability >= 61,
+          .has_paired_minima = capability >= 90,
           .has_matrix_units = capability >= 80,
           .emulates_bit_products = capability >= 100,
           .work_per_second = device.kind == kGpu ? 1e11 : 2e10};

@@ -51,17 +51,24 @@ struct MorphologyTilesTask {
   int probe_count;   // Even.
 };
 
-struct MorphologyRectangleTask {
+// The minima of `span` cells, which is at most four times the last level's.
+struct MorphologyLevel {
+  int span;
+  int probe_count;  // Even.
+};
+
+struct MorphologyLocalTask {
   struct {
     Address source, target, other;
     Address border_value;
+    Address levels, probes;  // Not for a rectangle.
   } at;
   struct MorphologySource source;
   struct MorphologyTarget target;
   int tile_width, tile_height;  // Of a tile's outputs.
   int tile_pitch, tile_rows;    // With its surroundings. This pitch counts words.
   int window;                   // The image's rows whose minima make one of a tile's.
-  int length;                   // The cells that are then taken within the tile.
+  int length;                   // The cells that its keys are then widened to.
   int stride;                   // The elements from one cell to the next, within a tile.
 };
 

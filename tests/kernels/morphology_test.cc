@@ -103,6 +103,23 @@ TEST_P(MorphologyKernels, LargeElementsMatchEvenWhenTheyPassTheImage) {
   }
 }
 
+// On a GPU, these fit in local memory, except for the widest of several channels.
+TEST_P(MorphologyKernels, DiamondsMatchAcrossTiles) {
+  Random random(static_cast<unsigned>(GetParam()));
+  for (const int radius : {4, 9, 17}) {
+    const Shape shape = {random.Between(130, 140), random.Between(130, 150), random.Pick({1, 3})};
+    const int side = 2 * radius + 1;
+    std::vector<Rect> rows;
+    for (int y = 0; y < side; ++y)
+      rows.push_back({std::abs(y - radius), y, side - 2 * std::abs(y - radius), 1});
+    MorphologyOptions options = RandomOptions(random, shape, {side, side});
+    options.element.cells = MaskOf({side, side}, rows);
+    options.iterations = 1;
+    options.region.reset();
+    ExpectReference(SpeckledImage(random, GetParam(), shape, 60), options);
+  }
+}
+
 TEST_P(MorphologyKernels, LongElementsMatchAcrossManyTiles) {
   Random random(static_cast<unsigned>(GetParam()));
   for (int i = 0; i < 8; ++i) {

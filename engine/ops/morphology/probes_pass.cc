@@ -84,7 +84,7 @@ class ProbesPass {
   ProbesPass(PlanBuilder& plan, const TensorSpec& image, const std::vector<ElementRun>& runs,
              const Outside& outside)
       : plan_(plan),
-        tiles_(image.type),
+        tiles_(plan.device(), image.type),
         border_(outside.border),
         border_value_(PlaceBorderValue(plan, image.type, outside.value)) {
     for (Steps& part : SplitIntoSteps(runs, kCosts)) {
@@ -153,7 +153,7 @@ Pass MakeProbesPass(PlanBuilder& plan, const TensorSpec& image, const std::vecto
 
 Pass MakeSmallPass(PlanBuilder& plan, const TensorSpec& image, const Rect& bounds, bool is_round,
                    const Outside& outside) {
-  const Tiles tiles(image.type);
+  const Tiles tiles(plan.device(), image.type);
   const Address border_value = PlaceBorderValue(plan, image.type, outside.value);
   const Rect footprint = {0, 0, Narrow((bounds.width - 1) * image.channels() + 1), bounds.height};
   return [=, &plan](const ImageView& source, const PassOutput& output) {

@@ -20,13 +20,11 @@ struct Extent {
 // A tile that keeps a work-group busy, and is up to four times the `extra` that it must load along
 // its length. For a long rectangle it is thinner.
 std::optional<Extent> ChooseExtent(const Tiles& tiles, bool widens_rows, int extra) {
-  // After the tile come a word for each row that it needs, and later what the last turn overruns.
-  const int room = tiles.local_words - tiles.turn * tiles.group_size - 1;
   const Extent usual = widens_rows ? Extent{4 * tiles.group_size, tiles.batch} : Extent{0, 16};
   const int thinnest = widens_rows ? 1 : 2 * tiles.words;
   for (int across = usual.across; across >= thinnest; across /= 2) {
     const int along =
-        (room / (widens_rows ? across : across + 1) - extra) / tiles.words * tiles.words;
+        (tiles.room() / (widens_rows ? across : across + 1) - extra) / tiles.words * tiles.words;
     if (along >= (across > thinnest ? extra : extra / 3))
       return Extent{std::min(along, std::max(usual.along, 4 * extra)), across};
   }
@@ -42,7 +40,7 @@ int EvenPiece(int whole, int most, int multiple) {
 
 std::optional<Pass> MakeRectanglePass(PlanBuilder& plan, const TensorSpec& image,
                                       const Rect& bounds, const Outside& outside) {
-  const Tiles tiles(image.type);
+  const Tiles tiles(plan.device(), image.type);
   // Otherwise it widens columns, which leaves no way to take in a second column of cells.
   const bool widens_rows = bounds.height <= kTallestWholeRectangle;
   if (!widens_rows && bounds.width > 1) return std::nullopt;
@@ -71,7 +69,7 @@ std::optional<Pass> MakeRectanglePass(PlanBuilder& plan, const TensorSpec& image
     const int height = widens_rows ? most.height * std::max(Narrow(stacked), 1)
                                    : EvenPiece(target.height, most.height, 1);
     plan.AddLaunch(tiles.Kernel("morphology_rectangle_tiles"),
-                   MorphologyRectangleTask{
+                   MorphologyLocalTask{
                        .at = {source.address, result.address, output.other.address, border_value},
                        .source = DescribeSource(source, output.window, bounds, outside.border),
                        .target = target,

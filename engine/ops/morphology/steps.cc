@@ -88,24 +88,6 @@ std::vector<int> ChooseSpans(const std::vector<ElementRun>& runs, int step_cost)
   return best_from[1].spans;
 }
 
-std::vector<ProbeStep> RunSteps(const std::vector<ElementRun>& runs, const Rect& bounds,
-                                int step_cost) {
-  const std::vector<int> spans = ChooseSpans(runs, step_cost);
-  std::vector<ProbeStep> steps;
-  for (size_t level = 0; level < spans.size(); ++level) {
-    const bool is_last = level + 1 == spans.size();
-    ProbeStep collect{.collects = true};
-    for (const ElementRun& run : runs) {
-      if (run.length() < spans[level] || (!is_last && run.length() >= spans[level + 1])) continue;
-      for (const int x : Cover(run.length(), spans[level]))
-        collect.probes.push_back({run.left - bounds.x + x, run.y - bounds.y});
-    }
-    if (!collect.probes.empty()) steps.push_back(std::move(collect));
-    if (!is_last) steps.push_back(Widen({spans[level], 1}, {spans[level + 1], 1}, bounds));
-  }
-  return steps;
-}
-
 Steps StepsAlongRows(const std::vector<ElementRun>& runs, const StepCosts& costs) {
   const Rect bounds = BoundsOf(runs);
   return {bounds,
@@ -157,6 +139,24 @@ int64_t CostOf(const std::vector<Steps>& parts, const StepCosts& costs) {
 }
 
 }  // namespace
+
+std::vector<ProbeStep> RunSteps(const std::vector<ElementRun>& runs, const Rect& bounds,
+                                int step_cost) {
+  const std::vector<int> spans = ChooseSpans(runs, step_cost);
+  std::vector<ProbeStep> steps;
+  for (size_t level = 0; level < spans.size(); ++level) {
+    const bool is_last = level + 1 == spans.size();
+    ProbeStep collect{.collects = true};
+    for (const ElementRun& run : runs) {
+      if (run.length() < spans[level] || (!is_last && run.length() >= spans[level + 1])) continue;
+      for (const int x : Cover(run.length(), spans[level]))
+        collect.probes.push_back({run.left - bounds.x + x, run.y - bounds.y});
+    }
+    if (!collect.probes.empty()) steps.push_back(std::move(collect));
+    if (!is_last) steps.push_back(Widen({spans[level], 1}, {spans[level + 1], 1}, bounds));
+  }
+  return steps;
+}
 
 std::vector<Steps> SplitIntoSteps(std::vector<ElementRun> runs, const StepCosts& costs) {
   std::vector<Steps> whole = {StepsAlongRows(runs, costs)};

@@ -39,6 +39,10 @@ struct StepCosts {
   int radix = 0;
 };
 
+// The steps that take all of `runs` along rows, as one part.
+std::vector<ProbeStep> RunSteps(const std::vector<ElementRun>& runs, const Rect& bounds,
+                                int step_cost);
+
 // `runs` are ordered as an Element's, and not empty. Each part starts from the image, and all
 // collect into one result.
 std::vector<Steps> SplitIntoSteps(std::vector<ElementRun> runs, const StepCosts& costs);

@@ -16,7 +16,9 @@ bool IsRound(const std::vector<ElementRun>& runs, const Rect& bounds) {
 ProgramSpec ProgramWith(const Tiles& tiles, std::initializer_list<std::string> files,
                         std::initializer_list<std::string> defines) {
   ProgramSpec program = MorphologyProgram(tiles.type, tiles.per_word, tiles.group_size);
-  program.files.insert(program.files.end(), {"morphology/minima.cl", "morphology/tiles.cl"});
+  program.files.insert(program.files.end(),
+                       {tiles.pairs_minima ? "morphology/minima_ptx.cl" : "morphology/minima.cl",
+                        "morphology/tiles.cl"});
   program.files.insert(program.files.end(), files);
   program.defines.insert(program.defines.end(),
                          {Define("KEY", UnsignedTypeName(SizeOf(tiles.type))),
@@ -29,9 +31,11 @@ ProgramSpec ProgramWith(const Tiles& tiles, std::initializer_list<std::string> f
 }  // namespace
 
 KernelSpec Tiles::Kernel(std::string name) const {
-  return {ProgramWith(*this, {"morphology/probe_tiles.cl", "morphology/rectangle_tiles.cl"},
+  return {ProgramWith(*this,
+                      {"morphology/probe_tiles.cl", "morphology/local_tiles.cl",
+                       "morphology/rectangle_tiles.cl", "morphology/runs_tiles.cl"},
                       {Define("ROWS", rows), Define("LOCAL_WORDS", local_words),
-                       Define("BATCH", batch), Define("TURN", turn)}),
+                       Define("BATCH", batch), Define("TURN", turn), Define("LINE", line)}),
           std::move(name)};
 }
 
@@ -51,11 +55,12 @@ Pass MakeTilesPass(PlanBuilder& plan, const TensorSpec& image, const std::vector
   const bool is_small = bounds.width == bounds.height && (bounds.width == 3 || bounds.width == 5);
   if (is_small && (is_full || IsRound(runs, bounds)))
     return MakeSmallPass(plan, image, bounds, !is_full, outside);
-  if (is_full && int64_t{bounds.width} * bounds.height > kMostProbedCells) {
-    if (std::optional<Pass> pass = MakeRectanglePass(plan, image, bounds, outside))
-      return *std::move(pass);
-  }
-  return MakeProbesPass(plan, image, runs, outside);
+  int64_t cells = 0;
+  for (const ElementRun& run : runs) cells += run.length();
+  std::optional<Pass> pass;
+  if (is_full && cells > kMostProbedCells) pass = MakeRectanglePass(plan, image, bounds, outside);
+  if (!is_full && cells > 2 * kMostProbedCells) pass = MakeRunsPass(plan, image, runs, outside);
+  return pass ? *std::move(pass) : MakeProbesPass(plan, image, runs, outside);
 }
 
 }  // namespace ocula::engine::morphology

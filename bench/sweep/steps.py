@@ -6,6 +6,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
+import cv2
 import numpy as np
 
 from bench.sweep.series import (
@@ -62,11 +63,20 @@ def _sauvola(window: int) -> Call[Any]:
     return _alone(lambda p, image: p.local_threshold(image, "sauvola", window=window))
 
 
-def _components(shape: str) -> Call[Any]:
-    y, x = np.indices(HD[::-1])
+def _blur(name: str, size: int) -> Call[Any]:
+    return _alone(lambda p, image: getattr(p, f"{name}_blur")(image, size))
+
+
+def _warp(degrees: float = 0, scale: float = 1, channels: int = 1, **options: Any) -> Call[Any]:
+    matrix = cv2.getRotationMatrix2D((HD[0] / 2, HD[1] / 2), degrees, scale)
+    return _alone(lambda p, image: p.warp(image, matrix, **options), channels=channels)
+
+
+def _components(shape: str = "photograph", size: Size = HD) -> Call[Any]:
+    y, x = np.indices(size[::-1], np.int32)
     ring = np.minimum.reduce([x, y, x[:, ::-1], y[::-1]])
     masks = {
-        "photograph": pictures(HD, "uint8", 1)[0] > 128,
+        "photograph": pictures(size, "uint8", 1)[0] > 128,
         "full": x >= 0,
         "spiral": (ring % 2 == 0) != ((x == ring) & (y == ring + 1)),
         "checkerboard": (x + y) % 2 == 0,
@@ -92,8 +102,25 @@ SERIES = (
     ),
     variations(
         "components-shapes",
-        lambda shape="photograph": _components(shape),
+        _components,
         [{"shape": shape} for shape in ("full", "spiral", "checkerboard")],
+    ),
+    tenfold("components", lambda size: _components(size=size), HD, enlarged(HD)),
+    *(
+        ladder(f"step-{name}-size", partial(_blur, name), (3, 5, 7, 9, 15, 31, 63), float)
+        for name in ("gaussian", "box", "median")
+    ),
+    variations(
+        "step-warp-options",
+        lambda degrees=10, **options: _warp(degrees, **options),
+        [
+            {"degrees": 90},
+            {"scale": 0.5},
+            {"channels": 3},
+            {"interpolation": "nearest"},
+            {"border": "reflect_101"},
+        ],
+        lambda channels=1, **_: channels,
     ),
     ladder("step-sauvola-window", _sauvola, (3, 15, 51, 151)),
     tenfold("step-grey", partial(_alone, Pipeline.grey, channels=3), HD, enlarged(HD)),

@@ -2,9 +2,10 @@
 // STEP_ROWS rows from each of kWarpBlocks blocks, with its products in registers. Warps never wait
 // for each other.
 //
-// Values: HELD_CHUNKS (the chunks of a query, if they are few enough to stay in registers, or 0).
+// Values: HELD_CHUNKS (the chunks of a query, if they are few enough to stay in registers, or 0),
+// IS_HALF (whether a row fits half a chunk).
 
-#define STEP_ROWS (HELD_CHUNKS > 0 ? 2 : 8)
+#define STEP_ROWS (HELD_CHUNKS == 0 ? 8 : IS_HALF ? 4 : 2)
 #define QUERY_FRAGMENTS (kTileQueries / FRAGMENT_ROWS)
 
 // What is in registers when a step starts. Its loads were issued a step earlier.
@@ -39,16 +40,19 @@ ALWAYS_INLINE void load_weights(Score* weights, Operand train, int row, int bloc
   }
 }
 
+ALWAYS_INLINE void keep_rows(Fragment* kept, const Fragment* rows, Operand train, int chunk) {
+#pragma unroll
+  for (int j = 0; j < STEP_ROWS; ++j)
+    kept[j] = keep_parts(rows[j], train.vectors - chunk * CHUNK_VECTORS);
+}
+
 ALWAYS_INLINE void add_chunk(uint4 products[][QUERY_FRAGMENTS], const Fragment* queries,
-                             const Fragment* rows, int parts) {
+                             const Fragment* rows) {
 #pragma unroll
   for (int j = 0; j < STEP_ROWS / 2; ++j) {
-    const Fragment top = keep_parts(rows[2 * j], parts),
-                   bottom = keep_parts(rows[2 * j + 1], parts);
 #pragma unroll
-    for (int i = 0; i < QUERY_FRAGMENTS; ++i) {
-      products[j][i] = add_products(products[j][i], top, bottom, queries[i]);
-    }
+    for (int i = 0; i < QUERY_FRAGMENTS; ++i)
+      products[j][i] = add_products(products[j][i], rows[2 * j], rows[2 * j + 1], queries[i]);
   }
 }
 
@@ -62,27 +66,39 @@ Score lower_by_pair(Score least, const Score* weights, uint2 products) {
 // Lowers the scores by the step at `row`, and makes `held` that at `next_row`.
 ALWAYS_INLINE void lower_scores(Score* least, Held* held, Operand queries, Operand train, int row,
                                 int next_row, int block_rows) {
-  uint4 products[STEP_ROWS / 2][QUERY_FRAGMENTS] = {0};
+  Fragment rows[HELD_CHUNKS + 1][STEP_ROWS];
+  Score weights[STEP_ROWS];
 #pragma unroll
   for (int chunk = 0; chunk < HELD_CHUNKS; ++chunk) {
-    add_chunk(products, held->queries[chunk], held->rows[chunk],
-              train.vectors - chunk * CHUNK_VECTORS);
+    keep_rows(rows[chunk], held->rows[chunk], train, chunk);
     load_rows(held->rows[chunk], train, next_row, block_rows, chunk);
   }
+#pragma unroll
+  for (int j = 0; j < STEP_ROWS; ++j) weights[j] = held->weights[j];
+  if (HELD_CHUNKS > 0) {
+    load_weights(held->weights, train, next_row, block_rows);
+    issue_loads();
+  }
+
+  uint4 products[STEP_ROWS / 2][QUERY_FRAGMENTS] = {0};
+#pragma unroll
+  for (int chunk = 0; chunk < HELD_CHUNKS; ++chunk)
+    add_chunk(products, held->queries[chunk], rows[chunk]);
   for (int chunk = 0; HELD_CHUNKS == 0 && chunk * CHUNK_VECTORS < train.vectors; ++chunk) {
     load_queries(held->queries[0], queries, chunk);
-    load_rows(held->rows[0], train, row, block_rows, chunk);
-    add_chunk(products, held->queries[0], held->rows[0], train.vectors - chunk * CHUNK_VECTORS);
+    load_rows(rows[0], train, row, block_rows, chunk);
+    keep_rows(rows[0], rows[0], train, chunk);
+    add_chunk(products, held->queries[0], rows[0]);
   }
 #pragma unroll
   for (int j = 0; j < STEP_ROWS / 2; ++j) {
 #pragma unroll
     for (int i = 0; i < QUERY_FRAGMENTS; ++i) {
-      least[2 * i] = lower_by_pair(least[2 * i], held->weights + 2 * j, products[j][i].even);
-      least[2 * i + 1] = lower_by_pair(least[2 * i + 1], held->weights + 2 * j, products[j][i].odd);
+      least[2 * i] = lower_by_pair(least[2 * i], weights + 2 * j, products[j][i].even);
+      least[2 * i + 1] = lower_by_pair(least[2 * i + 1], weights + 2 * j, products[j][i].odd);
     }
   }
-  load_weights(held->weights, train, next_row, block_rows);
+  if (HELD_CHUNKS == 0) load_weights(held->weights, train, next_row, block_rows);
 }
 
 // A group's warps share what they would otherwise each fetch the most of: the rows if the queries

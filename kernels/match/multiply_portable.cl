@@ -17,6 +17,8 @@ Fragment load_fragment(FragmentPlace place) {
   return fragment;
 }
 
+void issue_loads(void) {}
+
 // The bits of a float32 that a matrix unit looks at.
 #define TF32_BITS 0xFFFFE000u
 

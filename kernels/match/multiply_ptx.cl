@@ -2,18 +2,25 @@
 //
 // A dot product does not care how its terms are ordered, so each work-item loads one plain vector
 // and lets the unit take its words for whichever elements it expects there.
+// Rows that fit half a chunk take half the instructions.
 
 typedef uint4 Fragment;
 
 Fragment load_fragment(FragmentPlace place) {
-  return fragment_vector(place, own_block(), query_lane());
+  if (!IS_HALF) return fragment_vector(place, own_block(), query_lane());
+  global const uint2* row = (global const uint2*)vector_at(
+      place.operand, place.first_row + own_block() * place.row_stride, 0);
+  return (uint4)(row[min(query_lane(), 2 * place.operand.vectors - 1)], 0, 0);
 }
 
 // Zeroes all but the first `parts` vectors of each row. Doing it apart from the load also gives the
 // words new registers, in the unit's order, which otherwise costs four moves for every product.
 Fragment keep_parts(Fragment fragment, int parts) {
-  return fragment & (uint)((query_lane() - parts) >> 31);
+  return fragment & (uint)((query_lane() - (IS_HALF ? 2 : 1) * parts) >> 31);
 }
+
+// The assembler would otherwise move the next step's loads to the end of this one, and then wait.
+void issue_loads(void) { asm volatile("bar.warp.sync 0xffffffff;" ::: "memory"); }
 
 uint4 add_half_products(uint4 sums, uint2 top, uint2 bottom, uint2 queries) {
   uint a = sums.x, b = sums.y, c = sums.z, d = sums.w;
@@ -40,6 +47,7 @@ uint4 add_half_products(uint4 sums, uint2 top, uint2 bottom, uint2 queries) {
 // for `bottom`. Sums of floats are held as their bits. The whole warp calls it.
 uint4 add_products(uint4 sums, Fragment top, Fragment bottom, Fragment queries) {
   sums = add_half_products(sums, top.lo, bottom.lo, queries.lo);
+  if (IS_HALF) return sums;
   sums = add_half_products(sums, top.hi, bottom.hi, queries.hi);
   if (METRIC != kBitPairs) return sums;
   return add_half_products(sums, pair_parities(top), pair_parities(bottom), pair_parities(queries));

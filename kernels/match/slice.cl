@@ -49,10 +49,18 @@ ALWAYS_INLINE Slice find_slice(Work work) {
   return slice;
 }
 
-ulong key_of(ulong sum, int slot) { return sum << kSlotBits | slot; }
+ALWAYS_INLINE ulong key_of(const Slice* slice, ulong sum, int slot) {
+  return sum << slice->task.slot_bits | slot;
+}
+
+ALWAYS_INLINE int slot_of(const Slice* slice, ulong key) {
+  return key & ((1 << slice->task.slot_bits) - 1);
+}
 
 // Rows whose keys are not below this are too far.
-ALWAYS_INLINE ulong key_limit(const Slice* slice) { return key_of(slice->task.max_sum + 1, 0); }
+ALWAYS_INLINE ulong key_limit(const Slice* slice) {
+  return key_of(slice, slice->task.max_sum + 1, 0);
+}
 
 // The bounds of BATCH blocks, `stride` apart, with all of their loads in flight at once. They are
 // infinite past the slice.
@@ -66,7 +74,7 @@ ALWAYS_INLINE void load_bounds(float* bounds, const Slice* slice, int block, int
 }
 
 ALWAYS_INLINE ulong block_key(const Slice* slice, int block, float bound) {
-  return key_of(sums_floats(slice->task.metric) ? as_uint(bound) : (long)bound,
+  return key_of(slice, sums_floats(slice->task.metric) ? as_uint(bound) : (long)bound,
                 block << slice->task.block_shift);
 }
 
@@ -94,13 +102,13 @@ ALWAYS_INLINE ulong row_key(const Slice* slice, int slot) {
   const Row query =
       (Row)locate(slice->work, slice->task.at.queries) + (size_t)slice->query * vectors;
   const Row other = (Row)locate(slice->work, run.at.rows) + (size_t)row * vectors;
-  return key_of(sum_between(slice->task.metric, query, other, vectors), slot);
+  return key_of(slice, sum_between(slice->task.metric, query, other, vectors), slot);
 }
 
 ALWAYS_INLINE struct Neighbour neighbour_of(const Slice* slice, ulong key) {
   int row;
-  const int first_position = find_run(slice, key % (1 << kSlotBits), &row)->first_position;
-  const struct Neighbour neighbour = {key >> kSlotBits, first_position + row};
+  const int first_position = find_run(slice, slot_of(slice, key), &row)->first_position;
+  const struct Neighbour neighbour = {key >> slice->task.slot_bits, first_position + row};
   return neighbour;
 }
 
@@ -118,7 +126,7 @@ ALWAYS_INLINE int queue_blocks(const Slice* slice, local Queue* queue, int first
   barrier(CLK_LOCAL_MEM_FENCE);
   const int end = min(first + QUEUE_SIZE, slice->blocks);
   // Nearly every block fails this, which costs less than making its key.
-  const ulong above = (high >> kSlotBits) + 1;
+  const ulong above = (high >> slice->task.slot_bits) + 1;
   const float too_far =
       fmin(sums_floats(slice->task.metric) ? as_float((uint)above) : 1.001f * above, FLT_MAX);
   for (int start = first + get_local_id(0); start < end; start += BATCH * GROUP_SIZE) {

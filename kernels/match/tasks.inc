@@ -21,7 +21,7 @@ enum MetricId {
 
 enum {
   // A key holds a sum, which is under 2^44, above the row's slot in its slice.
-  kSlotBits = 20,
+  kLeastSlotBits = 20,
   // The queries that a GPU's work-group or warp bounds together, and a CPU's strip.
   kTileQueries = 64,
   kStripQueries = 32,
@@ -100,8 +100,9 @@ struct SelectTask {
   int metric, vectors;
   int first_query;  // Everything but the bounds is indexed from the search's own first.
   int runs;
-  int block_shift, blocks, bounds_pitch;
+  int slot_bits, block_shift, blocks, bounds_pitch;
   int slice_blocks, slices, counts_pitch;
+  int lists;  // The task's queries times the slices.
   int k;
 };
 

@@ -199,6 +199,8 @@ TEST(MatchKernels, RowsBeyondOneSliceAreSearched) {
   std::vector<double> values(kRows, 9);
   values[5] = values[kRows - 2] = 1;
   values[kRows - 1] = 0;
+  // These have the longest sums, and so the shortest slices.
+  ExpectExact(MakeTensor(kInt32, {1, 1}, {0}), {MakeTensor(kInt32, {kRows, 1}, values)}, {kL1, 4});
   ExpectExact(MakeTensor(kUint8, {1, 1}, {0}), {MakeTensor(kUint8, {kRows, 1}, values)}, {kL1, 4});
 }
 

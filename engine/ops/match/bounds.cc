@@ -12,21 +12,20 @@ constexpr int kGroupWarps = 4;
 constexpr int kChunkVectors = 4;
 constexpr int kMaxHeldChunks = 4;
 
-// A unit is a strip, a work-group or a warp. There are enough to fill the device.
-constexpr int kUnitsPerComputeUnit = 24;
 // Enough to hide a unit's start. With more, the last to finish would hold the rest up.
 constexpr double kMostUnitWork = 1e6;
 
 // A float32 holds any sum of this many squared bytes.
 constexpr int kMaxExactSquares = (1 << 24) / (255 * 255);
 
-// A kernel, and how it divides the table among units.
+// A kernel, and how it divides the table among units. A unit is a strip, a work-group or a warp.
 struct Tiling {
   KernelSpec kernel;
   int unit_queries = kTileQueries;
   int unit_blocks = 1;
   int group_units = 1;
-  int group_stripes = 1;  // The stripes come in multiples of this.
+  int group_stripes = 1;   // The stripes come in multiples of this.
+  int units_to_fill = 24;  // A compute unit.
 };
 
 // Whether a GPU compares whole words in integers, rather than elements in floats.
@@ -66,11 +65,16 @@ Tiling TilingFor(const DeviceTraits& device, const Metric& metric) {
          device.has_ptx ? "match/multiply_ptx.cl" : "match/multiply_portable.cl",
          "match/bound_warps.cl"},
         {Define("HELD_CHUNKS", holds ? chunks : 0), Define("QUERY_LANES", kWarp / kWarpBlocks)});
+    // Bit pairs need both halves of a vector.
+    const bool is_half = 2 * metric.vectors() <= kChunkVectors && metric.id() != kBitPairs;
+    add({}, {Define("IS_HALF", is_half ? 1 : 0)});
     return {{program, "match_bound_warps"},
             kTileQueries,
             kWarpBlocks,
             kGroupWarps,
-            holds ? 1 : kGroupWarps};
+            holds ? 1 : kGroupWarps,
+            // Long queries take so many registers that only these few warps run at once.
+            holds && chunks > 1 ? 12 : 24};
   }
   if (words) {
     add({"match/sums.cl", "match/tile_words.cl"});
@@ -81,16 +85,10 @@ Tiling TilingFor(const DeviceTraits& device, const Metric& metric) {
   return {{program, "match_bound_tiles"}, kTileQueries, kTileBlocks};
 }
 
-// Whether float32 arithmetic gives the same sums as sums.cl.
-bool IsExactInFloats(const Metric& metric) {
-  return metric.counts_bits() || metric.id() == kBytesL1 ||
-         (metric.id() == kBytesL2 && metric.length() <= kMaxExactSquares);
-}
-
 // Scales a sum, rounded in any order, to at most what sums.cl finds.
 float SumShrink(const DeviceTraits& device, const Metric& metric) {
   const MetricId id = metric.id();
-  if (IsExactInFloats(metric) || (id == kFloatsL2 && UsesProducts(device, id))) return 1;
+  if (HasExactBounds(metric) || (id == kFloatsL2 && UsesProducts(device, id))) return 1;
   return 1 - static_cast<float>(metric.length() + 128) * 0x1p-23F;
 }
 
@@ -99,7 +97,7 @@ float SumShrink(const DeviceTraits& device, const Metric& metric) {
 // of each term, and 2 |q| |r| <= |q|^2 + |r|^2. The rest covers every float32 rounding on both
 // sides.
 float WeightShrink(const DeviceTraits& device, const Metric& metric) {
-  if (IsExactInFloats(metric)) return 1;
+  if (HasExactBounds(metric)) return 1;
   const float dropped = UsesMatrixUnits(device, metric.id()) ? 0x1p-9F : 0;
   return 1 - dropped - static_cast<float>(metric.length() + 128) * 0x1p-21F;
 }
@@ -121,6 +119,11 @@ void PlanTranspose(PlanBuilder& plan, const Metric& metric, const ProgramSpec& p
 }
 
 }  // namespace
+
+bool HasExactBounds(const Metric& metric) {
+  return metric.counts_bits() || metric.id() == kBytesL1 ||
+         (metric.id() == kBytesL2 && metric.length() <= kMaxExactSquares);
+}
 
 int FewestQueriesToBound(const DeviceTraits& device, const Metric& metric) {
   // The other kernels take as long for one query as for a whole tile or strip.
@@ -152,7 +155,7 @@ void PlanBounds(PlanBuilder& plan, const Metric& metric, std::vector<BoundsWante
   const double row_work = WorkToBound(device, metric) * tiling.unit_queries;
   plan.AddWork(row_work * static_cast<double>(unit_rows));
   const int64_t stripe_rows =
-      std::min(DivideUp(unit_rows, int64_t{device.compute_units} * kUnitsPerComputeUnit),
+      std::min(DivideUp(unit_rows, int64_t{device.compute_units} * tiling.units_to_fill),
                static_cast<int64_t>(kMostUnitWork / row_work) + 1);
 
   plan.StartLaunch(tiling.kernel);

@@ -16,6 +16,9 @@ struct BoundsWanted {
   int first_query = 0;  // If they are a slice of counted rows.
 };
 
+// Whether a bound is its block's least sum itself, since float32 holds every sum.
+bool HasExactBounds(const Metric& metric);
+
 // With fewer queries than this, measuring every row is quicker than bounding.
 int FewestQueriesToBound(const DeviceTraits& device, const Metric& metric);
 

@@ -57,7 +57,7 @@ float Metric::DistanceOf(uint64_t sum) const {
 uint64_t Metric::MaxSum(std::optional<float> radius) const {
   // One more than it must still fit a key.
   uint64_t most = sums_floats() ? std::bit_cast<uint32_t>(std::numeric_limits<float>::max())
-                                : (uint64_t{1} << (64 - kSlotBits)) - 2;
+                                : (uint64_t{1} << (64 - kLeastSlotBits)) - 2;
   // Rounding makes squaring the radius inexact, so the sum is searched for.
   for (uint64_t within = 0; radius && within < most;) {
     const uint64_t middle = most - (most - within) / 2;

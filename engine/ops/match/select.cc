@@ -10,7 +10,6 @@
 namespace ocula::engine::match {
 namespace {
 
-constexpr int64_t kMaxSliceSlots = int64_t{1} << kSlotBits;
 constexpr int64_t kMinBlockRows = 8;  // The longest step of any bounding kernel.
 constexpr int64_t kBoundBytes = sizeof(float);
 // Writing and reading a bound costs about as much as measuring this much of a row, or twice that
@@ -41,6 +40,23 @@ int64_t TableLimit(const DeviceTraits& device) {
 // The lists that keep a device busy, in wide groups.
 int64_t ListsToFill(const DeviceTraits& device) { return int64_t{4} * device.compute_units; }
 
+// Each slice measures k blocks of its own, so a GPU wants few. Small sums leave a key room for
+// that.
+int SlotBits(const DeviceTraits& device, const Metric& metric) {
+  const bool has_large_sums = metric.id() == kShortsL2 || metric.id() == kIntsL1;
+  return UsesStrips(device) || has_large_sums ? kLeastSlotBits : kLeastSlotBits + 4;
+}
+
+bool IsMasked(const Selection& selection) {
+  return std::ranges::any_of(selection.runs,
+                             [](const RowRun& run) { return static_cast<bool>(run.mask); });
+}
+
+// What nearest_two.cl requires, besides bounds.
+bool SuitsTwo(const Metric& metric, const Selection& selection) {
+  return selection.k <= 2 && HasExactBounds(metric) && !IsMasked(selection) && !selection.skipped;
+}
+
 int CountBlocks(const std::vector<RowRun>& runs, int block_rows) {
   int64_t blocks = 0;
   for (const RowRun& run : runs) blocks += DivideUp(run.rows.count, block_rows);
@@ -58,12 +74,16 @@ int BalancedBlockRows(const Metric& metric, int64_t rows, int64_t k, int64_t byt
 Geometry Cut(const DeviceTraits& device, const Metric& metric, const Selection& selection,
              int64_t all_queries) {
   const int64_t rows = CountBlocks(selection.runs, 1), k = selection.k;
+  const int64_t most_slots = int64_t{1} << SlotBits(device, metric);
   // Few queries need slices to fill the device, but each slice finds k rows of its own.
   const int64_t slices =
       std::max(std::min(ListsToFill(device) / all_queries, rows / std::max<int64_t>(2048, 64 * k)),
-               DivideUp(rows, kMaxSliceSlots));
+               DivideUp(rows, most_slots));
   const int64_t slice_rows = DivideUp(rows, slices);
-  Geometry geometry{.block_rows = BalancedBlockRows(metric, slice_rows, k, kBytesPerBound)};
+  // nearest_two.cl reads each bound only once.
+  const bool reads_once = !UsesStrips(device) && SuitsTwo(metric, selection);
+  Geometry geometry{.block_rows = BalancedBlockRows(metric, slice_rows, k,
+                                                    kBytesPerBound / (reads_once ? 2 : 1))};
   if (all_queries * (rows / geometry.block_rows) * kBoundBytes > kMaxTableBytes) {
     geometry.block_rows = BalancedBlockRows(metric, slice_rows, k, 2 * kBytesPerBound);
   }
@@ -72,47 +92,57 @@ Geometry Cut(const DeviceTraits& device, const Metric& metric, const Selection& 
   geometry.blocks = CountBlocks(selection.runs, geometry.block_rows);
   // Whatever the kernels, so that a radius's second try has the same lists as its first.
   while (int64_t{kTileQueries} * geometry.table_pitch() * kBoundBytes > TableLimit(device) &&
-         geometry.block_rows < kMaxSliceSlots) {
+         geometry.block_rows < most_slots) {
     geometry.blocks = CountBlocks(selection.runs, geometry.block_rows *= 2);
   }
   geometry.slice_blocks =
-      Narrow(std::min(DivideUp(geometry.blocks, slices), kMaxSliceSlots / geometry.block_rows));
+      Narrow(std::min(DivideUp(geometry.blocks, slices), most_slots / geometry.block_rows));
   geometry.slices = Narrow(DivideUp(geometry.blocks, geometry.slice_blocks));
   return geometry;
 }
 
 // For each query. A mask can hide the rows that the bounds lead to.
 double RowsMeasured(const Selection& selection, const Geometry& geometry) {
-  const bool is_masked = std::ranges::any_of(
-      selection.runs, [](const RowRun& run) { return static_cast<bool>(run.mask); });
   const int64_t best_blocks = int64_t{selection.k} * geometry.slices;
-  const int64_t blocks = geometry.is_bounded && !is_masked ? best_blocks : geometry.blocks;
+  const int64_t blocks =
+      geometry.is_bounded && !IsMasked(selection) ? best_blocks : geometry.blocks;
   return static_cast<double>(blocks * geometry.block_rows);
 }
 
+// A kernel that selects, and the lists that each of its groups makes.
+struct Selector {
+  KernelSpec kernel;
+  int group_lists = 1;
+};
+
 // A narrow group wastes least when there are lists enough to fill the device, or when a wide one
 // would have work-items with no row to measure.
-KernelSpec SelectKernel(const DeviceTraits& device, const std::string& name, int k, int64_t lists,
-                        double rows_measured) {
-  constexpr int kNarrowMaxK = 64, kNarrowGroup = 32, kWideGroup = 128;
+Selector SelectorFor(const DeviceTraits& device, const std::string& name, int k, int64_t lists,
+                     double rows_measured, bool suits_two = false) {
+  constexpr int kNarrowMaxK = 64, kNarrowGroup = 32, kWideGroup = 128, kTeam = 8;
   const bool strips = UsesStrips(device);
   const bool narrow = !strips && k <= kNarrowMaxK &&
                       lists >= (rows_measured < kWideGroup ? 1 : 4) * ListsToFill(device);
-  return {{{BytesFile(device), "match/tasks.inc", "match/sums.cl", "match/slice.cl",
-            absl::StrCat("match/", name, ".cl")},
-           strips   ? 1
-           : narrow ? kNarrowGroup
-                    : kWideGroup,
-           {Define("MAX_K", narrow ? kNarrowMaxK : kMaxK)}},
-          absl::StrCat("match_", name)};
+  ProgramSpec program{{BytesFile(device), "match/tasks.inc", "match/sums.cl", "match/slice.cl",
+                       absl::StrCat("match/", name, ".cl")},
+                      strips   ? 1
+                      : narrow ? kNarrowGroup
+                               : kWideGroup,
+                      {Define("MAX_K", narrow ? kNarrowMaxK : kMaxK)}};
+  if (narrow && name == "nearest") {
+    program.files.emplace_back("match/nearest_two.cl");
+    program.defines.push_back(Define("TEAM", kTeam));
+  }
+  if (narrow && suits_two) return {{program, "match_nearest_two"}, kNarrowGroup / kTeam};
+  return {{program, absl::StrCat("match_", name)}};
 }
 
 // Gathers selections into waves, each a launch of bounds and then one of selection. A wave ends
 // when its tables of bounds are as large as they may be, and the next one's take their memory.
 class Waves {
  public:
-  Waves(PlanBuilder& plan, const Metric& metric, KernelSpec kernel)
-      : plan_(plan), metric_(metric), kernel_(std::move(kernel)) {}
+  Waves(PlanBuilder& plan, const Metric& metric, Selector selector)
+      : plan_(plan), metric_(metric), selector_(std::move(selector)) {}
 
   // Each list has `places_per_list` places unless `starts` says otherwise.
   Lists Add(const Selection& selection, const Geometry& geometry, int places_per_list,
@@ -124,6 +154,7 @@ class Waves {
     const DeviceTensor places = plan_.NewTensor(
         {ElementType::kInt64,
          starts.empty() ? Shape{lists, places_per_list * kWords} : Shape{starts.back() * kWords}});
+    const int slot_bits = SlotBits(plan_.device(), metric_);
     SelectTask task{.at = {.queries = selection.queries.rows,
                            .skipped = selection.skipped,
                            .starts = starts.empty() ? Address() : plan_.Constant(std::move(starts)),
@@ -131,10 +162,11 @@ class Waves {
                            .found = places.address,
                            .query_count = selection.queries.filled,
                            .row_count = selection.runs.front().rows.filled},
-                    .max_sum = selection.max_sum,
+                    .max_sum = std::min(selection.max_sum, (UINT64_MAX >> slot_bits) - 1),
                     .metric = metric_.id(),
                     .vectors = metric_.vectors(),
                     .runs = Narrow(std::ssize(selection.runs)),
+                    .slot_bits = slot_bits,
                     .block_shift = std::countr_zero(static_cast<unsigned>(geometry.block_rows)),
                     .blocks = geometry.blocks,
                     .bounds_pitch = geometry.table_pitch(),
@@ -160,7 +192,8 @@ class Waves {
                            geometry.block_rows, task.at.bounds, task.bounds_pitch,
                            task.first_query});
       }
-      parts_.push_back({task, &selection.runs, count * geometry.slices});
+      task.lists = Narrow(count * geometry.slices);
+      parts_.push_back({task, &selection.runs});
     }
     return {counts, places};
   }
@@ -168,10 +201,10 @@ class Waves {
   void Flush() {
     if (parts_.empty()) return;
     PlanBounds(plan_, metric_, std::exchange(tables_, {}));
-    plan_.StartLaunch(kernel_);
-    for (auto& [task, runs, groups] : std::exchange(parts_, {})) {
+    plan_.StartLaunch(selector_.kernel);
+    for (auto& [task, runs] : std::exchange(parts_, {})) {
       task.at.runs = RunTable(*runs, 1 << task.block_shift);
-      plan_.AddTask(task, groups);
+      plan_.AddTask(task, DivideUp(task.lists, selector_.group_lists));
     }
     table_bytes_ = 0;
   }
@@ -180,7 +213,6 @@ class Waves {
   struct Part {
     SelectTask task;
     const std::vector<RowRun>* runs;
-    int64_t groups;
   };
 
   Address RunTable(const std::vector<RowRun>& runs, int block_rows) {
@@ -195,7 +227,7 @@ class Waves {
 
   PlanBuilder& plan_;
   const Metric metric_;
-  const KernelSpec kernel_;
+  const Selector selector_;
   std::vector<BoundsWanted> tables_;
   std::vector<Part> parts_;
   int64_t table_bytes_ = 0;
@@ -213,11 +245,14 @@ std::vector<Lists> PlanNearest(PlanBuilder& plan, const Metric& metric,
   }
   std::vector<Geometry> geometries;
   double rows_measured = 0;
+  bool suits_two = true;
   for (const Selection& selection : selections) {
     geometries.push_back(Cut(plan.device(), metric, selection, queries));
     rows_measured = std::max(rows_measured, RowsMeasured(selection, geometries.back()));
+    suits_two &= geometries.back().is_bounded && SuitsTwo(metric, selection);
   }
-  Waves waves(plan, metric, SelectKernel(plan.device(), "nearest", k, queries, rows_measured));
+  Waves waves(plan, metric,
+              SelectorFor(plan.device(), "nearest", k, queries, rows_measured, suits_two));
   std::vector<Lists> lists;
   lists.reserve(selections.size());
   for (size_t i = 0; i < selections.size(); ++i)
@@ -234,8 +269,8 @@ Lists PlanWithin(PlanBuilder& plan, const Metric& metric, Selection selection,
   const int64_t places =
       std::clamp<int64_t>(kFirstTryPlaces / queries / geometry.slices, 1, kFirstTryPlacesPerList);
   Waves waves(plan, metric,
-              SelectKernel(plan.device(), "within", selection.k, queries,
-                           RowsMeasured(selection, geometry)));
+              SelectorFor(plan.device(), "within", selection.k, queries,
+                          RowsMeasured(selection, geometry)));
   Lists lists = waves.Add(selection, geometry, Narrow(places), std::move(starts));
   waves.Flush();
   return lists;

@@ -81,12 +81,14 @@ ALWAYS_INLINE void sum_cells(local Bin* bins, const Layer* layer, float clockwis
 float element_of(local const Bin* bins, int index) {
   const int cell = index / CELL_DIRECTIONS, direction = index % CELL_DIRECTIONS;
   local const Bin* own = bins + (cell / CELLS + 1) * ROW_BINS + (cell % CELLS + 1) * CELL_BINS;
-  return (float)own[direction] + (direction == 0 ? own[CELL_DIRECTIONS] : 0);
+  return sum_of(own[direction]) + (direction == 0 ? sum_of(own[CELL_DIRECTIONS]) : 0);
 }
 
 // Every work-item sums the whole row, which is quicker than waiting for each other.
 ALWAYS_INLINE float length_below(local const float4* row, float limit) {
   float4 squares = 0;
+  // Unrolled in full, this holds the row in registers, which leaves room for few groups.
+#pragma unroll 4
   for (int i = 0; i < LENGTH / 4; ++i) {
     const float4 clipped = row[i] < limit ? row[i] : (float4)(limit);
     squares += clipped * clipped;

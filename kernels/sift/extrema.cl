@@ -138,28 +138,30 @@ ALWAYS_INLINE Run load_run(global const float* first) {
                (float8)(middle.s123, middle.s4567, first[8])};
 }
 
-float8 higher(float8 a, float8 b) { return a > b ? a : b; }
-float8 lower(float8 a, float8 b) { return a < b ? a : b; }
+// Each is one instruction, in the way that its family of devices wants it said.
+float8 higher(float8 a, float8 b) { return GROUP_SIZE > 1 ? fmax(a, b) : a > b ? a : b; }
+float8 lower(float8 a, float8 b) { return GROUP_SIZE > 1 ? fmin(a, b) : a < b ? a : b; }
 
 // Bit 8 (layer - 1) + x is set for each pixel of the run that leads its own row in three
 // differences.
 ALWAYS_INLINE ulong sift_run(Spot spot, int layers, float least) {
+  // With this among the neighbours, a pixel that leads them is also far enough from zero.
+  const float8 bar = fmax(nextafter(least, INFINITY), FLT_MIN);
   Run layer = load_run(spot.layer);
-  float8 last = 0, highest[2] = {0, 0}, lowest[2] = {0, 0};
+  // Of the last difference. A pixel that does not lead that and the one before is zero.
+  float8 last = 0, last_high = 0, last_low = 0;
   ulong found = 0;
   for (int index = 0; index < layers + 2; ++index) {
     const Run next = load_run(spot.layer + (index + 1) * spot.deeper);
     const Run run = {next.left - layer.left, next.middle - layer.middle, next.right - layer.right};
-    const float8 high = higher(higher(run.left, run.right), run.middle),
-                 low = lower(lower(run.left, run.right), run.middle);
-    const int8 leads = (last > least & last >= higher(higher(highest[0], highest[1]), high)) |
-                       (last < -least & last <= lower(lower(lowest[0], lowest[1]), low));
-    const int8 bits = leads & (int8)(1, 2, 4, 8, 16, 32, 64, 128);
+    const float8 high = higher(higher(run.left, run.right), higher(run.middle, bar)),
+                 low = lower(lower(run.left, run.right), lower(run.middle, -bar));
+    const int8 bits = (last >= high | last <= low) & (int8)(1, 2, 4, 8, 16, 32, 64, 128);
     const int4 folded = bits.lo | bits.hi;
     if (index >= 2) found |= (ulong)(folded.x | folded.y | folded.z | folded.w) << 8 * (index - 2);
-    highest[0] = highest[1], highest[1] = high;
-    lowest[0] = lowest[1], lowest[1] = low;
-    last = run.middle;
+    last = run.middle >= higher(high, last_high) | run.middle <= lower(low, last_low) ? run.middle
+                                                                                      : (float8)(0);
+    last_high = high, last_low = low;
     layer = next;
   }
   return found;

@@ -53,6 +53,6 @@ ALWAYS_INLINE Gradient gradient_at(const Layer* layer, int x, int y) {
 // The whole group calls it.
 ALWAYS_INLINE void clear_bins(local Bin* bins, int count) {
   barrier(CLK_LOCAL_MEM_FENCE);
-  for (int i = own_index(); i < count; i += GROUP_SIZE) bins[i] = 0;
+  for (int i = own_index(); i < count; i += GROUP_SIZE) bins[i] = (Bin){0};
   barrier(CLK_LOCAL_MEM_FENCE);
 }

@@ -27,7 +27,9 @@ ALWAYS_INLINE void sum_directions(local Bin* bins, const Layer* layer, int2 cent
   }
 }
 
-float bin_at(local const Bin* bins, int index) { return bins[(index + DIRECTIONS) % DIRECTIONS]; }
+float bin_at(local const Bin* bins, int index) {
+  return sum_of(bins[(index + DIRECTIONS) % DIRECTIONS]);
+}
 
 // Returns how many.
 int find_peaks(local const float* heights, global float* angles) {

@@ -116,6 +116,13 @@ ALWAYS_INLINE bool maps_inside(const struct WarpTask* task, float3 a, float3 b, 
   return (is_inside.x & is_inside.y & is_inside.z & is_inside.w) != 0;
 }
 
+// A GPU's exact division has a branch, across which it overlaps no loads.
+ALWAYS_INLINE Real reciprocal(Real value) {
+  if (LANES > 1) return 1 / value;
+  const Real rough = native_recip(value);
+  return fma(fma(-value, rough, (Real)(1)), rough, rough);
+}
+
 // Most blocks of a grey image need none of resample()'s checks.
 ALWAYS_INLINE void warp_inner_bytes(global const uchar* restrict image,
                                     global uchar* restrict result, const struct WarpTask* task,
@@ -126,7 +133,8 @@ ALWAYS_INLINE void warp_inner_bytes(global const uchar* restrict image,
 #pragma unroll 4
   for (int top = share.top; top < share.bottom; ++top) {
     for (int left = share.left * LANES; left < share.right * LANES; left += LANES) {
-      const Real at = to_real(left + LANE_INDICES), scale = 1 / (c.x * at + (c.y * top + c.z));
+      const Real at = to_real(left + LANE_INDICES),
+                 scale = reciprocal(c.x * at + (c.y * top + c.z));
       const Real x = (a.x * at + (a.y * top + a.z)) * scale,
                  y = (b.x * at + (b.y * top + b.z)) * scale;
       const Whole column = to_whole(x), row = to_whole(y), offset = row * pitch + column;
@@ -135,6 +143,15 @@ ALWAYS_INLINE void warp_inner_bytes(global const uchar* restrict image,
       store_byte_lanes(to_whole(nearest_to(value)), result + top * task->result.pitch + left);
     }
   }
+}
+
+// Blocks near the edge are the slowest, so a GPU takes the result from both ends, and does not
+// finish with them.
+int item_from_ends(Work work, const struct WarpTask* task) {
+  if (GROUP_SIZE == 1) return work.group;
+  const int last = divide_up(tiles_in(task->grid, task->tile), GROUP_SIZE) - 1;
+  work.group = work.group % 2 == 0 ? work.group / 2 : last - work.group / 2;
+  return item_in_task(work);
 }
 
 KERNEL warp_by_matrix(global uchar* workspace, global uchar* resident, uint4 launch) {
@@ -147,7 +164,7 @@ KERNEL warp_by_matrix(global uchar* workspace, global uchar* resident, uint4 lau
     a = (float3)(first.x, second.x, third.x), b = (float3)(first.y, second.y, third.y),
     c = (float3)(first.z, second.z, third.z);
   }
-  const Share share = share_of(task.grid, task.tile, item_in_task(work));
+  const Share share = share_of(task.grid, task.tile, item_from_ends(work, &task));
   if (task.image.type == kUint8 && task.channels == 1 && !task.is_nearest &&
       maps_inside(&task, a, b, c, share)) {
     warp_inner_bytes(locate(work, task.at.image), locate(work, task.at.result), &task, a, b, c,

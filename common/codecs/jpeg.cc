@@ -161,7 +161,7 @@ absl::Status ReadRows(Decoder& decoder, Canvas& canvas, int64_t first, int64_t e
 // Skipping a row takes half as long as decoding it. So while cores are idle, a second decoder skips
 // two thirds of a large photograph and decodes the rest, which saves a third of the wait.
 absl::Status ReadAllRows(Decoder& decoder, absl::string_view file, Canvas& canvas) {
-  constexpr int64_t kLeastPixels = 4'000'000;
+  constexpr int64_t kLeastPixels = 500'000;
   static std::atomic<unsigned> under_way = 0;
   const bool has_spare_core = 2 * ++under_way <= std::thread::hardware_concurrency();
   const absl::Cleanup leave = [] { --under_way; };

@@ -30,7 +30,7 @@ absl::StatusOr<std::vector<int>> Shortlist(const Tensor& query, const TrainSet& 
       const std::vector<MatchList> lists,
       FindMatches({query}, train, {.norm = options.norm, .k = voters}, {}, runner));
   const MatchList& nearest = lists[0];
-  absl::flat_hash_map<int, double> votes;
+  absl::flat_hash_map<int, double> votes(std::min<size_t>(images.size(), nearest.size()));
   for (int64_t first = 0, end = 0; first < nearest.size(); first = end) {
     while (end < nearest.size() && nearest.queries[end] == nearest.queries[first]) ++end;
     const double last = nearest.distances[end - 1];

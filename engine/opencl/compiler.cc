@@ -29,6 +29,7 @@ std::string CommonOptions(const cl::Device& device) {
 
 absl::StatusOr<ProgramText> TextOf(const FoundDevice& device, const engine::ProgramSpec& spec) {
   std::vector<std::string> files = spec.files;
+  if (device.is_pocl) files.insert(files.begin(), "common/pocl.cl");
   if (device.is_nvidia) files.emplace_back("common/do_nothing.cl");
   OCULA_ASSIGN_OR_RETURN(std::string source, JoinSources(std::move(files)));
   if (device.is_rusticl) {

@@ -49,7 +49,7 @@ SERIES = (
     ladder("sift-sigma", lambda sigma: _features(sigma=sigma), (1.2, 1.6, 2, 2.4, 3.2)),
     tenfold("sift", _features, HD, enlarged(HD)),
     variations("orb-kinds", _orb, [*_KINDS, {"fast_threshold": 5}, {"levels": 12}]),
-    ladder("orb-features", lambda most: _orb(max_features=most), (500, 5000, 20_000)),
+    ladder("orb-features", lambda most: _orb(max_features=most), (2000, 5000, 20_000), float),
     tenfold("orb", _orb, HD, enlarged(HD)),
     variations(
         "verify-models",

@@ -86,6 +86,9 @@ ALWAYS_INLINE void resample(Work work, const struct WarpTask* task, int left, in
         result.bytes + left);
     return;
   }
+  const bool is_beyond =
+      task->border == kBorderConstant &&
+      all_lanes(column < -1 | column >= task->width | row < -1 | row >= task->height);
   for (int channel = 0; channel < channels; ++channel) {
     float values[LANES];
     if (is_plain) {
@@ -97,7 +100,10 @@ ALWAYS_INLINE void resample(Work work, const struct WarpTask* task, int left, in
         result.bytes[(left + i) * channels + channel] = bytes[i];
       continue;
     }
-    store_lanes(sample_any(work, work.task, channel, column, row, across, down), values);
+    global const struct WarpTask* stored = work.task;  // An index would put a copy in memory.
+    store_lanes(is_beyond ? (Real)(stored->border_values[channel])
+                          : sample_any(work, stored, channel, column, row, across, down),
+                values);
     for (int i = 0; i < min(LANES, task->result_width - left); ++i)
       store_element(result, (left + i) * channels + channel, values[i]);
   }

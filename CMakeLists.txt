@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(Ocula VERSION 0.1.0 LANGUAGES C CXX
+project(Ocula VERSION 0.2.0 LANGUAGES C CXX
         DESCRIPTION "gRPC service that runs OpenCV's operations on OpenCL devices")
 
 option(OCULA_BUILD_TESTS "Build the tests and the benchmark runner" OFF)

@@ -37,7 +37,8 @@ install(DIRECTORY client/cpp/include/ocula common/include/ocula proto/ocula
         TYPE INCLUDE COMPONENT development)
 
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/Ocula)
-write_basic_package_version_file(OculaConfigVersion.cmake COMPATIBILITY SameMinorVersion)
+# A program that asks for an earlier release keeps building.
+write_basic_package_version_file(OculaConfigVersion.cmake COMPATIBILITY SameMajorVersion)
 install(EXPORT OculaTargets NAMESPACE Ocula:: DESTINATION ${package_dir} COMPONENT development)
 install(FILES cmake/ClientDependencies.cmake cmake/OculaConfig.cmake
               ${PROJECT_BINARY_DIR}/OculaConfigVersion.cmake

@@ -1,4 +1,4 @@
-# A tag such as v0.1.0 pushes the images, and drafts a release with the wheels and the .deb.
+# A tag such as v0.2.0 pushes the images, and drafts a release with the wheels and the .deb.
 # A run by hand only builds them.
 name: Release
 

@@ -62,7 +62,7 @@ from ocula._sources import Encoded, Stored
 from ocula._values import Value
 from ocula._video import Video
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 __all__ = [
     "BLOB_DTYPE",

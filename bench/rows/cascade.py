@@ -25,15 +25,15 @@ def _scene() -> Array:
     return image
 
 
-def _faces(name: str, stated_ms: float) -> Workload:
+def _faces(name: str, stated_ms: float, face: tuple[int, ...]) -> Workload:
     detection = opencv4.Detection(opencv4.cascade_file(name), _scene())
     call = detect(detection.image, Cascade.load(detection.cascade))
 
     def is_right(boxes: Array) -> bool:
         if opencv4.is_installed():
             return sorted(boxes.tolist()) == sorted(opencv4.detect([detection])[0][0].tolist())
-        # Her face, as OpenCV finds it in the portrait alone.
-        return len(boxes) > 0 and bool(abs(boxes[0] - (177, 66, 95, 95)).max() <= 4)
+        # Her face, as OpenCV 4 finds it with this cascade.
+        return bool((abs(boxes - face).max(axis=1) <= 2).any())
 
     if not opencv4.is_installed():
         return Workload(call, is_right, gpu_peers={_STATED: lambda _device: stated_ms})
@@ -41,7 +41,7 @@ def _faces(name: str, stated_ms: float) -> Workload:
 
 
 ROWS = (
-    Row("detect-hd", partial(_faces, "frontalface_default", 99), 10, None),
-    Row("detect-hd-trees", partial(_faces, "frontalface_alt2", 110), None, None),
-    Row("detect-hd-lbp", partial(_faces, "lbp_frontalface", 41), None, None),
+    Row("detect-hd", partial(_faces, "frontalface_default", 99, (176, 65, 98, 98)), 10, None),
+    Row("detect-hd-trees", partial(_faces, "frontalface_alt2", 110, (176, 66, 98, 98)), None, None),
+    Row("detect-hd-lbp", partial(_faces, "lbp_frontalface", 41, (172, 63, 102, 102)), None, None),
 )

@@ -29,6 +29,7 @@ absl::StatusOr<JobResult> JobRunner::Wait(Pending pending) {
 void JobRunner::AddReport(const Report& step) {
   report_.batch_size = std::max(report_.batch_size, step.batch_size);
   report_.queue_time += step.queue_time;
+  report_.compile_time += step.compile_time;
   report_.upload_time += step.upload_time;
   report_.compute_time += step.compute_time;
   report_.download_time += step.download_time;

@@ -7,6 +7,7 @@
 #include "engine/search/descriptors.h"
 #include "engine/search/match.h"
 #include "tests/support/support.h"
+#include "tests/unit/fake_device.h"
 
 namespace ocula::test {
 namespace {
@@ -20,6 +21,16 @@ absl::Status Check(const Tensor& query, const std::vector<Tensor>& train,
   engine::JobRunner runner(
       {[](const engine::Job& job) { job.on_done(absl::UnimplementedError("")); }});
   return engine::FindMatches({query}, set, options, filter, runner).status();
+}
+
+TEST(JobRunner, ASearchsReportHasItsJobsWaitsForTheCompiler) {
+  FakeDevice device;
+  const auto submit = [](const engine::Job& job) {
+    job.on_done(engine::JobResult{.report = {.compile_time = absl::Seconds(2)}});
+  };
+  engine::JobRunner runner({submit, &device});
+  for (int job = 0; job < 3; ++job) Must(runner.Run({}));
+  EXPECT_EQ(runner.TakeReport().compile_time, absl::Seconds(6));
 }
 
 Tensor Zeros(ElementType type, int64_t rows, int64_t length) {

@@ -113,6 +113,17 @@ TEST(BlockFlowPlanner, NamesTheBadOption) {
                         "it must be float32 [4, 6, 2]"));
 }
 
+TEST(BlockFlowPlanner, OnlyShortSearchesShareAGroup) {
+  const Tensor frame = Placeholder(kUint8, {320, 1600});
+  const auto groups_for = [&](int range) {
+    const auto planner = engine::BlockFlowPlanner(
+        frame, frame, {}, {.block = {16, 16}, .shift = {16, 16}, .max_range = {range, range}});
+    return Must(engine::MakePlan(planner, {}, {})).launches.back().groups[0];
+  };
+  EXPECT_EQ(groups_for(16), 2000 / 5);
+  EXPECT_EQ(groups_for(128), 2000);
+}
+
 TEST(MorphologyPlanner, NamesTheBadOption) {
   const std::vector<std::pair<MorphologyOptions, std::string>> cases = {
       {{.element = Ellipse(0, 3)}, "options.element.shaped.size.width is 0"},

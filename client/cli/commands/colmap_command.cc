@@ -142,7 +142,8 @@ class ColmapJob {
 
   const absl::Status& left_out() const { return left_out_; }
   std::string Summary() const {
-    return absl::StrCat(images_.size(), " images, ", cameras_.size(), " cameras, and ", verified_,
+    return absl::StrCat(images_.size(), " images, ", cameras_.size(),
+                        cameras_.size() == 1 ? " camera" : " cameras", ", and ", verified_,
                         " verified pairs of ", matched_);
   }
 

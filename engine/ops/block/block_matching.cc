@@ -55,7 +55,8 @@ int TeamsFor(const DeviceTraits& device, const BlockFlowOptions& options, int bl
       std::min(MostTeams(options.block), blocks / device.compute_units / kGroupsForUnit);
   int best = 1;
   for (int teams = 2; teams <= most; ++teams) {
-    if (turns_for_block(teams) < turns_for_block(best)) best = teams;
+    // More teams make a longer group, which a slice cannot cut short, so they must earn that.
+    if (turns_for_block(teams) < 0.95 * turns_for_block(best)) best = teams;
   }
   return best;
 }

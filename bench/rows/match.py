@@ -54,6 +54,8 @@ def _match(kind: str, queries: int, rows: int, k: int, *, collection: bool = Fal
     gpu_peers = {
         "PyTorch": peers.torch_match(query, train, k, hamming=hamming, tf32=kind == "sift")
     }
+    if hamming:
+        gpu_peers["CV-CUDA (stated, H200)"] = lambda _device: 0.886
     if rows <= part:
         cpu_peers[OPENCV_CPU] = peers.opencv_cpu(opencv, query, train)
     if rows <= part and not hamming:  # OpenCV's OpenCL matcher takes only floats.

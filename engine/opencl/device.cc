@@ -181,7 +181,7 @@ class ContextDevice final : public Device {
                           .local_bytes = own_traits_.local_bytes,
                           .waits_spin = found_.is_nvidia,
                           // NVIDIA's queues share one copy of a buffer, and waiting there slows a
-                          // flow stream by a quarter.
+                          // flow stream by a quarter. See docs/internals/kernels.md.
                           .orders_resident = !found_.is_nvidia,
                           .on_too_large = [this] { has_met_too_large_ = true; }});
   }

@@ -8,7 +8,7 @@
 namespace ocula::engine::morphology {
 namespace {
 
-// On an H100 at 4K, a launch of uint8 takes 8 us, and 1 us more for each probe.
+// At 4K, a launch of uint8 takes about as long as eight probes.
 constexpr StepCosts kCosts = {.step = 8, .radix = 8};
 
 // A probe costs ten times as much in the frame as in the interior. Once the probes of the image,

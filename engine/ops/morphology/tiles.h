@@ -15,7 +15,7 @@ struct Tiles {
       : type(its_type),
         per_word(std::max(4 / SizeOf(type), 1)),
         word_bytes(per_word * SizeOf(type)),
-        pairs_minima(device.has_paired_minima && per_word == 4) {}
+        pairs_minima(device.has_ptx && device.has_paired_minima && per_word == 4) {}
 
   int block_width() const { return words * per_word; }
   // For a tile in local memory. After it come a word for each row that it needs, and later what the

@@ -1,14 +1,14 @@
 // PoCL takes vload16() and vstore16() in pieces of 8 bytes, which doubles the time of a blur. These
 // stand in for them, and move whole vectors.
 
-#define WHOLE_VECTORS_IN(space, type)                                                            \
-  ALWAYS_INLINE                                                                                  \
-      __attribute__((overloadable)) type##16 load_whole(size_t index, space const type* first) { \
-    return ((space const Unaligned_##type*)first)[index];                                        \
-  }                                                                                              \
-  ALWAYS_INLINE __attribute__((overloadable)) void store_whole(type##16 value, size_t index,     \
-                                                               space type* first) {              \
-    ((space Unaligned_##type*)first)[index] = value;                                             \
+#define OVERLOADED ALWAYS_INLINE __attribute__((overloadable))
+
+#define WHOLE_VECTORS_IN(space, type)                                            \
+  OVERLOADED type##16 load_whole(size_t index, space const type* first) {        \
+    return ((space const Unaligned_##type*)first)[index];                        \
+  }                                                                              \
+  OVERLOADED void store_whole(type##16 value, size_t index, space type* first) { \
+    ((space Unaligned_##type*)first)[index] = value;                             \
   }
 
 #define WHOLE_VECTORS(type)                                                 \

@@ -95,11 +95,15 @@ class EveryKernel : public testing::Test {
 
   void RunMorphology() {
     const Tensor image = random_.Image(kUint8, {13, 53});
-    for (const auto& element : {Rectangle(3, 3), Rectangle(5, 5), Rectangle(9, 7), Ellipse(3, 3),
-                                Ellipse(5, 5), Ellipse(21, 5), Cross(3, 45)}) {
+    for (const auto& element :
+         {Rectangle(3, 3), Rectangle(5, 5), Rectangle(9, 7), Ellipse(3, 3), Ellipse(5, 5)}) {
       Run("morphology",
           engine::MorphologyPlanner(image, {MorphologyOperation::kGradient, element}));
     }
+    Run("disk", engine::MorphologyPlanner(image, {MorphologyOperation::kErode, Ellipse(21, 5)}));
+    // Too tall for local memory.
+    Run("cross", engine::MorphologyPlanner(random_.Image(kUint8, {140, 12}),
+                                           {MorphologyOperation::kErode, Cross(3, 271)}));
   }
 
   void RunIntegrals() {

@@ -109,9 +109,9 @@ TEST_P(MorphologyKernels, DiamondsMatchAcrossTiles) {
   for (const int radius : {4, 9, 17}) {
     const Shape shape = {random.Between(130, 140), random.Between(130, 150), random.Pick({1, 3})};
     const int side = 2 * radius + 1;
-    std::vector<Rect> rows;
+    std::vector<Rect> rows(side);
     for (int y = 0; y < side; ++y)
-      rows.push_back({std::abs(y - radius), y, side - 2 * std::abs(y - radius), 1});
+      rows[y] = {std::abs(y - radius), y, side - 2 * std::abs(y - radius), 1};
     MorphologyOptions options = RandomOptions(random, shape, {side, side});
     options.element.cells = MaskOf({side, side}, rows);
     options.iterations = 1;

@@ -63,7 +63,8 @@ std::optional<Pass> MakeRunsPass(PlanBuilder& plan, const TensorSpec& image,
   if (!ChooseTile(tiles, {1, 1}, extra)) return std::nullopt;
   Levels levels = LevelsOf(runs, bounds, channels);
   const int widest = levels.list.back().span;
-  const double work = 2.0 * (std::ssize(levels.probes) + kLevelCost * std::ssize(levels.list));
+  const double work =
+      2.0 * Narrow(std::ssize(levels.probes) + kLevelCost * std::ssize(levels.list));
   const Address border_value = PlaceBorderValue(plan, image.type, outside.value),
                 list = plan.Constant(std::move(levels.list)),
                 probes = plan.Constant(std::move(levels.probes));

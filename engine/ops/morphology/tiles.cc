@@ -59,7 +59,7 @@ Pass MakeTilesPass(PlanBuilder& plan, const TensorSpec& image, const std::vector
   for (const ElementRun& run : runs) cells += run.length();
   std::optional<Pass> pass;
   if (is_full && cells > kMostProbedCells) pass = MakeRectanglePass(plan, image, bounds, outside);
-  if (!is_full && cells > 2 * kMostProbedCells) pass = MakeRunsPass(plan, image, runs, outside);
+  if (!is_full && cells / 2 > kMostProbedCells) pass = MakeRunsPass(plan, image, runs, outside);
   return pass ? *std::move(pass) : MakeProbesPass(plan, image, runs, outside);
 }
 

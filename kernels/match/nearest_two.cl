@@ -40,10 +40,10 @@ ALWAYS_INLINE ulong2 least_blocks(const Slice* slice, int member) {
                   least.y < INFINITY ? block_key(slice, best.y, least.y) : NO_KEY);
 }
 
-KERNEL match_nearest_two(global uchar* workspace, global uchar* resident, uint4 launch) {
-  local ulong2 of_blocks[GROUP_SIZE], of_rows[GROUP_SIZE];
-  Work work = find_work(workspace, resident, launch, sizeof(struct SelectTask));
-  const int list = item_in_task(work) / TEAM, member = get_local_id(0) % TEAM;
+// The whole group calls it. A team whose list is not wanted writes nothing.
+ALWAYS_INLINE void make_list(local ulong2* of_blocks, local ulong2* of_rows, Work work, int list,
+                             bool is_wanted) {
+  const int member = get_local_id(0) % TEAM;
   const int lists = ((global const struct SelectTask*)work.task)->lists;
   work.group = min(list, lists - 1);
   const Slice slice = find_slice(work);
@@ -58,10 +58,22 @@ KERNEL match_nearest_two(global uchar* workspace, global uchar* resident, uint4 
   }
   rows = least_of_team(of_rows, rows);
 
-  if (list >= lists) return;
+  if (list >= lists || !is_wanted) return;
   const int count = min(k, (rows.x < key_limit(&slice)) + (rows.y < key_limit(&slice)));
   global struct Neighbour* found = locate(work, slice.task.at.found);
   if (member < count)
     found[slice.list * k + member] = neighbour_of(&slice, member == 0 ? rows.x : rows.y);
   if (member == 0) *slice.count = count;
+}
+
+KERNEL match_nearest_two(global uchar* workspace, global uchar* resident, uint4 launch) {
+  local ulong2 of_blocks[GROUP_SIZE], of_rows[GROUP_SIZE];
+  const Work work = find_work(workspace, resident, launch, sizeof(struct SelectTask));
+#ifdef RUSTICL  // Mesa 22 computes wild addresses if a group's teams take different lists.
+  for (int team = 0; team < GROUP_SIZE / TEAM; ++team)
+    make_list(of_blocks, of_rows, work, work.group * (GROUP_SIZE / TEAM) + team,
+              get_local_id(0) < TEAM);
+#else
+  make_list(of_blocks, of_rows, work, item_in_task(work) / TEAM, true);
+#endif
 }

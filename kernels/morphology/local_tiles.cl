@@ -68,10 +68,11 @@ void add_outside_rows(WORD* keys, int top, int window, int height, WORD outside)
   }
 }
 
-// `corner` is the tile's in the image. A work-item takes a word that is wholly in the image, or a
-// single element of one that is not.
+// `corner` is the tile's in the target. A work-item takes a word that is wholly in the image, or a
+// single element of one that is not. The whole group calls it, and may then read the tile.
 void load_tile(local WORD* tile, Work work, const struct MorphologyLocalTask* task, int2 corner) {
   const struct MorphologySource* source = &task->source;
+  corner += (int2)(source->left, source->top);
   const int batches = divide_up(task->tile_rows, BATCH);
   local WORD* offsets = tile + task->tile_pitch * task->tile_rows;
   for (int y = get_local_id(0); y < batches * BATCH + task->window - 1; y += GROUP_SIZE) {
@@ -117,6 +118,7 @@ void load_tile(local WORD* tile, Work work, const struct MorphologyLocalTask* ta
       }
     }
   }
+  barrier(CLK_LOCAL_MEM_FENCE);
 }
 
 Minima keys_past(local const WORD* word, uint elements) {

@@ -9,8 +9,7 @@ KERNEL morphology_rectangle_tiles(global uchar* workspace, global uchar* residen
   const Work work = find_work(workspace, resident, launch, sizeof(struct MorphologyLocalTask));
   const struct MorphologyLocalTask task = *(global const struct MorphologyLocalTask*)work.task;
   const int2 corner = own_corner(work, &task);
-  load_tile(tile, work, &task, corner + (int2)(task.source.left, task.source.top));
-  barrier(CLK_LOCAL_MEM_FENCE);
+  load_tile(tile, work, &task, corner);
   for (int span = 1; span < task.length; span *= 4)
     widen_tile(tile, &task, span, min(4 * span, task.length));
   store_tile(tile, work, &task, corner);

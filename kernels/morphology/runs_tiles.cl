@@ -25,8 +25,7 @@ KERNEL morphology_runs_tiles(global uchar* workspace, global uchar* resident, ui
   const Work work = find_work(workspace, resident, launch, sizeof(struct MorphologyLocalTask));
   const struct MorphologyLocalTask task = *(global const struct MorphologyLocalTask*)work.task;
   const int2 corner = own_corner(work, &task);
-  load_tile(tile, work, &task, corner + (int2)(task.source.left, task.source.top));
-  barrier(CLK_LOCAL_MEM_FENCE);
+  load_tile(tile, work, &task, corner);
 
   const uint lane = get_local_id(0), rows = task.tile_height;
   local WORD* line = tile + lane % rows * task.tile_pitch + lane / rows * LINE;

@@ -30,7 +30,10 @@ ALWAYS_INLINE bool is_needed(Work work, const struct ModelTask* task, int first_
 
 ALWAYS_INLINE int solve_draw(Model* models, Work work, const struct ModelTask* task,
                              const Pair* pair, int draw) {
-  if (!task->uses_parallax) return draw < task->max_draws ? solve_sample(models, pair, draw) : 0;
+  Pair sampled = *pair;
+  if (task->tries_similarities && draw % 2 == 1) sampled.model = kSimilarity;
+  if (!task->uses_parallax)
+    return draw < task->max_draws ? solve_sample(models, &sampled, draw) : 0;
   int indices[MOST_SAMPLE];
   draw_indices(indices, 2, ((global const struct Survey*)locate(work, task->at.survey))->off_plane,
                draw);

@@ -58,6 +58,9 @@ struct ModelTask {
   int model, plane_pitch;
   int is_of_plane;    // Whether it is the search for that plane.
   int uses_parallax;  // Whether hypotheses come from that plane and two matches off it.
+  // Whether every other sample is of two matches, for a model that is likely to be near a
+  // similarity. Those find a small share of inliers far sooner, and refining does the rest.
+  int tries_similarities;
   int round, first_hypothesis, hypotheses, candidates, max_draws;
   int min_inliers;
   float threshold;    // In pixels.

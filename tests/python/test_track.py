@@ -317,6 +317,16 @@ def test_a_car_on_a_blank_road_does_not_pass_for_the_scene(client, start):
         assert transfer_error(motion.matrix, np.eye(3), (768, 432)) < 1
 
 
+@pytest.mark.parametrize("start", [203, 208, 215])
+def test_a_homography_is_the_scenes_though_it_has_a_tenth_of_the_corners(client, start):
+    first, second = footage("car-detection.mp4", start, 2)
+    shaken = [first[:-20, 8:-12], second[9:-11, :-20]]
+    (motion,) = streamed(client, shaken, "camera_motion", "homography")
+    assert (
+        transfer_error(motion.matrix, np.array([[1, 0, 8], [0, 1, -9], [0, 0, 1]]), (748, 412)) < 2
+    )
+
+
 def test_cv_takes_cv2s_arguments(client, small_pair):
     first, second = small_pair
     mask = np.uint8(first > 80)

@@ -74,6 +74,7 @@ ModelTask SearchOf(PlanBuilder& plan, const Pair& pair, const PrepareTask& prepa
                         .listed = plan.NewTensor({kInt32, {pair.capacity}}).address},
                  .model = static_cast<int>(options.model),
                  .plane_pitch = prepared.plane_pitch,
+                 .tries_similarities = pair.scene_side > 0 && !is_epipolar ? 1 : 0,
                  .candidates = kCandidates,
                  .max_draws = options.max_iterations,
                  .min_inliers = options.min_inliers.value_or(is_epipolar ? 15 : 10),

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_split.h"
 #include "common/status.h"
@@ -30,8 +31,13 @@ absl::Status NoDevice(const Parts&... parts) {
   return absl::FailedPreconditionError(absl::StrCat(parts...));
 }
 
-std::vector<DeviceDescription> OfKind(std::vector<DeviceDescription> devices, DeviceKind kind) {
-  std::erase_if(devices, [kind](const DeviceDescription& each) { return each.kind != kind; });
+// Mesa's software renderer ends a work-item's loops after 65,535 turns, with no error. It passes
+// small checks, and then gives wrong results for real images.
+std::vector<DeviceDescription> SoundOfKind(std::vector<DeviceDescription> devices,
+                                           DeviceKind kind) {
+  std::erase_if(devices, [kind](const DeviceDescription& each) {
+    return each.kind != kind || absl::StrContains(each.name, "llvmpipe");
+  });
   return devices;
 }
 
@@ -136,21 +142,24 @@ absl::Status CheckDeviceSelection(absl::string_view selection) {
 
 absl::StatusOr<std::vector<DeviceDescription>> SelectDevices(
     const std::vector<DeviceDescription>& all, absl::string_view selection) {
-  std::vector<DeviceDescription> gpus = EachCardOnce(OfKind(all, DeviceKind::kGpu));
-  std::vector<DeviceDescription> cpus = OfKind(all, DeviceKind::kCpu);
+  std::vector<DeviceDescription> gpus = EachCardOnce(SoundOfKind(all, DeviceKind::kGpu));
+  std::vector<DeviceDescription> cpus = SoundOfKind(all, DeviceKind::kCpu);
   // Two platforms may each offer the same processor.
   if (!cpus.empty()) cpus.resize(1);
 
   if (selection == "gpu") {
-    if (gpus.empty()) return NoDevice("--devices is gpu, but OpenCL lists no GPU. ", kGpuAdvice);
+    if (gpus.empty())
+      return NoDevice("--devices is gpu, but OpenCL lists no usable GPU. ", kGpuAdvice);
     return gpus;
   }
   if (selection == "cpu") {
-    if (cpus.empty()) return NoDevice("--devices is cpu, but OpenCL lists no CPU. ", kCpuAdvice);
+    if (cpus.empty())
+      return NoDevice("--devices is cpu, but OpenCL lists no usable CPU. ", kCpuAdvice);
     return cpus;
   }
   if (selection == "auto") {
-    if (all.empty()) return NoDevice("OpenCL lists no device. ", kGpuAdvice, " ", kCpuAdvice);
+    if (gpus.empty() && cpus.empty())
+      return NoDevice("OpenCL lists no usable device. ", kGpuAdvice, " ", kCpuAdvice);
     return gpus.empty() ? cpus : gpus;
   }
   return ByIndices(all, selection);

@@ -35,6 +35,36 @@ std::vector<int> ChosenAmong(const std::vector<Listing>& gpus, const char* selec
   return chosen;
 }
 
+TEST(SelectDevices, PrefersGpusAndSaysWhatIsMissing) {
+  const engine::DeviceDescription cpu{.index = 0, .kind = engine::DeviceKind::kCpu};
+  const std::vector<engine::DeviceDescription> all = {cpu, {.index = 1}, {.index = 2}};
+  const auto indices = [](const std::vector<engine::DeviceDescription>& among,
+                          const char* selection) {
+    std::vector<int> chosen;
+    for (const auto& device : Must(opencl::SelectDevices(among, selection)))
+      chosen.push_back(device.index);
+    return chosen;
+  };
+  EXPECT_EQ(indices(all, "auto"), (std::vector{1, 2}));
+  EXPECT_EQ(indices({cpu}, "auto"), std::vector{0});
+  EXPECT_EQ(indices(all, "cpu"), std::vector{0});
+  EXPECT_EQ(indices(all, "2, 0,2"), (std::vector{2, 0}));
+  EXPECT_TRUE(IsInvalid(opencl::SelectDevices(all, "3").status(), "--list_devices"));
+  EXPECT_TRUE(Fails(opencl::SelectDevices({cpu}, "gpu").status(),
+                    absl::StatusCode::kFailedPrecondition, "no usable GPU"));
+}
+
+TEST(SelectDevices, PassesOverMesasSoftwareRenderer) {
+  constexpr auto kCpu = engine::DeviceKind::kCpu;
+  const engine::DeviceDescription mesa{.index = 0, .name = "llvmpipe (LLVM 15.0.6)", .kind = kCpu};
+  for (const char* selection : {"auto", "cpu"}) {
+    EXPECT_EQ(Must(opencl::SelectDevices({mesa, {.index = 1, .kind = kCpu}}, selection))[0].index,
+              1);
+    EXPECT_TRUE(Fails(opencl::SelectDevices({mesa}, selection).status(),
+                      absl::StatusCode::kFailedPrecondition, "install PoCL"));
+  }
+}
+
 TEST(GpusOfSeveralPlatforms, AreUsedOnceThroughTheirVendorsDriver) {
   const std::vector<Listing> gpus = {{0, "rusticl", kIntel, "0000:00:02.0"},
                                      {0, "rusticl", kIntel, "0000:03:00.0"},

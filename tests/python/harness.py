@@ -27,6 +27,7 @@ DEFAULT_FLAGS = {
     "metrics_listen": "127.0.0.1:0",
     "cache_dir": CACHE,
     "devices": os.environ.get("OCULA_TEST_DEVICES", "auto"),
+    "kernels": os.environ.get("OCULA_TEST_KERNELS"),
 }
 SERVICE = "/ocula.v1.OculaService/"
 SERVING, NOT_SERVING = 1, 2

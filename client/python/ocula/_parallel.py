@@ -22,7 +22,6 @@ from ocula._results import Array
 # A target, and a source of its shape.
 Copy = tuple[Array, Array]
 
-_PIECE_BYTES = 1_000_000
 _CORES = os.cpu_count() or 1
 _THREADS = min(max(_CORES // 2, 2), 4)
 _MOST_WAITING = 64  # If no helper could start, nothing would take them.
@@ -31,9 +30,9 @@ _MOST_WAITING = 64  # If no helper could start, nothing would take them.
 _SECONDS_LEFT_TO_HELPERS = 0.001 if _CORES >= 8 else 0.0
 
 
-def _pieces(copies: Sequence[Copy]) -> Iterator[Copy]:
+def _pieces(copies: Sequence[Copy], piece_bytes: int) -> Iterator[Copy]:
     for target, source in copies:
-        count = max(source.nbytes // _PIECE_BYTES, 1)
+        count = max(source.nbytes // piece_bytes, 1)
         edges = (len(source) * n // count for n in range(count + 1))
         yield from ((target[a:b], source[a:b]) for a, b in itertools.pairwise(edges))
 
@@ -91,13 +90,17 @@ def _requests(_process_id: int) -> SimpleQueue[_Work]:
     return requests
 
 
-def copy_all(copies: Sequence[Copy], copy: Callable[[Array, Array], object] = np.copyto) -> None:
-    """Calls `copy` on each pair, in pieces of whole rows.
+def copy_all(
+    copies: Sequence[Copy],
+    copy: Callable[[Array, Array], object] = np.copyto,
+    piece_bytes: int = 1_000_000,
+) -> None:
+    """Calls `copy` on each pair, in pieces of whole rows and at least about `piece_bytes`.
 
     Any thread may call it. It waits a millisecond at most for a helper to be free.
     """
-    work = _Work(_pieces(copies), copy)
-    threads = min(sum(source.nbytes for _, source in copies) // _PIECE_BYTES, _THREADS)
+    work = _Work(_pieces(copies, piece_bytes), copy)
+    threads = min(sum(source.nbytes for _, source in copies) // piece_bytes, _THREADS)
     if threads > 1 and (requests := _requests(os.getpid())).qsize() < _MOST_WAITING:
         for _ in range(threads if _SECONDS_LEFT_TO_HELPERS else threads - 1):
             requests.put(work)

@@ -20,8 +20,9 @@ from ocula._wire import Input
 Descriptors = ArrayLike | Source | None
 
 _WIDE_INTEGERS = ("uint32", "int64", "uint64")
-# Few enough to stay in the cache between narrowing and checking.
-_VALUES_IN_BLOCK = 128 << 10
+# Narrowing takes several calls to NumPy, after each of which its threads queue for Python's lock.
+# So large pieces are quicker than those that would fit a core's cache.
+_PIECE_BYTES = 2_000_000
 
 
 def is_list_of_matrices(value: Any) -> bool:
@@ -126,14 +127,9 @@ def convert(
 
 def _narrow(target: Array, rows: Array) -> bool:
     """Returns whether no value changed."""
-    step = max(_VALUES_IN_BLOCK // rows.shape[1], 1)
     with np.errstate(invalid="ignore"):
-        for first in range(0, len(rows), step):
-            given, block = rows[first : first + step], target[first : first + step]
-            block[...] = given
-            if not (block.astype(np.float32) == given).all():
-                return False
-    return True
+        target[...] = rows
+    return bool((target == rows).all())
 
 
 def as_bytes(sides: Sequence[Array | Source]) -> list[Array] | None:
@@ -147,7 +143,11 @@ def as_bytes(sides: Sequence[Array | Source]) -> list[Array] | None:
     # Not an exception, whose traceback would keep the caller's objects alive until a collection.
     verdicts: list[bool] = []
     copies = [(narrow[id(each)], each) for each in floats]
-    copy_all(copies, lambda target, rows: verdicts.append(all(verdicts) and _narrow(target, rows)))
+    copy_all(
+        copies,
+        lambda target, rows: verdicts.append(all(verdicts) and _narrow(target, rows)),
+        _PIECE_BYTES,
+    )
     return [narrow.get(id(each), each) for each in arrays] if all(verdicts) else None
 
 

@@ -123,6 +123,10 @@ def test_a_streams_unread_results_are_counted(server, bounded):
         unread.cancel()
 
 
+def computed(server):
+    return server.metric("ocula_phase_seconds_count", phase="compute")
+
+
 def test_slow_readers_cannot_drain_the_pinned_pool():
     request = integral_request(1000, 1000)  # Its reply is 4 MB.
     with (
@@ -133,7 +137,9 @@ def test_slow_readers_cannot_drain_the_pinned_pool():
         unread = []
         for count in range(1, 31):
             unread.append(channel.unary_stream(SERVICE + "Integral")(request, 300))
-            eventually(lambda count=count: server.metric("ocula_host_bytes") > count * 4e6)
+            # One at a time, since calls that are being computed need pinned memory too.
+            eventually(lambda count=count: computed(server) == count)
+        assert server.metric("ocula_host_bytes") > 30 * 4e6
         assert server.metric("ocula_device_memory_bytes", use="pinned") < 24 * MIB
         assert client.integral(np.ones((1000, 1000), np.uint8)).sum[-1, -1] == 10**6
         assert all(len(next(call)) > 4e6 for call in unread)

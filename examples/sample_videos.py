@@ -53,6 +53,7 @@ def write(path: Path, frames: Iterable[Image]) -> None:
     with av.open(path, "w") as container:
         stream: Any = container.add_stream("libx264", 25, options={"preset": "veryfast"})
         stream.width, stream.height = SIZE
+        stream.thread_count = 1  # Otherwise the pixels depend on how many cores there are.
         for frame in frames:
             container.mux(stream.encode(av.VideoFrame.from_ndarray(frame, "bgr24")))
         container.mux(stream.encode(None))

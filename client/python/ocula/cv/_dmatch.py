@@ -5,7 +5,7 @@ from __future__ import annotations
 import copyreg
 import functools
 from collections.abc import Iterable
-from itertools import pairwise, repeat
+from itertools import pairwise, repeat, starmap
 from typing import Any
 
 import numpy as np
@@ -68,7 +68,7 @@ def as_objects(matches: Array) -> tuple[Any, ...]:
         return tuple(map(DMatch, queries, rows, images, distances))
     # cv2's constructor tries each overload in turn, and takes five times as long as filling in
     # objects that are allocated as zeros.
-    objects = tuple(map(kind.__new__, repeat(kind, len(matches))))
+    objects = tuple(starmap(kind.__new__, repeat((kind,), len(matches))))
     for match, query, row, distance in zip(objects, queries, rows, distances, strict=True):
         match.queryIdx = query
         match.trainIdx = row

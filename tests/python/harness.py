@@ -27,7 +27,6 @@ DEFAULT_FLAGS = {
     "metrics_listen": "127.0.0.1:0",
     "cache_dir": CACHE,
     "devices": os.environ.get("OCULA_TEST_DEVICES", "auto"),
-    "kernels": os.environ.get("OCULA_TEST_KERNELS"),
 }
 SERVICE = "/ocula.v1.OculaService/"
 SERVING, NOT_SERVING = 1, 2
@@ -41,7 +40,9 @@ NO_FALLBACK = pytest.mark.filterwarnings("error::ocula.cv.FallbackWarning")
 
 def server_command(**flags):
     """A flag that is None is left to its default."""
-    merged = {**DEFAULT_FLAGS, **flags}
+    # A test that chooses its own device expects that device's own kernels.
+    kernels = None if "devices" in flags else os.environ.get("OCULA_TEST_KERNELS")
+    merged = {**DEFAULT_FLAGS, "kernels": kernels, **flags}
     return [BIN / "ocula-server", *(f"--{k}={v}" for k, v in merged.items() if v is not None)]
 
 

@@ -14,6 +14,7 @@ import numpy as np
 import pytest
 
 import ocula
+from faults import FaultyServer
 from harness import (
     BAD_USAGE,
     CACHE,
@@ -112,8 +113,8 @@ def test_health_follows_warm_up_and_shutdown(shared_client, tmp_path, pocl_only)
         if not re.search(b"integral_|flow_iterate", program.read_bytes()):
             shutil.copy(program, tmp_path)
     with (
-        Server(
-            {**pocl_only, "TMPDIR": str(tmp_path)}, cache_dir=tmp_path, devices="auto"
+        FaultyServer(
+            "hold", env={**pocl_only, "TMPDIR": str(tmp_path)}, cache_dir=tmp_path, devices="auto"
         ) as server,
         server.channel() as channel,
     ):
@@ -128,6 +129,7 @@ def test_health_follows_warm_up_and_shutdown(shared_client, tmp_path, pocl_only)
         assert raised.value.reason == "NOT_READY"
         assert "no GPU was found" in server.log
 
+        server.turn_off("hold")  # Its first check can now end.
         assert next(watch).value == SERVING
         assert health(channel.unary_unary, "Check", "ocula.v1.OculaService").value == SERVING
         with ocula.Client(server.address, retries=0) as client:

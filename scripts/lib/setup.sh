@@ -56,7 +56,8 @@ install_python() {
   if [[ ! -f $stamp || $(<"$stamp") != "$wanted" ]]; then
     say "Installing Python packages into .venv"
     python3 -m venv --clear "$venv"
-    "$venv/bin/pip" install --quiet --requirement requirements-dev.txt --editable client/python
+    "$venv/bin/pip" install --quiet --no-compile --requirement requirements-dev.txt \
+      --editable client/python
     # OpenCV 5 has no cascades, so those are compared with OpenCV 4, in a child process.
     "$venv/bin/pip" install --quiet --no-deps --target "$venv/opencv4" 'opencv-python-headless==4.14.*'
     echo "$wanted" >"$stamp"

@@ -26,6 +26,7 @@ from bench.workload import SIZE_4K, frames
 from ocula._results import Array
 
 _HD = (1920, 1080)
+_UNCOMPRESSED = (cv2.IMWRITE_TIFF_COMPRESSION, cv2.IMWRITE_TIFF_COMPRESSION_NONE)
 
 
 @dataclass(frozen=True)
@@ -113,9 +114,9 @@ def _template() -> _Job:
     )
 
 
-def _otsu() -> _Job:
+def _otsu(extension: str, *options: int) -> _Job:
     photo = cv2.resize(data.stereo_motorcycle()[0], (4000, 3000), interpolation=cv2.INTER_CUBIC)
-    file = cv2.imencode(".jpg", photo)[1]
+    file = cv2.imencode(extension, photo, options)[1]
     pipeline = ocula.Pipeline()
     pipeline.output(
         level=pipeline.threshold(pipeline.grey(pipeline.input("photo")), "otsu")["level"]
@@ -191,6 +192,7 @@ SCENARIOS: dict[str, Callable[[Rig], Outcome]] = {
     "wait-open-disk5": partial(_wait, partial(_morphology, _HD, "open", 5), 0.7, 0.7),
     "wait-integral": partial(_wait, _integral, 2, 2),
     "wait-template-64": partial(_wait, _template, 20, 20),
-    "wait-jpeg-otsu": partial(_wait, _otsu, 1, 1),
+    "wait-jpeg-otsu": partial(_wait, partial(_otsu, ".jpg"), 1, 1),
+    "wait-tiff-otsu": partial(_wait, partial(_otsu, ".tiff", *_UNCOMPRESSED), 1, 1),
     "first-calls": first_calls,
 }

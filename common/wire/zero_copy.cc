@@ -174,8 +174,9 @@ void ZeroCopyMessage::AttachFile(Tensor file, v1::Tensor& field) const {
 }
 
 Tensor ZeroCopyMessage::Detach(v1::Tensor& field) const {
-  Attachment& attachment = contents_->attachments.at(IndexIn(field.data()));
-  field.clear_data();
+  Attachment& attachment =
+      contents_->attachments.at(IndexIn(field.has_encoded() ? field.encoded() : field.data()));
+  field.clear_source();
   return std::exchange(attachment, {Tensor()}).tensor.value();
 }
 

@@ -64,7 +64,7 @@ class ZeroCopyMessage {
   // Sets `encoded` to a file, which is uint8 [bytes].
   void AttachFile(Tensor file, v1::Tensor& field) const;
 
-  // Undoes Attach(), leaving the field's type and shape.
+  // Undoes Attach() or AttachFile(), leaving the field's type, shape and page.
   Tensor Detach(v1::Tensor& field) const;
 
   // Checks `field` and returns its elements, which will not change. Errors call it `name`.

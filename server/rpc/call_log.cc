@@ -30,6 +30,8 @@ void AddReport(const wire::Message& reply, std::vector<LogField>& fields) {
 std::string ShapeOf(const wire::ZeroCopyMessage& request, const v1::Tensor& tensor) {
   if (tensor.has_encoded())
     return absl::StrCat("a file of ", request.ViewFile(tensor).spec().bytes(), " bytes");
+  if (tensor.has_shared_file())
+    return absl::StrCat("a file of ", tensor.shared_file().length(), " bytes");
   if (tensor.has_stored()) return absl::StrCat("stored image ", tensor.stored().image());
   if (tensor.shape_size() == 0) return tensor.hash().empty() ? "" : "cached";
   const absl::StatusOr<TensorSpec> spec = wire::ReadSpec(tensor);

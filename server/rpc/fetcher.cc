@@ -77,7 +77,23 @@ void Fetcher::FetchCached(AdmittedCall& call, const wire::ZeroCopyMessage& reque
 
 void Fetcher::Decoded::Attach(const wire::ZeroCopyMessage& request, v1::Tensor& field) const {
   request.Hold(reserved);
+  request.Hold(file_reserved);
   request.AttachReduced(image, reduction, field);
+}
+
+// A decoder trusts what it has checked, so it must not read what the caller can still change.
+absl::StatusOr<Tensor> Fetcher::CopySharedFile(AdmittedCall& call, const v1::SharedRange& range,
+                                               Lease& reserved) const {
+  OCULA_ASSIGN_OR_RETURN(const WritableBytes memory,
+                         Prefixed("shared_file.", regions_.Find(call, range)));
+  const auto copy = [&]() -> absl::StatusOr<Tensor> {
+    OCULA_ASSIGN_OR_RETURN(const Tensor file,
+                           Tensor::View({ElementType::kUint8, {range.length()}}, memory.bytes));
+    OCULA_ASSIGN_OR_RETURN(reserved, call.Reserve("a file", range.length()));
+    shm_traffic.in += range.length();
+    return file.Clone();
+  };
+  return Prefixed("shared_file: ", RefusingIfOutOfMemory(copy));
 }
 
 Fetcher::Decoded Fetcher::Decode(AdmittedCall& call, const wire::ZeroCopyMessage& request,
@@ -93,8 +109,11 @@ Fetcher::Decoded Fetcher::Decode(AdmittedCall& call, const wire::ZeroCopyMessage
   const auto reduce = [&](const TensorSpec& image) {
     return decoded.reduction = use.ReductionFor(image.columns(), image.rows());
   };
-  const Tensor file = request.ViewFile(field);
-  const absl::string_view bytes(reinterpret_cast<const char*>(file.row(0)), file.spec().bytes());
+  const absl::StatusOr<Tensor> file =
+      field.has_encoded() ? request.ViewFile(field)
+                          : CopySharedFile(call, field.shared_file(), decoded.file_reserved);
+  if (!file.ok()) return {file.status()};
+  const absl::string_view bytes(reinterpret_cast<const char*>(file->row(0)), file->spec().bytes());
   const auto page = field.has_page() ? std::optional(field.page()) : std::nullopt;
   const bool is_grey_jpeg =
       use.is_grey && field.page() == 0 && absl::StartsWith(bytes, codecs::kJpegMagic);

@@ -21,6 +21,7 @@ class Fetcher {
     absl::StatusOr<Tensor> image;
     int reduction = 1;
     Lease reserved;
+    Lease file_reserved;  // For as long as a file in the message would be.
   };
 
   // A field as it came, since attaching clears it.
@@ -49,6 +50,9 @@ class Fetcher {
                    std::vector<v1::Tensor*> fields) const;
 
  private:
+  absl::StatusOr<Tensor> CopySharedFile(AdmittedCall& call, const v1::SharedRange& range,
+                                        Lease& reserved) const;
+
   const Regions& regions_;
   Store& store_;
   engine::ContentCache& cache_;

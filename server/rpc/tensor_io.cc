@@ -35,7 +35,7 @@ const v1::Output& OutputOf(const wire::Message& request) {
 struct TensorIo::Survey {
   std::vector<v1::Tensor*> shared;
   std::vector<Fetcher::Hashed> cached;
-  std::vector<v1::Tensor*> encoded;
+  std::vector<v1::Tensor*> files;
   std::vector<v1::Tensor*> stored;
 };
 
@@ -50,7 +50,8 @@ absl::StatusOr<TensorIo::Survey> TensorIo::SurveyOf(wire::Message& request, cons
     OCULA_RETURN_IF_ERROR(CheckCollectionIn(*part, grant));
     if (part->GetDescriptor() != v1::Tensor::descriptor()) continue;
     auto* tensor = static_cast<v1::Tensor*>(part);
-    if (tensor->has_page() && !tensor->has_encoded())
+    const bool is_file = tensor->has_encoded() || tensor->has_shared_file();
+    if (tensor->has_page() && !is_file)
       return Invalid("a tensor has page set, which only an encoded one may");
     if (!tensor->hash().empty()) {
       if (!tensor->has_data() && !tensor->has_shared() &&
@@ -59,7 +60,7 @@ absl::StatusOr<TensorIo::Survey> TensorIo::SurveyOf(wire::Message& request, cons
       survey.cached.push_back({tensor, tensor->hash(), tensor->element_type() != 0});
     }
     if (tensor->has_shared()) survey.shared.push_back(tensor);
-    if (tensor->has_encoded()) survey.encoded.push_back(tensor);
+    if (is_file) survey.files.push_back(tensor);
     if (tensor->has_stored()) survey.stored.push_back(tensor);
   }
   return survey;
@@ -109,10 +110,10 @@ void TensorIo::FetchRest(const std::shared_ptr<AdmittedCall>& call, const Reques
                          const Survey& survey,
                          const std::function<void(absl::StatusOr<Request>)>& then,
                          const wire::ZeroCopyMessage& opening) {
-  if (survey.encoded.empty() && survey.stored.empty()) return then(request);
+  if (survey.files.empty() && survey.stored.empty()) return then(request);
 
   const wire::ZeroCopyMessage payload = request.payload;
-  const auto decode = [=, this, files = survey.encoded] {
+  const auto decode = [=, this, files = survey.files] {
     DecodeFiles(call, payload, opening ? opening : payload, files, [call, request, then] {
       then(call->cancelled() ? absl::StatusOr<Request>(absl::CancelledError()) : request);
     });

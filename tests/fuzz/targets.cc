@@ -227,7 +227,8 @@ absl::Status RunTarget(const std::string& method, const std::string& text) {
                          wire::ZeroCopyMessage::Parse(*message, message->SerializeAsString()));
   // Fetching needs a server.
   for (v1::Tensor* field : wire::TensorsOf(request.message())) {
-    if (field->has_encoded() || field->has_shared() || field->has_stored())
+    if (field->has_encoded() || field->has_shared() || field->has_shared_file() ||
+        field->has_stored())
       request.Attach(Invalid("source: none here"), *field);
   }
   std::vector<absl::Status> answers;

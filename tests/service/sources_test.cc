@@ -31,6 +31,16 @@ TEST_F(SourcesTest, APngResultIsAnInput) {
                         "image.encoded: "));
 }
 
+TEST_F(SourcesTest, AFileIsCopiedToSharedMemory) {
+  const Client sharing = Sharing();
+  const EncodedImage file{"P5 901 700 255 " + image.ToBytes(), 0};
+  const Tensor eroded = Must(sharing.Morphology(file, erode)).image;
+  EXPECT_TRUE(Same(eroded, Must(client->Morphology(image, erode)).image));
+  const WritableBytes rest = Must(sharing.Allocate(16 << 20));
+  EXPECT_FALSE(std::ranges::search(rest.bytes, std::as_bytes(std::span(file.file))).empty());
+  EXPECT_TRUE(IsInvalid(sharing.Morphology(EncodedImage{file.file, 1}, erode).status(), "page"));
+}
+
 TEST_F(SourcesTest, AStoredImageIsAQuery) {
   const Collection rows = Must(client->CreateCollection("stored query"));
   const Tensor descriptors = random.Image(kUint8, {2000, 64});

@@ -36,8 +36,19 @@ absl::StatusOr<WritableBytes> HandOut(const std::shared_ptr<SharedRegion>& regio
                         }}};
 }
 
-bool IsWorthSharing(const v1::Tensor* field) {
-  return field->has_data() && wire::BytesOf(*field) >= kLeastWorthSharing;
+// Those that the request itself would carry.
+int64_t BytesIn(const wire::ZeroCopyMessage& request, const v1::Tensor& field) {
+  if (field.has_encoded()) return request.ViewFile(field).spec().bytes();
+  return field.has_data() ? wire::BytesOf(field) : 0;
+}
+
+// Takes them out of the request, which names their place in a region instead.
+Tensor MoveTo(const SharedRegion& region, int64_t start, int64_t length,
+              const wire::ZeroCopyMessage& request, v1::Tensor& field) {
+  const bool is_file = field.has_encoded();
+  Tensor bytes = request.Detach(field);
+  Describe(region, start, length, is_file ? *field.mutable_shared_file() : *field.mutable_shared());
+  return bytes;
 }
 
 void AddRows(const Tensor& tensor, std::byte* target, BulkCopy& copy) {
@@ -111,13 +122,14 @@ absl::StatusOr<std::unique_ptr<SharedMemory::StagedRequest>> SharedMemory::Stage
   wire::Message& message = staged->request_.message();
   const auto* output = wire::OutputField(message);
   std::vector<v1::Tensor*> inputs = wire::TensorsOf(message);
-  std::erase_if(inputs, std::not_fn(IsWorthSharing));
+  const auto size = [&](const v1::Tensor* field) { return BytesIn(staged->request_, *field); };
+  std::erase_if(inputs, [&](const v1::Tensor* field) { return size(field) < kLeastWorthSharing; });
   // Only a computation has an output. A write that was given up may still be made, so it must not
   // see what the caller does with the tensor next.
   if (output != nullptr)
     std::erase_if(inputs, [&](v1::Tensor* field) { return StageInPlace(*field, *staged); });
   int64_t input_bytes = 0;
-  for (const v1::Tensor* field : inputs) input_bytes += Aligned(wire::BytesOf(*field));
+  for (const v1::Tensor* field : inputs) input_bytes += Aligned(size(field));
   const int64_t room =
       output != nullptr ? GuessReplyBytes(message.GetDescriptor(), staged->request_bytes_) : 0;
   if (inputs.empty() && room < 4 * kLeastWorthSharing) return staged;
@@ -129,9 +141,8 @@ absl::StatusOr<std::unique_ptr<SharedMemory::StagedRequest>> SharedMemory::Stage
   int64_t place = staged->range_.start + room;
   BulkCopy copy;  // `request` keeps the tensors alive.
   for (v1::Tensor* field : inputs) {
-    const Tensor tensor = staged->request_.Detach(*field);
+    const Tensor tensor = MoveTo(region, place, size(field), staged->request_, *field);
     AddRows(tensor, &region.bytes()[place], copy);
-    Describe(region, place, tensor.spec().bytes(), *field->mutable_shared());
     place += Aligned(tensor.spec().bytes());
   }
   copy.Run();
@@ -144,13 +155,15 @@ absl::StatusOr<std::unique_ptr<SharedMemory::StagedRequest>> SharedMemory::Stage
 }
 
 bool SharedMemory::StageInPlace(v1::Tensor& field, StagedRequest& staged) {
+  if (!field.has_data()) return false;
   const absl::StatusOr<Tensor> input = staged.request_.View(field, "");
   // One with no owner may change as soon as a stream has taken it.
   if (!input.ok() || input->owner() == nullptr) return false;
   RegionPool::Range range = regions_.Find(*input);
   if (range.region == nullptr) return false;
-  staged.in_place_.emplace_back(staged.request_.Detach(field), range.region);
-  Describe(*range.region, range.start, range.end - range.start, *field.mutable_shared());
+  staged.in_place_.emplace_back(
+      MoveTo(*range.region, range.start, range.end - range.start, staged.request_, field),
+      range.region);
   return true;
 }
 

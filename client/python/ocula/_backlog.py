@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from ocula import _errors, _wire
+from ocula import _deferral, _errors, _wire
 from ocula.v1 import tensor_pb2
 
 
@@ -17,7 +17,7 @@ class Outgoing:
     """A frame's request, the arrays that are not in it, and any reason why it has no pixels."""
 
     request: Any
-    arrays: list[_wire.Deferred]
+    arrays: list[_deferral.Deferred]
     error: _errors.Error | None
     time: float | None = None
 

@@ -11,8 +11,9 @@ from typing import Any, Generic, ParamSpec, TypeVar
 from google.protobuf.message import Message
 
 from ocula._contents import Withheld
+from ocula._deferral import Deferred
 from ocula._results import Array
-from ocula._wire import Deferred, read_tensor
+from ocula._wire import read_tensor
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")

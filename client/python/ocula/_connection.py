@@ -17,7 +17,7 @@ import grpc
 import numpy as np
 from numpy.typing import DTypeLike
 
-from ocula import _chunks, _contents, _errors, _forks, _splicing, _wire
+from ocula import _chunks, _contents, _deferral, _errors, _forks, _splicing, _wire
 from ocula._call import Arguments, Call, Result
 from ocula._credentials import Caller, File, Metadata, tls_credentials
 from ocula._operations import server
@@ -75,7 +75,7 @@ class Connection(_forks.ForkAware):
         Fill it in place, as with cv2's `dst`, and leave it unchanged during a call that takes it.
         """
         plain = _wire.as_array(np.empty(shape, dtype), "dtype")
-        is_worth_sharing = plain.nbytes >= _wire.LEAST_WORTH_SHARING and not self._closed
+        is_worth_sharing = plain.nbytes >= _deferral.LEAST_WORTH_SHARING and not self._closed
         if self._shared_memory is None or not is_worth_sharing:
             return plain
         shared = self._shared_memory.allocate(plain.nbytes)
@@ -149,7 +149,7 @@ class Connection(_forks.ForkAware):
         """Makes a call whose large arrays are not yet in its request."""
         memory = self._shared_memory
         allocate = None if memory is None else partial(memory.allocate, may_grow=False)
-        with _wire.deferring(allocate) as arrays, _contents.naming() as named:
+        with _deferral.deferring(allocate) as arrays, _contents.naming() as named:
             call = describe(*args, **kwargs)
             if named:
                 call.withheld = _contents.Withheld(call.request, named.values())
@@ -163,7 +163,7 @@ class Connection(_forks.ForkAware):
         if self._shared_memory is None or self._closed:
             return None
         if not attempts.shares_memory:
-            _wire.unshare(call.request, [])
+            _deferral.unshare(call.request, [])
             return None
         return self._shared_memory.stage(
             call.request,
@@ -261,7 +261,7 @@ class Connection(_forks.ForkAware):
             raise _errors.from_status(error, self.address, self._tls is not None) from None
 
     @staticmethod
-    def _serialize(request: Any, arrays: Sequence[_wire.Deferred] = ()) -> bytes:
+    def _serialize(request: Any, arrays: Sequence[_deferral.Deferred] = ()) -> bytes:
         if sum(array.nbytes for _, array in arrays) > _MAX_MESSAGE_BYTES:
             raise _errors.ResourceExhaustedError("no message may pass 2 GiB")
         try:

@@ -11,7 +11,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
-from ocula import _errors, _forks, _wire
+from ocula import _deferral, _errors, _forks
 from ocula._backlog import Backlog, Outgoing
 from ocula._call import cancel
 from ocula._shared_memory import SharedMemory, StagedRequest
@@ -147,13 +147,13 @@ class FrameLeg(Leg):
     def _serialize(self, frame: Outgoing) -> bytes:
         staged = None
         if self._memory is None or frame.error is not None or not self._has_turn():
-            _wire.unshare(frame.request, frame.arrays)
+            _deferral.unshare(frame.request, frame.arrays)
             frame.arrays = []
         else:
             # The caller may refill a frame's array as soon as it has been drawn.
             staged = self._memory.stage(frame.request, frame.arrays, in_place=False)
             if staged.left_out:
-                _wire.unshare(frame.request, staged.left_out)
+                _deferral.unshare(frame.request, staged.left_out)
             frame.arrays = staged.keep(frame.arrays)
             self._shared_frames += staged.region is not None
         self._staged.append(staged)

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ocula import _wire
+from ocula import _deferral
 from ocula._errors import Error
 from ocula._parallel import copy_all
 from ocula._region_pool import RegionPool
@@ -32,7 +32,7 @@ def _aligned(count: float) -> int:
     return -(-int(count) // 64) * 64
 
 
-def _bytes_of(arrays: Sequence[_wire.Deferred]) -> int:
+def _bytes_of(arrays: Sequence[_deferral.Deferred]) -> int:
     return sum(_aligned(array.nbytes) for _, array in arrays)
 
 
@@ -73,7 +73,7 @@ class StagedRequest:
     def __init__(self, owner: SharedMemory, kind: type, request_bytes: int) -> None:
         self.region: Region | None = None
         self.uses: list[Use] = []
-        self.left_out: Sequence[_wire.Deferred] = ()  # The arrays that must go in the request.
+        self.left_out: Sequence[_deferral.Deferred] = ()  # The arrays that must go in the request.
         self.start = self.inputs_start = self.end = 0
         self._owner = owner
         self._kind = kind
@@ -99,13 +99,13 @@ class StagedRequest:
             kept.add(id(result))
         return np.asarray(self._results[start])
 
-    def keep(self, arrays: Sequence[_wire.Deferred]) -> list[_wire.Deferred]:
+    def keep(self, arrays: Sequence[_deferral.Deferred]) -> list[_deferral.Deferred]:
         """The request's arrays as they are in the range, which keep their parts from reuse."""
         if self.region is None:
             return []
         kept = []
         for message, array in arrays:
-            start = message.shared.offset
+            start = _deferral.shared_range(message).offset
             copy = self._results[start] = _own(self.region, start, array.nbytes)
             kept.append((message, np.asarray(copy).view(array.dtype).reshape(array.shape)))
         return kept
@@ -157,7 +157,7 @@ class SharedMemory:
     def stage(
         self,
         request: Any,
-        arrays: Sequence[_wire.Deferred],
+        arrays: Sequence[_deferral.Deferred],
         *,
         in_place: bool,
         timeout: float | None = None,
@@ -169,7 +169,7 @@ class SharedMemory:
         The last two arguments are those of `RegionPool.allocate`.
         """
         has_output = hasattr(request, "output")
-        _wire.unshare(request, [])
+        _deferral.unshare(request, [])
         for message, _ in arrays:
             message.ClearField("source")
         request_bytes = max(_bytes_of(arrays) + request.ByteSize(), 1)
@@ -180,7 +180,7 @@ class SharedMemory:
         if in_place and has_output:
             arrays = [each for each in arrays if not self._stage_in_place(*each, staged)]
         size = _bytes_of(arrays) + room
-        is_worth_it = arrays or room >= 4 * _wire.LEAST_WORTH_SHARING
+        is_worth_it = arrays or room >= 4 * _deferral.LEAST_WORTH_SHARING
         found = self.regions.allocate(size, timeout, may_block) if is_worth_it else None
         if found is None:
             staged.left_out = arrays
@@ -193,7 +193,7 @@ class SharedMemory:
         for message, array in arrays:
             target = staged.region.bytes[place : place + array.nbytes]
             copies.append((target.view(array.dtype).reshape(array.shape), array))
-            _describe(message.shared, use.region, place, array.nbytes)
+            _describe(_deferral.shared_range(message), use.region, place, array.nbytes)
             place += _aligned(array.nbytes)
         copy_all(copies)
         if has_output:
@@ -234,5 +234,5 @@ class SharedMemory:
             return False
         use, start = found
         staged.uses.append(use)
-        _describe(message.shared, use.region, start, array.nbytes)
+        _describe(_deferral.shared_range(message), use.region, start, array.nbytes)
         return True

@@ -6,6 +6,9 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
 from typing import Any
 
+import numpy as np
+
+from ocula._deferral import write_bytes
 from ocula._errors import InvalidArgumentError
 from ocula.v1 import tensor_pb2
 
@@ -30,7 +33,7 @@ class Encoded(Source):
     page: int | None = None
 
     def write(self, message: tensor_pb2.Tensor) -> None:
-        """Sets `encoded`."""
+        """Sets the file and its page."""
         try:
             contents = memoryview(self.file)
         except TypeError:
@@ -38,7 +41,8 @@ class Encoded(Source):
                 f"Encoded takes a file's bytes, not {type(self.file).__name__}; "
                 "try Path(name).read_bytes()"
             ) from None
-        message.encoded = self.file if isinstance(self.file, bytes) else contents.tobytes()
+        file = contents if contents.c_contiguous else contents.tobytes()
+        write_bytes(message, np.frombuffer(file, np.uint8))
         if self.page is not None:
             try:
                 message.page = self.page

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from ocula._wire import Deferred
+from ocula._deferral import Deferred, put_inline
 
 # It stands in for an array, followed by the array's number. No caller's bytes can contain it.
 _MARK = os.urandom(16)
@@ -50,8 +50,8 @@ def _spliced(message: bytes, arrays: Sequence[Deferred]) -> list[Any]:
 
 
 def serialize(request: Any, arrays: Sequence[Deferred]) -> bytes:
-    """The request, with the arrays as their tensors' `data`."""
+    """The request, with the arrays in their tensors."""
     for number, (tensor, _) in enumerate(arrays):
-        tensor.data = b"%s%d" % (_MARK, number)
+        put_inline(tensor, b"%s%d" % (_MARK, number))
     skeleton: bytes = request.SerializeToString()
     return b"".join(_spliced(skeleton, arrays)) if arrays else skeleton

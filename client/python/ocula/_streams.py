@@ -11,7 +11,7 @@ from typing import Any
 
 import grpc
 
-from ocula import _errors, _forks, _wire
+from ocula import _deferral, _errors, _forks, _wire
 from ocula._backlog import Backlog, Outgoing, frames_remembered, relearns
 from ocula._call import SERVICE
 from ocula._credentials import Metadata
@@ -185,7 +185,7 @@ class Stream(_forks.ForkAware, ABC):
         try:
             if decoded and decoded.error:
                 raise decoded.error
-            with _wire.deferring() as arrays:
+            with _deferral.deferring() as arrays:
                 self.write_frame(request, named.pixels)
             outgoing = Outgoing(request, arrays, None)
         except (_errors.InvalidArgumentError, _errors.DataLossError) as refusal:

@@ -16,6 +16,7 @@ from google.protobuf.duration_pb2 import Duration
 from google.protobuf.message import Message
 from numpy.typing import ArrayLike, DTypeLike
 
+from ocula._deferral import write_bytes
 from ocula._errors import InvalidArgumentError
 from ocula._results import Array, Report, Scale
 from ocula._sources import Source
@@ -23,11 +24,6 @@ from ocula.v1 import report_pb2, tensor_pb2
 
 Input = ArrayLike | Source
 Part = TypeVar("Part", bound=Message)
-# A tensor's message, and the little-endian array that has yet to be put in it.
-Deferred = tuple[tensor_pb2.Tensor, Array]
-
-# A smaller tensor crosses the wire in less time than a range of shared memory takes to arrange.
-LEAST_WORTH_SHARING = 64 << 10
 
 
 class ReplyRange(AbstractContextManager[Any], Protocol):
@@ -46,11 +42,7 @@ class Convertible(ABC):
     def write(self, message: tensor_pb2.Tensor) -> None: ...
 
 
-# These let every operation use shared memory and chunks without knowing of them.
-_deferred: ContextVar[list[Deferred] | None] = ContextVar("ocula_deferred", default=None)
-_allocate: ContextVar[Callable[[int], Array | None] | None] = ContextVar(
-    "ocula_alloc", default=None
-)
+# These let every operation read from shared memory and chunks without knowing of them.
 _staged: ContextVar[ReplyRange | None] = ContextVar("ocula_staged", default=None)
 _chunked: ContextVar[Mapping[int, Array]] = ContextVar("ocula_chunked")
 
@@ -137,10 +129,7 @@ def write_tensor(message: tensor_pb2.Tensor, array: Array, field: str) -> None:
     """Packs an array of any layout or byte order."""
     message.element_type, elements = packed(array, field)
     message.shape.extend(array.shape)
-    if elements.nbytes >= LEAST_WORTH_SHARING and (deferred := _deferred.get()) is not None:
-        deferred.append((message, elements))
-    else:
-        message.data = elements.tobytes()
+    write_bytes(message, elements)
 
 
 def write_input(
@@ -189,38 +178,6 @@ def read_tensor(message: tensor_pb2.Tensor) -> Array:
     if staged and (shared := staged.read(message, size_of(message))) is not None:
         return shared.view(dtype).reshape(shape)
     return np.frombuffer(message.data, dtype).reshape(shape).copy()
-
-
-@contextmanager
-def deferring(
-    allocate: Callable[[int], Array | None] | None = None, *, is_wanted: bool = True
-) -> Iterator[list[Deferred]]:
-    """Collects large arrays instead of writing them. Their messages must not be copied.
-
-    `allocate` gives `scratch` bytes of shared memory, if it can.
-    """
-    arrays: list[Deferred] = []
-    tokens = _deferred.set(arrays if is_wanted else None), _allocate.set(allocate)
-    try:
-        yield arrays
-    finally:
-        _deferred.reset(tokens[0])
-        _allocate.reset(tokens[1])
-
-
-def scratch(shape: tuple[int, ...]) -> Array:
-    """uint8 to make a request's tensor in, so that it need not be copied to shared memory."""
-    size, allocate = math.prod(shape), _allocate.get()
-    shared = allocate(size) if allocate is not None and size >= LEAST_WORTH_SHARING else None
-    return np.empty(shape, np.uint8) if shared is None else shared.reshape(shape)
-
-
-def unshare(request: Any, arrays: Sequence[Deferred]) -> None:
-    """Puts deferred arrays in the request itself, and asks for its results in the reply."""
-    for message, array in arrays:
-        message.data = array.tobytes()
-    if hasattr(request, "output") and request.output.HasField("shared"):
-        request.output.ClearField("shared")
 
 
 @contextmanager

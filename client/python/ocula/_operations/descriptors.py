@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ocula import _wire
+from ocula import _deferral, _wire
 from ocula._cached import Cached
 from ocula._errors import InvalidArgumentError
 from ocula._parallel import copy_all
@@ -139,7 +139,7 @@ def as_bytes(sides: Sequence[Array | Source]) -> list[Array] | None:
     # A first row is enough to tell nearly all other floats.
     if len(arrays) < len(sides) or not floats or (np.rint(first := floats[0][0]) != first).any():
         return None
-    narrow = {id(each): _wire.scratch(each.shape) for each in floats}
+    narrow = {id(each): _deferral.scratch(each.shape) for each in floats}
     # Not an exception, whose traceback would keep the caller's objects alive until a collection.
     verdicts: list[bool] = []
     copies = [(narrow[id(each)], each) for each in floats]

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any, Literal
 
-from ocula import _contents, _wire
+from ocula import _contents, _deferral, _wire
 from ocula._call import SERVICE, Call
 from ocula._errors import InvalidArgumentError
 from ocula._pipeline import Built, Pipeline
@@ -21,7 +21,7 @@ def _build(pipeline: Pipeline) -> Built:
     if not isinstance(pipeline, Pipeline):
         raise InvalidArgumentError(f"pipeline is a {type(pipeline).__name__}, not a Pipeline")
     # Its message is copied into requests, so its constants cannot wait for shared memory.
-    with _wire.deferring(is_wanted=False):
+    with _deferral.deferring(is_wanted=False):
         return pipeline.build()
 
 

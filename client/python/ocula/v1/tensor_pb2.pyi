@@ -54,7 +54,7 @@ class StoredImageName(_message.Message):
     def __init__(self, collection: _Optional[str] = ..., image: _Optional[int] = ...) -> None: ...
 
 class Tensor(_message.Message):
-    __slots__ = ["chunked", "data", "element_type", "encoded", "hash", "page", "previous", "row_stride", "shape", "shared", "stored", "value"]
+    __slots__ = ["chunked", "data", "element_type", "encoded", "hash", "page", "previous", "row_stride", "shape", "shared", "shared_file", "stored", "value"]
     CHUNKED_FIELD_NUMBER: _ClassVar[int]
     DATA_FIELD_NUMBER: _ClassVar[int]
     ELEMENT_TYPE_FIELD_NUMBER: _ClassVar[int]
@@ -65,6 +65,7 @@ class Tensor(_message.Message):
     ROW_STRIDE_FIELD_NUMBER: _ClassVar[int]
     SHAPE_FIELD_NUMBER: _ClassVar[int]
     SHARED_FIELD_NUMBER: _ClassVar[int]
+    SHARED_FILE_FIELD_NUMBER: _ClassVar[int]
     STORED_FIELD_NUMBER: _ClassVar[int]
     VALUE_FIELD_NUMBER: _ClassVar[int]
     chunked: int
@@ -77,9 +78,10 @@ class Tensor(_message.Message):
     row_stride: int
     shape: _containers.RepeatedScalarFieldContainer[int]
     shared: SharedRange
+    shared_file: SharedRange
     stored: StoredImageName
     value: str
-    def __init__(self, element_type: _Optional[_Union[ElementType, str]] = ..., shape: _Optional[_Iterable[int]] = ..., row_stride: _Optional[int] = ..., data: _Optional[bytes] = ..., encoded: _Optional[bytes] = ..., shared: _Optional[_Union[SharedRange, _Mapping]] = ..., stored: _Optional[_Union[StoredImageName, _Mapping]] = ..., value: _Optional[str] = ..., previous: _Optional[_Union[PreviousValue, _Mapping]] = ..., chunked: _Optional[int] = ..., page: _Optional[int] = ..., hash: _Optional[bytes] = ...) -> None: ...
+    def __init__(self, element_type: _Optional[_Union[ElementType, str]] = ..., shape: _Optional[_Iterable[int]] = ..., row_stride: _Optional[int] = ..., data: _Optional[bytes] = ..., encoded: _Optional[bytes] = ..., shared: _Optional[_Union[SharedRange, _Mapping]] = ..., stored: _Optional[_Union[StoredImageName, _Mapping]] = ..., value: _Optional[str] = ..., previous: _Optional[_Union[PreviousValue, _Mapping]] = ..., chunked: _Optional[int] = ..., shared_file: _Optional[_Union[SharedRange, _Mapping]] = ..., page: _Optional[int] = ..., hash: _Optional[bytes] = ...) -> None: ...
 
 class ElementType(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     __slots__ = []

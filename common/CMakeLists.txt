@@ -1,6 +1,6 @@
 ocula_library(ocula_common
-  SOURCES bulk_copy.cc byte_rows.cc file_io.cc geometry.cc memory_limit.cc option_ranges.cc parallel_for.cc
-          poll_briefly.cc range_allocator.cc status.cc tensor.cc
+  SOURCES bulk_copy.cc byte_rows.cc file_io.cc geometry.cc huge_pages.cc memory_limit.cc option_ranges.cc
+          parallel_for.cc poll_briefly.cc range_allocator.cc status.cc tensor.cc
   PUBLIC absl::inlined_vector absl::span absl::status absl::statusor absl::strings absl::synchronization
          absl::time Threads::Threads)
 target_include_directories(ocula_common PUBLIC include)

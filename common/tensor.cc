@@ -8,6 +8,7 @@
 #include <limits>
 
 #include "absl/strings/str_join.h"
+#include "common/huge_pages.h"
 #include "common/status.h"
 
 namespace ocula {
@@ -142,6 +143,7 @@ Tensor Tensor::Slice(int64_t first, int64_t count) const {
 WritableBytes AllocateBytes(int64_t count) {
   // NOLINTNEXTLINE(modernize-avoid-c-arrays): a vector would clear it.
   std::shared_ptr<std::byte[]> block = std::make_unique_for_overwrite<std::byte[]>(count);
+  PreferHugePages(block.get(), count);
   return {{block.get(), static_cast<size_t>(count)}, std::move(block)};
 }
 

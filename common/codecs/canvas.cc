@@ -7,6 +7,8 @@
 #include <type_traits>
 #include <utility>
 
+#include "common/huge_pages.h"
+
 namespace ocula::codecs {
 namespace {
 
@@ -65,6 +67,7 @@ absl::StatusOr<Canvas> Canvas::Allocate(const TensorSpec& spec) {
   // calloc touches no page, so a short file that declares a large image costs little.
   canvas.pixels_.reset(static_cast<uint8_t*>(std::calloc(spec.bytes(), 1)), std::free);
   if (canvas.pixels_ == nullptr) return Exhausted("there is no memory for ", spec.ToString());
+  PreferHugePages(canvas.pixels_.get(), spec.bytes());
   return canvas;
 }
 

@@ -31,7 +31,7 @@ void IdleWatch::Sweep() {
     }
     lock.unlock();
     for (const std::weak_ptr<Call>& each : idle) {
-      if (const std::shared_ptr<Call> call = each.lock()) call->Cancel(absl::CancelledError());
+      if (const std::shared_ptr<Call> call = each.lock()) call->Cancel(IdleForTooLong());
     }
   }
 }

@@ -11,6 +11,11 @@
 
 namespace ocula::server {
 
+inline absl::Status IdleForTooLong() {
+  return absl::CancelledError(
+      "the caller took too long to send its request or read a reply (see --stream_idle_timeout)");
+}
+
 // Cancels calls that keep the server waiting for too long. A timer of gRPC's for each would wake
 // two more threads on every call, so one thread looks now and then. Thread-safe. It must outlive
 // its watches.

@@ -7,6 +7,7 @@
 
 #include "common/status.h"
 #include "engine/schedule/work_pool.h"
+#include "server/rpc/idle_watch.h"
 #include "server/rpc/typed_route.h"
 
 namespace ocula::server {
@@ -29,7 +30,7 @@ class ReplyWriter {
     if (!written_.valid()) return absl::OkStatus();
     // A status cannot pass a reply that the caller will not read.
     if (written_.wait_for(idle_timeout_) == std::future_status::timeout)
-      call_.Cancel(absl::CancelledError());
+      call_.Cancel(IdleForTooLong());
     return written_.get() ? absl::OkStatus() : absl::CancelledError();
   }
 

@@ -367,12 +367,16 @@ with multiprocessing.get_context("fork").Pool(100) as pool:
 """
 
 
-def test_a_hundred_workers_stay_within_the_budget_and_all_succeed(server):
-    most, settings = 0, environment({"OCULA_SERVER": server.address})
-    with subprocess.Popen([sys.executable, "-c", WORKERS], env=settings) as workers:
-        while workers.poll() is None:
-            most = max(most, server.metric("ocula_shm_bytes"))
-            time.sleep(0.1)
+def test_a_hundred_workers_stay_within_the_budget_and_all_succeed():
+    # So many can starve one another for longer than the other server's idle timeout.
+    with Server(max_shm_bytes=256 * MIB) as server:
+        server.ready_client().close()
+        most, settings = 0, environment({"OCULA_SERVER": server.address})
+        with subprocess.Popen([sys.executable, "-c", WORKERS], env=settings) as workers:
+            while workers.poll() is None:
+                most = max(most, server.metric("ocula_shm_bytes"))
+                time.sleep(0.1)
+        eventually(lambda: server.metric("ocula_shm_regions") == 0)
     assert workers.returncode == 0
     assert 100 * MIB < most <= 256 * MIB
 

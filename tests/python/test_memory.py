@@ -157,6 +157,7 @@ def test_an_upload_that_never_arrives_gives_its_room_back(server, bounded):
         finally:
             finished.set()
     assert call.code() is grpc.StatusCode.CANCELLED
+    assert "--stream_idle_timeout" in call.details()
 
 
 def test_recycled_buffers_show_nothing_of_earlier_calls(client, random):

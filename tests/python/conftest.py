@@ -19,8 +19,9 @@ def server():
         yield running
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def shared_client(server):
+    """One for each module, so that it follows a module's own `server`."""
     with server.ready_client() as connected:
         yield connected
 

@@ -15,12 +15,6 @@ def server(pocl_only):
         yield running
 
 
-@pytest.fixture(scope="module")
-def shared_client(server):
-    with server.ready_client() as connected:
-        yield connected
-
-
 def busy_seconds(server):
     return np.array([server.metric("ocula_device_busy_seconds_total", device=i) for i in (0, 1)])
 

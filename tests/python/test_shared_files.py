@@ -23,12 +23,6 @@ def server(shm_path):
         yield running
 
 
-@pytest.fixture(scope="module")
-def shared_client(server):
-    with server.ready_client() as connected:
-        yield connected
-
-
 @pytest.fixture
 def image(random):
     return random.integers(0, 256, (500, 801), np.uint8)

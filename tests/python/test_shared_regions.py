@@ -27,12 +27,6 @@ def server(shm_path):
         yield running
 
 
-@pytest.fixture(scope="module")
-def shared_client(server):
-    with server.ready_client() as connected:
-        yield connected
-
-
 @pytest.fixture
 def stack(server, client):
     with ExitStack() as opened:
